@@ -1,1 +1,3 @@
+mod markdown;
+
 fn main() {}

@@ -1,0 +1,3 @@
+//! Bytes to note. Everything here is pure.
+
+pub mod date;

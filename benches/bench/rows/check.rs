@@ -1,0 +1,51 @@
+//! `check`: its cost beside only reading the notes, and its growth with the number of entries.
+
+use std::path::Path;
+
+use super::Listed;
+use crate::row::{Job, Row};
+use crate::workspace::Workspace;
+use crate::{Result, generate};
+
+pub const ROWS: &[Listed] = &[
+    ("check/10k-notes", notes),
+    ("check/10k-notes-in-git", notes_in_git),
+    ("check/100k-entries", entries),
+];
+
+const DEGRADED: i32 = 1;
+const BREACH: i32 = 2;
+
+fn notes(workspace: &Workspace) -> Result<Row> {
+    let vault = workspace.folder("notes", |root| generate::vault(root, 10_000))?;
+    Ok(beside_ripgrep(&vault))
+}
+
+/// Most vaults are repositories, and the thousands of files in `.git` must cost nothing.
+fn notes_in_git(workspace: &Workspace) -> Result<Row> {
+    let vault = workspace.repository("notes-in-git", |root| generate::vault(root, 10_000))?;
+    Ok(beside_ripgrep(&vault))
+}
+
+fn beside_ripgrep(vault: &Path) -> Row {
+    Row {
+        subject: Job::memvet(&["check", "."], vault).exits(DEGRADED),
+        peer: Job::new("rg", &["-c", "-F", "[[", "."], vault).labelled("rg -c -F '[['"),
+        max_ratio: Some(1.5),
+        max_megabytes: Some(64.0),
+    }
+}
+
+fn entries(workspace: &Workspace) -> Result<Row> {
+    let check = |count: usize| -> Result<Job> {
+        let name = format!("entries-{count}");
+        let vault = workspace.folder(&name, |root| generate::repetitive_memory(root, count))?;
+        Ok(Job::memvet(&["check", "."], &vault).exits(BREACH))
+    };
+    Ok(Row {
+        subject: check(100_000)?,
+        peer: check(10_000)?.labelled("memvet check, 10k entries"),
+        max_ratio: Some(15.0),
+        max_megabytes: None,
+    })
+}

@@ -1,3 +1,4 @@
+mod facts;
 mod markdown;
 
 fn main() {}

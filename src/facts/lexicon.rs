@@ -1,0 +1,173 @@
+//! What the word lists in `lexicon/` say about a word. A list's line is `TAG: word word ...`;
+//! `a=b=c` makes `b` and `c` count as `a`, and `opposite: a b | c d` sets two sides against
+//! each other. Words are written folded: lower case, no apostrophes.
+
+use std::sync::OnceLock;
+
+use super::digest::{self, Map};
+use super::stem::{self, Language};
+use super::token::{Role, Traits};
+
+/// A word that is no token itself, but says something about the tokens around it.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Grammar {
+    Filler,
+    Article,
+    Negation,
+    /// `is`
+    Copula,
+    /// `isn't`
+    NegatedCopula,
+    /// `was`
+    PastCopula,
+    /// A mark of the past tense.
+    Past,
+    /// `has`
+    Having,
+    /// Opens a clause: `because`, `which`.
+    Conjunction,
+    /// Gives its role to the phrase after it.
+    Preposition(Role),
+    /// Gives its role to the phrase before it.
+    Particle(Role),
+}
+
+#[derive(Clone, Copy, Default, Debug)]
+pub struct Entry {
+    pub grammar: Option<Grammar>,
+    pub traits: Traits,
+    /// The key of the word that this one counts as.
+    pub alias: Option<u64>,
+    /// Opposites differ in the lowest bit alone; 0 is none.
+    pub pole: u16,
+}
+
+const GRAMMAR: [(&str, Grammar); 25] = [
+    ("filler", Grammar::Filler),
+    ("article", Grammar::Article),
+    ("negation", Grammar::Negation),
+    ("copula", Grammar::Copula),
+    ("negated-copula", Grammar::NegatedCopula),
+    ("past-copula", Grammar::PastCopula),
+    ("past-mark", Grammar::Past),
+    ("having", Grammar::Having),
+    ("conjunction", Grammar::Conjunction),
+    ("at", Grammar::Preposition(Role::At)),
+    ("of", Grammar::Preposition(Role::Of)),
+    ("to", Grammar::Preposition(Role::To)),
+    ("from", Grammar::Preposition(Role::From)),
+    ("for", Grammar::Preposition(Role::For)),
+    ("by", Grammar::Preposition(Role::By)),
+    ("with", Grammar::Preposition(Role::With)),
+    ("than", Grammar::Preposition(Role::Than)),
+    ("and", Grammar::Preposition(Role::And)),
+    ("or", Grammar::Preposition(Role::Or)),
+    ("subject-mark", Grammar::Particle(Role::Subject)),
+    ("object-mark", Grammar::Particle(Role::Object)),
+    ("owner-mark", Grammar::Particle(Role::Of)),
+    ("goal-mark", Grammar::Particle(Role::To)),
+    ("place-mark", Grammar::Particle(Role::At)),
+    ("source-mark", Grammar::Particle(Role::From)),
+];
+
+const TRAITS: [(&str, Traits); 14] = [
+    ("light", Traits::LIGHT),
+    ("generic", Traits::GENERIC),
+    ("hedge", Traits::HEDGE),
+    ("scope", Traits::SCOPE),
+    ("label", Traits::LABEL),
+    ("attribute", Traits::ATTRIBUTE),
+    ("one-valued", Traits::ONE_VALUED),
+    ("one-holder", Traits::ONE_HOLDER),
+    ("many-valued", Traits::MANY_VALUED),
+    ("once", Traits::ONCE),
+    ("change", Traits::CHANGE),
+    ("past", Traits::PAST),
+    ("reporting", Traits::REPORTING),
+    ("same", Traits::NONE),
+];
+
+pub struct Lexicon {
+    /// By the word as it is spelled.
+    spellings: Map<Entry>,
+    /// By stem, so that a list need not hold every inflection.
+    stems: Map<Entry>,
+    language: Language,
+}
+
+impl Lexicon {
+    pub fn of(language: Language) -> &'static Lexicon {
+        static LEXICONS: [OnceLock<Lexicon>; 5] = [const { OnceLock::new() }; 5];
+        let list = match language {
+            Language::English => include_str!("lexicon/en.txt"),
+            Language::German => include_str!("lexicon/de.txt"),
+            Language::Russian => include_str!("lexicon/ru.txt"),
+            Language::Chinese => include_str!("lexicon/zh.txt"),
+            Language::Japanese => include_str!("lexicon/ja.txt"),
+        };
+        LEXICONS[language as usize].get_or_init(|| Lexicon::parse(list, language))
+    }
+
+    /// The entry for exactly this spelling.
+    pub fn spelled(&self, word: &str) -> Option<Entry> {
+        self.spellings.get(&digest::of(word)).copied()
+    }
+
+    /// What holds for every word with this stem.
+    pub fn stemmed(&self, key: u64) -> Entry {
+        self.stems.get(&key).copied().unwrap_or_default()
+    }
+
+    fn parse(list: &str, language: Language) -> Lexicon {
+        let mut lexicon = Lexicon {
+            spellings: Map::default(),
+            stems: Map::default(),
+            language,
+        };
+        let lines = list.lines().filter(|line| !line.starts_with('#'));
+        for ((tag, words), axis) in lines.filter_map(|line| line.split_once(": ")).zip(1..) {
+            for (words, side) in words.split(" | ").zip(0..) {
+                let entry = Entry {
+                    grammar: GRAMMAR.iter().find(|row| row.0 == tag).map(|row| row.1),
+                    traits: TRAITS
+                        .iter()
+                        .find(|row| row.0 == tag)
+                        .map_or(Traits::NONE, |row| row.1),
+                    alias: None,
+                    pole: if tag == "opposite" {
+                        axis * 2 + side
+                    } else {
+                        0
+                    },
+                };
+                words.split(' ').for_each(|word| lexicon.add(word, entry));
+            }
+        }
+        lexicon
+    }
+
+    /// Grammar, tense and words that end in `!` hold for one spelling; the rest for the stem.
+    fn add(&mut self, word: &str, entry: Entry) {
+        let unspaced = matches!(self.language, Language::Chinese | Language::Japanese);
+        let by_spelling = entry.grammar.is_some() || entry.traits.has(Traits::PAST);
+        let mut spellings = word.split('=').filter(|spelling| !spelling.is_empty());
+        let first = spellings.next().unwrap_or(word);
+        let bare = first.trim_end_matches('!');
+        let key = || digest::of(&stem::stem(bare, self.language));
+        let known = if by_spelling || unspaced || bare != first {
+            self.spellings.entry(digest::of(bare)).or_default()
+        } else {
+            self.stems.entry(key()).or_default()
+        };
+        known.grammar = known.grammar.or(entry.grammar);
+        known.traits = known.traits | entry.traits;
+        known.pole = known.pole.max(entry.pole);
+        let traits = known.traits;
+        for other in spellings {
+            let known = self.spellings.entry(digest::of(other)).or_default();
+            known.alias = Some(key());
+            known.traits = known.traits | traits;
+            known.pole = known.pole.max(entry.pole);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! The two degrees of likeness short of equal wording. Each is a test of how much two statements
+//! share, which the index can prune by, and then a test of how the shared words are used.
+
+use super::overlap::{self, Overlap, Side, Tally};
+use super::{Fact, additions, roles};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Likeness {
+    /// One statement's tokens all occur in the other: additions, never substitutions.
+    Near,
+    /// Most of their weight is shared.
+    Similar,
+}
+
+/// Fewer tokens than this are a phrase that any longer statement may hold.
+const FEWEST_CONTAINED: u8 = 3;
+/// Least share of the two statements' weight that is common to both, in percent.
+const DICE: u32 = 72;
+/// Most tokens that a similar statement may have to itself.
+const MOST_UNSHARED: u8 = 4;
+
+impl Likeness {
+    /// Whether a statement of `whole` can be this alike to one that lacks `unshared` of it.
+    pub fn may_lack(self, whole: Tally, unshared: Tally) -> bool {
+        match self {
+            Likeness::Near => unshared.count <= whole.count / 2,
+            // The other statement is at best as large as the shared part; the slack allows for
+            // its spelling the shared words more heavily.
+            Likeness::Similar => {
+                unshared.count <= MOST_UNSHARED && unshared.weight * 2 <= whole.weight
+            }
+        }
+    }
+
+    /// The marks of an unshared element. Two statements that both have a mark are not alike.
+    pub fn marks(self, own: u8) -> u8 {
+        match self {
+            Likeness::Near => overlap::VALUE,
+            Likeness::Similar => own,
+        }
+    }
+
+    pub fn shares_enough(self, a: Side, b: Side) -> bool {
+        if !self.may_lack(a.whole, a.unshared) || !self.may_lack(b.whole, b.unshared) {
+            return false;
+        }
+        match self {
+            Likeness::Near => match (a.unshared.count, b.unshared.count) {
+                (0, 0) => true,
+                (0, _) | (_, 0) => a.shared() >= FEWEST_CONTAINED,
+                _ => false,
+            },
+            Likeness::Similar => {
+                let whole = u32::from(a.whole.weight + b.whole.weight);
+                let shared = whole - u32::from(a.unshared.weight + b.unshared.weight);
+                a.unshared.marks & b.unshared.marks == 0 && shared * 100 >= whole * DICE
+            }
+        }
+    }
+
+    /// Statements are alike only if this is equal.
+    pub fn polarity(self, fact: &Fact) -> u8 {
+        match self {
+            Likeness::Near => fact.negations,
+            Likeness::Similar => fact.negations.min(1),
+        }
+    }
+
+    /// For statements of equal polarity that share enough.
+    pub fn uses_words_alike(self, a: &Fact, b: &Fact) -> bool {
+        let order = |fact: &Fact| (fact.tokens.len(), fact.shape);
+        let (short, long) = if order(a) <= order(b) { (a, b) } else { (b, a) };
+        let overlap = Overlap::new(&short.tokens, &long.tokens);
+        match self {
+            Likeness::Near => roles::are_the_same(&overlap) && additions::are_detail(&overlap),
+            Likeness::Similar => roles::keep_their_places(&overlap),
+        }
+    }
+
+    pub fn holds(self, a: &Fact, b: &Fact) -> bool {
+        if !a.is_statement() || !b.is_statement() || self.polarity(a) != self.polarity(b) {
+            return false;
+        }
+        let (ours, theirs) = (overlap::elements(&a.tokens), overlap::elements(&b.tokens));
+        self.shares_enough(Side::new(&ours, &theirs), Side::new(&theirs, &ours))
+            && self.uses_words_alike(a, b)
+    }
+}

@@ -1,0 +1,317 @@
+//! Reads words into tokens: content words and values, each marked with what the function words
+//! around it say (its role, whether it is negated, where clauses end).
+
+use super::language::Languages;
+use super::lexicon::{Entry, Grammar, Lexicon};
+use super::stem::{self, Language};
+use super::token::{Gap, Kind, Role, Token, Traits};
+use super::words::{self, Shape, Word};
+use super::{digest, values, wording};
+
+/// Comparing two statements is quadratic in their tokens, so all that follows this many is one.
+pub const MOST_TOKENS: usize = 250;
+/// In capitals these are names, not function words.
+const ACRONYMS: [&str; 5] = ["US", "IT", "MIT", "WHO", "AM"];
+
+pub struct Sentence {
+    pub tokens: Vec<Token>,
+    pub negations: u8,
+    /// Has a past-tense function word.
+    pub past: bool,
+}
+
+struct Reader<'a> {
+    sentence: Sentence,
+    text: &'a str,
+    languages: Languages,
+    /// Capitals tell nothing in a title.
+    title_case: bool,
+    folded: String,
+    /// What the next token will be marked with.
+    gap: Gap,
+    role: Role,
+    marks: Traits,
+    /// A preposition still waits for its phrase.
+    role_is_fresh: bool,
+    clause_start: usize,
+    clause_negated: bool,
+}
+
+pub fn read(words: Vec<Word>, text: &str) -> Sentence {
+    let languages = Languages::detect(&words);
+    let words = languages.divide(words);
+    let mut reader = Reader {
+        sentence: Sentence {
+            tokens: Vec::with_capacity(words.len().min(MOST_TOKENS)),
+            negations: 0,
+            past: false,
+        },
+        text,
+        languages,
+        title_case: is_title_case(&words),
+        folded: String::new(),
+        gap: Gap::Sentence,
+        role: Role::None,
+        marks: Traits::NONE,
+        role_is_fresh: false,
+        clause_start: 0,
+        clause_negated: false,
+    };
+    let mut rest = &words[..];
+    while !rest.is_empty() && reader.sentence.tokens.len() < MOST_TOKENS {
+        rest = &rest[reader.step(rest)..];
+    }
+    if !rest.is_empty() {
+        reader.push(Token::new(wording::digest(rest), Kind::Number, 8));
+    }
+    reader.end_clause(Gap::Sentence);
+    reader.sentence
+}
+
+fn is_title_case(words: &[Word]) -> bool {
+    let long = || {
+        words
+            .iter()
+            .filter(|word| word.shape == Shape::Letters && word.text.len() > 3)
+    };
+    long().all(|word| word.text.starts_with(char::is_uppercase)) && long().count() > 3
+}
+
+impl Reader<'_> {
+    /// Reads the next word, or the few that spell a value, and returns how many.
+    fn step(&mut self, words: &[Word]) -> usize {
+        let word = &words[0];
+        if word.shape == Shape::Pause {
+            self.end_clause(match word.text {
+                ":" => Gap::Colon,
+                "." | "!" | "?" | "\n" | "。" | ";" => Gap::Sentence,
+                _ => Gap::Clause,
+            });
+            return 1;
+        }
+        if word.hyphenated && self.gap == Gap::Space {
+            self.gap = Gap::Hyphen;
+        }
+        let language = self.languages.of(word);
+        words::fold(word.text, &mut self.folded);
+        let is_name = word.shape == Shape::Target
+            || ACRONYMS.contains(&word.text)
+            || (word.text == "A" && self.gap <= Gap::Space);
+        let listed = Lexicon::of(language)
+            .spelled(&self.folded)
+            .filter(|_| !is_name);
+        let entry = listed.unwrap_or_default();
+        // In code, and as the particle of `sign-in`, a function word is part of a name.
+        let in_name = word.in_code || word.hyphenated;
+        if let Some(grammar) = entry
+            .grammar
+            .filter(|&g| !in_name || g == Grammar::Negation)
+        {
+            self.grammar(grammar, language, words.get(1));
+        } else if let Some(value) = values::read(words, &self.folded, self.text, language) {
+            let mut token = Token::new(value.key, value.kind, 5);
+            if self.text[..word.start].ends_with('#') {
+                token.traits = Traits::LABEL;
+            }
+            self.push(token);
+            return value.words;
+        } else {
+            self.content(word, entry, language);
+        }
+        1
+    }
+
+    fn grammar(&mut self, grammar: Grammar, language: Language, next: Option<&Word>) {
+        let ends_clause = next.is_none_or(|word| word.shape == Shape::Pause);
+        match grammar {
+            Grammar::Filler => {}
+            Grammar::Past => self.sentence.past = true,
+            Grammar::Article => {
+                self.marks = self.marks | Traits::DETERMINED;
+                self.start_phrase(if self.role_is_fresh {
+                    self.role
+                } else {
+                    Role::None
+                });
+            }
+            Grammar::Negation => self.negate(language == Language::Japanese || ends_clause),
+            Grammar::Copula | Grammar::NegatedCopula | Grammar::PastCopula => {
+                self.sentence.past |= grammar == Grammar::PastCopula;
+                if grammar == Grammar::NegatedCopula {
+                    self.negate(ends_clause);
+                }
+                self.gap = self.gap.max(Gap::Verb);
+                self.marks = self.marks | Traits::PREDICATE;
+                self.role = Role::None;
+            }
+            Grammar::Having => {
+                self.gap = self.gap.max(Gap::Verb);
+                self.start_phrase(Role::Object);
+            }
+            Grammar::Conjunction => self.end_clause(Gap::Clause),
+            // With no phrase to govern it is the end of a verb: `logging is on`, `signed in`.
+            Grammar::Preposition(_) if ends_clause && self.folded.is_ascii() => {
+                let entry = Lexicon::of(language).spelled(&self.folded);
+                let mut token = Token::new(digest::of(&self.folded), Kind::Word, 2);
+                token.pole = entry.map_or(0, |entry| entry.pole);
+                self.push(token);
+            }
+            Grammar::Preposition(role) => self.start_phrase(role),
+            Grammar::Particle(role) => self.close_phrase(role, |_| true),
+        }
+    }
+
+    fn start_phrase(&mut self, role: Role) {
+        self.gap = self.gap.max(Gap::Phrase);
+        self.role = role;
+        self.role_is_fresh = true;
+    }
+
+    /// Gives `role` to the last token, and to those before it in its phrase while they `belong`.
+    fn close_phrase(&mut self, role: Role, belong: impl Fn(&Token) -> bool) {
+        for (nth, token) in self.sentence.tokens.iter_mut().rev().enumerate() {
+            if nth > 0 && !belong(token) {
+                break;
+            }
+            token.role = role;
+            if token.gap > Gap::Space {
+                break;
+            }
+        }
+        if role != Role::Of || !self.folded.is_ascii() {
+            self.start_phrase(Role::None);
+        }
+        if role == Role::Subject {
+            self.marks = self.marks | Traits::PREDICATE;
+        }
+    }
+
+    fn negate(&mut self, backwards: bool) {
+        self.sentence.negations = self.sentence.negations.saturating_add(1);
+        self.clause_negated = true;
+        match self.sentence.tokens.last_mut().filter(|_| backwards) {
+            Some(last) => last.traits = last.traits | Traits::DENIED | Traits::NEGATED,
+            None => self.marks = self.marks | Traits::DENIED,
+        }
+    }
+
+    fn end_clause(&mut self, gap: Gap) {
+        let clause = &mut self.sentence.tokens[self.clause_start..];
+        if self.clause_negated && !clause.is_empty() {
+            for token in clause {
+                token.traits = token.traits | Traits::NEGATED;
+            }
+            self.clause_negated = false;
+        }
+        self.clause_start = self.sentence.tokens.len();
+        self.gap = self.gap.max(gap);
+        self.role = Role::None;
+        self.marks = if gap == Gap::Colon {
+            Traits::PREDICATE
+        } else {
+            Traits::NONE
+        };
+    }
+
+    fn content(&mut self, word: &Word, entry: Entry, language: Language) {
+        let owner = ["'s", "’s"].iter().any(|mark| word.text.ends_with(mark));
+        if owner {
+            self.folded.pop();
+        }
+        let Some(mut token) = self.bare_token(word, entry, language) else {
+            return;
+        };
+        let by_stem = Lexicon::of(language).stemmed(token.key);
+        token.traits = token.traits | entry.traits | by_stem.traits;
+        token.pole = if entry.pole == 0 {
+            by_stem.pole
+        } else {
+            entry.pole
+        };
+        if token.is(Traits::LIGHT) {
+            (token.kind, token.weight, token.spelling) = (Kind::Word, 1, 0);
+        }
+        self.push(token);
+        if owner {
+            self.close_phrase(Role::Of, |token| token.kind == Kind::Name);
+        }
+    }
+
+    fn bare_token(&mut self, word: &Word, entry: Entry, language: Language) -> Option<Token> {
+        let mut token = match word.shape {
+            Shape::Letters => self.spaced_word(word, language),
+            Shape::Unspaced if word.text.chars().all(words::is_hiragana) => {
+                // The first kana after a Han character is its inflection.
+                let inflects = self.text[..word.start].ends_with(words::is_han);
+                if inflects && entry.traits == Traits::NONE {
+                    return None;
+                }
+                Token::new(digest::of(word.text), Kind::Character, 1)
+            }
+            Shape::Unspaced => {
+                let weight = if word.text.chars().nth(1).is_some() {
+                    5
+                } else {
+                    3
+                };
+                Token::new(digest::of(word.text), Kind::Character, weight)
+            }
+            Shape::Katakana => {
+                Token::new(digest::of(word.text.trim_end_matches('ー')), Kind::Word, 6)
+            }
+            Shape::Symbol => Token::new(digest::of(word.text), Kind::Literal, 2),
+            _ => Token::new(wording::of_word(word, &mut self.folded), Kind::Literal, 8),
+        };
+        if let Some(key) = entry.alias {
+            (token.key, token.spelling) = (key, 0);
+        }
+        Some(token)
+    }
+
+    fn spaced_word(&self, word: &Word, language: Language) -> Token {
+        let (key, length) = stem::key(&self.folded, language);
+        let mut token = Token::new(key, Kind::Word, length.clamp(3, 8));
+        let capital = word.text.starts_with(char::is_uppercase);
+        let opens = self.gap == Gap::Sentence && !self.marks.has(Traits::DETERMINED);
+        let inner_capital = word.text.chars().skip(1).any(char::is_uppercase);
+        let spelling = |text| digest::of(text) as u8 | 1;
+        if word.in_code {
+            (token.kind, token.spelling) = (Kind::Literal, spelling(&self.folded));
+        } else if (capital && !opens && !self.title_case) || inner_capital {
+            token.kind = Kind::Name;
+            // German capitalises every noun, and nouns inflect.
+            if language != Language::German {
+                token.spelling = spelling(self.folded.trim_end_matches('s'));
+            }
+        } else if capital {
+            token.traits = Traits::CAPITAL;
+        }
+        if token.kind == Kind::Word {
+            token.traits = token.traits | ending(&self.folded, language);
+        }
+        token
+    }
+
+    fn push(&mut self, mut token: Token) {
+        token.traits = token.traits | self.marks;
+        (token.gap, token.role) = (self.gap, self.role);
+        self.sentence.tokens.push(token);
+        (self.gap, self.marks, self.role_is_fresh) = (Gap::Space, Traits::NONE, false);
+    }
+}
+
+/// What a word's ending gives away.
+fn ending(word: &str, language: Language) -> Traits {
+    let ends = |endings: &[&str]| word.len() > 4 && endings.iter().any(|end| word.ends_with(end));
+    match language {
+        Language::English if ends(&["ly"]) => Traits::GENERIC,
+        Language::English if ends(&["ed"]) && !ends(&["eed"]) => Traits::PAST,
+        Language::German if word.starts_with("ge") && word.len() > 6 && ends(&["t", "en"]) => {
+            Traits::PAST
+        }
+        Language::Russian if ends(&["ал", "ил", "ыл", "ял", "ала", "ила", "али", "или", "лся"]) => {
+            Traits::PAST
+        }
+        _ => Traits::NONE,
+    }
+}

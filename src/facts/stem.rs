@@ -1,0 +1,52 @@
+//! Languages and their word stems.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+use super::digest;
+
+/// Decides the word lists and the stemmer. Other languages in Latin script pass as English.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Language {
+    English,
+    German,
+    Russian,
+    Chinese,
+    Japanese,
+}
+
+/// No language has words this long, and the stemmers are not linear.
+const LONGEST_WORD: usize = 64;
+const CACHE_SLOTS: usize = 1 << 13;
+
+/// The stem of a folded word.
+pub fn stem(word: &str, language: Language) -> Cow<'_, str> {
+    let algorithm = match language {
+        _ if word.len() > LONGEST_WORD => return Cow::Borrowed(word),
+        Language::English => Algorithm::English,
+        Language::German => Algorithm::German,
+        Language::Russian => Algorithm::Russian,
+        Language::Chinese | Language::Japanese => return Cow::Borrowed(word),
+    };
+    Stemmer::create(algorithm).stem(word)
+}
+
+/// The digest of a folded word's stem, and the stem's length in characters.
+pub fn key(word: &str, language: Language) -> (u64, u8) {
+    thread_local! {
+        // Stemming costs more than all the rest of reading a word.
+        static RECENT: RefCell<Vec<(u64, u64, u8)>> = RefCell::new(vec![(0, 0, 0); CACHE_SLOTS]);
+    }
+    let id = digest::mix(digest::of(word), language as u64);
+    RECENT.with_borrow_mut(|recent| {
+        let slot = &mut recent[id as usize % CACHE_SLOTS];
+        if slot.0 != id {
+            let stem = stem(word, language);
+            let length = u8::try_from(stem.chars().count()).unwrap_or(u8::MAX);
+            *slot = (id, digest::of(&stem), length);
+        }
+        (slot.1, slot.2)
+    })
+}

@@ -1,0 +1,157 @@
+//! A content word or value of a statement, and its place in the sentence.
+
+use std::ops::BitOr;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Token {
+    /// Digest of the stem, or of the value in its canonical form.
+    pub key: u64,
+    pub traits: Traits,
+    /// Opposites differ in the lowest bit alone; 0 is none.
+    pub pole: u16,
+    /// Digest of the spelling where inflection would make another thing of it; else 0.
+    pub spelling: u8,
+    pub kind: Kind,
+    pub role: Role,
+    pub gap: Gap,
+    /// How much the token tells: longer words tell more.
+    pub weight: u8,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Kind {
+    Word,
+    /// One Han character or kana: a part of a word.
+    Character,
+    Name,
+    /// A path, URL, flag, symbol or identifier.
+    Literal,
+    Number,
+    Version,
+    Ordinal,
+    Date,
+    Weekday,
+    Time,
+    Duration,
+    Size,
+    Percent,
+    Money,
+}
+
+impl Kind {
+    pub fn is_value(self) -> bool {
+        !matches!(
+            self,
+            Kind::Word | Kind::Character | Kind::Name | Kind::Literal
+        )
+    }
+
+    pub fn is_name(self) -> bool {
+        matches!(self, Kind::Name | Kind::Literal)
+    }
+}
+
+/// What a preposition or particle makes of the phrase that a token is in.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Role {
+    None,
+    At,
+    Of,
+    To,
+    From,
+    For,
+    By,
+    With,
+    Than,
+    And,
+    Or,
+    Subject,
+    Object,
+}
+
+/// What stands between a token and the one before it, from the tightest bond to the loosest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub enum Gap {
+    Hyphen,
+    Space,
+    /// An article, preposition or other function word.
+    Phrase,
+    /// `is`, `=`, `has`.
+    Verb,
+    Colon,
+    Clause,
+    Sentence,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Default, Debug)]
+pub struct Traits(u32);
+
+impl Traits {
+    pub const NONE: Traits = Traits(0);
+    /// Adds nothing, though another in its place would: `must`, `she`.
+    pub const LIGHT: Traits = Traits(1);
+    /// A noun or adverb that leaves the subject what it was: `process`, `silently`.
+    pub const GENERIC: Traits = Traits(1 << 1);
+    /// Doubts, limits or takes back a statement: `maybe`, `unless`, `reverted`.
+    pub const HEDGE: Traits = Traits(1 << 2);
+    /// Picks one of several like things: `staging`, `backup`.
+    pub const SCOPE: Traits = Traits(1 << 3);
+    /// A number after it names a thing: `ticket`.
+    pub const LABEL: Traits = Traits(1 << 4);
+    /// Something that a thing has one of: `timezone`.
+    pub const ATTRIBUTE: Traits = Traits(1 << 5);
+    /// A verb with one object at a time: `lives`.
+    pub const ONE_VALUED: Traits = Traits(1 << 6);
+    /// A verb with one subject at a time: `leads`.
+    pub const ONE_HOLDER: Traits = Traits(1 << 7);
+    pub const MANY_VALUED: Traits = Traits(1 << 8);
+    /// An event that happens to a thing once: `born`.
+    pub const ONCE: Traits = Traits(1 << 9);
+    /// Introduces a new value: `raised`.
+    pub const CHANGE: Traits = Traits(1 << 10);
+    pub const PAST: Traits = Traits(1 << 11);
+    /// Names the kind of an entry, not its subject: `note`, `decision`.
+    pub const REPORTING: Traits = Traits(1 << 12);
+    /// Stands in a negated clause.
+    pub const NEGATED: Traits = Traits(1 << 13);
+    /// The first token after a negation.
+    pub const DENIED: Traits = Traits(1 << 14);
+    /// The first token after `is`, `=` or a colon.
+    pub const PREDICATE: Traits = Traits(1 << 15);
+    /// Capitalised where any word would be, so perhaps a name.
+    pub const CAPITAL: Traits = Traits(1 << 16);
+    /// The first token after an article.
+    pub const DETERMINED: Traits = Traits(1 << 17);
+
+    /// Whether any of `others` is among these.
+    pub fn has(self, others: Traits) -> bool {
+        self.0 & others.0 != 0
+    }
+}
+
+impl BitOr for Traits {
+    type Output = Traits;
+
+    fn bitor(self, other: Traits) -> Traits {
+        Traits(self.0 | other.0)
+    }
+}
+
+impl Token {
+    pub fn new(key: u64, kind: Kind, weight: u8) -> Token {
+        Token {
+            key,
+            traits: Traits::NONE,
+            pole: 0,
+            spelling: 0,
+            kind,
+            role: Role::None,
+            gap: Gap::Space,
+            weight,
+        }
+    }
+
+    pub fn is(&self, traits: Traits) -> bool {
+        self.traits.has(traits)
+    }
+}

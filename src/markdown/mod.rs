@@ -1,3 +1,16 @@
 //! Bytes to note. Everything here is pure.
 
 pub mod date;
+pub mod entry;
+pub mod frontmatter;
+mod hidden;
+pub mod link;
+mod note;
+mod plain_yaml;
+pub mod stamp;
+mod structure;
+pub mod text;
+pub mod yaml;
+
+pub use note::Note;
+pub use structure::Heading;

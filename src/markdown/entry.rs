@@ -1,0 +1,207 @@
+//! Entries: the units of memory in a main file.
+
+use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
+
+use super::date::{self, DateValue};
+use super::stamp::{self, Stamp};
+use super::structure::is_block_id;
+use super::text::excerpt;
+use super::{Heading, Note};
+
+/// What one entry is in a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// A top-level list item with its wrapped lines and children.
+    Item,
+    /// The text between two lines that hold only `§`.
+    Block,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub lines: RangeInclusive<usize>,
+    /// Its place in the note's text, bullet and children included.
+    pub span: Range<usize>,
+    /// What it says: no bullet, box, date or comment; unwrapped; each child on a line of its own.
+    pub text: String,
+    pub stamp: Option<Stamp>,
+    /// The heading that it stands under.
+    pub section: Arc<Section>,
+}
+
+/// What the headings above an entry say about it.
+#[derive(Debug, Default)]
+pub struct Section {
+    /// The nearest heading that is more than a date, without its date.
+    pub subject: Option<String>,
+    /// The dates in the headings of level 2 or deeper above it, nearest first.
+    pub dates: Vec<(DateValue, String)>,
+}
+
+impl Entry {
+    pub fn line(&self) -> usize {
+        *self.lines.start()
+    }
+
+    /// Its possible dates as read and as written, best first. A leading date has no rival.
+    pub fn dates(&self) -> impl Iterator<Item = (DateValue, &str)> {
+        let own = self
+            .stamp
+            .iter()
+            .map(|stamp| (stamp.value, stamp.written.as_str()));
+        let inherited = self
+            .section
+            .dates
+            .iter()
+            .filter(|_| !self.leads_with_date());
+        own.chain(inherited.map(|(value, written)| (*value, written.as_str())))
+    }
+
+    pub fn leads_with_date(&self) -> bool {
+        self.stamp.as_ref().is_some_and(|stamp| stamp.leading)
+    }
+}
+
+/// The entries of `note`, in order.
+pub fn entries(note: &Note, shape: Shape) -> Vec<Entry> {
+    let spans = match shape {
+        Shape::Item => note.structure().items.clone(),
+        Shape::Block => blocks(note),
+    };
+    let mut headings = note
+        .structure()
+        .headings
+        .iter()
+        .filter(|h| !h.nested)
+        .peekable();
+    let mut above: Vec<(u8, Arc<Section>)> = vec![(0, Arc::default())];
+    let mut entries = Vec::with_capacity(spans.len());
+    for span in spans {
+        while let Some(heading) = headings.next_if(|heading| heading.span.start < span.start) {
+            above.retain(|(level, _)| *level < heading.level);
+            let parent = above
+                .last()
+                .map(|(_, parent)| parent.clone())
+                .unwrap_or_default();
+            above.push((heading.level, section(heading, &parent).into()));
+        }
+        let section = above.last().map(|(_, section)| section.clone());
+        entries.extend(entry(note, span, shape, section.unwrap_or_default()));
+    }
+    entries
+}
+
+/// Whether a line is the separator between blocks.
+pub fn is_block_separator(line: &str) -> bool {
+    line.trim() == "§"
+}
+
+fn blocks(note: &Note) -> Vec<Range<usize>> {
+    let mut blocks = Vec::new();
+    let mut start = note.body;
+    for (offset, line) in note.lines().filter(|(offset, _)| *offset >= note.body) {
+        if is_block_separator(line) {
+            blocks.push(start..offset);
+            start = offset + line.len();
+        }
+    }
+    blocks.push(start..note.text.len());
+    blocks
+}
+
+fn section(heading: &Heading, parent: &Section) -> Section {
+    let mut title = excerpt(&heading.rendered, 200);
+    let mut dates = parent.dates.clone();
+    if let Some((at, spelled)) = date::find(&title) {
+        let written = title.drain(at..at + spelled.len).collect();
+        if heading.level >= 2 {
+            dates.insert(0, (spelled.value, written));
+        }
+    }
+    let title = title.trim_matches(|c: char| c.is_whitespace() || "()[]:,-–—".contains(c));
+    let named = title
+        .contains(char::is_alphabetic)
+        .then(|| title.to_owned());
+    Section {
+        subject: named.or_else(|| parent.subject.clone()),
+        dates,
+    }
+}
+
+fn entry(note: &Note, span: Range<usize>, shape: Shape, section: Arc<Section>) -> Option<Entry> {
+    let source = &note.text[span.clone()];
+    let start = span.end - source.trim_start().len();
+    let span = start..start + source.trim().len();
+    let (stamp, text) = read(&note.uncommented(span.clone()), shape == Shape::Item);
+    let says_something = text.contains(|c: char| !c.is_whitespace() && !c.is_ascii_punctuation());
+    (says_something && (stamp.is_some() || !is_placeholder(&text))).then(|| Entry {
+        lines: note.line_at(span.start)..=note.line_at(span.end.saturating_sub(1)),
+        span,
+        text,
+        stamp,
+        section,
+    })
+}
+
+/// The stamp and the text of an entry with this source.
+pub fn read(source: &str, bulleted: bool) -> (Option<Stamp>, String) {
+    let mut lines = source
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty());
+    let first = lines.next().unwrap_or("");
+    let mut text = after_bullet(first)
+        .filter(|_| bulleted)
+        .unwrap_or(first)
+        .to_owned();
+    for line in lines {
+        let child = after_bullet(line);
+        text.push(if child.is_some() { '\n' } else { ' ' });
+        text.push_str(child.unwrap_or(line));
+    }
+    let (own, children) = text.split_at(text.find('\n').unwrap_or(text.len()));
+    let own = match own.rsplit_once(" ^") {
+        Some((before, id)) if is_block_id(id) => before,
+        _ => own,
+    };
+    let (stamp, own) = match stamp::leading(own).or_else(|| stamp::trailing(own)) {
+        Some((stamp, rest)) => (Some(stamp), after_box(rest)),
+        None => (None, own),
+    };
+    (stamp, [own, children].concat().trim().to_owned())
+}
+
+/// The text of a list item's first line, after its bullet and its box.
+pub fn after_bullet(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let rest = match line.len() - unnumbered.len() {
+        0 => line.strip_prefix(['-', '*', '+'])?,
+        1..=9 => unnumbered.strip_prefix(['.', ')'])?,
+        _ => return None,
+    };
+    (rest.is_empty() || rest.starts_with([' ', '\t'])).then(|| after_box(rest.trim_start()))
+}
+
+fn after_box(text: &str) -> &str {
+    match text.as_bytes() {
+        [b'[', mark, b']', b' ', ..] | [b'[', mark, b']'] if b" xX-/".contains(mark) => {
+            text[3..].trim_start()
+        }
+        _ => text,
+    }
+}
+
+/// `(nothing yet)`, in italics or not.
+pub fn is_placeholder(text: &str) -> bool {
+    let text = text.trim_matches(['*', '_', '.']);
+    let inner = text
+        .strip_prefix(['(', '（'])
+        .and_then(|rest| rest.strip_suffix([')', '）']));
+    inner.is_some_and(|inner| {
+        inner
+            .find(')')
+            .is_none_or(|close| inner[..close].contains('('))
+    })
+}

@@ -1,0 +1,101 @@
+//! Finds a note's frontmatter and reads its properties.
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use super::plain_yaml;
+use super::yaml::{self, Flaw};
+
+/// One scalar of the frontmatter, however deep it lies.
+#[derive(Clone, Debug)]
+pub struct Property {
+    /// The top-level key above it.
+    pub key: String,
+    pub value: String,
+    /// Where in the note it stands, as nearly as can be told.
+    pub offset: usize,
+}
+
+/// The YAML between the two `---` lines, and where the body starts.
+pub fn split(text: &str) -> Option<(Range<usize>, usize)> {
+    let first = text.strip_prefix("---")?.split_inclusive('\n').next()?;
+    if !first.trim().is_empty() {
+        return None;
+    }
+    let start = "---".len() + first.len();
+    let mut end = start;
+    for line in text[start..].split_inclusive('\n') {
+        if line.starts_with("---") {
+            return Some((start..end, end + line.len()));
+        }
+        end += line.len();
+    }
+    None
+}
+
+/// The properties of the frontmatter at `span` in `text`.
+pub fn properties(text: &str, span: Range<usize>) -> Result<Vec<Property>, Flaw> {
+    let source = &text[span.clone()];
+    yaml::within_size(source)?;
+    if let Some(scalars) = plain_yaml::scalars(source) {
+        let property = |(key, value): (&str, &str)| Property {
+            key: key.to_owned(),
+            value: value.to_owned(),
+            offset: value.as_ptr().addr() - text.as_ptr().addr(),
+        };
+        return Ok(scalars.into_iter().map(property).collect());
+    }
+    let mut finder = Finder {
+        text: &text[..span.end],
+        at: span.start,
+        misses: 0,
+        found: Vec::new(),
+    };
+    for (key, value) in yaml::parse(source)?.as_object().into_iter().flatten() {
+        finder.visit(key, value);
+    }
+    Ok(finder.found)
+}
+
+/// The parser keeps no positions, so each value is sought in the text after the one before it.
+struct Finder<'a> {
+    text: &'a str,
+    at: usize,
+    /// Each miss reads to the end, so after many the search is given up.
+    misses: usize,
+    found: Vec<Property>,
+}
+
+impl Finder<'_> {
+    fn visit(&mut self, key: &str, value: &Value) {
+        match value {
+            Value::Array(items) => items.iter().for_each(|item| self.visit(key, item)),
+            Value::Object(map) => map.values().for_each(|item| self.visit(key, item)),
+            _ => {
+                let Some(value) = yaml::scalar(value) else {
+                    return;
+                };
+                let offset = self.seek(&value);
+                let key = key.to_owned();
+                self.found.push(Property { key, value, offset });
+            }
+        }
+    }
+
+    fn seek(&mut self, value: &str) -> usize {
+        let rest = &self.text[self.at..];
+        // Only a link's place is ever shown, and a link is a quoted value.
+        if !value.starts_with('[') || self.misses > 64 {
+            return self.at;
+        }
+        let head = value.split(['\'', '"', '\\']).next().unwrap_or(value);
+        let quoted = |(at, _): &(usize, &str)| rest[..*at].ends_with(['"', '\'']);
+        let Some((found, _)) = rest.match_indices(head).find(quoted) else {
+            self.misses += 1;
+            return self.at;
+        };
+        self.at += found + head.len();
+        self.at - head.len()
+    }
+}

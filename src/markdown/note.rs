@@ -1,0 +1,174 @@
+//! A note: its text, and whatever has been parsed from it so far.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use super::frontmatter::{self, Property};
+use super::link::{self, Link};
+use super::structure::Structure;
+use super::text::{self, Encoding};
+use super::yaml::Flaw;
+
+/// Each part is parsed when it is first asked for, since most notes need few of them.
+#[derive(Debug)]
+pub struct Note {
+    /// With no BOM, and `\n` line ends.
+    pub text: String,
+    pub encoding: Encoding,
+    /// Where the text after the frontmatter starts.
+    pub body: usize,
+    frontmatter: Option<Range<usize>>,
+    properties: OnceLock<Result<Vec<Property>, Flaw>>,
+    structure: OnceLock<Box<Structure>>,
+    line_starts: OnceLock<Vec<usize>>,
+    ignores: OnceLock<Vec<Ignore>>,
+}
+
+/// The lines that one `<!-- memvet: ignore RULE -->` covers.
+#[derive(Debug)]
+struct Ignore {
+    span: Range<usize>,
+    rules: Vec<String>,
+}
+
+impl Note {
+    pub fn from_bytes(bytes: Vec<u8>) -> Note {
+        let (text, encoding) = text::decode(bytes);
+        let (frontmatter, body) = frontmatter::split(&text).unzip();
+        Note {
+            text,
+            encoding,
+            body: body.unwrap_or(0),
+            frontmatter,
+            properties: OnceLock::new(),
+            structure: OnceLock::new(),
+            line_starts: OnceLock::new(),
+            ignores: OnceLock::new(),
+        }
+    }
+
+    pub fn structure(&self) -> &Structure {
+        self.structure
+            .get_or_init(|| Structure::parse(&self.text, self.body).into())
+    }
+
+    fn parsed_properties(&self) -> &Result<Vec<Property>, Flaw> {
+        self.properties
+            .get_or_init(|| match self.frontmatter.clone() {
+                Some(span) => frontmatter::properties(&self.text, span),
+                None => Ok(Vec::new()),
+            })
+    }
+
+    /// None at all if the frontmatter has a flaw, as in Obsidian.
+    pub fn properties(&self) -> &[Property] {
+        self.parsed_properties().as_deref().unwrap_or(&[])
+    }
+
+    pub fn frontmatter_flaw(&self) -> Option<&Flaw> {
+        self.parsed_properties().as_ref().err()
+    }
+
+    /// The values under one top-level key.
+    pub fn values<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a str> {
+        let under_key = self.properties().iter().filter(move |p| p.key == key);
+        under_key.map(|property| property.value.as_str())
+    }
+
+    pub fn frontmatter_links(&self) -> impl Iterator<Item = Link> {
+        self.properties().iter().filter_map(link::of_property)
+    }
+
+    /// Every link, those of the frontmatter first.
+    pub fn links(&self) -> impl Iterator<Item = Link> {
+        self.frontmatter_links()
+            .chain(self.structure().links.iter().cloned())
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            let after_breaks = self.text.match_indices('\n').map(|(at, _)| at + 1);
+            [0].into_iter().chain(after_breaks).collect()
+        })
+    }
+
+    /// The line that holds `offset`, counted from 1.
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|start| *start <= offset)
+    }
+
+    /// Where a line lies, without its line break.
+    pub fn line_span(&self, line: usize) -> Range<usize> {
+        let start = |line: usize| self.line_starts().get(line.checked_sub(1)?).copied();
+        let end = self.text.len();
+        start(line).unwrap_or(end)..start(line + 1).map_or(end, |next| next - 1)
+    }
+
+    /// Every line, with its offset.
+    pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.line_starts().iter().copied().zip(self.text.lines())
+    }
+
+    /// The text at `span`, less its comments.
+    pub fn uncommented(&self, span: Range<usize>) -> String {
+        let mut text = String::new();
+        let mut at = span.start;
+        for comment in self.structure().comments.within(span.clone()) {
+            text.push_str(&self.text[at..comment.start.max(at)]);
+            at = comment.end.min(span.end);
+        }
+        text + &self.text[at..span.end]
+    }
+
+    /// Whether an ignore comment silences `rule` on `line`.
+    pub fn ignores(&self, line: usize, rule: &str) -> bool {
+        let ignores = self.ignores.get_or_init(|| self.find_ignores());
+        let offset = self.line_span(line).start;
+        let started = &ignores[..ignores.partition_point(|ignore| ignore.span.start <= offset)];
+        let covering = started
+            .iter()
+            .rev()
+            .take_while(|ignore| offset < ignore.span.end);
+        covering
+            .flat_map(|ignore| &ignore.rules)
+            .any(|named| named == rule)
+    }
+
+    fn find_ignores(&self) -> Vec<Ignore> {
+        if !self.text.contains("memvet:") {
+            return Vec::new();
+        }
+        let comments = self.structure().comments.within(0..self.text.len());
+        let mut ignores: Vec<Ignore> = comments.filter_map(|span| self.ignore(span)).collect();
+        ignores.sort_by_key(|ignore| ignore.span.start);
+        ignores
+    }
+
+    /// A comment covers the entry or line that it is in; alone on its line, the next one.
+    fn ignore(&self, comment: Range<usize>) -> Option<Ignore> {
+        let inner = self.text[comment.clone()]
+            .strip_prefix("<!--")?
+            .strip_suffix("-->")?;
+        let named = inner
+            .trim()
+            .strip_prefix("memvet:")?
+            .trim_start()
+            .strip_prefix("ignore")?;
+        let items = &self.structure().items;
+        let item_at = |offset: usize| {
+            let item = items.get(items.partition_point(|item| item.end <= offset))?;
+            (item.start <= offset).then(|| item.clone())
+        };
+        let own_line = self.line_span(self.line_at(comment.start));
+        let alone = self.text[own_line].trim().len() == comment.len();
+        let anchor = match alone && item_at(comment.start).is_none() {
+            true => self.text.len() - self.text[comment.end..].trim_start().len(),
+            false => comment.start,
+        };
+        let covered = item_at(anchor).unwrap_or(anchor..anchor + 1);
+        Some(Ignore {
+            span: self.line_span(self.line_at(covered.start)).start..covered.end,
+            rules: named.split([' ', ',']).map(str::to_owned).collect(),
+        })
+    }
+}

@@ -1,0 +1,144 @@
+//! The date that an entry is stamped with: before its text, or after it in parentheses.
+
+use super::date::{self, DateValue};
+
+/// An entry's own date.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    pub value: DateValue,
+    /// The date as written, without its markup.
+    pub written: String,
+    pub leading: bool,
+}
+
+/// What follows a date that is only known to be the latest possible.
+pub const OR_EARLIER: &str = " (or earlier)";
+
+const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday mon tue wed thu \
+    fri sat sun montag dienstag mittwoch donnerstag freitag samstag sonntag";
+/// Words in `(added 2026-03-06)` that still make it the date of the entry, not of its subject.
+const LABELS: &str =
+    "added updated noted recorded learned confirmed verified decided as of on stand";
+const ZONES: [&str; 12] = [
+    "UTC", "GMT", "CEST", "CET", "EST", "EDT", "PST", "PDT", "CST", "JST", "MSK", "Uhr",
+];
+
+fn is_listed(list: &str, word: &str) -> bool {
+    list.split(' ')
+        .any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
+/// The stamp that `text` starts with, and the text after it.
+pub fn leading(text: &str) -> Option<(Stamp, &str)> {
+    let start = text.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let (stamp, rest) = match &text[..text.len() - start.len()] {
+        opening if opening.ends_with("[[") => in_wikilink(start)?,
+        _ => bare(after_weekday(start))?,
+    };
+    let rest = after_closers(after_time(after_closers(rest)));
+    let rest = rest.strip_prefix(OR_EARLIER).unwrap_or(rest);
+    let rest = match rest
+        .trim_start()
+        .strip_prefix([':', '：', ',', '，', '|', '—', '–', '·'])
+    {
+        Some(separated) => separated,
+        None => rest
+            .strip_prefix(" - ")
+            .or(rest.strip_prefix(". "))
+            .unwrap_or(rest),
+    };
+    Some((
+        stamp,
+        rest.trim_start_matches(['*', '_']).trim_start_matches(' '),
+    ))
+}
+
+/// The stamp in the parentheses that `text` ends with, and the text before them.
+pub fn trailing(text: &str) -> Option<(Stamp, &str)> {
+    let closed = text
+        .trim_end_matches([' ', '.', '。', '*', '_'])
+        .strip_suffix([')', '）'])?;
+    let (before, mut inner) = closed.rsplit_once(['(', '（'])?;
+    while let Some((word, rest)) = inner.split_once(' ')
+        && is_listed(LABELS, word.trim_end_matches(':'))
+    {
+        inner = rest;
+    }
+    let (stamp, rest) = leading(inner)?;
+    let leading = false;
+    // `[text](2026-03-06)` is a link.
+    (rest.is_empty() && !before.ends_with(']'))
+        .then(|| (Stamp { leading, ..stamp }, before.trim_end()))
+}
+
+fn bare(text: &str) -> Option<(Stamp, &str)> {
+    let spelled = date::leading(text)?;
+    let (written, rest) = text.split_at(spelled.len);
+    // `2026-03-06-report.md` is a name.
+    let unstamped = after_time(rest);
+    let joined = unstamped
+        .strip_prefix(['-', '_', '.', '/'])
+        .unwrap_or(unstamped);
+    if written.is_ascii() && joined.starts_with(|c: char| c.is_ascii_alphanumeric()) {
+        return None;
+    }
+    let stamp = Stamp {
+        value: spelled.value,
+        written: written.to_owned(),
+        leading: true,
+    };
+    Some((stamp, rest))
+}
+
+/// `[[01_Daily/2026-03-06|Friday]]`, from just after its opening brackets.
+fn in_wikilink(text: &str) -> Option<(Stamp, &str)> {
+    let (inner, rest) = text.split_once("]]")?;
+    let mut names = inner
+        .split('|')
+        .flat_map(|part| [part, part.rsplit('/').next().unwrap_or(part)]);
+    let stamp = names.find_map(|name| {
+        let (stamp, tail) = bare(name.trim_end_matches(".md"))?;
+        (tail.is_empty() || tail.starts_with('#')).then_some(stamp)
+    })?;
+    Some((stamp, rest))
+}
+
+fn after_weekday(text: &str) -> &str {
+    match text.split_once(' ') {
+        Some((word, rest)) if is_listed(WEEKDAYS, word.trim_end_matches([',', '.'])) => rest,
+        _ => text,
+    }
+}
+
+fn after_closers(text: &str) -> &str {
+    let linked = text
+        .strip_prefix("](")
+        .and_then(|link| link.split_once(')'));
+    let text = linked.map_or(text, |(_, rest)| rest);
+    text.trim_start_matches(['*', '_', '`', ']', ')', '）', '】', '~'])
+}
+
+/// Skips `T17:54:35Z`, ` 5:54 pm`, `, 17:54 UTC` and the like.
+fn after_time(text: &str) -> &str {
+    let Some(start) = ["T", ", ", " at ", " "]
+        .iter()
+        .find_map(|gap| text.strip_prefix(gap))
+    else {
+        return text;
+    };
+    let end = start.find(|c: char| !c.is_ascii_digit() && !":.+-".contains(c));
+    let clock = start[..end.unwrap_or(start.len())].trim_end_matches([':', '.', '+', '-']);
+    if !matches!(clock.find(':'), Some(1 | 2)) {
+        return text;
+    }
+    let mut rest = &start[clock.len()..];
+    for suffixes in [&["Z", "am", "pm", "AM", "PM"][..], &ZONES] {
+        let after = suffixes
+            .iter()
+            .find_map(|s| rest.trim_start_matches(' ').strip_prefix(s));
+        rest = after
+            .filter(|after| !after.starts_with(char::is_alphabetic))
+            .unwrap_or(rest);
+    }
+    rest
+}

@@ -1,0 +1,125 @@
+//! Decodes a file's bytes, whatever saved them, to text with no BOM and `\n` line ends.
+
+/// How a file's bytes spell its text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    Utf8,
+    Utf16 {
+        big_endian: bool,
+    },
+    /// Not UTF-8 from this offset. The stray bytes are read as Windows-1252.
+    Legacy {
+        offset: usize,
+        line: usize,
+    },
+    /// No text at all.
+    Binary,
+}
+
+pub const BOM: &str = "\u{feff}";
+
+/// Windows-1252 from 0x80 to 0x9F. Its other bytes are their own code points.
+const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+
+/// The text of `bytes`, and how it was spelled.
+pub fn decode(bytes: Vec<u8>) -> (String, Encoding) {
+    let (mut text, encoding) = decode_exactly(bytes);
+    if text.starts_with(BOM) {
+        text.drain(..BOM.len());
+    }
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n");
+    }
+    (text, encoding)
+}
+
+/// As [`decode`], but the BOM and line ends stay.
+pub fn decode_exactly(bytes: Vec<u8>) -> (String, Encoding) {
+    let head = &bytes[..bytes.len().min(4096)];
+    if let Some(big_endian) = utf16_order(head) {
+        return (utf16(&bytes, big_endian), Encoding::Utf16 { big_endian });
+    }
+    if is_binary(head) {
+        return (String::new(), Encoding::Binary);
+    }
+    match String::from_utf8(bytes) {
+        Ok(text) => (text, Encoding::Utf8),
+        Err(error) => {
+            let offset = error.utf8_error().valid_up_to();
+            let line = error.as_bytes()[..offset]
+                .split(|byte| *byte == b'\n')
+                .count();
+            (legacy(error.as_bytes()), Encoding::Legacy { offset, line })
+        }
+    }
+}
+
+fn utf16_order(head: &[u8]) -> Option<bool> {
+    match head {
+        [0xff, 0xfe, ..] => return Some(false),
+        [0xfe, 0xff, ..] => return Some(true),
+        _ if !head.contains(&0) => return None,
+        _ => {}
+    }
+    // With no BOM, the zero halves of markdown's ASCII all fall on one side.
+    let zeros = |side| {
+        head.iter()
+            .skip(side)
+            .step_by(2)
+            .filter(|b| **b == 0)
+            .count()
+    };
+    let (even, odd) = (zeros(0), zeros(1));
+    (even.max(odd) * 8 > head.len() && even.min(odd) * 8 < even.max(odd)).then_some(even > odd)
+}
+
+fn is_binary(head: &[u8]) -> bool {
+    let control = |byte: &&u8| **byte < 0x20 && !byte.is_ascii_whitespace();
+    head.contains(&0) && head.iter().filter(control).count() * 16 > head.len()
+}
+
+fn utf16(bytes: &[u8], big_endian: bool) -> String {
+    let unit = match big_endian {
+        true => u16::from_be_bytes,
+        false => u16::from_le_bytes,
+    };
+    char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit))
+        .map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER))
+        .collect()
+}
+
+/// Keeps whatever is UTF-8, since a file often has just one byte from another editor.
+fn legacy(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|&byte| {
+            let special = WINDOWS_1252.chars().nth(usize::from(byte & 0x7f));
+            special.unwrap_or(char::from(byte))
+        }));
+    }
+    text
+}
+
+/// `text` on one line, cut to `most` characters.
+pub fn excerpt(text: &str, most: usize) -> String {
+    let spaced = text
+        .split_whitespace()
+        .flat_map(|word| " ".chars().chain(word.chars()));
+    let mut chars = spaced.skip(1);
+    let mut short: String = chars.by_ref().take(most).collect();
+    if chars.next().is_some() {
+        short.push('…');
+    }
+    short
+}
+
+/// A count with its noun, as in `1 entry` and `3 entries`.
+pub fn counted(count: usize, noun: &str) -> String {
+    match (count, noun.strip_suffix("ry")) {
+        (1, _) => format!("1 {noun}"),
+        (_, Some(stem)) => format!("{count} {stem}ries"),
+        _ if noun.ends_with("ch") => format!("{count} {noun}es"),
+        _ => format!("{count} {noun}s"),
+    }
+}

@@ -1,0 +1,95 @@
+//! The one error type, its stable codes, and the exit codes.
+
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// How the process ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    /// Healthy, done or queued.
+    Done = 0,
+    /// Degraded, or refused.
+    Refused = 1,
+    /// A provenance breach. Only `check` gives it.
+    Breach = 2,
+    /// The job could not be done.
+    Failed = 3,
+}
+
+/// Why a request failed. Programs match on these names, so none is ever renamed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Code {
+    InvalidArgs,
+    InvalidSettings,
+    VaultNotFound,
+    IoError,
+    InternalError,
+    NotFound,
+    HumanRequired,
+}
+
+impl Code {
+    pub fn exit(self) -> Exit {
+        match self {
+            Code::InvalidArgs
+            | Code::InvalidSettings
+            | Code::VaultNotFound
+            | Code::IoError
+            | Code::InternalError => Exit::Failed,
+            _ => Exit::Refused,
+        }
+    }
+
+    /// Whether the same caller can succeed after a fresh look, with nobody's help.
+    fn retriable(self) -> bool {
+        matches!(self, Code::NotFound)
+    }
+}
+
+/// A cause, and what to do next.
+#[derive(Clone, Debug, Serialize)]
+pub struct Error {
+    pub code: Code,
+    pub message: String,
+    pub retriable: bool,
+    pub hint: String,
+}
+
+impl Error {
+    pub fn new(code: Code, message: impl Into<String>, hint: impl Into<String>) -> Error {
+        Error {
+            code,
+            message: message.into(),
+            retriable: code.retriable(),
+            hint: hint.into(),
+        }
+    }
+
+    /// `action` completes "cannot …", as in `read MEMORY.md`.
+    pub fn io(action: impl Display, cause: impl Display) -> Error {
+        Error::new(
+            Code::IoError,
+            format!("cannot {action}: {cause}"),
+            "check the path, its permissions and the free disk space, then try again",
+        )
+    }
+
+    /// Something that only a fault in memvet can cause.
+    pub fn bug(cause: impl Display) -> Error {
+        Error::new(
+            Code::InternalError,
+            format!("internal error: {cause}"),
+            "this is a bug in memvet; please report it with the command that you ran",
+        )
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}

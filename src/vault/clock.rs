@@ -1,0 +1,52 @@
+//! The time, which `MEMVET_NOW` can fix.
+
+use jiff::civil::{Date, DateTime};
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
+
+use crate::error::{Code, Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct Clock {
+    now: ZonedDateTime,
+}
+
+impl Clock {
+    pub fn from_env() -> Result<Clock> {
+        let now = match std::env::var("MEMVET_NOW")
+            .ok()
+            .filter(|text| !text.is_empty())
+        {
+            None => ZonedDateTime::now(),
+            Some(text) => moment(&text).ok_or_else(|| {
+                let message = format!("MEMVET_NOW is `{text}`, which is no ISO date or time");
+                Error::new(
+                    Code::InvalidArgs,
+                    message,
+                    "write it like 2026-03-06 or 2026-03-06T09:30:00Z",
+                )
+            })?,
+        };
+        Ok(Clock { now })
+    }
+
+    pub fn today(&self) -> Date {
+        self.now.date()
+    }
+}
+
+/// An ISO date or time. Without an offset it is UTC, so that it means the same everywhere.
+pub fn moment(text: &str) -> Option<ZonedDateTime> {
+    match text.parse::<Timestamp>() {
+        Ok(instant) => {
+            let offset = Pieces::parse(text).ok()?.to_numeric_offset()?;
+            Some(instant.to_zoned_datetime(TimeZone::fixed(offset)))
+        }
+        Err(_) => text
+            .parse::<DateTime>()
+            .ok()?
+            .to_zoned_datetime(TimeZone::UTC)
+            .ok(),
+    }
+}

@@ -1,0 +1,18 @@
+//! SHA-256 digests, as they are stored and shown.
+
+use sha2::{Digest, Sha256};
+
+/// 64 hex digits.
+pub fn hex(bytes: &[u8]) -> String {
+    let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
+    let digest = Sha256::digest(bytes);
+    digest
+        .iter()
+        .flat_map(|byte| [digit(byte >> 4), digit(byte & 15)])
+        .collect()
+}
+
+/// 16 hex digits: enough to tell apart all that one vault will hold.
+pub fn short(bytes: &[u8]) -> String {
+    hex(bytes)[..16].to_owned()
+}

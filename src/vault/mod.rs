@@ -1,0 +1,83 @@
+//! A vault: its files, settings, profile and zones, and how its links resolve.
+
+pub mod anchor;
+pub mod baseline;
+pub mod clock;
+pub mod daily;
+pub mod digest;
+pub mod discover;
+mod disk;
+mod fields;
+mod gitignore;
+pub mod globs;
+pub mod layout;
+pub mod listing;
+mod names;
+pub mod nearest;
+pub mod obsidian;
+pub mod parallel;
+pub mod path;
+pub mod profile;
+mod recognise;
+pub mod resolve;
+pub mod settings;
+pub mod source;
+pub mod zones;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use disk::Disk;
+use layout::Layout;
+use profile::ProfileName;
+use settings::Settings;
+use source::{Source, Unreadable};
+use zones::Zones;
+
+use crate::error::Result;
+use crate::markdown::Note;
+
+/// One state of a vault: on disk, in git's index, or in a commit.
+#[derive(Clone)]
+pub struct Vault {
+    /// Where it lies on disk, or would.
+    pub root: PathBuf,
+    pub source: Arc<dyn Source>,
+    pub settings: Arc<Settings>,
+    pub zones: Arc<Zones>,
+    pub layout: Arc<Layout>,
+}
+
+impl Vault {
+    /// The vault on disk at `root`. A `profile` overrules the settings.
+    pub fn open(root: &Path, profile: Option<ProfileName>) -> Result<Vault> {
+        Vault::read(root, Arc::new(Disk::new(root)), profile)
+    }
+
+    /// The vault whose files are in `source`.
+    pub fn read(
+        root: &Path,
+        source: Arc<dyn Source>,
+        profile: Option<ProfileName>,
+    ) -> Result<Vault> {
+        let mut settings = Settings::read(&*source)?;
+        settings.profile = profile.or(settings.profile);
+        let zones = Zones::read(&*source)?;
+        Ok(Vault::with(root, source, settings, zones))
+    }
+
+    pub fn with(root: &Path, source: Arc<dyn Source>, settings: Settings, zones: Zones) -> Vault {
+        let layout = Layout::detect(root, &*source, &settings, &zones);
+        Vault {
+            root: root.to_owned(),
+            source,
+            settings: settings.into(),
+            zones: zones.into(),
+            layout: layout.into(),
+        }
+    }
+
+    pub fn note(&self, path: &str) -> Result<Note, Unreadable> {
+        self.source.read(path).map(Note::from_bytes)
+    }
+}

@@ -1,0 +1,102 @@
+//! Finds the name that a misspelled one was meant to be.
+
+/// Longer names are compared by this much of their start.
+const LONGEST: usize = 128;
+
+/// The candidate closest to `wrong`, if any is close enough to be worth suggesting.
+pub fn nearest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let wrong = loose(wrong);
+    let allowed = (wrong.len() / 4).clamp(usize::from(wrong.len() > 2), 3);
+    let distance = |candidate: &'a str| {
+        let name = loose(candidate);
+        let near = (name.len().abs_diff(wrong.len()) <= allowed).then(|| edits(&wrong, &name))?;
+        // Another number is another note, not a misspelling.
+        let digits = |text: &[char]| text.iter().filter(|c| c.is_numeric()).collect::<String>();
+        (near <= allowed && digits(&name) == digits(&wrong)).then_some((near, candidate))
+    };
+    let best = candidates.into_iter().filter_map(distance).min();
+    best.map(|(_, candidate)| candidate)
+}
+
+/// A hint that offers the nearest of `known`, or else all of them.
+pub fn suggest(wrong: &str, known: &[&str]) -> String {
+    match nearest(wrong, known.iter().copied()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => format!("use one of: {}", known.join(", ")),
+    }
+}
+
+fn loose(name: &str) -> Vec<char> {
+    let spaced = name
+        .chars()
+        .map(|c| if matches!(c, '-' | '_') { ' ' } else { c });
+    spaced.flat_map(char::to_lowercase).take(LONGEST).collect()
+}
+
+/// Insertions, deletions, substitutions and swaps of neighbours.
+fn edits(a: &[char], b: &[char]) -> usize {
+    let mut older = vec![0; b.len() + 1];
+    let mut previous: Vec<usize> = (0..=b.len()).collect();
+    let mut row = older.clone();
+    for i in 0..a.len() {
+        row[0] = i + 1;
+        for j in 0..b.len() {
+            let substituted = previous[j] + usize::from(a[i] != b[j]);
+            row[j + 1] = substituted.min(previous[j + 1] + 1).min(row[j] + 1);
+            if i > 0 && j > 0 && a[i] == b[j - 1] && a[i - 1] == b[j] {
+                row[j + 1] = row[j + 1].min(older[j - 1] + 1);
+            }
+        }
+        std::mem::swap(&mut older, &mut previous);
+        std::mem::swap(&mut previous, &mut row);
+    }
+    previous[b.len()]
+}
+
+/// Many names, sorted from either end. A misspelled name keeps its start or its end, so the right
+/// one is among its neighbours in one of the two orders.
+pub struct Names<'a> {
+    by_start: Vec<(u128, &'a str)>,
+    by_end: Vec<(u128, &'a str)>,
+}
+
+impl<'a> Names<'a> {
+    const NEIGHBOURS: usize = 6;
+
+    pub fn new(names: &[&'a str]) -> Names<'a> {
+        let sorted = |key: fn(&str) -> u128| {
+            let mut keyed: Vec<_> = names.iter().map(|name| (key(name), *name)).collect();
+            keyed.sort_unstable();
+            keyed
+        };
+        Names {
+            by_start: sorted(|name| packed(name.bytes())),
+            by_end: sorted(|name| packed(name.bytes().rev())),
+        }
+    }
+
+    pub fn nearest(&self, wrong: &str) -> Option<&'a str> {
+        let keys = [packed(wrong.bytes()), packed(wrong.bytes().rev())];
+        let around = [&self.by_start, &self.by_end]
+            .into_iter()
+            .zip(keys)
+            .flat_map(|(names, key)| {
+                let at = names.partition_point(|other| *other < (key, wrong));
+                names
+                    .iter()
+                    .skip(at.saturating_sub(Self::NEIGHBOURS))
+                    .take(2 * Self::NEIGHBOURS)
+            });
+        nearest(wrong, around.map(|(_, name)| *name))
+    }
+}
+
+/// The first sixteen letters as one number, which sorts quickly.
+fn packed(name: impl Iterator<Item = u8>) -> u128 {
+    let mut bytes = [0; 16];
+    let letters = name.filter(|byte| !b" -_".contains(byte));
+    for (slot, letter) in bytes.iter_mut().zip(letters) {
+        *slot = letter.to_ascii_lowercase();
+    }
+    u128::from_be_bytes(bytes)
+}

@@ -1,0 +1,89 @@
+//! One thing that is wrong, where it is, and what to do about it.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::rule::Rule;
+use super::secret;
+use crate::markdown::text::excerpt;
+use crate::vault::settings::Class;
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Finding {
+    pub rule: &'static str,
+    pub class: Class,
+    pub path: String,
+    pub line: usize,
+    pub message: String,
+    pub hint: String,
+    /// A link's target as written, without its label.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
+    /// The offending text, cut short.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// The other places that the finding is about.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub related: Vec<Place>,
+    /// What the finding is about, in words that outlast moved lines. It is an old finding only
+    /// if every one of these was there before.
+    #[serde(skip)]
+    pub marks: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Place {
+    pub path: String,
+    pub line: usize,
+    #[serde(skip)]
+    pub text: String,
+}
+
+/// Text from a note as a finding may show it: short, on one line, and with no secret.
+pub fn shown(text: &str) -> String {
+    // Cutting comes last, or half a key would no longer look like one.
+    excerpt(&secret::redacted(&excerpt(text, 1000)), 160)
+}
+
+impl Finding {
+    pub fn new(rule: &Rule, path: &str, line: usize, message: impl Into<String>) -> Finding {
+        Finding {
+            rule: rule.id,
+            class: rule.class,
+            path: path.to_owned(),
+            line,
+            message: message.into(),
+            hint: rule.hint.to_owned(),
+            target: None,
+            text: None,
+            related: Vec::new(),
+            marks: Vec::new(),
+        }
+    }
+
+    /// Shows `text`, and makes it what the finding is about.
+    pub fn about(mut self, text: &str) -> Finding {
+        self.text = Some(shown(text));
+        self.marked(text)
+    }
+
+    pub fn marked(mut self, mark: &str) -> Finding {
+        self.marks.push(mark.to_owned());
+        self
+    }
+
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Finding {
+        self.hint = hint.into();
+        self
+    }
+
+    /// Adds another place, and makes its text part of what the finding is about.
+    pub fn and(mut self, path: &str, line: usize, text: &str) -> Finding {
+        self.related.push(Place {
+            path: path.to_owned(),
+            line,
+            text: shown(text),
+        });
+        self.marked(text)
+    }
+}

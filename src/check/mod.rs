@@ -1,0 +1,16 @@
+//! Judges one state of a vault. A rule returns findings and prints nothing.
+
+mod finding;
+pub mod known;
+pub mod load;
+mod policy;
+mod report;
+pub mod rule;
+pub mod rules;
+pub mod secret;
+mod survey;
+
+pub use finding::Finding;
+pub use policy::Policy;
+pub use report::{Report, Verdict};
+pub use survey::survey;

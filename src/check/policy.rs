@@ -1,0 +1,87 @@
+//! Which findings count, and how much: the profile, the settings and ignore comments decide.
+
+use super::rule::Rule;
+use super::{Finding, rules};
+use crate::error::{Code, Error, Result};
+use crate::markdown::Note;
+use crate::vault::settings::{self, Class};
+use crate::vault::{Vault, nearest, path};
+
+/// No comment silences these: each is mended faster than it is excused.
+const NEVER_IGNORED: [&str; 4] = ["undated", "bad-date", "bad-provenance", "secret"];
+/// A link may point into these, but what a tool generated there is nobody's to mend.
+const BUILD_FOLDERS: [&str; 6] = ["target", "build", "dist", "vendor", "_build", "_site"];
+
+pub struct Policy<'a> {
+    vault: &'a Vault,
+}
+
+impl<'a> Policy<'a> {
+    /// Fails if the settings name a rule that does not exist.
+    pub fn of(vault: &'a Vault) -> Result<Policy<'a>> {
+        match vault
+            .settings
+            .rules
+            .iter()
+            .find(|(id, _)| rules::find(id).is_none())
+        {
+            None => Ok(Policy { vault }),
+            Some((id, _)) => Err(Error::new(
+                Code::InvalidSettings,
+                format!("{}: `rules.{id}` is not a rule", settings::FILE),
+                nearest::suggest(id, &rules::ids()),
+            )),
+        }
+    }
+
+    fn in_settings(&self, rule: &str) -> Option<Option<Class>> {
+        let set = self.vault.settings.rules.iter().find(|(id, _)| id == rule);
+        set.map(|(_, level)| *level)
+    }
+
+    fn in_profile(&self, rule: &str) -> Option<Option<Class>> {
+        let set = self
+            .vault
+            .layout
+            .profile
+            .rules
+            .iter()
+            .find(|(id, _)| *id == rule);
+        set.map(|(_, level)| *level)
+    }
+
+    pub fn is_on(&self, rule: &Rule) -> bool {
+        self.in_settings(rule.id).or(self.in_profile(rule.id)) != Some(None)
+    }
+
+    /// Whether a file yields no findings at all.
+    pub fn is_quiet(&self, file: &str) -> bool {
+        let built = path::parent(file)
+            .split('/')
+            .any(|part| BUILD_FOLDERS.contains(&part));
+        self.vault.settings.ignore.covers(file) || (built && self.vault.layout.role(file).is_none())
+    }
+
+    /// The finding with the class that it has in this vault, unless it does not count.
+    pub fn weigh(&self, finding: Finding) -> Option<Finding> {
+        let layout = &self.vault.layout;
+        let outside = layout.profile.memory_only
+            && layout.role(&finding.path).is_none()
+            && finding.rule != rules::missing::MEMORY_MISSING.id;
+        let class = match self.in_settings(finding.rule) {
+            Some(level) => level?,
+            None => {
+                let class = self
+                    .in_profile(finding.rule)
+                    .unwrap_or(Some(finding.class))?;
+                if outside { Class::Advice } else { class }
+            }
+        };
+        (!self.is_quiet(&finding.path)).then_some(Finding { class, ..finding })
+    }
+}
+
+/// Whether an ignore comment in `note` silences a finding about it.
+pub fn is_silenced(note: &Note, finding: &Finding) -> bool {
+    !NEVER_IGNORED.contains(&finding.rule) && note.ignores(finding.line, finding.rule)
+}

@@ -1,0 +1,79 @@
+//! What a rule is, and what it gets to look at.
+
+use jiff::civil::Date;
+
+use super::Finding;
+use crate::markdown::Note;
+use crate::vault::Vault;
+use crate::vault::layout::{Main, Role};
+use crate::vault::obsidian::Obsidian;
+use crate::vault::resolve::Resolver;
+use crate::vault::settings::Class;
+
+pub struct Rule {
+    /// Programs match on it, so it never changes.
+    pub id: &'static str,
+    /// Its class unless the profile or the settings say otherwise.
+    pub class: Class,
+    /// When it fires, in one line.
+    pub summary: &'static str,
+    /// What to do, where a finding has nothing more exact to say.
+    pub hint: &'static str,
+    /// What `explain` prints.
+    pub page: &'static str,
+}
+
+/// Defines a rule, whose page is `pages/ID.md`.
+macro_rules! rule {
+    ($name:ident, $id:literal, $class:ident, $summary:literal, $hint:literal) => {
+        pub const $name: $crate::check::rule::Rule = $crate::check::rule::Rule {
+            id: $id,
+            class: $crate::vault::settings::Class::$class,
+            summary: $summary,
+            hint: $hint,
+            page: include_str!(concat!("../pages/", $id, ".md")),
+        };
+    };
+}
+pub(super) use rule;
+
+/// Rules that are judged together.
+pub struct Family {
+    pub rules: &'static [Rule],
+    pub judge: Judge,
+}
+
+/// How much of the vault a family needs to see.
+pub enum Judge {
+    /// Each note, by itself.
+    Note(fn(&Sheet, &mut Vec<Finding>)),
+    /// Each note, with the vault around it.
+    Links(fn(&Surroundings, &Sheet, &mut Vec<Finding>)),
+    /// The main file's entries.
+    Memory(fn(&Memory, &mut Vec<Finding>)),
+    /// The vault's files as a whole.
+    Files(fn(&Surroundings, &mut Vec<Finding>)),
+}
+
+/// One note under examination.
+pub struct Sheet<'a> {
+    pub path: &'a str,
+    /// `None` if it is not a memory file.
+    pub role: Option<Role>,
+    pub note: &'a Note,
+    pub is_template: bool,
+}
+
+pub struct Surroundings<'a> {
+    pub vault: &'a Vault,
+    pub resolver: Resolver<'a>,
+    pub obsidian: Obsidian,
+}
+
+pub struct Memory<'a> {
+    pub vault: &'a Vault,
+    /// The main file's.
+    pub path: &'a str,
+    pub main: &'a Main,
+    pub today: Date,
+}

@@ -1,0 +1,44 @@
+//! `memory-missing`: there is a memory to check.
+
+use crate::check::Finding;
+use crate::check::rule::{Family, Judge, Surroundings, rule};
+use crate::markdown::text::Encoding;
+use crate::vault::layout::MAIN_FILES;
+use crate::vault::listing::{File, State};
+use crate::vault::profile::ProfileName;
+
+rule!(
+    MEMORY_MISSING,
+    "memory-missing",
+    Hygiene,
+    "There is no memory at all, or the main file is empty",
+    "if it was lost, `memvet restore` brings it back; to start one, run `memvet init`; to check only links and hygiene, pass `--profile notes`"
+);
+
+pub const FAMILY: Family = Family {
+    rules: &[MEMORY_MISSING],
+    judge: Judge::Files(judge),
+};
+
+fn judge(around: &Surroundings, findings: &mut Vec<Finding>) {
+    let layout = &around.vault.layout;
+    let is_memory =
+        |file: &File| file.state != State::Excluded && layout.role(&file.path).is_some();
+    let problem = match (&layout.main, &layout.content) {
+        (_, Some(main)) if main.note.text.is_empty() && main.note.encoding != Encoding::Binary => {
+            "the main file is empty"
+        }
+        (Some(main), None) if around.resolver.index_of(main).is_none() => {
+            "the main file does not exist"
+        }
+        (Some(_), _) => return,
+        (None, _) => match layout.profile.name {
+            ProfileName::Notes if layout.chosen => return,
+            ProfileName::Dated => "the main file does not exist",
+            _ if around.resolver.files.iter().any(is_memory) => return,
+            _ => "no memory was found in this folder",
+        },
+    };
+    let path = layout.main.as_deref().unwrap_or(MAIN_FILES[0]);
+    findings.push(Finding::new(&MEMORY_MISSING, path, 1, problem));
+}

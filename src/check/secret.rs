@@ -1,0 +1,231 @@
+//! Finds keys of known shapes in text, and masks them wherever text is shown.
+
+use std::borrow::Cow;
+use std::ops::{Range, RangeInclusive};
+
+/// A kind of key: a prefix, then a body of some length.
+struct Shape {
+    name: &'static str,
+    prefixes: &'static [&'static str],
+    /// What the body may hold besides letters and digits.
+    also: &'static str,
+    length: RangeInclusive<usize>,
+    /// For prefixes that ordinary names have too: the body must look random.
+    random: bool,
+}
+
+const fn shape(
+    name: &'static str,
+    prefixes: &'static [&'static str],
+    also: &'static str,
+    length: RangeInclusive<usize>,
+) -> Shape {
+    let random = false;
+    Shape {
+        name,
+        prefixes,
+        also,
+        length,
+        random,
+    }
+}
+
+const fn random(shape: Shape) -> Shape {
+    Shape {
+        random: true,
+        ..shape
+    }
+}
+
+const ANY: usize = usize::MAX;
+
+const SHAPES: &[Shape] = &[
+    shape("an AWS access key", &["AKIA", "ASIA"], "", 16..=16),
+    shape(
+        "a GitHub token",
+        &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"],
+        "",
+        30..=ANY,
+    ),
+    shape("a GitHub token", &["github_pat_"], "_", 40..=ANY),
+    shape("a GitLab token", &["glpat-"], "-_", 20..=ANY),
+    shape("an Anthropic key", &["sk-ant-"], "-_", 24..=ANY),
+    shape(
+        "an OpenAI key",
+        &["sk-proj-", "sk-svcacct-", "sk-admin-"],
+        "-_",
+        24..=ANY,
+    ),
+    shape("an OpenRouter key", &["sk-or-v1-"], "", 32..=ANY),
+    shape("an API key", &["sk-"], "", 32..=ANY),
+    random(shape("an API key", &["sk-", "sk_"], "-_", 32..=ANY)),
+    shape("a Stripe key", &["sk_live_", "rk_live_"], "", 16..=ANY),
+    shape(
+        "a Slack token",
+        &["xoxb-", "xoxp-", "xoxa-", "xoxs-", "xapp-"],
+        "-",
+        20..=ANY,
+    ),
+    shape(
+        "a Slack webhook",
+        &["hooks.slack.com/services/"],
+        "/",
+        36..=ANY,
+    ),
+    random(shape(
+        "a Discord webhook",
+        &["discord.com/api/webhooks/"],
+        "/-_",
+        60..=ANY,
+    )),
+    shape("a Google API key", &["AIza"], "-_", 35..=35),
+    shape("a Google client secret", &["GOCSPX-"], "-_", 24..=ANY),
+    shape("a Hugging Face token", &["hf_"], "", 34..=ANY),
+    shape("an npm token", &["npm_"], "", 36..=ANY),
+    shape("a PyPI token", &["pypi-AgE"], "-_", 50..=ANY),
+    shape("a Groq key", &["gsk_"], "", 40..=ANY),
+    shape("an xAI key", &["xai-"], "", 60..=ANY),
+    shape("a Perplexity key", &["pplx-"], "", 40..=ANY),
+    random(shape("a Tavily key", &["tvly-"], "-", 28..=ANY)),
+    shape("a Notion token", &["ntn_", "secret_"], "", 40..=ANY),
+    shape("a Linear key", &["lin_api_"], "", 40..=ANY),
+    shape("a DigitalOcean token", &["dop_v1_"], "", 64..=64),
+    random(shape("a SendGrid key", &["SG."], "-_.", 60..=ANY)),
+    random(shape("a Tailscale key", &["tskey-"], "-", 30..=ANY)),
+    shape("an age key", &["AGE-SECRET-KEY-1"], "", 58..=58),
+    random(shape("a JSON web token", &["eyJhbGci"], "-_.", 80..=ANY)),
+];
+
+/// What follows the digits of a Telegram bot's id.
+const TELEGRAM: Shape = shape("a Telegram bot token", &[":AA"], "-_", 32..=34);
+
+pub struct Secret {
+    pub name: &'static str,
+    pub span: Range<usize>,
+}
+
+/// Every secret in `text`, in order.
+pub fn find(text: &str) -> Vec<Secret> {
+    let mut secrets = Vec::new();
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    while at < bytes.len() {
+        let word = bytes[at..]
+            .iter()
+            .take_while(|b| b.is_ascii_alphanumeric())
+            .count();
+        let secret =
+            (word > 0).then(|| key_at(text, at, word).or_else(|| private_key_at(text, at)));
+        at += word + 1;
+        if let Some(secret) = secret.flatten() {
+            at = secret.span.end;
+            secrets.push(secret);
+        }
+    }
+    secrets
+}
+
+/// `text` with each secret masked.
+pub fn redacted(text: &str) -> Cow<'_, str> {
+    let mut masked = String::new();
+    let mut at = 0;
+    for secret in find(text) {
+        masked.push_str(&text[at..secret.span.start]);
+        masked.push_str("[secret]");
+        // Lines keep their numbers.
+        masked.extend(text[secret.span.clone()].matches('\n'));
+        at = secret.span.end;
+    }
+    match at {
+        0 => text.into(),
+        _ => (masked + &text[at..]).into(),
+    }
+}
+
+fn key_at(text: &str, start: usize, word: usize) -> Option<Secret> {
+    let matching = |shape: &Shape, at: usize| {
+        let rest = &text[at..];
+        let body = shape
+            .prefixes
+            .iter()
+            .find_map(|prefix| rest.strip_prefix(prefix))?;
+        let fits = |c: &u8| c.is_ascii_alphanumeric() || shape.also.as_bytes().contains(c);
+        let length = body.bytes().take(4096).take_while(fits).count();
+        let key = &body[..length];
+        let real = shape.length.contains(&length) && !is_placeholder(key);
+        (real && (!shape.random || looks_random(key))).then(|| Secret {
+            name: shape.name,
+            span: start..text.len() - body.len() + length,
+        })
+    };
+    let bot_id = text[start..start + word].trim_start_matches("bot");
+    if (8..=12).contains(&bot_id.len()) && bot_id.bytes().all(|b| b.is_ascii_digit()) {
+        return matching(&TELEGRAM, start + word);
+    }
+    // Every key is longer than this, and has no space.
+    let spaceless = text
+        .as_bytes()
+        .get(start..start + 20)
+        .is_some_and(|head| !head.contains(&b' '));
+    SHAPES
+        .iter()
+        .take_while(|_| spaceless)
+        .find_map(|shape| matching(shape, start))
+}
+
+fn is_placeholder(key: &str) -> bool {
+    let lower = key.to_ascii_lowercase();
+    ["xxxxxxxx", "your", "redacted", "placeholder"]
+        .iter()
+        .any(|word| lower.contains(word))
+}
+
+/// Has a long stretch that mixes letters and digits, which a hyphenated name has not.
+fn looks_random(key: &str) -> bool {
+    key.split(['-', '_', '.', '/']).any(|piece| {
+        piece.len() >= 16
+            && piece.contains(|c: char| c.is_ascii_digit())
+            && piece.contains(|c: char| c.is_ascii_alphabetic())
+    })
+}
+
+/// A header alone is only talk about keys; it needs key material or its footer after it.
+fn private_key_at(text: &str, start: usize) -> Option<Secret> {
+    let rest = text[start..]
+        .strip_prefix("BEGIN ")
+        .filter(|_| text[..start].ends_with("-----"))?;
+    let near = |text: &'_ str, most: usize| text.floor_char_boundary(most);
+    let (label, _) = rest[..near(rest, 60)].split_once("-----")?;
+    let body = rest[label.len()..].trim_start_matches('-');
+    let body_start = text.len() - body.len();
+    let body = &body[..near(body, 16_384)];
+    let footer = body.find("-----END");
+    let is_material = |line: &str| {
+        let mut runs = line.split(|c: char| !c.is_ascii_alphanumeric() && !"+/=".contains(c));
+        runs.any(|run| run.len() >= 20)
+    };
+    let length = match footer {
+        Some(footer) => footer,
+        None => {
+            let lines = body.split_inclusive('\n');
+            lines
+                .take_while(|line| line.trim().is_empty() || is_material(line))
+                .map(str::len)
+                .sum()
+        }
+    };
+    let material = body[..length].trim_end();
+    let whole = footer.is_some()
+        && material
+            .trim()
+            .bytes()
+            .filter(u8::is_ascii_alphanumeric)
+            .count()
+            >= 8;
+    (label.contains("PRIVATE KEY")
+        && (is_material(material) || (whole && !material.trim().contains(' '))))
+    .then(|| Secret {
+        name: "a private key",
+        span: start..body_start + material.len(),
+    })
+}

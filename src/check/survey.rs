@@ -1,0 +1,145 @@
+//! Runs every rule over a vault, with its notes spread over all cores.
+
+use jiff::civil::Date;
+
+use super::Finding;
+use super::policy::{self, Policy};
+use super::rule::{Judge, Memory, Sheet, Surroundings};
+use super::rules::{self, FAMILIES};
+use crate::markdown::Note;
+use crate::vault::layout::Role;
+use crate::vault::listing::{File, State};
+use crate::vault::obsidian::Obsidian;
+use crate::vault::resolve::Resolver;
+use crate::vault::source::Unreadable;
+use crate::vault::{Vault, parallel, path};
+
+pub struct Survey {
+    pub notes: usize,
+    /// With their classes in this vault, and whatever the baseline says.
+    pub findings: Vec<Finding>,
+}
+
+pub fn survey(vault: &Vault, policy: &Policy, today: Date) -> Survey {
+    let around = Surroundings {
+        vault,
+        resolver: Resolver::new(vault),
+        obsidian: Obsidian::read(&*vault.source),
+    };
+    let is_checked = |file: &&File| match file.state {
+        State::Readable | State::Unread => {
+            path::is_note(&file.path) && !policy.is_quiet(&file.path)
+        }
+        State::Broken(_) => true,
+        State::Excluded => false,
+    };
+    let notes: Vec<&File> = around.resolver.files.iter().filter(is_checked).collect();
+    let mut findings = judge_memory(vault, policy, today);
+    let mut aliases = Vec::new();
+    for (file, examined) in notes
+        .iter()
+        .zip(parallel::map(&notes, 32, |file| examine(&around, file)))
+    {
+        findings.extend(examined.findings);
+        aliases.extend(
+            examined
+                .aliases
+                .into_iter()
+                .map(|alias| (alias, file.path.as_str())),
+        );
+    }
+    for family in FAMILIES {
+        if let Judge::Files(judge) = family.judge {
+            judge(&around, &mut findings);
+        }
+    }
+    let mut findings: Vec<Finding> = findings
+        .into_iter()
+        .filter_map(|f| policy.weigh(f))
+        .collect();
+    rules::links::suggest(&around.resolver, &aliases, &mut findings);
+    Survey {
+        notes: notes.len(),
+        findings,
+    }
+}
+
+/// The findings about the main file's entries.
+pub fn judge_memory(vault: &Vault, policy: &Policy, today: Date) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let (Some(path), Some(main)) = (&vault.layout.main, &vault.layout.content) else {
+        return findings;
+    };
+    let memory = Memory {
+        vault,
+        path,
+        main,
+        today,
+    };
+    for family in FAMILIES
+        .iter()
+        .filter(|f| f.rules.iter().any(|rule| policy.is_on(rule)))
+    {
+        if let Judge::Memory(judge) = family.judge {
+            judge(&memory, &mut findings);
+        }
+    }
+    findings.retain(|f| f.path != *path || !policy::is_silenced(&main.note, f));
+    findings
+}
+
+/// The findings about one note. Its links are judged only if there is a vault `around` it.
+pub fn judge_note(sheet: &Sheet, around: Option<&Surroundings>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for family in FAMILIES {
+        match (&family.judge, around) {
+            (Judge::Note(judge), _) => judge(sheet, &mut findings),
+            (Judge::Links(judge), Some(around)) => judge(around, sheet, &mut findings),
+            _ => {}
+        }
+    }
+    findings.retain(|finding| !policy::is_silenced(sheet.note, finding));
+    findings
+}
+
+#[derive(Default)]
+struct Examined {
+    findings: Vec<Finding>,
+    /// The other names that the note gives itself.
+    aliases: Vec<String>,
+}
+
+fn examine(around: &Surroundings, file: &File) -> Examined {
+    let role = around.vault.layout.role(&file.path);
+    let judge = |note: &Note| {
+        let sheet = Sheet {
+            path: &file.path,
+            role,
+            note,
+            is_template: around.obsidian.is_template(&file.path),
+        };
+        Examined {
+            findings: judge_note(&sheet, Some(around)),
+            aliases: note
+                .values("aliases")
+                .chain(note.values("alias"))
+                .map(str::to_owned)
+                .collect(),
+        }
+    };
+    let cause = match (&file.state, &around.vault.layout.content) {
+        (_, Some(main)) if role == Some(Role::Main) => return judge(&main.note),
+        (State::Broken(cause), _) => Unreadable::Other(cause.clone()),
+        (State::Readable, _) => match around.vault.note(&file.path) {
+            Ok(note) => return judge(&note),
+            // Deleted since the walk.
+            Err(Unreadable::Missing) => return Examined::default(),
+            Err(cause) => cause,
+        },
+        _ => return Examined::default(),
+    };
+    Examined {
+        findings: vec![rules::readable::unreadable(&file.path, &cause)],
+        ..Examined::default()
+    }
+}

@@ -1,4 +1,17 @@
-mod facts;
-mod markdown;
+//! memvet checks an AI agent's markdown memory, guards it against loss, and brokers changes to it.
 
-fn main() {}
+mod check;
+mod cli;
+mod error;
+mod facts;
+mod ledger;
+mod markdown;
+mod ops;
+mod vault;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    ExitCode::from(cli::run(&arguments) as u8)
+}

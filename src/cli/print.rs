@@ -1,0 +1,56 @@
+//! Prints an answer or an error, as text or as JSON.
+
+use std::env;
+use std::io::{self, IsTerminal, Write};
+
+use crate::error::{Error, Exit, Result};
+use crate::ops::Answer;
+use crate::ops::envelope::envelope;
+use crate::ops::screen::Screen;
+
+pub struct Printer<'a> {
+    pub command: &'a str,
+    pub json: bool,
+}
+
+impl Printer<'_> {
+    pub fn answer(&self, answer: &dyn Answer) -> Result<Exit> {
+        let text = if self.json {
+            format!("{}\n", envelope(self.command, Ok(answer.data()?)))
+        } else {
+            let mut screen = screen_for(&io::stdout());
+            answer.text(&mut screen);
+            screen.finish()
+        };
+        let mut stdout = io::stdout().lock();
+        match stdout
+            .write_all(text.as_bytes())
+            .and_then(|()| stdout.flush())
+        {
+            // A reader that has seen enough does not change the verdict.
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::io("print the answer", cause))
+            }
+            _ => Ok(answer.exit()),
+        }
+    }
+
+    pub fn error(&self, error: Error) -> Exit {
+        let exit = error.code.exit();
+        // If an error cannot be printed either, the exit code is all that is left to say.
+        let _ = if self.json {
+            writeln!(io::stdout(), "{}", envelope(self.command, Err(error)))
+        } else {
+            let mut screen = screen_for(&io::stderr());
+            screen.error(&error);
+            io::stderr().write_all(screen.finish().as_bytes())
+        };
+        exit
+    }
+}
+
+pub fn screen_for(stream: &impl IsTerminal) -> Screen {
+    let refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    let dumb = env::var_os("TERM").is_some_and(|term| term == "dumb");
+    Screen::new(stream.is_terminal() && !refused && !dumb)
+}

@@ -1,0 +1,23 @@
+//! The registry: one definition for each operation. Every surface is made from it.
+//! A new command is a type that implements [`Operation`], and a line in [`REGISTRY`].
+
+mod baseline;
+mod check;
+mod context;
+pub mod envelope;
+mod explain;
+mod findings;
+mod github;
+mod operation;
+pub mod screen;
+
+pub use check::Format;
+pub use context::Context;
+use operation::{About, Access, Operation};
+pub use operation::{Answer, Definition, Group};
+
+pub const REGISTRY: &[Definition] = &[
+    Definition::of::<check::Check>(),
+    Definition::of::<explain::Explain>(),
+    Definition::of::<baseline::Baseline>(),
+];

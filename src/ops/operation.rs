@@ -1,0 +1,123 @@
+//! What an operation is, and the form with its types erased that surfaces work with.
+
+use clap::{ArgMatches, Args, Command};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::Context;
+use super::screen::Screen;
+use crate::error::{Code, Error, Exit, Result};
+
+/// An operation is the type of its input. Its doc comments are its help and its schema's text.
+pub trait Operation: Args + DeserializeOwned + JsonSchema + 'static {
+    const ABOUT: About;
+    type Output: Serialize + JsonSchema;
+
+    fn run(&self, context: &Context) -> Result<Self::Output>;
+
+    /// The answer for people.
+    fn text(&self, output: &Self::Output, screen: &mut Screen);
+
+    fn exit(_output: &Self::Output) -> Exit {
+        Exit::Done
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct About {
+    /// As typed. A subcommand has a space in it.
+    pub name: &'static str,
+    pub group: Group,
+    pub access: Access,
+    /// The arguments of a typical call.
+    pub example: &'static str,
+}
+
+/// The job that a command belongs to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Group {
+    Check,
+}
+
+impl Group {
+    pub const TITLES: &[(Group, &str)] = &[(Group::Check, "Check memory")];
+}
+
+/// Who may call an operation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    /// Anyone; it changes nothing.
+    Read,
+    /// A person, on a terminal or with `--yes`.
+    Human,
+}
+
+/// What an operation gave, ready for any surface to encode.
+pub trait Answer {
+    fn data(&self) -> Result<Value>;
+    fn text(&self, screen: &mut Screen);
+    fn exit(&self) -> Exit;
+}
+
+pub struct Definition {
+    pub about: About,
+    /// Adds the operation's help and arguments to a command.
+    pub arguments: fn(Command) -> Command,
+    pub call_with_matches: fn(&ArgMatches, &Context) -> Result<Box<dyn Answer>>,
+}
+
+impl Definition {
+    pub const fn of<O: Operation>() -> Definition {
+        Definition {
+            about: O::ABOUT,
+            arguments: O::augment_args,
+            call_with_matches: |matches, context| {
+                call(O::from_arg_matches(matches).map_err(Error::bug)?, context)
+            },
+        }
+    }
+}
+
+fn call<O: Operation>(input: O, context: &Context) -> Result<Box<dyn Answer>> {
+    if O::ABOUT.access == Access::Human && !context.caller.is_present_human() {
+        return Err(human_required(O::ABOUT.name, context));
+    }
+    let output = input.run(context)?;
+    Ok(Box::new(Answered { input, output }))
+}
+
+pub fn human_required(command: &str, context: &Context) -> Error {
+    match &context.caller.agent {
+        Some(agent) => Error::new(
+            Code::HumanRequired,
+            format!("`{command}` is a person's decision, and the caller is the agent `{agent}`"),
+            format!("ask the user to run `memvet {command}` in their own terminal"),
+        ),
+        None => Error::new(
+            Code::HumanRequired,
+            format!("`{command}` is a person's decision, and there is no terminal"),
+            "run it in a terminal, or pass `--yes` from a script of your own",
+        ),
+    }
+}
+
+struct Answered<O: Operation> {
+    input: O,
+    output: O::Output,
+}
+
+impl<O: Operation> Answer for Answered<O> {
+    fn data(&self) -> Result<Value> {
+        serde_json::to_value(&self.output).map_err(Error::bug)
+    }
+
+    fn text(&self, screen: &mut Screen) {
+        self.input.text(&self.output, screen);
+    }
+
+    fn exit(&self) -> Exit {
+        O::exit(&self.output)
+    }
+}

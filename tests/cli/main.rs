@@ -1,0 +1,4 @@
+//! Tests that drive the real binary, one module for each behaviour.
+
+mod sandbox;
+mod verdict;

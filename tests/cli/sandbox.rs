@@ -1,0 +1,130 @@
+//! A scratch folder with a home of its own, a fixed clock, and a cleared environment.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Output, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_memvet");
+pub const NOW: &str = "2026-12-01T12:00:00Z";
+
+/// Commands run in `vault/`, which lies beside `home/`.
+pub struct Sandbox {
+    top: TempDir,
+}
+
+impl Sandbox {
+    /// A vault with these files.
+    pub fn with(files: &[(&str, &str)]) -> Sandbox {
+        let sandbox = Sandbox {
+            top: TempDir::new().unwrap(),
+        };
+        fs::create_dir(sandbox.top.path().join("home")).unwrap();
+        fs::create_dir(sandbox.top.path().join("vault")).unwrap();
+        for (path, text) in files {
+            sandbox.write(path, text);
+        }
+        sandbox
+    }
+
+    /// `path` counts from the vault; `../home` is the home folder.
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.top.path().join("vault").join(path)
+    }
+
+    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
+        let path = self.path(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    /// Any program, in the sandbox's environment.
+    pub fn program(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command
+            .current_dir(self.path(""))
+            .stdin(Stdio::null())
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .env("HOME", self.top.path().join("home"))
+            .env("MEMVET_NOW", NOW);
+        command
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.program(BINARY);
+        command.args(arguments);
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Ran {
+        Ran::of(&mut self.command(arguments))
+    }
+
+    /// What `check` finds, each as `rule path:line`.
+    pub fn findings(&self) -> Vec<String> {
+        self.run(&["check", "--json"]).findings()
+    }
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Ran {
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = command.output().unwrap();
+        Ran {
+            code: status.code().unwrap_or(-1),
+            stdout: String::from_utf8(stdout).unwrap(),
+            stderr: String::from_utf8(stderr).unwrap(),
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("no JSON: {self:?}"))
+    }
+
+    #[track_caller]
+    pub fn data(&self) -> Value {
+        let mut reply = self.json();
+        assert_eq!(reply["ok"], true, "{self:?}");
+        reply["data"].take()
+    }
+
+    /// The code of the error in a JSON reply.
+    #[track_caller]
+    pub fn error(&self) -> String {
+        let reply = self.json();
+        assert_eq!(reply["ok"], false, "{self:?}");
+        reply["error"]["code"].as_str().unwrap().to_owned()
+    }
+
+    /// The findings of a JSON reply, each as `rule path:line`.
+    #[track_caller]
+    pub fn findings(&self) -> Vec<String> {
+        let brief = |f: &Value| {
+            format!(
+                "{} {}:{}",
+                f["rule"].as_str().unwrap(),
+                f["path"].as_str().unwrap(),
+                f["line"]
+            )
+        };
+        self.data()["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(brief)
+            .collect()
+    }
+}

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::digest::mix;
 use super::sentence::Sentence;
-use super::token::{Gap, Kind, Role, Token, Traits};
+use super::token::{self, Gap, Kind, Role, Token, Traits};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Claim {
@@ -22,8 +22,15 @@ enum Ask {
     WhichFirst,
 }
 
-/// A name has at most this many tokens; characters count half.
+/// A name has at most this many words.
 const LONGEST_NAME: usize = 3;
+
+/// Tokens that may be the verb of a sentence.
+const FINITE: Traits = Traits::INFLECTED
+    .or(Traits::VERBAL)
+    .or(Traits::ONE_VALUED)
+    .or(Traits::ONCE)
+    .or(Traits::ATTRIBUTE);
 
 struct Statement {
     tokens: Vec<Token>,
@@ -77,7 +84,7 @@ impl Statement {
                 && at > 0
                 && all.get(at + 1).is_some_and(|next| next.role == Role::To);
             changed |= changes;
-            if !changes {
+            if !changes && !token.is(Traits::MODAL) {
                 tokens.push(*token);
             }
         }
@@ -127,7 +134,7 @@ impl Statement {
         let many = self
             .tokens
             .iter()
-            .position(|token| token.is(Traits::MANY_VALUED));
+            .position(|token| token.is(Traits::MANY_VALUED) && !token.is(Traits::ONE_VALUED));
         let values = self.tokens.iter().enumerate().filter(move |&(at, token)| {
             let listed = token.kind == Kind::Number && many.is_some_and(|verb| verb < at);
             token.kind.is_value() && !listed && !self.is_label(at)
@@ -164,6 +171,17 @@ impl Statement {
                 token.is(Traits::LABEL) || (attached && previous.is(Traits::LABEL)) || in_subject
             }
             Kind::Ordinal => !stated,
+            // One can be in the office on Monday and on Friday.
+            Kind::Weekday => {
+                token.gap < Gap::Verb
+                    && !previous.is(Traits::ONE_VALUED | Traits::INFLECTED | Traits::PREDICATE)
+                    && !(stated && attached)
+            }
+            // `Lunch with Bo at 12:30` is a line of a log.
+            Kind::Date | Kind::Time => {
+                let one_of_many = before.iter().any(|token| token.is(Traits::INDEFINITE));
+                one_of_many || !(stated || self.tokens.iter().any(|token| token.is(FINITE)))
+            }
             _ => false,
         }
     }
@@ -181,8 +199,7 @@ impl Statement {
 
     fn name(&self, span: Range<usize>, role: Role) -> Option<Claim> {
         let name = &self.tokens[span.clone()];
-        let halves = |token: &Token| if token.kind == Kind::Character { 1 } else { 2 };
-        let short = name.iter().map(halves).sum::<usize>() <= LONGEST_NAME * 2;
+        let short = token::length(name) <= LONGEST_NAME;
         let one_phrase = name.iter().skip(1).all(|token| token.gap <= Gap::Space);
         let valued = name.iter().any(|token| token.kind.is_value());
         (short && one_phrase && !valued).then(|| self.claim(span, Ask::Who, role as u64, sum(name)))
@@ -200,12 +217,20 @@ impl Statement {
         let has = |traits| head.iter().any(|token| token.is(traits));
         let one_valued = if first.is(Traits::PREDICATE) {
             let a_kind_of = first.is(Traits::DETERMINED) && !has(Traits::ATTRIBUTE);
-            let listing = first.gap == Gap::Colon && verb.is(Traits::REPORTING | Traits::PAST);
+            // `Created: a.md` and `Source: b.md` head lists.
+            let listing = first.gap == Gap::Colon
+                && (verb.is(Traits::REPORTING | Traits::PAST | Traits::HEDGE)
+                    || (first.kind == Kind::Literal && !has(Traits::ATTRIBUTE)));
             let placed = first.role == Role::None || (first.role == Role::At && named);
             let attribute = has(Traits::ATTRIBUTE) && first.pole == 0 && !first.is(Traits::PAST);
             placed && !a_kind_of && !listing && (named || attribute)
         } else {
-            named && head.len() > 1 && verb.is(Traits::ONE_VALUED | Traits::ONCE)
+            let one_of_many =
+                verb.is(Traits::MANY_VALUED) && (first.is(Traits::UPON) || first.role != Role::At);
+            (named || first.kind == Kind::Character)
+                && head.len() > 1
+                && verb.is(Traits::ONE_VALUED | Traits::ONCE)
+                && !one_of_many
         };
         self.name(start..self.tokens.len(), first.role)
             .filter(|_| one_valued)

@@ -8,7 +8,19 @@ const ENGLISH_WORDS: [&str; 16] = [
     "the", "a", "is", "are", "of", "to", "and", "for", "on", "with", "at", "not", "by", "from",
     "has", "it",
 ];
-const GERMAN_WORDS: [&str; 36] = [
+const GERMAN_WORDS: [&str; 48] = [
+    "wohnt",
+    "lebt",
+    "arbeitet",
+    "nutzt",
+    "verwendet",
+    "spricht",
+    "leitet",
+    "braucht",
+    "liegt",
+    "jeden",
+    "jede",
+    "sich",
     "der",
     "die",
     "das",
@@ -95,12 +107,7 @@ impl Languages {
     pub fn of(self, word: &Word) -> Language {
         match word.shape {
             Shape::Unspaced | Shape::Katakana => self.unspaced,
-            _ if word
-                .text
-                .starts_with(|c| matches!(c, '\u{400}'..='\u{4ff}')) =>
-            {
-                Language::Russian
-            }
+            _ if word.text.starts_with(words::is_cyrillic) => Language::Russian,
             _ => self.latin,
         }
     }

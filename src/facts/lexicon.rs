@@ -13,6 +13,7 @@ use super::token::{Role, Traits};
 pub enum Grammar {
     Filler,
     Article,
+    Indefinite,
     Negation,
     /// `is`
     Copula,
@@ -24,8 +25,14 @@ pub enum Grammar {
     Past,
     /// `has`
     Having,
-    /// Opens a clause: `because`, `which`.
+    /// Marks where the verb is: `gets`, `wird`.
+    Auxiliary,
+    /// Opens a clause: `which`.
     Conjunction,
+    /// Opens a clause that explains: `because`.
+    Reason,
+    /// Like `at`, except that one can work or run `on` many things.
+    On,
     /// Gives its role to the phrase after it.
     Preposition(Role),
     /// Gives its role to the phrase before it.
@@ -42,7 +49,11 @@ pub struct Entry {
     pub pole: u16,
 }
 
-const GRAMMAR: [(&str, Grammar); 25] = [
+const GRAMMAR: [(&str, Grammar); 29] = [
+    ("indefinite", Grammar::Indefinite),
+    ("auxiliary", Grammar::Auxiliary),
+    ("reason", Grammar::Reason),
+    ("on", Grammar::On),
     ("filler", Grammar::Filler),
     ("article", Grammar::Article),
     ("negation", Grammar::Negation),
@@ -70,7 +81,10 @@ const GRAMMAR: [(&str, Grammar); 25] = [
     ("source-mark", Grammar::Particle(Role::From)),
 ];
 
-const TRAITS: [(&str, Traits); 14] = [
+const TRAITS: [(&str, Traits); 17] = [
+    ("quoting", Traits::QUOTING),
+    ("modal", Traits::MODAL),
+    ("descriptive", Traits::DESCRIPTIVE),
     ("light", Traits::LIGHT),
     ("generic", Traits::GENERIC),
     ("hedge", Traits::HEDGE),

@@ -20,14 +20,19 @@ const DICE: u32 = 72;
 const MOST_UNSHARED: u8 = 4;
 
 impl Likeness {
-    /// Whether a statement of `whole` can be this alike to one that lacks `unshared` of it.
-    pub fn may_lack(self, whole: Tally, unshared: Tally) -> bool {
+    /// Whether `side` can be this alike to a statement that is at least as large as `other`.
+    pub fn may_lack(self, side: Side, other: Tally) -> bool {
+        let Side { whole, unshared } = side;
         match self {
-            Likeness::Near => unshared.count <= whole.count / 2,
-            // The other statement is at best as large as the shared part; the slack allows for
-            // its spelling the shared words more heavily.
+            Likeness::Near => {
+                unshared.count == 0
+                    || (unshared.count <= whole.count / 2
+                        && side.shared() >= other.count.max(FEWEST_CONTAINED))
+            }
             Likeness::Similar => {
-                unshared.count <= MOST_UNSHARED && unshared.weight * 2 <= whole.weight
+                let shared = u32::from(whole.weight - unshared.weight);
+                let both = u32::from(whole.weight) + u32::from(other.weight).max(shared);
+                unshared.count <= MOST_UNSHARED && 2 * shared * 100 >= both * DICE
             }
         }
     }
@@ -41,21 +46,11 @@ impl Likeness {
     }
 
     pub fn shares_enough(self, a: Side, b: Side) -> bool {
-        if !self.may_lack(a.whole, a.unshared) || !self.may_lack(b.whole, b.unshared) {
-            return false;
-        }
-        match self {
-            Likeness::Near => match (a.unshared.count, b.unshared.count) {
-                (0, 0) => true,
-                (0, _) | (_, 0) => a.shared() >= FEWEST_CONTAINED,
-                _ => false,
-            },
-            Likeness::Similar => {
-                let whole = u32::from(a.whole.weight + b.whole.weight);
-                let shared = whole - u32::from(a.unshared.weight + b.unshared.weight);
-                a.unshared.marks & b.unshared.marks == 0 && shared * 100 >= whole * DICE
-            }
-        }
+        let apart = match self {
+            Likeness::Near => a.unshared.count > 0 && b.unshared.count > 0,
+            Likeness::Similar => a.unshared.marks & b.unshared.marks != 0,
+        };
+        !apart && self.may_lack(a, b.whole) && self.may_lack(b, a.whole)
     }
 
     /// Statements are alike only if this is equal.

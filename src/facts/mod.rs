@@ -4,6 +4,7 @@
 mod additions;
 mod claims;
 mod digest;
+mod field;
 mod index;
 mod language;
 mod lexicon;
@@ -12,6 +13,8 @@ mod overlap;
 mod roles;
 mod sentence;
 mod stem;
+#[cfg(test)]
+mod tests;
 mod token;
 mod units;
 mod values;
@@ -23,8 +26,7 @@ use std::hash::{Hash, Hasher};
 use claims::Claim;
 pub use index::{Group, groups};
 use likeness::Likeness;
-use token::{Gap, Kind, Token, Traits};
-use words::Word;
+use token::Token;
 
 /// One analysed statement.
 #[derive(Clone, Debug)]
@@ -34,7 +36,7 @@ pub struct Fact {
     /// Digest of the tokens: statements with one shape are alike to the same others.
     shape: u64,
     heading: u64,
-    /// A short `key: value`, whose subject is its heading.
+    /// A short `key: value` or a lone path, whose subject is its heading.
     keyed: bool,
     negations: u8,
     tokens: Box<[Token]>,
@@ -53,20 +55,17 @@ pub enum Relation {
     Conflict,
 }
 
-/// Most tokens in the key, and in the value, of a short `key: value`; characters count half.
-const LONGEST_KEY: usize = 4;
-const LONGEST_VALUE: usize = 8;
-
 impl Fact {
     /// `text` is an entry's markdown without its bullet, checkbox or own date, with child items on
     /// lines of their own. `heading` is the nearest heading, or a memory's entity.
     pub fn new(text: &str, heading: Option<&str>) -> Fact {
         let text = words::normalise(text);
         let mut words = words::split(&text);
-        if is_placeholder(&words) {
+        if wording::is_placeholder(field::value(&words)) {
             words.clear();
         }
         let wording = (!words.is_empty()).then(|| wording::digest(&words));
+        let keyed = field::is_short(&words, &text);
         let sentence = sentence::read(words, &text);
         let mut shape = digest::Mixer::default();
         (&sentence.tokens, sentence.negations).hash(&mut shape);
@@ -75,7 +74,7 @@ impl Fact {
             wording,
             shape: shape.finish(),
             heading: wording::digest(&words::split(&heading)),
-            keyed: is_keyed(&sentence.tokens, &text),
+            keyed,
             negations: sentence.negations,
             claims: claims::of(&sentence),
             tokens: sentence.tokens.as_slice().into(),
@@ -98,32 +97,6 @@ impl Fact {
             other.claims.iter().any(differs)
         })
     }
-}
-
-/// `None.`, or `Blockers: none`.
-fn is_placeholder(words: &[Word]) -> bool {
-    let colon = words
-        .iter()
-        .take(LONGEST_KEY + 1)
-        .position(|word| word.text == ":");
-    wording::is_placeholder(&words[colon.map_or(0, |at| at + 1)..])
-}
-
-fn is_keyed(tokens: &[Token], text: &str) -> bool {
-    let halves = |tokens: &[Token]| -> usize {
-        let size = |token: &Token| if token.kind == Kind::Character { 1 } else { 2 };
-        tokens.iter().map(size).sum()
-    };
-    let assigns = |token: &Token| {
-        let set_off = text.contains(['=', ':', '—', '–']) || text.starts_with("**");
-        token.gap == Gap::Colon || (token.gap >= Gap::Verb && set_off)
-    };
-    let value_start = tokens.iter().skip(1).position(assigns);
-    let (key, value) = tokens.split_at(value_start.map_or(tokens.len(), |at| at + 1));
-    // `Note: ...` introduces a statement that has its own subject.
-    let introduces = key.iter().all(|token| token.is(Traits::REPORTING)) && halves(value) > 4;
-    let valued = !value.is_empty() || (halves(key) <= 4 && text.contains(':'));
-    valued && !introduces && halves(key) <= LONGEST_KEY * 2 && halves(value) <= LONGEST_VALUE * 2
 }
 
 /// How two statements relate, if they do. Symmetric.

@@ -13,6 +13,9 @@ pub const MOST_TOKENS: usize = 250;
 /// In capitals these are names, not function words.
 const ACRONYMS: [&str; 5] = ["US", "IT", "MIT", "WHO", "AM"];
 
+/// Before a figure these are no prepositions: `under 50` is not `50`.
+const BOUNDS: [&str; 4] = ["over", "under", "über", "unter"];
+
 pub struct Sentence {
     pub tokens: Vec<Token>,
     pub negations: u8,
@@ -74,7 +77,15 @@ fn is_title_case(words: &[Word]) -> bool {
             .iter()
             .filter(|word| word.shape == Shape::Letters && word.text.len() > 3)
     };
-    long().all(|word| word.text.starts_with(char::is_uppercase)) && long().count() > 3
+    let capitals = long()
+        .filter(|word| word.text.starts_with(char::is_uppercase))
+        .count();
+    capitals > 3 && capitals * 6 >= long().count() * 5
+}
+
+/// `down the road`, as against `is down`.
+fn is_path_preposition(word: &str, next: Option<&Word>) -> bool {
+    word == "down" && next.is_some_and(|next| ["a", "the"].contains(&next.text))
 }
 
 impl Reader<'_> {
@@ -82,11 +93,7 @@ impl Reader<'_> {
     fn step(&mut self, words: &[Word]) -> usize {
         let word = &words[0];
         if word.shape == Shape::Pause {
-            self.end_clause(match word.text {
-                ":" => Gap::Colon,
-                "." | "!" | "?" | "\n" | "。" | ";" => Gap::Sentence,
-                _ => Gap::Clause,
-            });
+            self.pause(word);
             return 1;
         }
         if word.hyphenated && self.gap == Gap::Space {
@@ -108,6 +115,8 @@ impl Reader<'_> {
             .filter(|&g| !in_name || g == Grammar::Negation)
         {
             self.grammar(grammar, language, words.get(1));
+        } else if is_path_preposition(&self.folded, words.get(1)) {
+            self.start_phrase(Role::At);
         } else if let Some(value) = values::read(words, &self.folded, self.text, language) {
             let mut token = Token::new(value.key, value.kind, 5);
             if self.text[..word.start].ends_with('#') {
@@ -121,12 +130,42 @@ impl Reader<'_> {
         1
     }
 
+    fn pause(&mut self, word: &Word) {
+        let before = self.text[..word.start].trim_end_matches(' ');
+        match word.text {
+            // Russian writes a dash for `is`.
+            "—" | "–" | "-" if before.ends_with(words::is_cyrillic) => {
+                self.grammar(Grammar::Copula, Language::Russian, None)
+            }
+            ":" => self.end_clause(Gap::Colon),
+            "?" => {
+                self.hedge("?");
+                self.end_clause(Gap::Sentence);
+            }
+            "." | "!" | "\n" | "。" | ";" => self.end_clause(Gap::Sentence),
+            _ => self.end_clause(Gap::Clause),
+        }
+    }
+
+    fn hedge(&mut self, word: &str) {
+        let mut token = Token::new(digest::of(word), Kind::Word, 2);
+        token.traits = Traits::HEDGE;
+        self.push(token);
+    }
+
     fn grammar(&mut self, grammar: Grammar, language: Language, next: Option<&Word>) {
         let ends_clause = next.is_none_or(|word| word.shape == Shape::Pause);
+        let before_figure = next.is_some_and(|word| {
+            word.text
+                .starts_with(|c: char| c.is_ascii_digit() || "$€£".contains(c))
+        });
         match grammar {
             Grammar::Filler => {}
             Grammar::Past => self.sentence.past = true,
-            Grammar::Article => {
+            Grammar::Article | Grammar::Indefinite => {
+                if grammar == Grammar::Indefinite {
+                    self.marks = self.marks | Traits::INDEFINITE;
+                }
                 self.marks = self.marks | Traits::DETERMINED;
                 self.start_phrase(if self.role_is_fresh {
                     self.role
@@ -136,7 +175,10 @@ impl Reader<'_> {
             }
             Grammar::Negation => self.negate(language == Language::Japanese || ends_clause),
             Grammar::Copula | Grammar::NegatedCopula | Grammar::PastCopula => {
-                self.sentence.past |= grammar == Grammar::PastCopula;
+                if grammar == Grammar::PastCopula {
+                    self.sentence.past = true;
+                    self.marks = self.marks | Traits::PAST;
+                }
                 if grammar == Grammar::NegatedCopula {
                     self.negate(ends_clause);
                 }
@@ -148,13 +190,25 @@ impl Reader<'_> {
                 self.gap = self.gap.max(Gap::Verb);
                 self.start_phrase(Role::Object);
             }
+            Grammar::Auxiliary => self.gap = self.gap.max(Gap::Verb),
             Grammar::Conjunction => self.end_clause(Gap::Clause),
+            Grammar::Reason => {
+                self.end_clause(Gap::Clause);
+                self.marks = Traits::REASON;
+            }
+            Grammar::Preposition(_) if before_figure && BOUNDS.contains(&self.folded.as_str()) => {
+                self.hedge(&self.folded.clone())
+            }
             // With no phrase to govern it is the end of a verb: `logging is on`, `signed in`.
-            Grammar::Preposition(_) if ends_clause && self.folded.is_ascii() => {
+            Grammar::Preposition(_) | Grammar::On if ends_clause && self.folded.is_ascii() => {
                 let entry = Lexicon::of(language).spelled(&self.folded);
                 let mut token = Token::new(digest::of(&self.folded), Kind::Word, 2);
                 token.pole = entry.map_or(0, |entry| entry.pole);
                 self.push(token);
+            }
+            Grammar::On => {
+                self.marks = self.marks | Traits::UPON;
+                self.start_phrase(Role::At);
             }
             Grammar::Preposition(role) => self.start_phrase(role),
             Grammar::Particle(role) => self.close_phrase(role, |_| true),
@@ -187,7 +241,9 @@ impl Reader<'_> {
     }
 
     fn negate(&mut self, backwards: bool) {
-        self.sentence.negations = self.sentence.negations.saturating_add(1);
+        // `никогда не` is one negation.
+        let repeats = self.marks.has(Traits::DENIED);
+        self.sentence.negations = self.sentence.negations.saturating_add((!repeats).into());
         self.clause_negated = true;
         match self.sentence.tokens.last_mut().filter(|_| backwards) {
             Some(last) => last.traits = last.traits | Traits::DENIED | Traits::NEGATED,
@@ -221,7 +277,11 @@ impl Reader<'_> {
         let Some(mut token) = self.bare_token(word, entry, language) else {
             return;
         };
-        let by_stem = Lexicon::of(language).stemmed(token.key);
+        let mut by_stem = Lexicon::of(language).stemmed(token.key);
+        // `internally` picks nothing out, as `internal` does.
+        if token.is(Traits::GENERIC) {
+            by_stem.traits = by_stem.traits.without(Traits::SCOPE);
+        }
         token.traits = token.traits | entry.traits | by_stem.traits;
         token.pole = if entry.pole == 0 {
             by_stem.pole
@@ -232,6 +292,10 @@ impl Reader<'_> {
             (token.kind, token.weight, token.spelling) = (Kind::Word, 1, 0);
         }
         self.push(token);
+        // `住在` holds its own preposition.
+        if token.kind == Kind::Character && token.is(Traits::ONE_VALUED) {
+            self.start_phrase(Role::At);
+        }
         if owner {
             self.close_phrase(Role::Of, |token| token.kind == Kind::Name);
         }
@@ -259,6 +323,10 @@ impl Reader<'_> {
             Shape::Katakana => {
                 Token::new(digest::of(word.text.trim_end_matches('ー')), Kind::Word, 6)
             }
+            Shape::Target => Token {
+                traits: Traits::GENERIC,
+                ..Token::new(wording::of_word(word, &mut self.folded), Kind::Literal, 8)
+            },
             Shape::Symbol => Token::new(digest::of(word.text), Kind::Literal, 2),
             _ => Token::new(wording::of_word(word, &mut self.folded), Kind::Literal, 8),
         };
@@ -274,25 +342,39 @@ impl Reader<'_> {
         let capital = word.text.starts_with(char::is_uppercase);
         let opens = self.gap == Gap::Sentence && !self.marks.has(Traits::DETERMINED);
         let inner_capital = word.text.chars().skip(1).any(char::is_uppercase);
-        let spelling = |text| digest::of(text) as u8 | 1;
+        let spelling = |text| digest::of(text) as u32 | 1;
         if word.in_code {
             (token.kind, token.spelling) = (Kind::Literal, spelling(&self.folded));
         } else if (capital && !opens && !self.title_case) || inner_capital {
             token.kind = Kind::Name;
             // German capitalises every noun, and nouns inflect.
-            if language != Language::German {
+            let german = language == Language::German;
+            if !(inner_capital || (german && self.marks.has(Traits::DETERMINED))) {
+                token.traits = Traits::PERSONAL;
+            }
+            if !german {
                 token.spelling = spelling(self.folded.trim_end_matches('s'));
             }
         } else if capital {
             token.traits = Traits::CAPITAL;
         }
         if token.kind == Kind::Word {
-            token.traits = token.traits | ending(&self.folded, language);
+            // In German only a noun has a capital.
+            let no_noun = language == Language::German && !capital;
+            let class = if no_noun {
+                Traits::VERBAL
+            } else {
+                Traits::NONE
+            };
+            token.traits = token.traits | class | ending(&self.folded, language);
         }
         token
     }
 
     fn push(&mut self, mut token: Token) {
+        if token.is(Traits::VERBAL) && self.gap == Gap::Space {
+            self.role = Role::None;
+        }
         token.traits = token.traits | self.marks;
         (token.gap, token.role) = (self.gap, self.role);
         self.sentence.tokens.push(token);
@@ -311,6 +393,20 @@ fn ending(word: &str, language: Language) -> Traits {
         }
         Language::Russian if ends(&["ал", "ил", "ыл", "ял", "ала", "ила", "али", "или", "лся"]) => {
             Traits::PAST
+        }
+        Language::English if ends(&["ing"]) => Traits::PARTICIPLE,
+        Language::English if word.ends_with('s') && !word.ends_with("ss") => Traits::INFLECTED,
+        Language::Russian
+            if ends(&[
+                "ает", "яет", "ует", "ит", "ют", "ят", "тся", "щий", "щая", "щие",
+            ]) =>
+        {
+            Traits::VERBAL
+        }
+        Language::English if ends(&["ian", "can", "ese", "ish"]) => Traits::ORIGIN,
+        Language::German if ends(&["ische", "ischer", "ischen"]) => Traits::ORIGIN,
+        Language::Russian if ends(&["ский", "ская", "ское", "ские"]) => {
+            Traits::ORIGIN
         }
         _ => Traits::NONE,
     }

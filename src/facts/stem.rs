@@ -30,7 +30,19 @@ pub fn stem(word: &str, language: Language) -> Cow<'_, str> {
         Language::Russian => Algorithm::Russian,
         Language::Chinese | Language::Japanese => return Cow::Borrowed(word),
     };
-    Stemmer::create(algorithm).stem(word)
+    let stem = Stemmer::create(algorithm).stem(word);
+    // Verb endings that Snowball leaves, so that `steht` would not meet `stehen`.
+    let endings: &[&str] = match language {
+        Language::German => &["et", "end", "t"],
+        Language::Russian => &[
+            "ающ", "яющ", "ующ", "ящ", "ущ", "ова", "ива", "ыва", "а", "я",
+        ],
+        _ => &[],
+    };
+    match endings.iter().find_map(|ending| stem.strip_suffix(ending)) {
+        Some(root) if root.chars().count() >= 4 => Cow::Owned(root.to_owned()),
+        _ => stem,
+    }
 }
 
 /// The digest of a folded word's stem, and the stem's length in characters.

@@ -10,7 +10,7 @@ pub struct Token {
     /// Opposites differ in the lowest bit alone; 0 is none.
     pub pole: u16,
     /// Digest of the spelling where inflection would make another thing of it; else 0.
-    pub spelling: u8,
+    pub spelling: u32,
     pub kind: Kind,
     pub role: Role,
     pub gap: Gap,
@@ -122,6 +122,36 @@ impl Traits {
     pub const CAPITAL: Traits = Traits(1 << 16);
     /// The first token after an article.
     pub const DETERMINED: Traits = Traits(1 << 17);
+    /// Says what a thing looks like, not which one is meant: `brown`, `young`.
+    pub const DESCRIPTIVE: Traits = Traits(1 << 18);
+    /// Has the form of a verb, in a language whose verbs move about the sentence.
+    pub const VERBAL: Traits = Traits(1 << 19);
+    /// Spelled like a person's name: a capital, then small letters.
+    pub const PERSONAL: Traits = Traits(1 << 20);
+    /// Ends in `-ing`.
+    pub const PARTICIPLE: Traits = Traits(1 << 21);
+    /// Ends in `-s`.
+    pub const INFLECTED: Traits = Traits(1 << 22);
+    /// The first token after `because`.
+    pub const REASON: Traits = Traits(1 << 23);
+    /// `can`, `must`: a negation swallows it, as in `cannot`.
+    pub const MODAL: Traits = Traits(1 << 24);
+    /// The first token after `on`.
+    pub const UPON: Traits = Traits(1 << 25);
+    /// The first token after `a`.
+    pub const INDEFINITE: Traits = Traits(1 << 26);
+    /// `says`
+    pub const QUOTING: Traits = Traits(1 << 27);
+    /// Says where something is from: `Swedish`.
+    pub const ORIGIN: Traits = Traits(1 << 28);
+
+    pub const fn or(self, other: Traits) -> Traits {
+        Traits(self.0 | other.0)
+    }
+
+    pub fn without(self, others: Traits) -> Traits {
+        Traits(self.0 & !others.0)
+    }
 
     /// Whether any of `others` is among these.
     pub fn has(self, others: Traits) -> bool {
@@ -133,7 +163,7 @@ impl BitOr for Traits {
     type Output = Traits;
 
     fn bitor(self, other: Traits) -> Traits {
-        Traits(self.0 | other.0)
+        self.or(other)
     }
 }
 
@@ -154,4 +184,10 @@ impl Token {
     pub fn is(&self, traits: Traits) -> bool {
         self.traits.has(traits)
     }
+}
+
+/// How many words `tokens` come to: two characters make one.
+pub fn length<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> usize {
+    let halves = |token: &Token| if token.kind == Kind::Character { 1 } else { 2 };
+    tokens.into_iter().map(halves).sum::<usize>().div_ceil(2)
 }

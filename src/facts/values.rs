@@ -156,7 +156,7 @@ fn number(folded: &str, language: Language) -> Option<(String, &str)> {
     } else {
         ','
     };
-    let whole = digits.split(['.', ',']).skip(1).next();
+    let whole = digits.split(['.', ',']).nth(1);
     let grouped = whole.is_some_and(|group| group.len() == 3) && !digits.starts_with('0');
     let sign = (unsigned.len() < folded.len()).then_some('-');
     let digits = digits.chars().filter(|&c| !(grouped && c == separator));

@@ -13,6 +13,11 @@ use crate::facts::overlap::{self, Side, Tally, VALUE};
 /// Tests split early, so that small inputs reach every branch.
 const SMALL: usize = if cfg!(test) { 3 } else { 64 };
 
+/// Hundreds of statements that use the same words in other roles can be told apart only pair by
+/// pair. After this many such pairs in one bucket, each is tried with its neighbours alone.
+const PATIENCE: usize = 500_000;
+const NEIGHBOURS: usize = 6;
+
 #[derive(Clone, Copy)]
 struct Ranked {
     rank: u32,
@@ -37,6 +42,8 @@ struct Search<'a, 'b> {
     twins: &'a [&'a [u32]],
     likeness: Likeness,
     tokens: Vec<Ranked>,
+    /// No statement in the present bucket is smaller.
+    least: Tally,
 }
 
 /// Links every two of `twins` (sets of facts with one shape) that are alike.
@@ -52,6 +59,7 @@ pub fn connect(linker: &mut Linker, twins: &[&[u32]], likeness: Likeness) {
         twins,
         likeness,
         tokens,
+        least: Tally::default(),
     };
     while let Some(bucket) = buckets.pop() {
         search.bucket(bucket, &mut buckets);
@@ -112,7 +120,7 @@ impl Search<'_, '_> {
     /// Counts `token` as one that the other statement lacks; false if that is too many.
     fn pass(&self, side: &mut Side, token: &Ranked) -> bool {
         side.unshared = side.unshared.plus(token.weight, token.marks);
-        self.likeness.may_lack(side.whole, side.unshared)
+        self.likeness.may_lack(*side, self.least)
     }
 
     fn link(&mut self, a: u32, b: u32) -> bool {
@@ -123,6 +131,9 @@ impl Search<'_, '_> {
     }
 
     fn bucket(&mut self, mut bucket: Vec<Cursor>, buckets: &mut Vec<Vec<Cursor>>) {
+        let wholes = || bucket.iter().map(|cursor| cursor.side.whole);
+        self.least.count = wholes().map(|whole| whole.count).min().unwrap_or(0);
+        self.least.weight = wholes().map(|whole| whole.weight).min().unwrap_or(0);
         // One of any pair has passed over no value (for `Near`, nothing at all).
         bucket.sort_by_key(|cursor| cursor.side.unshared.marks & VALUE);
         let free = bucket.partition_point(|cursor| cursor.side.unshared.marks & VALUE == 0);
@@ -158,10 +169,10 @@ impl Search<'_, '_> {
         let bit = |token: &Ranked| 1 << (digest::mix(0, token.rank.into()) & 63);
         let ahead = self.ahead(cursor);
         let lightest = ahead.iter().map(|token| token.weight).min().unwrap_or(0);
-        let mut unshared = cursor.side.unshared;
+        let mut side = cursor.side;
         let affordable = |_: &&Ranked| {
-            unshared = Tally::plus(unshared, lightest, 0);
-            self.likeness.may_lack(cursor.side.whole, unshared)
+            side.unshared = side.unshared.plus(lightest, 0);
+            self.likeness.may_lack(side, self.least)
         };
         Sketch {
             bits: ahead.iter().fold(0, |bits, token| bits | bit(token)),
@@ -208,11 +219,21 @@ impl Search<'_, '_> {
         let mut finished: Vec<(Side, u32)> = finished.collect();
         finished.sort_unstable();
         let likeness = self.likeness;
-        span(
-            &finished,
-            |a, b| likeness.shares_enough(a, b),
-            |a, b| self.link(a, b),
-        );
+        let mut patience = PATIENCE + finished.len() * NEIGHBOURS;
+        let link = |a, b| {
+            // Out of patience, every pair passes for linked, which ends the search.
+            let linked = patience == 0 || self.link(a, b);
+            patience -= usize::from(!linked);
+            linked
+        };
+        span(&finished, |a, b| likeness.shares_enough(a, b), link);
+        if patience == 0 {
+            for window in finished.windows(NEIGHBOURS) {
+                window[1..].iter().for_each(|other| {
+                    self.link(window[0].1, other.1);
+                });
+            }
+        }
     }
 
     /// Makes a bucket for each token that can be the next shared one.

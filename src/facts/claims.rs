@@ -222,7 +222,9 @@ impl Statement {
                 && (verb.is(Traits::REPORTING | Traits::PAST | Traits::HEDGE)
                     || (first.kind == Kind::Literal && !has(Traits::ATTRIBUTE)));
             let placed = first.role == Role::None || (first.role == Role::At && named);
-            let attribute = has(Traits::ATTRIBUTE) && first.pole == 0 && !first.is(Traits::PAST);
+            let attribute = has(Traits::ATTRIBUTE)
+                && first.pole == 0
+                && (first.gap == Gap::Colon || !first.is(Traits::PAST));
             placed && !a_kind_of && !listing && (named || attribute)
         } else {
             let one_of_many =

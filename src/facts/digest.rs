@@ -21,12 +21,12 @@ pub fn of(text: &str) -> u64 {
 }
 
 /// A map whose keys are digests already.
-pub type Map<V> = HashMap<u64, V, BuildHasherDefault<Mixer>>;
+pub type Map<V> = HashMap<u64, V, BuildHasherDefault<Unmixed>>;
 
 #[derive(Default)]
-pub struct Mixer(u64);
+pub struct Unmixed(u64);
 
-impl Hasher for Mixer {
+impl Hasher for Unmixed {
     fn finish(&self) -> u64 {
         self.0
     }
@@ -36,6 +36,6 @@ impl Hasher for Mixer {
     }
 
     fn write_u64(&mut self, digest: u64) {
-        self.0 = self.0.rotate_left(7) ^ digest;
+        self.0 = digest;
     }
 }

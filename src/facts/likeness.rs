@@ -17,22 +17,33 @@ const FEWEST_CONTAINED: u8 = 3;
 /// Least share of the two statements' weight that is common to both, in percent.
 const DICE: u32 = 72;
 /// Most tokens that a similar statement may have to itself.
-const MOST_UNSHARED: u8 = 4;
+const MOST_UNSHARED: u8 = 3;
 
 impl Likeness {
-    /// Whether `side` can be this alike to a statement that is at least as large as `other`.
-    pub fn may_lack(self, side: Side, other: Tally) -> bool {
-        let Side { whole, unshared } = side;
+    /// The most that a statement of `whole` can have to itself and be this alike to one that is at
+    /// least as large as `other`.
+    pub fn allowance(self, whole: Tally, other: Tally) -> Tally {
         match self {
             Likeness::Near => {
-                unshared.count == 0
-                    || (unshared.count <= whole.count / 2
-                        && side.shared() >= other.count.max(FEWEST_CONTAINED))
+                let surplus = whole
+                    .count
+                    .saturating_sub(other.count.max(FEWEST_CONTAINED));
+                Tally {
+                    count: surplus.min(whole.count / 2),
+                    ..whole
+                }
             }
             Likeness::Similar => {
-                let shared = u32::from(whole.weight - unshared.weight);
-                let both = u32::from(whole.weight) + u32::from(other.weight).max(shared);
-                unshared.count <= MOST_UNSHARED && 2 * shared * 100 >= both * DICE
+                let (own, other) = (u32::from(whole.weight), u32::from(other.weight));
+                // The other statement is also at least as large as the shared part.
+                let shared = ((own + other) * DICE)
+                    .div_ceil(200)
+                    .max((own * DICE).div_ceil(200 - DICE));
+                Tally {
+                    count: MOST_UNSHARED,
+                    weight: own.saturating_sub(shared) as u16,
+                    ..whole
+                }
             }
         }
     }
@@ -50,7 +61,9 @@ impl Likeness {
             Likeness::Near => a.unshared.count > 0 && b.unshared.count > 0,
             Likeness::Similar => a.unshared.marks & b.unshared.marks != 0,
         };
-        !apart && self.may_lack(a, b.whole) && self.may_lack(b, a.whole)
+        let fits =
+            |own: Side, other: Side| own.unshared.fits(self.allowance(own.whole, other.whole));
+        !apart && fits(a, b) && fits(b, a)
     }
 
     /// Statements are alike only if this is equal.

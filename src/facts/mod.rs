@@ -21,8 +21,6 @@ mod values;
 mod wording;
 mod words;
 
-use std::hash::{Hash, Hasher};
-
 use claims::Claim;
 pub use index::{Group, groups};
 use likeness::Likeness;
@@ -67,12 +65,15 @@ impl Fact {
         let wording = (!words.is_empty()).then(|| wording::digest(&words));
         let keyed = field::is_short(&words, &text);
         let sentence = sentence::read(words, &text);
-        let mut shape = digest::Mixer::default();
-        (&sentence.tokens, sentence.negations).hash(&mut shape);
+        let shape = sentence
+            .tokens
+            .iter()
+            .map(Token::digest)
+            .fold(sentence.negations.into(), digest::mix);
         let heading = words::normalise(heading.unwrap_or_default());
         Fact {
             wording,
-            shape: shape.finish(),
+            shape,
             heading: wording::digest(&words::split(&heading)),
             keyed,
             negations: sentence.negations,

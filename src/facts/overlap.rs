@@ -102,6 +102,10 @@ pub struct Tally {
 }
 
 impl Tally {
+    pub fn fits(self, limit: Tally) -> bool {
+        self.count <= limit.count && self.weight <= limit.weight
+    }
+
     pub fn plus(self, weight: u8, marks: u8) -> Tally {
         Tally {
             count: self.count + 1,
@@ -127,9 +131,5 @@ impl Side {
             }
             side
         })
-    }
-
-    pub fn shared(self) -> u8 {
-        self.whole.count - self.unshared.count
     }
 }

@@ -65,6 +65,8 @@ pub fn read(words: Vec<Word>, text: &str) -> Sentence {
         rest = &rest[reader.step(rest)..];
     }
     if !rest.is_empty() {
+        // Unread, it may say anything, so it is no mere detail and no value to disagree on.
+        reader.marks = Traits::HEDGE | Traits::LABEL;
         reader.push(Token::new(wording::digest(rest), Kind::Number, 8));
     }
     reader.end_clause(Gap::Sentence);

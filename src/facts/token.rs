@@ -2,7 +2,9 @@
 
 use std::ops::BitOr;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+use super::digest::mix;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Token {
     /// Digest of the stem, or of the value in its canonical form.
     pub key: u64,
@@ -18,7 +20,7 @@ pub struct Token {
     pub weight: u8,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Kind {
     Word,
     /// One Han character or kana: a part of a word.
@@ -52,7 +54,7 @@ impl Kind {
 }
 
 /// What a preposition or particle makes of the phrase that a token is in.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Role {
     None,
     At,
@@ -70,7 +72,7 @@ pub enum Role {
 }
 
 /// What stands between a token and the one before it, from the tightest bond to the loosest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub enum Gap {
     Hyphen,
     Space,
@@ -83,7 +85,7 @@ pub enum Gap {
     Sentence,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Default, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
 pub struct Traits(u32);
 
 impl Traits {
@@ -179,6 +181,23 @@ impl Token {
             gap: Gap::Space,
             weight,
         }
+    }
+
+    /// Of every field.
+    pub fn digest(&self) -> u64 {
+        let Token {
+            key,
+            traits,
+            pole,
+            spelling,
+            kind,
+            role,
+            gap,
+            weight,
+        } = *self;
+        let place = u32::from_le_bytes([kind as u8, role as u8, gap as u8, weight]);
+        let join = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+        mix(mix(key, join(traits.0, spelling)), join(place, pole.into()))
     }
 
     pub fn is(&self, traits: Traits) -> bool {

@@ -5,37 +5,18 @@
 
 use super::Linker;
 use super::clusters::span;
-use crate::facts::digest::{self, Map};
+use super::ranking::{Cursor, Ranked, rank};
 use crate::facts::likeness::Likeness;
-use crate::facts::overlap::{self, Side, Tally, VALUE};
+use crate::facts::overlap::{Side, Tally, VALUE};
 
 /// A bucket is searched pair by pair if that takes at most this many tries a statement.
 /// Tests split early, so that small inputs reach every branch.
-const SMALL: usize = if cfg!(test) { 3 } else { 64 };
+const SMALL: usize = if cfg!(test) { 3 } else { 96 };
 
 /// Hundreds of statements that use the same words in other roles can be told apart only pair by
 /// pair. After this many such pairs in one bucket, each is tried with its neighbours alone.
 const PATIENCE: usize = 500_000;
 const NEIGHBOURS: usize = 6;
-
-#[derive(Clone, Copy)]
-struct Ranked {
-    rank: u32,
-    weight: u8,
-    marks: u8,
-}
-
-/// A statement in a bucket.
-#[derive(Clone, Copy)]
-struct Cursor {
-    statement: u32,
-    /// Its tokens not yet shared or passed over are `tokens[next..end]`.
-    next: u32,
-    end: u32,
-    /// The rank of the token that it passed over last.
-    passed: Option<u32>,
-    side: Side,
-}
 
 struct Search<'a, 'b> {
     linker: &'a mut Linker<'b>,
@@ -48,7 +29,7 @@ struct Search<'a, 'b> {
 
 /// Links every two of `twins` (sets of facts with one shape) that are alike.
 pub fn connect(linker: &mut Linker, twins: &[&[u32]], likeness: Likeness) {
-    let (tokens, mut cursors) = rank(linker, twins, likeness);
+    let (tokens, mut cursors) = rank(twins.iter().map(|ids| linker.fact(ids[0])), likeness);
     let polarity =
         |cursor: &Cursor| likeness.polarity(linker.fact(twins[cursor.statement as usize][0]));
     cursors.sort_by_cached_key(polarity);
@@ -66,68 +47,27 @@ pub fn connect(linker: &mut Linker, twins: &[&[u32]], likeness: Likeness) {
     }
 }
 
-/// All tokens, rarest first within each statement, and a cursor at the start of each.
-fn rank(linker: &Linker, twins: &[&[u32]], likeness: Likeness) -> (Vec<Ranked>, Vec<Cursor>) {
-    let mut ids: Map<u32> = Map::default();
-    let mut counts: Vec<(u32, u32)> = Vec::new();
-    let mut tokens = Vec::new();
-    let mut cursors = Vec::with_capacity(twins.len());
-    for (facts, statement) in twins.iter().zip(0..) {
-        let next = tokens.len() as u32;
-        let mut side = Side::default();
-        for element in overlap::elements(&linker.fact(facts[0]).tokens) {
-            let id = *ids.entry(element.key).or_insert_with(|| {
-                counts.push((0, counts.len() as u32));
-                counts.len() as u32 - 1
-            });
-            counts[id as usize].0 += 1;
-            side.whole = side.whole.plus(element.weight, 0);
-            let marks = likeness.marks(element.marks);
-            tokens.push(Ranked {
-                rank: id,
-                weight: element.weight,
-                marks,
-            });
-        }
-        let end = tokens.len() as u32;
-        cursors.push(Cursor {
-            statement,
-            next,
-            end,
-            passed: None,
-            side,
-        });
-    }
-    counts.sort_unstable();
-    let mut ranks = vec![0; counts.len()];
-    for (&(_, id), rank) in counts.iter().zip(0..) {
-        ranks[id as usize] = rank;
-    }
-    for cursor in &cursors {
-        let own = &mut tokens[cursor.next as usize..cursor.end as usize];
-        own.iter_mut()
-            .for_each(|token| token.rank = ranks[token.rank as usize]);
-        own.sort_unstable_by_key(|token| token.rank);
-    }
-    (tokens, cursors)
-}
-
 impl Search<'_, '_> {
     fn ahead(&self, cursor: &Cursor) -> &[Ranked] {
         &self.tokens[cursor.next as usize..cursor.end as usize]
     }
 
+    fn allowance(&self, side: &Side) -> Tally {
+        self.likeness.allowance(side.whole, self.least)
+    }
+
     /// Counts `token` as one that the other statement lacks; false if that is too many.
     fn pass(&self, side: &mut Side, token: &Ranked) -> bool {
         side.unshared = side.unshared.plus(token.weight, token.marks);
-        self.likeness.may_lack(*side, self.least)
+        side.unshared.fits(self.allowance(side))
     }
 
+    /// For two statements that share enough.
     fn link(&mut self, a: u32, b: u32) -> bool {
         let (ours, theirs) = (self.twins[a as usize], self.twins[b as usize]);
         let (a, b) = (self.linker.fact(ours[0]), self.linker.fact(theirs[0]));
         self.linker.connected.together(ours[0], theirs[0])
-            || (self.likeness.holds(a, b) && self.linker.link_any(ours, theirs))
+            || (self.likeness.uses_words_alike(a, b) && self.linker.link_any(ours, theirs))
     }
 
     fn bucket(&mut self, mut bucket: Vec<Cursor>, buckets: &mut Vec<Vec<Cursor>>) {
@@ -166,17 +106,13 @@ impl Search<'_, '_> {
     }
 
     fn sketch(&self, cursor: &Cursor) -> Sketch {
-        let bit = |token: &Ranked| 1 << (digest::mix(0, token.rank.into()) & 63);
-        let ahead = self.ahead(cursor);
-        let lightest = ahead.iter().map(|token| token.weight).min().unwrap_or(0);
-        let mut side = cursor.side;
-        let affordable = |_: &&Ranked| {
-            side.unshared = side.unshared.plus(lightest, 0);
-            self.likeness.may_lack(side, self.least)
-        };
+        let (allowed, used) = (self.allowance(&cursor.side), cursor.side.unshared);
+        let by_weight =
+            allowed.weight.saturating_sub(used.weight) / u16::from(cursor.rest.lightest.max(1));
+        let by_count = allowed.count.saturating_sub(used.count);
         Sketch {
-            bits: ahead.iter().fold(0, |bits, token| bits | bit(token)),
-            spare: ahead.iter().take_while(affordable).count() as u32,
+            bits: cursor.rest.bits,
+            spare: by_weight.min(by_count.into()).into(),
         }
     }
 
@@ -208,7 +144,10 @@ impl Search<'_, '_> {
 
     /// Links the statements that need share nothing beyond this bucket's tokens.
     fn link_finished(&mut self, bucket: &[Cursor]) {
-        let finished = bucket.iter().filter_map(|cursor| {
+        let nearly = bucket
+            .iter()
+            .filter(|cursor| cursor.end - cursor.next <= self.sketch(cursor).spare);
+        let finished = nearly.filter_map(|cursor| {
             let mut side = cursor.side;
             let affordable = self
                 .ahead(cursor)
@@ -229,9 +168,13 @@ impl Search<'_, '_> {
         span(&finished, |a, b| likeness.shares_enough(a, b), link);
         if patience == 0 {
             for window in finished.windows(NEIGHBOURS) {
-                window[1..].iter().for_each(|other| {
-                    self.link(window[0].1, other.1);
-                });
+                let (side, statement) = window[0];
+                for other in window[1..]
+                    .iter()
+                    .filter(|other| likeness.shares_enough(side, other.0))
+                {
+                    self.link(statement, other.1);
+                }
             }
         }
     }
@@ -242,6 +185,7 @@ impl Search<'_, '_> {
         for mut cursor in bucket.iter().copied() {
             for token in self.ahead(&cursor) {
                 cursor.next += 1;
+                cursor.rest = token.rest;
                 moves.push((token.rank, cursor));
                 cursor.passed = Some(token.rank);
                 if !self.pass(&mut cursor.side, token) {

@@ -3,6 +3,7 @@
 
 mod clusters;
 mod join;
+mod ranking;
 
 use super::likeness::Likeness;
 use super::{Fact, Relation};

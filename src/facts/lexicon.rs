@@ -1,6 +1,7 @@
 //! What the word lists in `lexicon/` say about a word. A list's line is `TAG: word word ...`;
 //! `a=b=c` makes `b` and `c` count as `a`, and `opposite: a b | c d` sets two sides against
-//! each other. Words are written folded: lower case, no apostrophes.
+//! each other. Words are written folded: lower case, no apostrophes. A word stands for all
+//! with its stem, unless it ends in `!` or its tag is one of grammar.
 
 use std::sync::OnceLock;
 

@@ -5,6 +5,7 @@ mod additions;
 mod claims;
 mod digest;
 mod field;
+mod forms;
 mod index;
 mod language;
 mod lexicon;

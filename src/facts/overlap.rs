@@ -66,13 +66,12 @@ pub fn elements(tokens: &[Token]) -> Vec<Element> {
         let subject = at == 0
             && (token.kind.is_name() || token.is(Traits::CAPITAL))
             && tokens.get(1).is_some_and(|next| next.gap != Gap::Colon);
-        let numbered = token.kind == Kind::Literal && token.weight > 2;
+        let is_symbol = token.kind == Kind::Literal && token.weight <= 2;
         let marks = [
             (token.kind.is_value(), VALUE),
-            (numbered, NAME),
+            (token.kind.is_name() && !is_symbol, NAME),
             (token.pole != 0 || token.is(Traits::SCOPE), CONTRAST),
             (subject, SUBJECT),
-            (token.kind == Kind::Name, NAME),
         ];
         Element {
             key: token.key,

@@ -1,0 +1,154 @@
+//! Makes a token of one content word, from its spelling, its ending and the word lists.
+
+use super::lexicon::{Entry, Lexicon};
+use super::stem::{self, Language};
+use super::token::{Kind, Token, Traits};
+use super::words::{self, Shape, Word};
+use super::{digest, wording};
+
+/// Where a word stands, as far as that changes how it reads.
+pub struct Setting<'a> {
+    pub folded: &'a str,
+    /// The text before the word.
+    pub before: &'a str,
+    /// No token precedes it in its sentence.
+    pub first: bool,
+    /// It follows an article.
+    pub determined: bool,
+    pub title_case: bool,
+}
+
+impl Setting<'_> {
+    /// None for a mere inflection. `entry` is what the lists say of this very spelling.
+    pub fn token(&self, word: &Word, entry: Entry, language: Language) -> Option<Token> {
+        let mut token = self.bare_token(word, entry, language)?;
+        let mut by_stem = Lexicon::of(language).stemmed(token.key);
+        // `internally` picks nothing out, as `internal` does.
+        if token.is(Traits::GENERIC) {
+            by_stem.traits = by_stem.traits.without(Traits::SCOPE);
+        }
+        token.traits = token.traits | entry.traits | by_stem.traits;
+        token.pole = if entry.pole == 0 {
+            by_stem.pole
+        } else {
+            entry.pole
+        };
+        if token.is(Traits::LIGHT) {
+            (token.kind, token.weight, token.spelling) = (Kind::Word, 1, 0);
+        }
+        Some(token)
+    }
+
+    fn bare_token(&self, word: &Word, entry: Entry, language: Language) -> Option<Token> {
+        let mut token = match word.shape {
+            Shape::Letters => self.spaced_word(word, language),
+            Shape::Unspaced if word.text.chars().all(words::is_hiragana) => {
+                // The first kana after a Han character is its inflection.
+                let inflects = self.before.ends_with(words::is_han);
+                if inflects && entry.traits == Traits::NONE {
+                    return None;
+                }
+                Token::new(digest::of(word.text), Kind::Character, 1)
+            }
+            Shape::Unspaced => {
+                let weight = if word.text.chars().nth(1).is_some() {
+                    5
+                } else {
+                    3
+                };
+                Token::new(digest::of(word.text), Kind::Character, weight)
+            }
+            Shape::Katakana => {
+                Token::new(digest::of(word.text.trim_end_matches('ー')), Kind::Word, 6)
+            }
+            Shape::Target => Token {
+                traits: Traits::GENERIC,
+                ..Token::new(wording::of_word(word, &mut String::new()), Kind::Literal, 8)
+            },
+            Shape::Symbol => Token::new(digest::of(word.text), Kind::Literal, 2),
+            _ => Token::new(wording::of_word(word, &mut String::new()), Kind::Literal, 8),
+        };
+        if let Some(key) = entry.alias {
+            (token.key, token.spelling) = (key, 0);
+        }
+        Some(token)
+    }
+
+    fn spaced_word(&self, word: &Word, language: Language) -> Token {
+        let (key, length) = stem::key(self.folded, language);
+        let mut token = Token::new(key, Kind::Word, length.clamp(3, 8));
+        let capital = word.text.starts_with(char::is_uppercase);
+        let opens = self.first && !self.determined;
+        let inner_capital = word.text.chars().skip(1).any(char::is_uppercase);
+        let spelling = |text| digest::of(text) as u32 | 1;
+        if word.in_code {
+            (token.kind, token.spelling) = (Kind::Literal, spelling(self.folded));
+        } else if (capital && !opens && !self.title_case) || inner_capital {
+            token.kind = Kind::Name;
+            // German capitalises every noun, and nouns inflect.
+            let german = language == Language::German;
+            if !(inner_capital || (german && self.determined)) {
+                token.traits = Traits::PERSONAL;
+            }
+            if !german {
+                token.spelling = spelling(self.folded.trim_end_matches('s'));
+            }
+        } else if capital {
+            token.traits = Traits::CAPITAL;
+        }
+        if token.kind == Kind::Word {
+            // In German only a noun has a capital.
+            let no_noun = language == Language::German && !capital;
+            let class = if no_noun {
+                Traits::VERBAL
+            } else {
+                Traits::NONE
+            };
+            token.traits = token.traits | class | ending(self.folded, language);
+        }
+        token
+    }
+}
+
+/// Capitals tell nothing in a title.
+pub fn is_title_case(words: &[Word]) -> bool {
+    let long = || {
+        words
+            .iter()
+            .filter(|word| word.shape == Shape::Letters && word.text.len() > 3)
+    };
+    let capitals = long()
+        .filter(|word| word.text.starts_with(char::is_uppercase))
+        .count();
+    capitals > 3 && capitals * 6 >= long().count() * 5
+}
+
+/// What a word's ending gives away.
+fn ending(word: &str, language: Language) -> Traits {
+    let ends = |endings: &[&str]| word.len() > 4 && endings.iter().any(|end| word.ends_with(end));
+    match language {
+        Language::English if ends(&["ly"]) => Traits::GENERIC,
+        Language::English if ends(&["ed"]) && !ends(&["eed"]) => Traits::PAST,
+        Language::German if word.starts_with("ge") && word.len() > 6 && ends(&["t", "en"]) => {
+            Traits::PAST
+        }
+        Language::Russian if ends(&["ал", "ил", "ыл", "ял", "ала", "ила", "али", "или", "лся"]) => {
+            Traits::PAST
+        }
+        Language::English if ends(&["ing"]) => Traits::PARTICIPLE,
+        Language::English if word.ends_with('s') && !word.ends_with("ss") => Traits::INFLECTED,
+        Language::Russian
+            if ends(&[
+                "ает", "яет", "ует", "ит", "ют", "ят", "тся", "щий", "щая", "щие",
+            ]) =>
+        {
+            Traits::VERBAL
+        }
+        Language::English if ends(&["ian", "can", "ese", "ish"]) => Traits::ORIGIN,
+        Language::German if ends(&["ische", "ischer", "ischen"]) => Traits::ORIGIN,
+        Language::Russian if ends(&["ский", "ская", "ское", "ские"]) => {
+            Traits::ORIGIN
+        }
+        _ => Traits::NONE,
+    }
+}

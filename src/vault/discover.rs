@@ -4,13 +4,16 @@ use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Disk, layout, settings, zones};
+use super::{Disk, auto_memory, layout, settings, zones};
 use crate::error::{Code, Error, Result};
 
 /// The real path of the vault: the one given, else `MEMVET_VAULT`, else the nearest one.
 pub fn locate(given: Option<&Path>) -> Result<PathBuf> {
     let from_env = env::var_os("MEMVET_VAULT").filter(|value| !value.is_empty());
     match given.or(from_env.as_deref().map(Path::new)) {
+        Some(word) if word.as_os_str() == "auto" => {
+            existing(&auto_memory::folder(&existing(Path::new("."))?)?)
+        }
         Some(folder) => existing(folder),
         None => nearest(&existing(Path::new("."))?),
     }
@@ -36,10 +39,10 @@ fn existing(folder: &Path) -> Result<PathBuf> {
         },
         Ok(_) => Err(not_found(
             "is a file, and a vault is a folder".into(),
-            "give the folder that holds it",
+            "give the folder that holds it; `--path` narrows a check to one file",
         )),
         Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
-            Err(not_found("is not a folder".into(), hint))
+            Err(not_found("does not exist".into(), hint))
         }
         Err(cause) => Err(not_found(format!("cannot be opened: {cause}"), hint)),
     }

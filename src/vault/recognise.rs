@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::auto_memory;
 use super::layout::{self, NOTE_FOLDERS};
 use super::path;
 use super::profile::{DAILY_FOLDER, ProfileName};
@@ -41,7 +42,9 @@ const SIGNS: [(ProfileName, Sign); 8] = [
         e.source.is_file("SOUL.md") || layout::has_dated_notes(e.source, "memory")
     }),
     (ProfileName::Claude, |e| {
-        e.is_under_claude() || e.most_items(|item| e.is_index_line(item))
+        e.is_under_claude()
+            || auto_memory::is_one(e.root)
+            || e.most_items(|item| e.is_index_line(item))
     }),
     (ProfileName::Dated, |e| e.main == Some("MEMORY.md")),
     (ProfileName::Plain, |e| {

@@ -19,12 +19,22 @@ pub fn document(source: &dyn Source, file: &str) -> Result<Value> {
             Flaw::PastLimit(_) => 1,
         };
         let message = format!("{file}:{line} does not parse: {flaw}");
-        Error::new(
-            Code::InvalidSettings,
-            message,
-            "mend that line; indent with spaces, and put globs in quotes",
-        )
+        Error::new(Code::InvalidSettings, message, remedy(&text))
     })
+}
+
+/// The parser's own words do not name these causes, and two of them cannot be seen.
+fn remedy(text: &str) -> String {
+    const CAUSES: [(&str, &str); 3] = [
+        ("```", "a markdown fence: remove it"),
+        ("\t", "a tab: indent with spaces"),
+        ("\u{a0}", "a no-break space: type a plain one"),
+    ];
+    let named = (1..).zip(text.lines()).find_map(|(number, line)| {
+        let (_, cause) = CAUSES.iter().find(|(sign, _)| line.contains(sign))?;
+        Some(format!("line {number} holds {cause}"))
+    });
+    named.unwrap_or_else(|| "mend that line; indent with spaces, and put globs in quotes".into())
 }
 
 /// One place in a settings file. An absent one holds null.
@@ -113,8 +123,9 @@ impl<'a> Field<'a> {
     }
 
     pub fn count(&self) -> Result<Option<usize>> {
-        self.typed("a whole number, 0 or more", |value| {
-            value.as_u64()?.try_into().ok()
+        self.typed("a whole number, 0 or more", |value| match value {
+            Value::String(quoted) => quoted.parse().ok(),
+            _ => value.as_u64()?.try_into().ok(),
         })
     }
 
@@ -144,7 +155,10 @@ impl<'a> Field<'a> {
             return Ok(None);
         };
         let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
-        match choices.iter().find(|(name, _)| *name == word) {
+        match choices
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(&word))
+        {
             Some((_, choice)) => Ok(Some(*choice)),
             None => Err(self.error(
                 &format!("cannot be `{word}`"),

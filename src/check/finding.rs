@@ -67,6 +67,15 @@ impl Finding {
         self.marked(text)
     }
 
+    /// Shows `source` in place of the text given last, which stays what the finding is about.
+    pub fn quoting(mut self, source: &str) -> Finding {
+        match self.related.last_mut() {
+            Some(place) => place.text = shown(source),
+            None => self.text = Some(shown(source)),
+        }
+        self
+    }
+
     pub fn marked(mut self, mark: &str) -> Finding {
         self.marks.push(mark.to_owned());
         self

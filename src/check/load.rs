@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::markdown::Note;
+use crate::markdown::{Note, entry};
 use crate::vault::Vault;
 use crate::vault::profile::{ANY_HOST, Load, Lost, Unit};
 
@@ -58,9 +58,33 @@ fn counted_lines<'a>(note: &'a Note, load: &Load) -> Vec<(usize, &'a str)> {
     };
     let skipped = |offset: usize, line| offset < note.body || is_comment(offset, line);
     let lines = note.lines().take_while(|(offset, _)| *offset < end);
-    lines
-        .filter(|(offset, line)| !(load.skips_comments && skipped(*offset, line)))
-        .collect()
+    let lines = lines.filter(|(offset, line)| !(load.skips_comments && skipped(*offset, line)));
+    let lines: Vec<_> = lines.collect();
+    match load.trims_blocks {
+        true => trimmed_blocks(&lines),
+        false => lines,
+    }
+}
+
+/// The blocks without their outer blank lines, and with one separator between each two.
+fn trimmed_blocks<'a>(lines: &[(usize, &'a str)]) -> Vec<(usize, &'a str)> {
+    let has_text = |(_, line): &(usize, &str)| !line.trim().is_empty();
+    let mut kept = Vec::new();
+    for block in lines.split(|(_, line)| entry::is_block_separator(line)) {
+        let (Some(first), Some(last)) = (
+            block.iter().position(has_text),
+            block.iter().rposition(has_text),
+        ) else {
+            continue;
+        };
+        // The separator is put where the last block ends, so that a cut in it loses the next.
+        let end = kept
+            .last()
+            .map(|(at, line): &(usize, &str)| at + line.len());
+        kept.extend(end.map(|end| (end, "§")));
+        kept.extend(&block[first..=last]);
+    }
+    kept
 }
 
 fn by_chars(note: &Note, lines: &[(usize, &str)], load: &Load, limit: usize) -> Usage {

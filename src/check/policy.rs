@@ -9,6 +9,8 @@ use crate::vault::{Vault, nearest, path};
 
 /// No comment silences these: each is mended faster than it is excused.
 const NEVER_IGNORED: [&str; 4] = ["undated", "bad-date", "bad-provenance", "secret"];
+/// These are about no one line, so their comment may stand anywhere in the note.
+const WHOLE_NOTE: [&str; 4] = ["bloat", "over-budget", "note-name", "unindexed"];
 /// A link may point into these, but what a tool generated there is nobody's to mend.
 const BUILD_FOLDERS: [&str; 6] = ["target", "build", "dist", "vendor", "_build", "_site"];
 
@@ -77,11 +79,17 @@ impl<'a> Policy<'a> {
                 if outside { Class::Advice } else { class }
             }
         };
-        (!self.is_quiet(&finding.path)).then_some(Finding { class, ..finding })
+        let name = finding.target.as_deref().and_then(|t| t.split(':').next());
+        let is_directive = name.is_some_and(|name| layout.profile.directives.contains(&name));
+        (!self.is_quiet(&finding.path) && !is_directive).then_some(Finding { class, ..finding })
     }
 }
 
 /// Whether an ignore comment in `note` silences a finding about it.
 pub fn is_silenced(note: &Note, finding: &Finding) -> bool {
-    !NEVER_IGNORED.contains(&finding.rule) && note.ignores(finding.line, finding.rule)
+    match finding.rule {
+        rule if NEVER_IGNORED.contains(&rule) => false,
+        rule if WHOLE_NOTE.contains(&rule) => note.ignores_anywhere(rule),
+        rule => note.ignores(finding.line, rule),
+    }
 }

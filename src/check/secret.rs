@@ -110,6 +110,7 @@ pub fn find(text: &str) -> Vec<Secret> {
     let bytes = text.as_bytes();
     let mut at = 0;
     while at < bytes.len() {
+        at += escape_length(&bytes[..at], &bytes[at..]);
         let word = bytes[at..]
             .iter()
             .take_while(|b| b.is_ascii_alphanumeric())
@@ -123,6 +124,15 @@ pub fn find(text: &str) -> Vec<Secret> {
         }
     }
     secrets
+}
+
+/// How much of `rest` ends an escape: in pasted JSON or a URL, a key follows `\n` or `%3D`.
+fn escape_length(before: &[u8], rest: &[u8]) -> usize {
+    match (before.last(), rest) {
+        (Some(b'\\'), [b'n' | b'r' | b't', ..]) => 1,
+        (Some(b'%'), [b'0' | b'2' | b'3', low, ..]) if low.is_ascii_hexdigit() => 2,
+        _ => 0,
+    }
 }
 
 /// `text` with each secret masked.

@@ -1,6 +1,7 @@
 //! The spellings of a calendar date that people and agents write.
 
 use jiff::civil::Date;
+use unicode_normalization::char::is_combining_mark;
 
 /// What a spelled date means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +25,7 @@ pub struct Spelled {
 const MONTHS: [&[&str]; 12] = [
     &["january", "jan", "januar", "jänner"],
     &["february", "feb", "februar"],
-    &["march", "mar", "märz", "maerz", "mär", "mrz"],
+    &["march", "mar", "märz", "maerz", "mär", "mrz", "ma\u{308}rz"],
     &["april", "apr"],
     &["may", "mai"],
     &["june", "jun", "juni"],
@@ -35,6 +36,9 @@ const MONTHS: [&[&str]; 12] = [
     &["november", "nov"],
     &["december", "dec", "dezember", "dez"],
 ];
+
+/// Word processors and language models put the last four for a hyphen.
+const HYPHENS: [&str; 5] = ["-", "\u{2010}", "\u{2011}", "\u{2013}", "\u{ff0d}"];
 
 /// The number of the month that `word` names, in any letter case.
 pub fn month(word: &str) -> Option<i8> {
@@ -66,15 +70,16 @@ pub fn leading(text: &str) -> Option<Spelled> {
 pub fn find(text: &str) -> Option<(usize, Spelled)> {
     let mut inside_word = false;
     text.char_indices().find_map(|(at, c)| {
-        let starts_word = !inside_word && c.is_ascii_alphanumeric();
-        inside_word = c.is_ascii_alphanumeric() || (inside_word && c == '.');
+        let in_date = c.is_ascii_alphabetic() || digit(c).is_some();
+        let starts_word = !inside_word && in_date;
+        inside_word = in_date || (inside_word && c == '.');
         starts_word.then(|| Some((at, leading(&text[at..])?)))?
     })
 }
 
 fn year_first(cursor: &mut Cursor) -> Option<DateValue> {
     let year = cursor.number(4, 4)?;
-    let separator = cursor.one_of(&["-", "/", "."])?;
+    let separator = cursor.separator(&["/", "／", "."])?;
     // `2026.7.7` is as often a version number; `2026.07.07` is not.
     let width = if separator == "." { 2 } else { 1 };
     let month = cursor.number(width, 2)?;
@@ -84,7 +89,7 @@ fn year_first(cursor: &mut Cursor) -> Option<DateValue> {
 
 fn year_last(cursor: &mut Cursor) -> Option<DateValue> {
     let first = cursor.number(1, 2)?;
-    let separator = cursor.one_of(&[". ", ".", "/", "-"])?;
+    let separator = cursor.separator(&[". ", ".", "/"])?;
     let second = cursor.number(1, 2)?;
     cursor.one_of(&[separator])?;
     let year = cursor.year()?;
@@ -132,19 +137,35 @@ fn day_of(year: i16, month: i16, day: i16) -> DateValue {
     Date::new(year, month as i8, day as i8).map_or(DateValue::Impossible, DateValue::Valid)
 }
 
+/// Chinese and Japanese keyboards type full-width digits.
+fn digit(c: char) -> Option<i16> {
+    let zero = match c {
+        '0'..='9' => '0',
+        '０'..='９' => '０',
+        _ => return None,
+    };
+    Some((c as u32 - zero as u32) as i16)
+}
+
 /// The text that is still to be read.
 struct Cursor<'a>(&'a str);
 
 impl Cursor<'_> {
     fn number(&mut self, fewest: usize, most: usize) -> Option<i16> {
-        let digits = self.0.bytes().take(most + 1);
-        let digits = digits.take_while(u8::is_ascii_digit).count();
+        let digits = self.0.chars().map_while(digit).take(most + 1).count();
         if !(fewest..=most).contains(&digits) {
             return None;
         }
-        let (number, rest) = self.0.split_at(digits);
-        self.0 = rest;
-        number.parse().ok()
+        let mut chars = self.0.chars();
+        let taken = chars.by_ref().take(digits).filter_map(digit);
+        let number = taken.fold(0, |number, digit| number * 10 + digit);
+        self.0 = chars.as_str();
+        Some(number)
+    }
+
+    /// A hyphen, or one of `others`.
+    fn separator(&mut self, others: &[&'static str]) -> Option<&'static str> {
+        self.one_of(&HYPHENS).or_else(|| self.one_of(others))
     }
 
     /// Outside these centuries, four digits after a version or a range are not a year.
@@ -159,7 +180,8 @@ impl Cursor<'_> {
     }
 
     fn month_name(&mut self) -> Option<i16> {
-        let letters = self.0.chars().take(10).take_while(|c| c.is_alphabetic());
+        let is_letter = |c: &char| c.is_alphabetic() || is_combining_mark(*c);
+        let letters = self.0.chars().take(10).take_while(is_letter);
         let (word, rest) = self.0.split_at(letters.map(char::len_utf8).sum());
         self.0 = rest;
         month(word).map(i16::from)

@@ -9,6 +9,9 @@ use super::structure::is_block_id;
 use super::text::excerpt;
 use super::{Heading, Note};
 
+/// Text pasted from a web page or a word processor has these for spaces.
+pub(super) const FIXED_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{3000}'];
+
 /// What one entry is in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -42,6 +45,11 @@ pub struct Section {
 impl Entry {
     pub fn line(&self) -> usize {
         *self.lines.start()
+    }
+
+    /// The entry as it is written in `note`, which it was read from.
+    pub fn source<'a>(&self, note: &'a Note) -> &'a str {
+        note.text.get(self.span.clone()).unwrap_or("")
     }
 
     /// Its possible dates as read and as written, best first. A leading date has no rival.
@@ -146,6 +154,7 @@ fn entry(note: &Note, span: Range<usize>, shape: Shape, section: Arc<Section>) -
 
 /// The stamp and the text of an entry with this source.
 pub fn read(source: &str, bulleted: bool) -> (Option<Stamp>, String) {
+    let source = source.replace(FIXED_SPACES, " ");
     let mut lines = source
         .lines()
         .map(str::trim)
@@ -181,7 +190,7 @@ pub fn after_bullet(line: &str) -> Option<&str> {
         1..=9 => unnumbered.strip_prefix(['.', ')'])?,
         _ => return None,
     };
-    (rest.is_empty() || rest.starts_with([' ', '\t'])).then(|| after_box(rest.trim_start()))
+    (rest.is_empty() || rest.starts_with(char::is_whitespace)).then(|| after_box(rest.trim_start()))
 }
 
 fn after_box(text: &str) -> &str {

@@ -1,8 +1,10 @@
 //! A note: its text, and whatever has been parsed from it so far.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use super::entry::{self, FIXED_SPACES};
 use super::frontmatter::{self, Property};
 use super::link::{self, Link};
 use super::structure::Structure;
@@ -49,7 +51,7 @@ impl Note {
 
     pub fn structure(&self) -> &Structure {
         self.structure
-            .get_or_init(|| Structure::parse(&self.text, self.body).into())
+            .get_or_init(|| Structure::parse(&with_plain_bullets(&self.text), self.body).into())
     }
 
     fn parsed_properties(&self) -> &Result<Vec<Property>, Flaw> {
@@ -123,6 +125,9 @@ impl Note {
     /// Whether an ignore comment silences `rule` on `line`.
     pub fn ignores(&self, line: usize, rule: &str) -> bool {
         let ignores = self.ignores.get_or_init(|| self.find_ignores());
+        if ignores.is_empty() {
+            return false;
+        }
         let offset = self.line_span(line).start;
         let started = &ignores[..ignores.partition_point(|ignore| ignore.span.start <= offset)];
         let covering = started
@@ -134,18 +139,36 @@ impl Note {
             .any(|named| named == rule)
     }
 
+    /// Whether any ignore comment names `rule`, for a rule about the note as a whole.
+    pub fn ignores_anywhere(&self, rule: &str) -> bool {
+        let ignores = self.ignores.get_or_init(|| self.find_ignores());
+        let mut named = ignores.iter().flat_map(|ignore| &ignore.rules);
+        named.any(|named| named == rule)
+    }
+
     fn find_ignores(&self) -> Vec<Ignore> {
         if !self.text.contains("memvet:") {
             return Vec::new();
         }
         let comments = self.structure().comments.within(0..self.text.len());
-        let mut ignores: Vec<Ignore> = comments.filter_map(|span| self.ignore(span)).collect();
+        let comments: Vec<Range<usize>> = comments.collect();
+        let mut ignores = Vec::new();
+        // Backwards, so that each of a stack of comments knows the text below the last one.
+        let (mut next_comment, mut next_text) = (usize::MAX, 0);
+        for comment in comments.into_iter().rev() {
+            let after = self.text.len() - self.text[comment.end..].trim_start().len();
+            if after != next_comment {
+                next_text = after;
+            }
+            next_comment = comment.start;
+            ignores.extend(self.ignore(comment, next_text));
+        }
         ignores.sort_by_key(|ignore| ignore.span.start);
         ignores
     }
 
     /// A comment covers the entry or line that it is in; alone on its line, the next one.
-    fn ignore(&self, comment: Range<usize>) -> Option<Ignore> {
+    fn ignore(&self, comment: Range<usize>, next_text: usize) -> Option<Ignore> {
         let inner = self.text[comment.clone()]
             .strip_prefix("<!--")?
             .strip_suffix("-->")?;
@@ -162,13 +185,41 @@ impl Note {
         let own_line = self.line_span(self.line_at(comment.start));
         let alone = self.text[own_line].trim().len() == comment.len();
         let anchor = match alone && item_at(comment.start).is_none() {
-            true => self.text.len() - self.text[comment.end..].trim_start().len(),
+            true => next_text,
             false => comment.start,
         };
         let covered = item_at(anchor).unwrap_or(anchor..anchor + 1);
         Some(Ignore {
             span: self.line_span(self.line_at(covered.start)).start..covered.end,
-            rules: named.split([' ', ',']).map(str::to_owned).collect(),
+            rules: named
+                .split([' ', ',', '\t', '\n'])
+                .map(str::to_owned)
+                .collect(),
         })
     }
+}
+
+/// A no-break space after a bullet looks like a space, but would hide the entry in the one above.
+/// Its bytes become spaces, so offsets stay as they are.
+fn with_plain_bullets(text: &str) -> Cow<'_, str> {
+    let mut plain = Cow::Borrowed(text);
+    if text.is_ascii() || !FIXED_SPACES.iter().any(|space| text.contains(*space)) {
+        return plain;
+    }
+    let mut start = 0;
+    for line in text.split_inclusive('\n') {
+        let marked =
+            line.trim_start_matches(|c: char| c.is_ascii_digit() || " \t-*+.)".contains(c));
+        let at = start + line.len() - marked.len();
+        if let Some(space) = marked.chars().next().filter(|c| FIXED_SPACES.contains(c))
+            && entry::after_bullet(&text[start..at]) == Some("")
+        {
+            let length = space.len_utf8();
+            plain
+                .to_mut()
+                .replace_range(at..at + length, &"   "[..length]);
+        }
+        start += line.len();
+    }
+    plain
 }

@@ -24,7 +24,7 @@ const ZONES: [&str; 12] = [
 ];
 
 fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ')
+    list.split_whitespace()
         .any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
@@ -35,7 +35,7 @@ pub fn leading(text: &str) -> Option<(Stamp, &str)> {
         opening if opening.ends_with("[[") => in_wikilink(start)?,
         _ => bare(after_weekday(start))?,
     };
-    let rest = after_closers(after_time(after_closers(rest)));
+    let rest = after_closers(after_time(after_day_name(after_closers(rest))));
     let rest = rest.strip_prefix(OR_EARLIER).unwrap_or(rest);
     let rest = match rest
         .trim_start()
@@ -53,22 +53,51 @@ pub fn leading(text: &str) -> Option<(Stamp, &str)> {
     ))
 }
 
-/// The stamp in the parentheses that `text` ends with, and the text before them.
+/// The stamp in the parentheses that `text` ends with, and the text before them. If more than the
+/// date stands there, as in `(2026-03-06, by phone)`, all of the text is kept.
 pub fn trailing(text: &str) -> Option<(Stamp, &str)> {
-    let closed = text
+    let untagged = before_tags(text);
+    let closed = untagged
         .trim_end_matches([' ', '.', '。', '*', '_'])
         .strip_suffix([')', '）'])?;
-    let (before, mut inner) = closed.rsplit_once(['(', '（'])?;
+    let (before, mut inner) = last_parentheses(closed)?;
     while let Some((word, rest)) = inner.split_once(' ')
         && is_listed(LABELS, word.trim_end_matches(':'))
     {
         inner = rest;
     }
     let (stamp, rest) = leading(inner)?;
+    let remarks = inner[..inner.len() - rest.len()]
+        .trim_end()
+        .ends_with([',', '，']);
+    let said = match rest.is_empty() && untagged.len() == text.len() {
+        true => before.trim_end(),
+        false => text,
+    };
     let leading = false;
     // `[text](2026-03-06)` is a link.
-    (rest.is_empty() && !before.ends_with(']'))
-        .then(|| (Stamp { leading, ..stamp }, before.trim_end()))
+    ((rest.is_empty() || remarks) && !before.ends_with(']'))
+        .then_some((Stamp { leading, ..stamp }, said))
+}
+
+/// Splits at the parenthesis that is still open at the end of `text`.
+fn last_parentheses(text: &str) -> Option<(&str, &str)> {
+    let mut depth = 1;
+    let (at, open) = text.char_indices().rev().find(|(_, c)| {
+        depth += i32::from(matches!(c, ')' | '）')) - i32::from(matches!(c, '(' | '（'));
+        depth == 0
+    })?;
+    Some((&text[..at], &text[at + open.len_utf8()..]))
+}
+
+fn before_tags(mut text: &str) -> &str {
+    while let Some((before, word)) = text.rsplit_once(' ')
+        && word.starts_with('#')
+        && !word.contains([')', '）'])
+    {
+        text = before;
+    }
+    text
 }
 
 fn bare(text: &str) -> Option<(Stamp, &str)> {
@@ -106,6 +135,18 @@ fn in_wikilink(text: &str) -> Option<(Stamp, &str)> {
 fn after_weekday(text: &str) -> &str {
     match text.split_once(' ') {
         Some((word, rest)) if is_listed(WEEKDAYS, word.trim_end_matches([',', '.'])) => rest,
+        _ => text,
+    }
+}
+
+/// Skips ` (Fri)` and the ` Friday` of ` Friday:`, but not that of ` Friday is a holiday`.
+fn after_day_name(text: &str) -> &str {
+    let start = text.trim_start_matches([',', ' ', '(']);
+    let rest = start.trim_start_matches(char::is_alphabetic);
+    let named = is_listed(WEEKDAYS, &start[..start.len() - rest.len()]);
+    match rest.strip_prefix(')') {
+        Some(closed) if named => closed,
+        None if named && rest.starts_with(':') => rest,
         _ => text,
     }
 }

@@ -12,7 +12,9 @@ use crate::check::{self, Finding, Policy, Report, Verdict, rules};
 use crate::error::{Code, Error, Exit, Result};
 use crate::markdown::text::counted;
 use crate::vault::globs::Globs;
+use crate::vault::listing::{File, State};
 use crate::vault::profile::ProfileName;
+use crate::vault::resolve::Resolver;
 use crate::vault::settings::Class;
 use crate::vault::{Vault, discover};
 
@@ -58,6 +60,9 @@ pub struct Checked {
     /// The vault's path in its repository.
     #[serde(skip)]
     folder: String,
+    /// Filters that can select nothing, which would otherwise pass for health.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notices: Vec<String>,
 }
 
 impl Operation for Check {
@@ -81,7 +86,8 @@ impl Operation for Check {
             )
         })?;
         let vault = Vault::open(&context.root(self.dir.as_deref())?, self.profile)?;
-        let mut survey = check::survey(&vault, &Policy::of(&vault)?, context.clock.today());
+        let policy = Policy::of(&vault)?;
+        let mut survey = check::survey(&vault, &policy, context.clock.today());
         survey
             .findings
             .retain(|finding| self.selects(finding, &paths));
@@ -89,12 +95,18 @@ impl Operation for Check {
             finding.class = finding.class.min(Class::Hygiene);
         }
         Ok(Checked {
+            notices: self.notices(&vault, &policy, &paths),
             report: Report::new(&vault, survey)?,
             folder: discover::folder_in_repository(&vault.root),
         })
     }
 
-    fn text(&self, Checked { report, folder }: &Checked, screen: &mut Screen) {
+    fn text(&self, output: &Checked, screen: &mut Screen) {
+        let Checked {
+            report,
+            folder,
+            notices,
+        } = output;
         if self.format == Format::Github {
             github::annotate(&report.findings, folder, screen);
         } else {
@@ -108,6 +120,13 @@ impl Operation for Check {
                 .end()
                 .end();
             findings::show(&report.findings, self.all, screen);
+            if let Some(first) = report.findings.first() {
+                let more = format!("`memvet explain {}` says more about a rule", first.rule);
+                screen.put(Style::Faint, more).end();
+            }
+        }
+        for notice in notices {
+            screen.put(Style::Note, "note: ").plain(notice).end();
         }
         verdict(report, screen);
     }
@@ -118,6 +137,19 @@ impl Operation for Check {
 }
 
 impl Check {
+    fn notices(&self, vault: &Vault, policy: &Policy, paths: &Globs) -> Vec<String> {
+        let named = self.rule.iter().filter_map(|id| rules::find(id));
+        let off = named.filter(|rule| !policy.is_on(rule));
+        let mut notices: Vec<String> = off
+            .map(|rule| format!("`{}` is off in this vault's profile or settings", rule.id))
+            .collect();
+        let selected = |file: &File| file.state != State::Excluded && paths.covers(&file.path);
+        if !paths.is_empty() && !Resolver::new(vault).files.iter().any(selected) {
+            notices.push("`--path` matches no file; globs count from the vault's root".into());
+        }
+        notices
+    }
+
     fn selects(&self, finding: &Finding, paths: &Globs) -> bool {
         let mut places = finding
             .related

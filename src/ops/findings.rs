@@ -9,6 +9,7 @@ use crate::vault::settings::Class;
 const FILES_PER_RULE: usize = 4;
 const FINDINGS_PER_FILE: usize = 3;
 const RELATED: usize = 3;
+const HINT_WIDTH: usize = 90;
 
 /// `findings` are in order of class, rule and path.
 pub fn show(findings: &[Finding], all: bool, screen: &mut Screen) {
@@ -28,8 +29,7 @@ pub fn style(class: Class) -> Style {
 
 fn show_rule(group: &[Finding], all: bool, screen: &mut Screen) {
     let first = &group[0];
-    let mut files: Vec<&[Finding]> = group.chunk_by(|a, b| a.path == b.path).collect();
-    let rule = rules::find(first.rule);
+    let files: Vec<&[Finding]> = group.chunk_by(|a, b| a.path == b.path).collect();
     screen.put(
         style(first.class),
         format!("{}[{}]", first.class.name(), first.rule),
@@ -42,46 +42,52 @@ fn show_rule(group: &[Finding], all: bool, screen: &mut Screen) {
         screen.put(Style::Strong, format!(": {findings} in {files}"));
     }
     screen.end();
-    // Advice must not crowd out what gates.
-    let most_files = if first.class == Class::Advice {
-        2
-    } else {
-        FILES_PER_RULE
+    let shown = match all {
+        true => group.iter().collect(),
+        false => sample(files, first.class),
     };
-    if !all && files.len() > most_files {
-        files.sort_by_key(|file| std::cmp::Reverse(file.len()));
-        files.truncate(most_files);
-    }
-    let per_file = match (all, files.len()) {
-        (true, _) => usize::MAX,
-        (false, 1) if first.class != Class::Advice => FINDINGS_PER_FILE + 2,
-        (false, _) => FINDINGS_PER_FILE,
+    // A hint that several findings share is given once, below them all.
+    let general = match shown.iter().all(|finding| finding.hint == shown[0].hint) {
+        true => shown[0].hint.as_str(),
+        false => rules::find(first.rule).map_or("", |rule| rule.hint),
     };
-    let shown: Vec<&Finding> = files
-        .iter()
-        .flat_map(|file| file.iter().take(per_file))
-        .collect();
-    let general = rule.map_or(first.hint.as_str(), |rule| rule.hint);
     for finding in &shown {
         show_one(finding, if all { usize::MAX } else { RELATED }, screen);
         if finding.hint != general {
-            screen.help("      ", &finding.hint);
+            screen.help("      ", &wrapped(&finding.hint));
         }
     }
     if group.len() > shown.len() {
-        let more = group.len() - shown.len();
-        screen
-            .put(
-                Style::Faint,
-                format!(
-                    "  … and {more} more (`--rule {} --all` lists them)",
-                    first.rule
-                ),
-            )
-            .end();
+        let (more, rule) = (group.len() - shown.len(), first.rule);
+        let rest = format!("  … and {more} more (`--rule {rule} --all` lists them)");
+        screen.put(Style::Faint, rest).end();
     }
     if shown.iter().any(|finding| finding.hint == general) {
-        screen.help("  ", general);
+        screen.help("  ", &wrapped(general));
+    }
+}
+
+/// The first few findings of the files that have most.
+fn sample(mut files: Vec<&[Finding]>, class: Class) -> Vec<&Finding> {
+    // Advice must not crowd out what gates.
+    let (most_files, per_file) = match (class, files.len()) {
+        (Class::Advice, _) => (2, FINDINGS_PER_FILE),
+        (_, 1) => (1, FINDINGS_PER_FILE + 2),
+        _ => (FILES_PER_RULE, FINDINGS_PER_FILE),
+    };
+    if files.len() > most_files {
+        files.sort_by_key(|file| std::cmp::Reverse(file.len()));
+        files.truncate(most_files);
+    }
+    let firsts = files.into_iter().map(|file| file.iter().take(per_file));
+    firsts.flatten().collect()
+}
+
+/// A long hint gets a line for each way on, so that no command in it is broken in two.
+fn wrapped(hint: &str) -> String {
+    match hint.chars().count() > HINT_WIDTH {
+        true => hint.replace("; ", ";\n"),
+        false => hint.to_owned(),
     }
 }
 

@@ -44,6 +44,8 @@ pub struct Profile {
     pub rules: &'static [(&'static str, Option<Class>)],
     /// Whether findings outside the memory files are only advice.
     pub memory_only: bool,
+    /// The host's own `[[tags]]`, which are no links.
+    pub directives: &'static [&'static str],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -76,6 +78,8 @@ pub struct Load {
     pub lost: Lost,
     /// Whether the host drops frontmatter and block comments before it counts.
     pub skips_comments: bool,
+    /// Whether the host drops the blank lines around each `§` before it counts.
+    pub trims_blocks: bool,
     /// Other files that the host loads, with the characters it allows each.
     pub companions: &'static [(&'static str, usize)],
 }
@@ -102,6 +106,7 @@ pub const ANY_HOST: Load = Load {
     unit: Unit::CodePoint,
     lost: Lost::Tail,
     skips_comments: false,
+    trims_blocks: false,
     companions: &[],
 };
 
@@ -120,6 +125,7 @@ const PLAIN: Profile = Profile {
     load: None,
     rules: &NO_DATES,
     memory_only: true,
+    directives: &[],
 };
 
 /// In the order of [`ProfileName`].
@@ -144,6 +150,7 @@ pub const PROFILES: [Profile; 8] = [
         load: Some(Load {
             host: "Hermes",
             chars: Some(2200),
+            trims_blocks: true,
             companions: &[("USER.md", 1375)],
             ..ANY_HOST
         }),
@@ -179,6 +186,13 @@ pub const PROFILES: [Profile; 8] = [
         word: "openclaw",
         dailies: &[Dailies::Dated("memory")],
         topics: Topics::Folder("memory"),
+        directives: &[
+            "reply_to_current",
+            "reply_to",
+            "audio_as_voice",
+            "tts",
+            "/tts",
+        ],
         load: Some(Load {
             host: "OpenClaw",
             chars: Some(20_000),

@@ -3,8 +3,8 @@
 use jiff::civil::Date;
 
 use crate::check::Finding;
-use crate::check::rule::{Family, Judge, Memory, rule};
-use crate::markdown::date::DateValue;
+use crate::check::rule::{Family, Judge, Memory, Rule, rule};
+use crate::markdown::date::{self, DateValue};
 use crate::markdown::entry::Entry;
 
 rule!(
@@ -27,26 +27,45 @@ pub const FAMILY: Family = Family {
     judge: Judge::Memory(judge),
 };
 
+/// A file with no date at all was most likely never meant to have any.
+const NONE_DATED: &str = "no entry here has a date; if this memory needs none, set `profile: plain` in .ledger/memvet.yaml (or pass `--profile plain`); otherwise `memvet fix` finds the dates in git";
+
 fn judge(memory: &Memory, findings: &mut Vec<Finding>) {
-    for entry in memory
-        .main
-        .entries
+    let (note, entries) = (&memory.main.note, &memory.main.entries);
+    let none_dated = entries.iter().all(|entry| entry.dates().next().is_none());
+    for entry in entries
         .iter()
         .filter(|entry| learned(entry, memory.today).is_none())
     {
-        let (rule, message) = match entry.dates().next() {
-            None => (&UNDATED, "the entry has no date".to_owned()),
-            Some((value, written)) => {
-                let problem = match value {
-                    DateValue::Impossible => "is not a day of the calendar",
-                    DateValue::Ambiguous => "can be read as two different days",
-                    DateValue::Valid(_) => "lies in the future",
-                };
-                (&BAD_DATE, format!("the entry's date, {written}, {problem}"))
-            }
-        };
-        findings.push(Finding::new(rule, memory.path, entry.line(), message).about(&entry.text));
+        let (rule, message) = fault(entry);
+        let finding = Finding::new(rule, memory.path, entry.line(), message)
+            .about(&entry.text)
+            .quoting(entry.source(note));
+        findings.push(match none_dated {
+            true => finding.with_hint(NONE_DATED),
+            false => finding,
+        });
     }
+}
+
+fn fault(entry: &Entry) -> (&'static Rule, String) {
+    let Some((value, written)) = entry.dates().next() else {
+        let message = match date::find(&entry.text) {
+            Some(_) => "the entry has no date (one inside the sentence does not count)",
+            None => "the entry has no date",
+        };
+        return (&UNDATED, message.to_owned());
+    };
+    let whose = match entry.stamp {
+        Some(_) => "the entry's date",
+        None => "the date in the entry's heading",
+    };
+    let problem = match value {
+        DateValue::Impossible => "is not a day of the calendar",
+        DateValue::Ambiguous => "can be read as two different days",
+        DateValue::Valid(_) => "lies in the future",
+    };
+    (&BAD_DATE, format!("{whose}, {written}, {problem}"))
 }
 
 /// The day on which `entry` was learned, if it has a sound date. Tomorrow is one, for the sake of

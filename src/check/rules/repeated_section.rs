@@ -30,7 +30,7 @@ fn judge(sheet: &Sheet, findings: &mut Vec<Finding>) {
         return;
     }
     let note = sheet.note;
-    let mut seen: HashMap<(&str, &str, String), usize> = HashMap::new();
+    let mut seen: HashMap<(Option<usize>, &str, String), usize> = HashMap::new();
     let mut last_was_repeat = false;
     for section in sections(note) {
         let lines = note.text[section.body]
@@ -45,11 +45,7 @@ fn judge(sheet: &Sheet, findings: &mut Vec<Finding>) {
         if body.is_empty() {
             continue;
         }
-        let parent = if body.len() < NO_COINCIDENCE {
-            section.parent
-        } else {
-            ""
-        };
+        let parent = (body.len() < NO_COINCIDENCE).then_some(section.parent);
         let first = *seen
             .entry((parent, section.title, body))
             .or_insert(section.line);
@@ -71,7 +67,8 @@ fn judge(sheet: &Sheet, findings: &mut Vec<Finding>) {
 struct Section<'a> {
     line: usize,
     title: &'a str,
-    parent: &'a str,
+    /// The same for two sections if all the headings above them are.
+    parent: usize,
     /// Up to the next heading of any level.
     body: Range<usize>,
 }
@@ -83,20 +80,25 @@ fn sections(note: &Note) -> Vec<Section<'_>> {
         .iter()
         .filter(|h| !h.nested)
         .collect();
-    let mut above: Vec<(u8, &str)> = Vec::new();
+    let mut above: Vec<(u8, usize)> = Vec::new();
+    let mut outline: HashMap<(usize, &str), usize> = HashMap::new();
     let mut sections = Vec::new();
     for (index, heading) in headings.iter().enumerate() {
         above.retain(|(level, _)| *level < heading.level);
+        let parent = above.last().map_or(0, |(_, place)| *place);
         sections.push(Section {
             line: note.line_at(heading.span.start),
             title: &heading.source,
-            parent: above.last().map_or("", |(_, title)| title),
+            parent,
             body: heading.span.end
                 ..headings
                     .get(index + 1)
                     .map_or(note.text.len(), |h| h.span.start),
         });
-        above.push((heading.level, &heading.source));
+        let place = outline
+            .entry((parent, &heading.source))
+            .or_insert(index + 1);
+        above.push((heading.level, *place));
     }
     sections
 }

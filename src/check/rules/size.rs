@@ -1,8 +1,8 @@
 //! `bloat`, `unloaded` and `over-budget`: the memory is small enough to be read.
 
-use crate::check::Finding;
 use crate::check::load::{self, Usage};
 use crate::check::rule::{Family, Judge, Memory, rule};
+use crate::check::{Finding, secret};
 use crate::markdown::text::counted;
 use crate::vault::layout::Main;
 use crate::vault::path;
@@ -99,11 +99,13 @@ pub fn against_limit(path: &str, file: &Main, load: &Load) -> Option<Finding> {
             &UNLOADED,
             path,
             line,
-            format!("{size}: text from here is cut off"),
+            format!("{size}, so text from here is cut off"),
         );
-        return Some(finding.about(&file.note.text[file.note.line_span(line)]));
+        // The line may lie inside a private key, which it takes the whole text to see.
+        let masked = secret::redacted(&file.note.text);
+        return Some(finding.about(masked.lines().nth(line - 1).unwrap_or("")));
     };
-    let message = format!("{size}: it misses {}", counted(entries.len(), "entry"));
+    let message = format!("{size}, so it misses {}", counted(entries.len(), "entry"));
     let finding = Finding::new(&UNLOADED, path, first.line(), message).about(&first.text);
     Some(others.iter().fold(finding, |finding, entry| {
         finding.and(path, entry.line(), &entry.text)

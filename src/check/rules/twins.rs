@@ -45,13 +45,13 @@ pub fn fact(entry: &Entry) -> Fact {
 }
 
 fn judge(memory: &Memory, findings: &mut Vec<Finding>) {
-    let entries = &memory.main.entries;
+    let (note, entries) = (&memory.main.note, &memory.main.entries);
     let facts = parallel::map(entries, 512, fact);
     for group in facts::groups(&facts, &|_, _| false) {
         let (rule, verb) = wording(group.relation);
         // A comment on any one entry takes that entry out of its group.
         let ignored = |entry: &&Entry| {
-            let ignores = |rule: &Rule| memory.main.note.ignores(entry.line(), rule.id);
+            let ignores = |rule: &Rule| entry.lines.clone().any(|line| note.ignores(line, rule.id));
             ignores(rule) || (group.relation == Relation::NearDuplicate && ignores(&DUPLICATE))
         };
         let members = group.members.iter().map(|member| &entries[*member]);
@@ -63,10 +63,13 @@ fn judge(memory: &Memory, findings: &mut Vec<Finding>) {
             0 => format!("the entry {verb} an earlier one"),
             more => format!("the entry {verb} {} others", more + 1),
         };
-        let finding = Finding::new(rule, memory.path, second.line(), message).about(&second.text);
+        let finding = Finding::new(rule, memory.path, second.line(), message)
+            .about(&second.text)
+            .quoting(second.source(note));
         let related = [first].into_iter().chain(others);
         findings.push(related.fold(finding, |f, entry| {
             f.and(memory.path, entry.line(), &entry.text)
+                .quoting(entry.source(note))
         }));
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::check::Finding;
 use crate::check::rule::{Family, Judge, Surroundings, rule};
+use crate::check::{Finding, policy};
 use crate::vault::layout::Role;
 use crate::vault::listing::State;
 use crate::vault::path;
@@ -48,7 +48,7 @@ fn judge(around: &Surroundings, findings: &mut Vec<Finding>) {
         if !around
             .vault
             .note(topic)
-            .is_ok_and(|note| note.text.contains("memvet: ignore unindexed"))
+            .is_ok_and(|note| policy::is_silenced(&note, &finding))
         {
             findings.push(finding);
         }

@@ -1,4 +1,14 @@
 //! Tests that drive the real binary, one module for each behaviour.
 
+mod dates;
+mod discovery;
+mod hygiene;
+mod load_limits;
+mod old_findings;
+mod output;
+mod profiles;
 mod sandbox;
+mod secrets;
+mod settings;
+mod spellings;
 mod verdict;

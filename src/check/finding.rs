@@ -5,6 +5,8 @@ use serde::Serialize;
 
 use super::rule::Rule;
 use super::secret;
+use crate::markdown::Note;
+use crate::markdown::entry::Entry;
 use crate::markdown::text::excerpt;
 use crate::vault::settings::Class;
 
@@ -67,13 +69,20 @@ impl Finding {
         self.marked(text)
     }
 
-    /// Shows `source` in place of the text given last, which stays what the finding is about.
-    pub fn quoting(mut self, source: &str) -> Finding {
-        match self.related.last_mut() {
-            Some(place) => place.text = shown(source),
-            None => self.text = Some(shown(source)),
-        }
-        self
+    /// Shows an entry as it is written, and makes what it says what the finding is about.
+    pub fn about_entry(mut self, entry: &Entry, note: &Note) -> Finding {
+        self.text = Some(shown(entry.source(note)));
+        self.marked(&entry.text)
+    }
+
+    /// As [`Finding::and`], for another entry of the same note.
+    pub fn and_entry(mut self, entry: &Entry, note: &Note) -> Finding {
+        self.related.push(Place {
+            path: self.path.clone(),
+            line: entry.line(),
+            text: shown(entry.source(note)),
+        });
+        self.marked(&entry.text)
     }
 
     pub fn marked(mut self, mark: &str) -> Finding {

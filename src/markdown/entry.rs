@@ -1,5 +1,6 @@
 //! Entries: the units of memory in a main file.
 
+use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
@@ -154,7 +155,10 @@ fn entry(note: &Note, span: Range<usize>, shape: Shape, section: Arc<Section>) -
 
 /// The stamp and the text of an entry with this source.
 pub fn read(source: &str, bulleted: bool) -> (Option<Stamp>, String) {
-    let source = source.replace(FIXED_SPACES, " ");
+    let source: Cow<str> = match source.is_ascii() {
+        true => source.into(),
+        false => source.replace(FIXED_SPACES, " ").into(),
+    };
     let mut lines = source
         .lines()
         .map(str::trim)

@@ -200,7 +200,7 @@ impl Note {
 }
 
 /// A no-break space after a bullet looks like a space, but would hide the entry in the one above.
-/// Its bytes become spaces, so offsets stay as they are.
+/// It becomes one space and filler, so that offsets, and the indent of children, stay as they are.
 fn with_plain_bullets(text: &str) -> Cow<'_, str> {
     let mut plain = Cow::Borrowed(text);
     if text.is_ascii() || !FIXED_SPACES.iter().any(|space| text.contains(*space)) {
@@ -217,7 +217,7 @@ fn with_plain_bullets(text: &str) -> Cow<'_, str> {
             let length = space.len_utf8();
             plain
                 .to_mut()
-                .replace_range(at..at + length, &"   "[..length]);
+                .replace_range(at..at + length, &" ,,"[..length]);
         }
         start += line.len();
     }

@@ -56,6 +56,14 @@ fn the_bullet_changes_nothing() {
 }
 
 #[test]
+fn a_child_stays_a_child_after_a_no_break_space() {
+    assert_eq!(
+        findings("-\u{a0}2026-03-06: The shed\n  - is green\n"),
+        [""; 0]
+    );
+}
+
+#[test]
 fn wrapped_lines_only_move_the_findings() {
     for wrap in ["\n  ", "\n"] {
         let memory = MEMORY

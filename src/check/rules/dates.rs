@@ -38,9 +38,8 @@ fn judge(memory: &Memory, findings: &mut Vec<Finding>) {
         .filter(|entry| learned(entry, memory.today).is_none())
     {
         let (rule, message) = fault(entry);
-        let finding = Finding::new(rule, memory.path, entry.line(), message)
-            .about(&entry.text)
-            .quoting(entry.source(note));
+        let finding =
+            Finding::new(rule, memory.path, entry.line(), message).about_entry(entry, note);
         findings.push(match none_dated {
             true => finding.with_hint(NONE_DATED),
             false => finding,

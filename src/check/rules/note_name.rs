@@ -3,6 +3,7 @@
 use jiff::civil::Date;
 
 use crate::check::Finding;
+use crate::check::finding::shown;
 use crate::check::rule::{Family, Judge, Sheet, Surroundings, rule};
 use crate::vault::daily;
 use crate::vault::path;
@@ -37,7 +38,7 @@ fn judge(around: &Surroundings, sheet: &Sheet, findings: &mut Vec<Finding>) {
             &NOTE_NAME,
             sheet.path,
             1,
-            format!("`{name}` is not a daily note's name"),
+            format!("`{}` is not a daily note's name", shown(name)),
         );
         findings.push(match format {
             Some(format) => finding.with_hint(format!(

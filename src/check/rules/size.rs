@@ -106,8 +106,9 @@ pub fn against_limit(path: &str, file: &Main, load: &Load) -> Option<Finding> {
         return Some(finding.about(masked.lines().nth(line - 1).unwrap_or("")));
     };
     let message = format!("{size}, so it misses {}", counted(entries.len(), "entry"));
-    let finding = Finding::new(&UNLOADED, path, first.line(), message).about(&first.text);
+    let finding =
+        Finding::new(&UNLOADED, path, first.line(), message).about_entry(first, &file.note);
     Some(others.iter().fold(finding, |finding, entry| {
-        finding.and(path, entry.line(), &entry.text)
+        finding.and_entry(entry, &file.note)
     }))
 }

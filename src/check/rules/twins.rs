@@ -63,14 +63,10 @@ fn judge(memory: &Memory, findings: &mut Vec<Finding>) {
             0 => format!("the entry {verb} an earlier one"),
             more => format!("the entry {verb} {} others", more + 1),
         };
-        let finding = Finding::new(rule, memory.path, second.line(), message)
-            .about(&second.text)
-            .quoting(second.source(note));
+        let finding =
+            Finding::new(rule, memory.path, second.line(), message).about_entry(second, note);
         let related = [first].into_iter().chain(others);
-        findings.push(related.fold(finding, |f, entry| {
-            f.and(memory.path, entry.line(), &entry.text)
-                .quoting(entry.source(note))
-        }));
+        findings.push(related.fold(finding, |f, entry| f.and_entry(entry, note)));
     }
 }
 

@@ -26,20 +26,20 @@ pub fn survey(vault: &Vault, policy: &Policy, today: Date) -> Survey {
         resolver: Resolver::new(vault),
         obsidian: Obsidian::read(&*vault.source),
     };
-    let is_checked = |file: &&File| match file.state {
+    let is_checked = |(_, file): &(usize, &File)| match file.state {
         State::Readable | State::Unread => {
             path::is_note(&file.path) && !policy.is_quiet(&file.path)
         }
         State::Broken(_) => true,
         State::Excluded => false,
     };
-    let notes: Vec<&File> = around.resolver.files.iter().filter(is_checked).collect();
+    let listed = around.resolver.files.iter().enumerate();
+    let notes: Vec<(usize, &File)> = listed.filter(is_checked).collect();
     let mut findings = judge_memory(vault, policy, today);
     let mut aliases = Vec::new();
-    for (file, examined) in notes
-        .iter()
-        .zip(parallel::map(&notes, 32, |file| examine(&around, file)))
-    {
+    for ((_, file), examined) in notes.iter().zip(parallel::map(&notes, 32, |(index, file)| {
+        examine(&around, *index, file)
+    })) {
         findings.extend(examined.findings);
         aliases.extend(
             examined
@@ -109,7 +109,7 @@ struct Examined {
     aliases: Vec<String>,
 }
 
-fn examine(around: &Surroundings, file: &File) -> Examined {
+fn examine(around: &Surroundings, index: usize, file: &File) -> Examined {
     let role = around.vault.layout.role(&file.path);
     let judge = |note: &Note| {
         let sheet = Sheet {
@@ -130,7 +130,7 @@ fn examine(around: &Surroundings, file: &File) -> Examined {
     let cause = match (&file.state, &around.vault.layout.content) {
         (_, Some(main)) if role == Some(Role::Main) => return judge(&main.note),
         (State::Broken(cause), _) => Unreadable::Other(cause.clone()),
-        (State::Readable, _) => match around.vault.note(&file.path) {
+        (State::Readable, _) => match around.resolver.note(index) {
             Ok(note) => return judge(&note),
             // Deleted since the walk.
             Err(Unreadable::Missing) => return Examined::default(),

@@ -7,6 +7,8 @@ use serde_json::Value;
 use super::plain_yaml;
 use super::yaml::{self, Flaw};
 
+const LONGEST_KEY: usize = 128;
+
 /// One scalar of the frontmatter, however deep it lies.
 #[derive(Clone, Debug)]
 pub struct Property {
@@ -53,7 +55,8 @@ pub fn properties(text: &str, span: Range<usize>) -> Result<Vec<Property>, Flaw>
         found: Vec::new(),
     };
     for (key, value) in yaml::parse(source)?.as_object().into_iter().flatten() {
-        finder.visit(key, value);
+        // Each value gets a copy of its key.
+        finder.visit(&key[..key.floor_char_boundary(LONGEST_KEY)], value);
     }
     Ok(finder.found)
 }

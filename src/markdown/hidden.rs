@@ -45,6 +45,10 @@ pub enum Unclosed {
 /// The stretches between pairs of `fence`, which CommonMark knows nothing of. One that opens a
 /// line may span paragraphs; any other must close within its own.
 pub fn fenced(text: &str, start: usize, fence: &str, code: &Spans, unclosed: Unclosed) -> Spans {
+    // `contains` is many times faster than a search for the place.
+    if !text[start..].contains(fence) {
+        return Spans::default();
+    }
     let marks = text[start..].match_indices(fence).map(|(at, _)| start + at);
     let mut marks = marks.filter(|at| !text[..*at].ends_with('\\')).peekable();
     let mut spans = Spans::default();

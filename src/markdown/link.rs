@@ -1,9 +1,12 @@
 //! The syntax of wikilinks and markdown links, as Obsidian reads it.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::frontmatter::Property;
+use super::hidden::Spans;
+use super::skim::{Sure, skim};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
@@ -36,13 +39,16 @@ pub fn wikilinks(text: &str, start: usize) -> impl Iterator<Item = (Range<usize>
                 continue;
             }
             let mut open = at - 1;
-            while let Some(pair) = bytes.get(at..at + 2).filter(|pair| pair[0] != b'\n') {
-                match pair {
+            loop {
+                let rest = bytes.get(at..)?;
+                at += rest.iter().position(|b| matches!(b, b'[' | b']' | b'\n'))?;
+                match bytes.get(at..at + 2)? {
                     b"[[" => open = at,
                     b"]]" => {
                         at += 2;
                         return Some((open..at, &text[open + 2..at - 2]));
                     }
+                    [b'\n', _] => break,
                     _ => {}
                 }
                 at += 1;
@@ -53,7 +59,11 @@ pub fn wikilinks(text: &str, start: usize) -> impl Iterator<Item = (Range<usize>
 
 /// The target in the text between a wikilink's brackets.
 pub fn wiki_target(inner: &str) -> Option<&str> {
-    let cut = inner.find('|').filter(|at| *at > 0).unwrap_or(inner.len());
+    let cut = inner
+        .bytes()
+        .position(|byte| byte == b'|')
+        .filter(|at| *at > 0)
+        .unwrap_or(inner.len());
     let target = inner[..cut].trim();
     let target = target.strip_suffix('\\').unwrap_or(target).trim();
     (!target.is_empty()).then_some(target)
@@ -66,6 +76,12 @@ pub fn is_internal(destination: &str) -> bool {
     !destination.is_empty() && (relative || !elsewhere)
 }
 
+/// Whether `text` holds something that a template engine will replace.
+pub fn has_placeholder(text: &str) -> bool {
+    let is_mark = |pair: &[u8]| matches!(pair, b"{{" | b"<%" | b"${" | b"{%");
+    text.as_bytes().windows(2).any(is_mark)
+}
+
 /// The link that a property's whole value is, if it is one.
 pub fn of_property(property: &Property) -> Option<Link> {
     let value = property.value.as_str();
@@ -73,14 +89,15 @@ pub fn of_property(property: &Property) -> Option<Link> {
         Some(rest) => {
             let inner = rest
                 .strip_suffix("]]")
-                .filter(|inner| !inner.contains("[["))?;
+                .filter(|inner| !inner.contains("[[") && !inner.contains("]]"))?;
             (Syntax::Wiki, wiki_target(inner)?)
         }
         None => {
             let (_, target) = value
                 .strip_prefix('[')?
                 .strip_suffix(')')?
-                .split_once("](")?;
+                .split_once("](")
+                .filter(|(_, target)| !target.contains("]("))?;
             let bracketed = target.strip_prefix('<').and_then(|t| t.strip_suffix('>'));
             let target = bracketed.or((!target.contains(' ')).then_some(target))?;
             (Syntax::Markdown, is_internal(target).then_some(target)?)
@@ -97,7 +114,22 @@ pub fn of_property(property: &Property) -> Option<Link> {
 /// Whether `fine` holds for every link that the body of `text` could have, found without parsing
 /// it. Most notes pass, and are spared the parser. Anything unusual fails, to be looked at closely.
 pub fn all_candidates(text: &str, body: usize, fine: impl Fn(Syntax, &str) -> bool) -> bool {
-    let wiki = |(_, inner)| wiki_target(inner).is_none_or(|target| fine(Syntax::Wiki, target));
+    let code = LazyCell::new(|| {
+        let mut code = Spans::default();
+        skim(text, body, |sure| {
+            if let Sure::Code(span) = sure {
+                code.push(span);
+            }
+        });
+        code
+    });
+    // A shell's `[[ -f x ]]` is common in code, and the lookup that would fail is dear.
+    let wiki = |(span, inner): (Range<usize>, &str)| {
+        let in_code = || code.contains(span.start);
+        (inner.starts_with(' ') && in_code())
+            || wiki_target(inner).is_none_or(|target| fine(Syntax::Wiki, target))
+            || in_code()
+    };
     let markdown = |(at, _): (usize, &str)| {
         let rest = &text[at + 1..];
         if !text[..at].ends_with(']') || rest.starts_with("http://") || rest.starts_with("https://")
@@ -108,7 +140,10 @@ pub fn all_candidates(text: &str, body: usize, fine: impl Fn(Syntax, &str) -> bo
         let simple = end.filter(|end| rest[*end..].starts_with(')'));
         simple.is_some_and(|end| !is_internal(&rest[..end]) || fine(Syntax::Image, &rest[..end]))
     };
-    wikilinks(text, body).all(wiki) && text.match_indices('(').all(markdown)
+    wikilinks(text, body).all(wiki)
+        && text
+            .match_indices('(')
+            .all(|open| markdown(open) || code.contains(open.0))
 }
 
 /// Decodes percent escapes, except those of the characters in `kept`. `None` if one is malformed.
@@ -119,7 +154,9 @@ pub fn percent_decoded<'a>(text: &'a str, kept: &str) -> Option<Cow<'a, str>> {
     let mut bytes = head.as_bytes().to_vec();
     for piece in rest.split('%') {
         let (digits, tail) = piece.split_at_checked(2)?;
-        let byte = u8::from_str_radix(digits, 16).ok()?;
+        let byte = u8::from_str_radix(digits, 16)
+            .ok()
+            .filter(|_| !digits.starts_with('+'))?;
         match kept.as_bytes().contains(&byte) {
             true => bytes.extend([b'%'].iter().chain(digits.as_bytes())),
             false => bytes.push(byte),

@@ -4,7 +4,8 @@
 /// Every scalar with its top-level key, in order and without quotes. `None` means "not sure".
 pub fn scalars(yaml: &str) -> Option<Vec<(&str, &str)>> {
     let printable = |c: char| c == '\n' || !(c.is_control() || UNUSUAL.contains(&c));
-    if !yaml.chars().all(printable) {
+    let simple = |all, byte| all & matches!(byte, b' '..=b'~' | b'\n');
+    if !yaml.bytes().fold(true, simple) && !yaml.chars().all(printable) {
         return None;
     }
     let mut found = Vec::with_capacity(16);

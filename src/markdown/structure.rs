@@ -6,6 +6,7 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::hidden::{self, Spans, Unclosed};
 use super::link::{self, Link, Syntax};
+use super::nesting;
 
 #[derive(Clone, Debug)]
 pub struct Heading {
@@ -44,7 +45,8 @@ impl Structure {
             text,
             ..Reader::default()
         };
-        for (event, span) in Parser::new_ext(&text[body..], options).into_offset_iter() {
+        let bounded = nesting::bounded(&text[body..]);
+        for (event, span) in Parser::new_ext(&bounded, options).into_offset_iter() {
             reader.read(event, body + span.start..body + span.end);
         }
         reader.finish(body)
@@ -79,8 +81,8 @@ impl Reader<'_> {
 
     fn open(&mut self, tag: Tag, span: Range<usize>) {
         self.end_run();
-        let source = self.text[span.clone()].trim();
-        if self.depth == 0 && !source.strip_prefix('^').is_some_and(is_block_id) {
+        let source = &self.text[span.clone()];
+        if self.depth == 0 && !source.trim().strip_prefix('^').is_some_and(is_block_id) {
             self.found.block_ids.extend(self.block_id.take());
         }
         match tag {
@@ -156,7 +158,11 @@ impl Reader<'_> {
     fn link(&mut self, syntax: Syntax, target: &str, span: Range<usize>) {
         // In `[[1]](x)` the wikilink wins.
         let source = self.text[span.clone()].trim_start_matches('!');
-        if link::is_internal(target) && !(source.starts_with("[[") && source.contains("]](")) {
+        let after_wikilink = source
+            .strip_prefix("[[")
+            .and_then(|rest| rest.get(rest.find(['[', ']'])?..));
+        if link::is_internal(target) && !after_wikilink.is_some_and(|rest| rest.starts_with("]]("))
+        {
             self.found.links.push(Link {
                 syntax,
                 target: target.to_owned(),

@@ -103,10 +103,12 @@ fn legacy(bytes: &[u8]) -> String {
 
 /// `text` on one line, cut to `most` characters.
 pub fn excerpt(text: &str, most: usize) -> String {
-    let spaced = text
-        .split_whitespace()
-        .flat_map(|word| " ".chars().chain(word.chars()));
-    let mut chars = spaced.skip(1);
+    // By character, so that the cost depends on `most` and not on the longest word.
+    let mut after_space = true;
+    let mut chars = text.trim_end().chars().filter_map(|c| {
+        let repeated = std::mem::replace(&mut after_space, c.is_whitespace()) && after_space;
+        (!repeated).then_some(if after_space { ' ' } else { c })
+    });
     let mut short: String = chars.by_ref().take(most).collect();
     if chars.next().is_some() {
         short.push('…');

@@ -43,7 +43,7 @@ pub fn within_size(text: &str) -> Result<(), Flaw> {
 pub fn parse(text: &str) -> Result<Value, Flaw> {
     within_size(text)?;
     // The scanner takes quadratic time on open brackets, before any value is built.
-    if deepest_bracket(text) > 16 * MAX_DEPTH {
+    if deepest_bracket(text) > 32 * MAX_DEPTH {
         return Err(Flaw::PastLimit(TOO_DEEP));
     }
     let budget = Budget {
@@ -68,16 +68,19 @@ pub fn parse(text: &str) -> Result<Value, Flaw> {
     })
 }
 
+/// Never too little: a closing bracket after a quote, comment or tag may be only text.
 fn deepest_bracket(text: &str) -> usize {
-    let depths = text.bytes().scan(0usize, |depth, byte| {
+    let (mut deepest, mut depth, mut closable) = (0, 0, 0);
+    for byte in text.bytes() {
         match byte {
-            b'[' | b'{' => *depth += 1,
-            b']' | b'}' => *depth = depth.saturating_sub(1),
+            b'[' | b'{' => (depth, closable) = (depth + 1, closable + 1),
+            b']' | b'}' if closable > 0 => (depth, closable) = (depth - 1, closable - 1),
+            b'"' | b'\'' | b'#' | b'<' => closable = 0,
             _ => {}
         }
-        Some(*depth)
-    });
-    depths.max().unwrap_or(0)
+        deepest = deepest.max(depth);
+    }
+    deepest
 }
 
 /// A scalar as text.

@@ -14,10 +14,12 @@ const PUNCTUATION: &str = "!\"#$%&()*+,.:;<=>?@^`{|}~/[]\\";
 pub struct Anchors {
     /// Each heading's level and source, in order.
     headings: Vec<(u8, String)>,
-    /// Where in `headings` each normalised heading stands.
-    places: HashMap<String, Vec<usize>>,
+    /// Where in `headings` each normalised heading stands, by level and then in order.
+    places: HashMap<String, Vec<(u8, usize)>>,
     blocks: HashSet<String>,
     slugs: HashSet<String>,
+    /// The parts of an Excalidraw drawing are named in data that only its plugin reads.
+    is_drawing: bool,
 }
 
 impl Anchors {
@@ -31,11 +33,12 @@ impl Anchors {
                     .places
                     .entry(normalised(&heading.source))
                     .or_default();
-                places.push(anchors.headings.len());
+                places.push((heading.level, anchors.headings.len()));
                 anchors
                     .headings
                     .push((heading.level, heading.source.clone()));
             }
+            anchors.slugs.extend(explicit_id(&heading.source));
             let slug = slug(&heading.rendered);
             let seen = repeats
                 .entry(slug.clone())
@@ -47,6 +50,8 @@ impl Anchors {
                 format!("{slug}-{seen}")
             });
         }
+        anchors.places.values_mut().for_each(|places| places.sort());
+        anchors.is_drawing = note.values("excalidraw-plugin").next().is_some();
         anchors.blocks = structure
             .block_ids
             .iter()
@@ -60,6 +65,9 @@ impl Anchors {
 
     /// Whether Obsidian finds `subpath`, the part of a link after its first `#`.
     pub fn has(&self, subpath: &str) -> bool {
+        if self.is_drawing {
+            return true;
+        }
         if subpath.starts_with('^') || subpath.starts_with("[^") {
             return self.blocks.contains(&subpath.trim().to_lowercase());
         }
@@ -69,11 +77,17 @@ impl Anchors {
             .split('#')
             .filter(|part| !part.trim().is_empty())
             .all(|part| {
-                let mut places = self.places.get(&normalised(part)).into_iter().flatten();
-                let found =
-                    places.find(|place| **place >= from && self.headings[**place].0 > above);
-                found
-                    .inspect(|place| (from, above) = (**place + 1, self.headings[**place].0))
+                let places = self
+                    .places
+                    .get(&normalised(part))
+                    .map_or(&[][..], Vec::as_slice);
+                let next_at = |level| places.get(places.partition_point(|at| *at < (level, from)));
+                let found = (above + 1..=6)
+                    .filter_map(next_at)
+                    .filter(|(_, place)| *place >= from);
+                let first = found.min_by_key(|(_, place)| *place);
+                first
+                    .inspect(|(level, place)| (from, above) = (place + 1, *level))
                     .is_some()
             })
     }
@@ -99,14 +113,16 @@ impl Anchors {
             .headings
             .iter()
             .map(|(_, source)| source.as_str())
-            .take(200);
+            .take(200)
+            .filter(|source| source.len() <= 400);
         let last = subpath.rsplit('#').next().unwrap_or(subpath);
-        let by_slug = headings.clone().find(|heading| slug(heading) == slug(last));
+        let wanted = slug(last);
+        let by_slug = headings.clone().find(|heading| slug(heading) == wanted);
         let blocks = self
             .blocks
             .iter()
             .map(String::as_str)
-            .filter(|_| self.blocks.len() <= 200);
+            .take(if self.blocks.len() <= 200 { 200 } else { 0 });
         by_slug.or_else(|| nearest::nearest(last, headings.chain(blocks)))
     }
 }
@@ -128,6 +144,12 @@ fn slug(rendered: &str) -> String {
         .filter(kept)
         .map(|c| if c == ' ' { '-' } else { c })
         .collect()
+}
+
+/// Site generators let a heading name its anchor, as in `## Set-up {#install}`.
+fn explicit_id(source: &str) -> Option<String> {
+    let (_, id) = source.strip_suffix('}')?.rsplit_once("{#")?;
+    Some(path::folded(id.trim()).into_owned())
 }
 
 fn html_ids(html: &str) -> impl Iterator<Item = String> {

@@ -39,16 +39,27 @@ impl Source for Disk {
 
     fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
         // Most notes fit in the first piece, which spares asking for their size.
-        const FIRST_PIECE: usize = 8192;
-        let file = File::open(self.root.join(path))?;
-        let mut bytes = Vec::with_capacity(FIRST_PIECE);
-        if (&file).take(FIRST_PIECE as u64).read_to_end(&mut bytes)? == FIRST_PIECE {
-            let size = file.metadata()?.len();
-            if size > MAX_NOTE_BYTES {
-                return Err(Unreadable::TooLarge);
+        let mut first = [0; 8192];
+        let mut file = File::open(self.root.join(path))?;
+        let mut filled = 0;
+        while filled < first.len() {
+            match file.read(&mut first[filled..]) {
+                Ok(0) => return Ok(first[..filled].to_vec()),
+                Ok(count) => filled += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error.into()),
             }
-            bytes.reserve(size as usize);
-            (&file).read_to_end(&mut bytes)?;
+        }
+        let size = file.metadata()?.len();
+        if size > MAX_NOTE_BYTES {
+            return Err(Unreadable::TooLarge);
+        }
+        let mut bytes = Vec::with_capacity(size as usize);
+        bytes.extend(first);
+        // The file may be growing.
+        file.take(MAX_NOTE_BYTES).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > MAX_NOTE_BYTES {
+            return Err(Unreadable::TooLarge);
         }
         Ok(bytes)
     }

@@ -10,6 +10,7 @@ use super::{parallel, path};
 const NEVER_WALKED: [&str; 3] = ["node_modules", "__pycache__", "site-packages"];
 /// Files by which tools mark a folder as their own output.
 const OUTPUT_MARKS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
+const MISNAMED: &str = "its name is not UTF-8";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum State {
@@ -38,6 +39,7 @@ pub fn walk(source: &dyn Source, zones: &Zones, top: &str, wanted: &str) -> Vec<
     };
     let mut files = Vec::new();
     let mut followed: Vec<PathBuf> = Vec::new();
+    let mut linked = Vec::new();
     let mut level = vec![top.to_owned()];
     while !level.is_empty() {
         let visits = parallel::map(&level, 4, |folder| walker.visit(folder));
@@ -45,6 +47,7 @@ pub fn walk(source: &dyn Source, zones: &Zones, top: &str, wanted: &str) -> Vec<
         for visit in visits {
             files.extend(visit.files);
             level.extend(visit.folders);
+            linked.extend(visit.linked);
             for (folder, real) in visit.outside {
                 let overlaps = |seen: &PathBuf| real.starts_with(seen) || seen.starts_with(&real);
                 if !followed.iter().any(overlaps) {
@@ -54,9 +57,29 @@ pub fn walk(source: &dyn Source, zones: &Zones, top: &str, wanted: &str) -> Vec<
             }
         }
     }
+    if !linked.is_empty() {
+        hide_second_names(&mut files, &linked, zones);
+    }
     // Each folder's files are in order already, which a stable sort makes use of.
     files.sort_by(|a, b| a.path.cmp(&b.path));
     files
+}
+
+/// What a symlink in the excluded zone leads to is excluded under any other name too.
+fn hide_second_names(files: &mut [File], linked: &[(String, PathBuf)], zones: &Zones) {
+    let excluded = |name: &str| zones.excludes(name) || zones.excludes(&path::join(name, "*"));
+    let hidden: Vec<_> = linked.iter().filter(|(name, _)| excluded(name)).collect();
+    let overlaps = |a: &PathBuf, b: &PathBuf| a.starts_with(b) || b.starts_with(a);
+    for (name, real) in linked {
+        if hidden.iter().any(|(_, other)| overlaps(real, other)) {
+            let under =
+                |file: &&mut File| file.path == *name || path::below(&file.path, name).is_some();
+            files
+                .iter_mut()
+                .filter(under)
+                .for_each(|file| file.state = State::Excluded);
+        }
+    }
 }
 
 /// The name that a cloud placeholder such as `.Note.md.icloud` stands for.
@@ -82,6 +105,8 @@ struct Visit {
     folders: Vec<String>,
     /// Symlinks to folders outside the vault, with where they end.
     outside: Vec<(String, PathBuf)>,
+    /// The same for files and folders alike.
+    linked: Vec<(String, PathBuf)>,
 }
 
 impl Walker<'_> {
@@ -129,13 +154,19 @@ impl Walker<'_> {
             Kind::File => State::Readable,
             Kind::Folder => return visit.folders.push(path),
             Kind::Special => broken("it is not a regular file"),
-            Kind::Misnamed => broken("its name is not UTF-8"),
+            // A folder so named may hold any number of notes.
+            Kind::Misnamed if !child.name.contains('.') => State::Broken(MISNAMED.to_owned()),
+            Kind::Misnamed => broken(MISNAMED),
             Kind::Symlink => match (self.source.kind(&path), self.source.destination(&path)) {
                 (Some(Kind::Folder), Some(Destination::Outside(real))) => {
+                    visit.linked.push((path.clone(), real.clone()));
                     return visit.outside.push((path, real));
                 }
                 (Some(Kind::Folder), _) => return,
-                (Some(Kind::File), Some(Destination::Outside(_))) => State::Readable,
+                (Some(Kind::File), Some(Destination::Outside(real))) => {
+                    visit.linked.push((path.clone(), real));
+                    State::Readable
+                }
                 (Some(Kind::File), _) => State::Unread,
                 _ => broken("it is a symlink that leads to no file"),
             },

@@ -8,6 +8,7 @@ pub mod daily;
 pub mod digest;
 pub mod discover;
 mod disk;
+mod enclosing;
 mod fields;
 mod gitignore;
 pub mod globs;
@@ -23,6 +24,7 @@ mod recognise;
 pub mod resolve;
 pub mod settings;
 pub mod source;
+mod targets;
 pub mod zones;
 
 use std::path::{Path, PathBuf};

@@ -9,10 +9,13 @@ pub fn nearest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -
     let allowed = (wrong.len() / 4).clamp(usize::from(wrong.len() > 2), 3);
     let distance = |candidate: &'a str| {
         let name = loose(candidate);
-        let near = (name.len().abs_diff(wrong.len()) <= allowed).then(|| edits(&wrong, &name))?;
         // Another number is another note, not a misspelling.
-        let digits = |text: &[char]| text.iter().filter(|c| c.is_numeric()).collect::<String>();
-        (near <= allowed && digits(&name) == digits(&wrong)).then_some((near, candidate))
+        let numeric = |c: &&char| c.is_numeric();
+        let comparable = name.len().abs_diff(wrong.len()) <= allowed
+            && name.iter().filter(numeric).eq(wrong.iter().filter(numeric));
+        comparable
+            .then(|| edits(&wrong, &name, allowed))?
+            .map(|near| (near, candidate))
     };
     let best = candidates.into_iter().filter_map(distance).min();
     best.map(|(_, candidate)| candidate)
@@ -30,11 +33,18 @@ fn loose(name: &str) -> Vec<char> {
     let spaced = name
         .chars()
         .map(|c| if matches!(c, '-' | '_') { ' ' } else { c });
-    spaced.flat_map(char::to_lowercase).take(LONGEST).collect()
+    let mut loose = Vec::with_capacity(name.len().min(LONGEST));
+    match name.is_ascii() {
+        true => loose.extend(spaced.take(LONGEST).map(|c| c.to_ascii_lowercase())),
+        false => loose.extend(spaced.flat_map(char::to_lowercase).take(LONGEST)),
+    }
+    loose
 }
 
-/// Insertions, deletions, substitutions and swaps of neighbours.
-fn edits(a: &[char], b: &[char]) -> usize {
+/// Insertions, deletions, substitutions and swaps of neighbours, if no more than `most`.
+fn edits(a: &[char], b: &[char], most: usize) -> Option<usize> {
+    let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[shared..], &b[shared..]);
     let mut older = vec![0; b.len() + 1];
     let mut previous: Vec<usize> = (0..=b.len()).collect();
     let mut row = older.clone();
@@ -47,10 +57,13 @@ fn edits(a: &[char], b: &[char]) -> usize {
                 row[j + 1] = row[j + 1].min(older[j - 1] + 1);
             }
         }
+        if row.iter().all(|edits| *edits > most) {
+            return None;
+        }
         std::mem::swap(&mut older, &mut previous);
         std::mem::swap(&mut previous, &mut row);
     }
-    previous[b.len()]
+    Some(previous[b.len()]).filter(|edits| *edits <= most)
 }
 
 /// Many names, sorted from either end. A misspelled name keeps its start or its end, so the right

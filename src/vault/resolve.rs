@@ -5,12 +5,16 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use super::anchor::Anchors;
+use super::enclosing::Enclosing;
 use super::gitignore::Ignored;
 use super::layout::Role;
 use super::listing::{self, File, State};
 use super::names::NameIndex;
 use super::profile::Topics;
+use super::source::Unreadable;
+use super::targets::Target;
 use super::{Vault, discover, path};
+use crate::markdown::Note;
 use crate::markdown::link::{self, Syntax};
 
 /// JavaScript's `decodeURI`, which Obsidian uses, leaves the escapes of these as they are.
@@ -19,6 +23,8 @@ const STAY_ENCODED: &str = ";/?:@&=+$,#";
 const MACHINE_FOLDERS: [&str; 9] = [
     "~/", "/Users/", "/home/", "/root/", "/tmp/", "/var/", "/etc/", "/opt/", "/mnt/",
 ];
+/// No file system has a longer one, and matching globs against its every part would be slow.
+const LONGEST_PATH: usize = 4096;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Resolution {
@@ -38,10 +44,11 @@ pub struct Resolver<'a> {
     pub vault: &'a Vault,
     pub files: Vec<File>,
     names: NameIndex,
-    in_obsidian: bool,
-    anchors: Vec<OnceLock<Option<Box<Anchors>>>>,
+    pub in_obsidian: bool,
+    targets: Vec<Target>,
     topic_names: OnceLock<HashMap<String, usize>>,
     ignored: OnceLock<Ignored>,
+    enclosing: OnceLock<Option<Enclosing>>,
 }
 
 /// A link's path and subpath, decoded as Obsidian does. `None` if it takes the link for plain text.
@@ -51,7 +58,8 @@ pub fn split(syntax: Syntax, target: &str) -> Option<(Cow<'_, str>, Option<Cow<'
         Syntax::Markdown => link::percent_decoded(text, STAY_ENCODED),
         Syntax::Image => link::percent_decoded(text, STAY_ENCODED).or(Some(Cow::Borrowed(text))),
     };
-    match target.split_once('#') {
+    let hash = target.bytes().position(|byte| byte == b'#');
+    match hash.map(|at| (&target[..at], &target[at + 1..])) {
         Some((file, subpath)) => Some((decoded(file.trim_end())?, Some(decoded(subpath)?))),
         None => Some((decoded(target)?, None)),
     }
@@ -64,9 +72,10 @@ impl<'a> Resolver<'a> {
             vault,
             names: NameIndex::new(&files),
             in_obsidian: vault.source.is_folder(".obsidian"),
-            anchors: files.iter().map(|_| OnceLock::new()).collect(),
+            targets: files.iter().map(|_| Target::default()).collect(),
             topic_names: OnceLock::new(),
             ignored: OnceLock::new(),
+            enclosing: OnceLock::new(),
             files,
         }
     }
@@ -77,11 +86,20 @@ impl<'a> Resolver<'a> {
             .ok()
     }
 
+    /// The file that a bare name means, unless it must not be named.
+    pub fn visible_file(&self, name: &str) -> Option<&File> {
+        let file = &self.files[self.names.find("", name)?];
+        (file.state != State::Excluded).then_some(file)
+    }
+
     /// Where a link in the note at `from` leads.
     pub fn resolve(&self, from: &str, syntax: Syntax, target: &str) -> Resolution {
         let Some((file, subpath)) = split(syntax, target) else {
             return Resolution::Alive;
         };
+        if file.len() > LONGEST_PATH {
+            return Resolution::NoFile;
+        }
         let found = match &*file {
             "" => self.index_of(from),
             file => self
@@ -98,6 +116,7 @@ impl<'a> Resolver<'a> {
         match resolution {
             Resolution::NoFile | Resolution::NoAnchor { .. } if !self.in_obsidian => self
                 .as_on_github(from, syntax, target)
+                .or_else(|| self.in_enclosing_vault(from, &file))
                 .unwrap_or(resolution),
             _ => resolution,
         }
@@ -105,15 +124,26 @@ impl<'a> Resolver<'a> {
 
     /// The anchors of a note that may be read.
     pub fn anchors(&self, index: usize) -> Option<&Anchors> {
+        self.targets[index].anchors(|| self.read(index))
+    }
+
+    /// A listed note. Reading it this way spares links into it from reading it again.
+    pub fn note(&self, index: usize) -> Result<Note, Unreadable> {
+        self.targets[index].take(|| self.read(index))
+    }
+
+    fn read(&self, index: usize) -> Result<Note, Unreadable> {
         let file = &self.files[index];
-        let read = || {
-            let readable = file.state == State::Readable && path::is_note(&file.path);
-            Some(Anchors::of(&readable.then(|| self.vault.note(&file.path))?.ok()?).into())
-        };
-        self.anchors[index].get_or_init(read).as_deref()
+        match file.state == State::Readable && path::is_note(&file.path) {
+            true => self.vault.note(&file.path),
+            false => Err(Unreadable::Missing),
+        }
     }
 
     fn anchored(&self, file: usize, subpath: &str) -> Resolution {
+        if self.targets[file].surely_has(subpath, || self.read(file)) {
+            return Resolution::Found(file);
+        }
         let Some(anchors) = self.anchors(file).filter(|anchors| !anchors.has(subpath)) else {
             return Resolution::Found(file);
         };
@@ -202,6 +232,18 @@ impl<'a> Resolver<'a> {
                 let unknown = syntax != Syntax::Wiki && places.iter().any(|p| ignored.covers(p));
                 (unknown && !ignored.covers(from)).then_some(Resolution::Alive)
             }
+        }
+    }
+
+    fn in_enclosing_vault(&self, from: &str, file: &str) -> Option<Resolution> {
+        let enclosing = self
+            .enclosing
+            .get_or_init(|| Enclosing::of(&self.vault.root));
+        let inside = enclosing.as_ref()?.find(from, file)?;
+        match inside.and_then(|path| self.index_of(path)) {
+            // Its anchor was judged already.
+            Some(index) if self.names.find(from, file) == Some(index) => None,
+            _ => Some(Resolution::Alive),
         }
     }
 

@@ -1,8 +1,11 @@
 //! Tests that drive the real binary, one module for each behaviour.
 
+mod anchors;
+mod awkward_files;
 mod dates;
 mod discovery;
 mod hygiene;
+mod links;
 mod load_limits;
 mod old_findings;
 mod output;

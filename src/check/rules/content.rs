@@ -3,6 +3,7 @@
 use crate::check::Finding;
 use crate::check::finding::shown;
 use crate::check::rule::{Family, Judge, Sheet, rule};
+use crate::markdown::link;
 use crate::markdown::text::Encoding;
 use crate::markdown::yaml::Flaw;
 use crate::vault::layout::Role;
@@ -40,8 +41,8 @@ fn judge(sheet: &Sheet, findings: &mut Vec<Finding>) {
         ));
     }
     // A template is not YAML until it is filled in.
-    if let Some(Flaw::Syntax { line, message }) =
-        note.frontmatter_flaw().filter(|_| !sheet.is_template)
+    let is_template = || sheet.is_template || link::has_placeholder(&note.text[..note.body]);
+    if let Some(Flaw::Syntax { line, message }) = note.frontmatter_flaw().filter(|_| !is_template())
     {
         let line = (line + 1).min(note.line_at(note.body.saturating_sub(1)));
         let message = format!("the frontmatter does not parse: {}", shown(message));

@@ -1,5 +1,6 @@
 //! `dead-link` and `dead-anchor`: every link leads somewhere.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use crate::check::Finding;
@@ -33,14 +34,30 @@ pub const FAMILY: Family = Family {
     judge: Judge::Links(judge),
 };
 
+/// Each costs a comparison with many headings, so only the first in a note get one.
+const MOST_ANCHOR_HINTS: usize = 50;
+/// What is often left off a name: an attachment's ending, or the kind of a topic file.
+const OMITTED: [(&str, &str); 9] = [
+    ("", ".canvas"),
+    ("", ".base"),
+    ("", ".pdf"),
+    ("", ".png"),
+    ("", ".jpg"),
+    ("feedback_", ""),
+    ("project_", ""),
+    ("reference_", ""),
+    ("user_", ""),
+];
+
 fn judge(around: &Surroundings, sheet: &Sheet, findings: &mut Vec<Finding>) {
     if sheet.is_template {
         return;
     }
     let (resolver, note) = (&around.resolver, sheet.note);
-    let resolve = |syntax, target: &str| match is_placeholder(target) {
-        true => Resolution::Alive,
-        false => resolver.resolve(sheet.path, syntax, target),
+    let resolve = |syntax, target: &str| match resolver.resolve(sheet.path, syntax, target) {
+        Resolution::Found(index) => Resolution::Found(index),
+        _ if link::has_placeholder(target) => Resolution::Alive,
+        other => other,
     };
     let alive = |syntax, target: &str| {
         matches!(
@@ -52,10 +69,17 @@ fn judge(around: &Surroundings, sheet: &Sheet, findings: &mut Vec<Finding>) {
         true => &[],
         false => note.structure().links.as_slice(),
     };
-    for link in note
-        .frontmatter_links()
-        .chain(body.iter().filter(|l| !l.commented).cloned())
-    {
+    // Outside Obsidian, the citation `[[1]](https://…)` is one markdown link.
+    let is_citation = |link: &Link| {
+        !resolver.in_obsidian
+            && link.syntax == Syntax::Wiki
+            && note.text[link.span.end..].starts_with('(')
+    };
+    let shown_links = body
+        .iter()
+        .filter(|link| !link.commented && !is_citation(link));
+    let before = findings.len();
+    for link in note.frontmatter_links().chain(shown_links.cloned()) {
         let at = |rule, message| {
             let mut finding =
                 Finding::new(rule, sheet.path, note.line_at(link.span.start), message);
@@ -74,13 +98,17 @@ fn judge(around: &Surroundings, sheet: &Sheet, findings: &mut Vec<Finding>) {
                 ));
             }
             Resolution::NoAnchor { file, on_github } => {
-                findings.push(explain_anchor(
+                let finding = explain_anchor(
                     at(&DEAD_ANCHOR, String::new()),
                     resolver,
                     &link,
                     file,
                     on_github,
-                ));
+                );
+                findings.push(match findings.len() - before < MOST_ANCHOR_HINTS {
+                    true => suggest_anchor(finding, resolver, &link, file),
+                    false => finding,
+                });
             }
         }
     }
@@ -93,11 +121,7 @@ fn explain_anchor(
     file: usize,
     on_github: bool,
 ) -> Finding {
-    let subpath = link
-        .target
-        .split_once('#')
-        .map_or("", |(_, subpath)| subpath);
-    let subpath = link::percent_decoded(subpath, "").unwrap_or(subpath.into());
+    let subpath = subpath(link);
     let kind = if subpath.starts_with('^') {
         "block"
     } else {
@@ -108,24 +132,29 @@ fn explain_anchor(
         true => {
             format!("`#{missing}` works on GitHub only; Obsidian wants the heading's own words")
         }
+        false if *note == finding.path => format!("this note has no {kind} `{missing}`"),
         false => format!("{note} has no {kind} `{missing}`"),
     };
     // A README in a vault is written for GitHub, where its link does work.
     if on_github && link.syntax != Syntax::Wiki {
         finding.class = Class::Advice;
     }
+    finding
+}
+
+fn suggest_anchor(finding: Finding, resolver: &Resolver, link: &Link, file: usize) -> Finding {
     match resolver
         .anchors(file)
-        .and_then(|anchors| anchors.nearest(&subpath))
+        .and_then(|anchors| anchors.nearest(&subpath(link)))
     {
         Some(near) => finding.with_hint(format!("did you mean `#{}`?", shown(near))),
         None => finding,
     }
 }
 
-/// What a template engine will replace.
-fn is_placeholder(target: &str) -> bool {
-    target.contains(['{', '<']) && ["{{", "<%", "${"].iter().any(|mark| target.contains(mark))
+fn subpath(link: &Link) -> Cow<'_, str> {
+    let (_, subpath) = link.target.split_once('#').unwrap_or_default();
+    link::percent_decoded(subpath, "").unwrap_or(subpath.into())
 }
 
 fn file_part(target: &str) -> &str {
@@ -160,22 +189,26 @@ pub fn suggest(resolver: &Resolver, aliases: &[(String, &str)], findings: &mut [
         let hint = hints.entry(written.to_owned()).or_insert_with(|| {
             let decoded = link::percent_decoded(written, "").unwrap_or(written.into());
             let wanted = bare(&decoded);
-            if let Some(owner) = owners.get(&path::folded(wanted)) {
-                let (alias, owner) = (shown(wanted), bare(owner));
-                return Some(format!(
-                    "an alias is no link target: write `[[{owner}|{alias}]]`"
-                ));
-            }
-            let near = names.nearest(wanted)?;
-            let file = match resolver.resolve("", Syntax::Wiki, near) {
-                Resolution::Found(index) => Some(&resolver.files[index]),
-                _ => None,
+            let listed = |name: &str| resolver.visible_file(name).map(|file| file.path.as_str());
+            let near = match (listed(wanted), owners.get(&path::folded(wanted))) {
+                (Some(elsewhere), _) => elsewhere,
+                (None, Some(owner)) => {
+                    let (alias, owner) = (shown(wanted), bare(owner));
+                    return Some(format!(
+                        "an alias is no link target: write `[[{owner}|{alias}]]`"
+                    ));
+                }
+                (None, None) => names
+                    .nearest(wanted)
+                    .map(|near| listed(near).unwrap_or(near))
+                    .or_else(|| {
+                        let mut whole = OMITTED
+                            .iter()
+                            .map(|(start, end)| [start, wanted, end].concat());
+                        whole.find_map(|name| listed(&name))
+                    })?,
             };
-            let file = file.filter(|file| file.state != State::Excluded);
-            Some(format!(
-                "did you mean `{}`?",
-                file.map_or(near, |file| &file.path)
-            ))
+            Some(format!("did you mean `{near}`?"))
         });
         if let Some(hint) = hint {
             finding.hint.clone_from(hint);

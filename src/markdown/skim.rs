@@ -1,0 +1,141 @@
+//! What can be known of a note for certain from its lines alone, many times faster than by
+//! parsing it. Skimming stops at the first line that only the parser can judge, so it may find
+//! too little but never too much.
+
+use std::ops::Range;
+
+use super::structure::is_block_id;
+
+pub enum Sure<'a> {
+    /// A fenced code block.
+    Code(Range<usize>),
+    /// The text of a top-level heading, or a block id with its `^`.
+    Anchor(&'a str),
+}
+
+/// Hands `found` what is sure in `text` from `body` on, in order of place for each kind.
+pub fn skim<'a>(text: &'a str, body: usize, mut found: impl FnMut(Sure<'a>)) {
+    let may_hide = |text: &str| text.contains("%%") || text.contains("$$");
+    let has_hidden = may_hide(&text[body..]);
+    let mut lines = text[body..].split_inclusive('\n').scan(body, |at, line| {
+        *at += line.len();
+        Some((*at - line.len(), line.trim_end_matches([' ', '\n'])))
+    });
+    let mut after_blank = true;
+    // What follows a paragraph can still continue it, or give it another id.
+    let mut block_id = None;
+    while let Some((start, line)) = lines.next() {
+        if line.is_empty() {
+            after_blank = true;
+            continue;
+        }
+        let content = line.trim_start();
+        let (heading, fence) = (heading(line), fence(content));
+        if content.starts_with('<') || (has_hidden && may_hide(line)) {
+            return;
+        }
+        let starts_paragraph = after_blank && line.starts_with(char::is_alphabetic);
+        let earlier = block_id.take();
+        let settled = earlier.filter(|_| heading.is_some() || starts_paragraph);
+        for anchor in [settled, heading].into_iter().flatten() {
+            found(Sure::Anchor(anchor));
+        }
+        if let Some(fence) = fence {
+            // An indented fence may belong to a list item, and end with it.
+            if content.len() < line.len() || content[fence.len()..].contains('`') {
+                return;
+            }
+            match lines.find(|(_, line)| line.trim_start().starts_with(fence)) {
+                Some((end, line)) if line == fence => found(Sure::Code(start..end)),
+                _ => return,
+            }
+        } else if starts_paragraph {
+            block_id = trailing_id(line);
+        }
+        after_blank = false;
+    }
+    block_id.map(Sure::Anchor).into_iter().for_each(found);
+}
+
+fn heading(line: &str) -> Option<&str> {
+    let rest = line.trim_start_matches('#');
+    let text = rest.strip_prefix(' ')?.trim_start_matches(' ');
+    // A link to such a heading would be read as one to a block or a footnote.
+    let plain = !text.starts_with(['^', '[']);
+    (plain && (1..=6).contains(&(line.len() - rest.len()))).then_some(text)
+}
+
+fn fence(content: &str) -> Option<&str> {
+    let mark = content.chars().next().filter(|c| matches!(c, '`' | '~'))?;
+    let length = content.len() - content.trim_start_matches(mark).len();
+    (length >= 3).then(|| &content[..length])
+}
+
+fn trailing_id(line: &str) -> Option<&str> {
+    let last = &line[line.bytes().rposition(|byte| byte == b' ')? + 1..];
+    is_block_id(last.strip_prefix('^')?).then_some(last)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use super::{Sure, skim};
+    use crate::markdown::Note;
+    use crate::markdown::link::{self, Syntax};
+
+    const PIECES: &str = "\n·\n·\n·\n\n·\n\n·\n```\n·\n```\n·```·````·~~~·`· ·  ·\t·- ·> ·1. ·x·é·\
+        \n# a\n·\n## b·# ·#·\n\nx ^i\n\n· ^j·^k·---·===·[[a]]·[[b|c]]·[[·]]·[t](d)·![t](e%20f)·\
+        [t](<g h>)·[t](i \"j\")·[t](k&amp;l)·[t](m\\_n)·[t](·](·[·]·(·)·\\·|·\n|-|\n·%%·$$·$·\
+        <!--·-->·<div>·<pre>·[^f]: ·[r]: u \"·\"·https://·\u{a0}·\u{c}";
+
+    fn random_notes() -> impl Iterator<Item = Note> {
+        let pieces: Vec<&str> = PIECES.split('·').collect();
+        let mut random = fastrand::Rng::with_seed(11);
+        (0..40_000).map(move |_| {
+            let count = random.usize(1..14);
+            let text: String = (0..count)
+                .map(|_| pieces[random.usize(..pieces.len())])
+                .collect();
+            Note::from_bytes(text.into_bytes())
+        })
+    }
+
+    #[test]
+    fn the_quick_scan_offers_every_link_that_the_parser_finds() {
+        let mut compared = 0;
+        for note in random_notes() {
+            for parsed in &note.structure().links {
+                let offered = RefCell::new(Vec::new());
+                let passed = link::all_candidates(&note.text, note.body, |syntax, target| {
+                    offered.borrow_mut().push(target.to_owned());
+                    let same_kind = (syntax == Syntax::Wiki) == (parsed.syntax == Syntax::Wiki);
+                    !(same_kind && target == parsed.target)
+                });
+                assert!(!passed, "{:?} offered only {offered:?}", note.text);
+                compared += 1;
+            }
+        }
+        assert!(compared > 5000, "{compared}");
+    }
+
+    #[test]
+    fn the_parser_finds_every_anchor_that_skimming_is_sure_of() {
+        let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
+        let mut compared = 0;
+        for note in random_notes() {
+            let parsed = note.structure();
+            skim(&note.text, note.body, |sure| {
+                let Sure::Anchor(anchor) = sure else { return };
+                let mut headings = parsed.headings.iter().filter(|heading| !heading.nested);
+                let known = match anchor.starts_with('^') {
+                    true => parsed.block_ids.iter().any(|id| id == anchor),
+                    false => headings.any(|heading| letters(&heading.source) == letters(anchor)),
+                };
+                assert!(known, "{anchor:?} in {:?}", note.text);
+                compared += 1;
+            });
+        }
+        assert!(compared > 5000, "{compared}");
+    }
+}

@@ -68,6 +68,10 @@ pub fn leading(text: &str) -> Option<Spelled> {
 
 /// The first date anywhere in `text`, with its offset.
 pub fn find(text: &str) -> Option<(usize, Spelled)> {
+    // Every spelling has a year, and most text has none.
+    if text.chars().filter_map(digit).count() < 4 {
+        return None;
+    }
     let mut inside_word = false;
     text.char_indices().find_map(|(at, c)| {
         let in_date = c.is_ascii_alphabetic() || digit(c).is_some();

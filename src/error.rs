@@ -27,6 +27,8 @@ pub enum Code {
     InvalidSettings,
     VaultNotFound,
     IoError,
+    GitMissing,
+    GitError,
     InternalError,
     NotFound,
     HumanRequired,
@@ -39,6 +41,8 @@ impl Code {
             | Code::InvalidSettings
             | Code::VaultNotFound
             | Code::IoError
+            | Code::GitMissing
+            | Code::GitError
             | Code::InternalError => Exit::Failed,
             _ => Exit::Refused,
         }

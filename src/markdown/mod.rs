@@ -1,10 +1,13 @@
 //! Bytes to note. Everything here is pure.
 
 pub mod date;
+pub mod diff;
+pub mod document;
 pub mod entry;
 pub mod frontmatter;
 mod hidden;
 pub mod link;
+pub mod merge;
 mod nesting;
 mod note;
 mod plain_yaml;

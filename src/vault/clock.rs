@@ -31,6 +31,10 @@ impl Clock {
         Ok(Clock { now })
     }
 
+    pub fn now(&self) -> Timestamp {
+        self.now.timestamp()
+    }
+
     pub fn today(&self) -> Date {
         self.now.date()
     }

@@ -9,12 +9,8 @@ use crate::error::{Code, Error, Result};
 
 /// The real path of the vault: the one given, else `MEMVET_VAULT`, else the nearest one.
 pub fn locate(given: Option<&Path>) -> Result<PathBuf> {
-    let from_env = env::var_os("MEMVET_VAULT").filter(|value| !value.is_empty());
-    match given.or(from_env.as_deref().map(Path::new)) {
-        Some(word) if word.as_os_str() == "auto" => {
-            existing(&auto_memory::folder(&existing(Path::new("."))?)?)
-        }
-        Some(folder) => existing(folder),
+    match named(given)? {
+        Some(folder) => existing(&folder),
         None => nearest(&existing(Path::new("."))?),
     }
 }
@@ -100,4 +96,34 @@ pub fn repository_root(folder: &Path) -> Option<&Path> {
 pub fn folder_in_repository(root: &Path) -> String {
     let below = repository_root(root).and_then(|top| root.strip_prefix(top).ok());
     below.map(super::disk::slashed).unwrap_or_default()
+}
+
+/// The vault that the caller named, by the flag or by `MEMVET_VAULT`.
+pub fn named(given: Option<&Path>) -> Result<Option<PathBuf>> {
+    let from_env = env::var_os("MEMVET_VAULT").filter(|value| !value.is_empty());
+    match given.or(from_env.as_deref().map(Path::new)) {
+        Some(word) if word.as_os_str() == "auto" => {
+            auto_memory::folder(&existing(Path::new("."))?).map(Some)
+        }
+        folder => Ok(folder.map(Path::to_owned)),
+    }
+}
+
+/// The real path that `folder` has, or had before it was deleted.
+pub fn place(folder: &Path) -> Result<PathBuf> {
+    let whole =
+        std::path::absolute(folder).map_err(|cause| Error::io("find the current folder", cause))?;
+    let real = |above: &Path| {
+        Some(
+            fs::canonicalize(above)
+                .ok()?
+                .join(whole.strip_prefix(above).ok()?),
+        )
+    };
+    Ok(whole
+        .ancestors()
+        .find_map(real)
+        .unwrap_or_else(|| whole.clone())
+        .components()
+        .collect())
 }

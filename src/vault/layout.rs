@@ -126,6 +126,14 @@ impl Layout {
         path::parent(self.main.as_deref().unwrap_or(""))
     }
 
+    pub fn is_dedicated(&self) -> bool {
+        self.dedicated
+    }
+
+    pub fn indexed(&self) -> impl Iterator<Item = &str> {
+        self.indexed.iter().map(String::as_str)
+    }
+
     /// `None` for a file that is not memory.
     pub fn role(&self, file: &str) -> Option<Role> {
         if self.profile.name == ProfileName::Notes || !path::is_note(file) {

@@ -14,16 +14,21 @@ mod gitignore;
 pub mod globs;
 pub mod layout;
 pub mod listing;
+mod memory_files;
 mod names;
 pub mod nearest;
 pub mod obsidian;
+pub mod overlay;
 pub mod parallel;
 pub mod path;
+pub mod private;
 pub mod profile;
 mod recognise;
 pub mod resolve;
 pub mod settings;
+pub mod snapshots;
 pub mod source;
+pub mod stored;
 mod targets;
 pub mod zones;
 
@@ -78,6 +83,31 @@ impl Vault {
             zones: zones.into(),
             layout: layout.into(),
         }
+    }
+
+    /// As [`Vault::read`], but settings that are invalid give way to the defaults.
+    pub fn read_leniently(root: &Path, source: Arc<dyn Source>) -> Vault {
+        let settings = Settings::read(&*source).unwrap_or_default();
+        let zones = Zones::read(&*source).unwrap_or_default();
+        Vault::with(root, source, settings, zones)
+    }
+
+    /// Other files under this vault's profile and settings.
+    pub fn with_source(&self, source: Arc<dyn Source>) -> Vault {
+        let mut settings = Settings::clone(&self.settings);
+        // A vault with no memory yet gets the profile of the memory that it is given.
+        if self.layout.profile.name != ProfileName::Notes {
+            settings.profile = Some(self.layout.profile.name);
+        }
+        Vault::with(&self.root, source, settings, Zones::clone(&self.zones))
+    }
+
+    /// With the guard's limits overruled, where they are given.
+    pub fn with_limits(mut self, deletions: Option<usize>, lines: Option<usize>) -> Vault {
+        let guard = &mut Arc::make_mut(&mut self.settings).guard;
+        guard.max_deletions = deletions.unwrap_or(guard.max_deletions);
+        guard.max_deleted_lines = lines.unwrap_or(guard.max_deleted_lines);
+        self
     }
 
     pub fn note(&self, path: &str) -> Result<Note, Unreadable> {

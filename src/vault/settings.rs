@@ -44,6 +44,26 @@ pub struct Settings {
     pub ignore: Globs,
     pub rules: Vec<(String, Option<Class>)>,
     pub budget: Budget,
+    pub guard: Limits,
+}
+
+/// What the guard lets a change remove.
+#[derive(Clone, Debug)]
+pub struct Limits {
+    pub max_deletions: usize,
+    pub max_deleted_lines: usize,
+    /// More notes to guard as memory.
+    pub protect: Globs,
+}
+
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits {
+            max_deletions: 3,
+            max_deleted_lines: 10,
+            protect: Globs::default(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -98,6 +118,7 @@ impl Settings {
             ignore: root.get("ignore").globs()?,
             rules,
             budget: budget(root.get("budget"))?,
+            guard: limits(root.get("guard"))?,
         })
     }
 }
@@ -122,5 +143,21 @@ fn budget(field: Field) -> Result<Budget> {
         inbox: field.get("inbox").count()?.unwrap_or(default.inbox),
         load_lines: field.get("load_lines").count()?,
         load_chars: field.get("load_chars").count()?,
+    })
+}
+
+fn limits(field: Field) -> Result<Limits> {
+    let field = field.with_keys(&["max_deletions", "max_deleted_lines", "protect"])?;
+    let default = Limits::default();
+    Ok(Limits {
+        max_deletions: field
+            .get("max_deletions")
+            .count()?
+            .unwrap_or(default.max_deletions),
+        max_deleted_lines: field
+            .get("max_deleted_lines")
+            .count()?
+            .unwrap_or(default.max_deleted_lines),
+        protect: field.get("protect").globs()?,
     })
 }

@@ -1,0 +1,58 @@
+//! The index: what is staged.
+
+use super::process::{failure, fields};
+use super::{Blob, Difference, Mode, Oid, Repo};
+use crate::error::Result;
+
+impl Repo {
+    /// How the index differs from `tree`. Paths in conflict are left out.
+    pub fn staged(&self, tree: Option<&Oid>) -> Result<Vec<Difference>> {
+        let tree = match tree {
+            Some(tree) => tree.clone(),
+            None => self.empty_tree()?,
+        };
+        let flags = [
+            "--cached",
+            "--raw",
+            "-z",
+            "--no-renames",
+            "--ita-invisible-in-index",
+        ];
+        let output = self
+            .git("diff-index")
+            .args(flags)
+            .args([tree.as_str(), "--"])
+            .run()?;
+        let mut fields = fields(&output);
+        let mut staged = Vec::new();
+        while let (Some(head), Some(path)) = (fields.next(), fields.next()) {
+            let words: Vec<&str> = head.trim_start_matches(':').split(' ').collect();
+            if let [old_mode, new_mode, old, new, status] = words[..]
+                && status != "U"
+            {
+                staged.push(Difference {
+                    path: path.into_owned(),
+                    before: blob(old_mode, old),
+                    after: blob(new_mode, new),
+                });
+            }
+        }
+        Ok(staged)
+    }
+
+    /// Its name depends on the repository's hash function.
+    fn empty_tree(&self) -> Result<Oid> {
+        let name = self
+            .git("hash-object")
+            .args(["-t", "tree", "--stdin"])
+            .ask()?;
+        name.as_deref()
+            .and_then(Oid::parse)
+            .ok_or_else(|| failure("hash-object", "no name was printed"))
+    }
+}
+
+fn blob(mode: &str, oid: &str) -> Option<Blob> {
+    let mode = Mode::parse(mode.as_bytes());
+    Oid::parse(oid).map(|oid| Blob { mode, oid })
+}

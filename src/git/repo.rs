@@ -1,0 +1,145 @@
+//! A repository: the user's own, or one of memvet's private ones.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use super::objects::{Oid, Reader};
+use super::process::{self, Git};
+use super::tree::Tree;
+use crate::error::Result;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// Wherever the environment says, as in a git hook: its index may be a temporary one.
+    Inherited,
+    Found,
+    /// Ours alone, so none of the user's configuration applies.
+    Private,
+}
+
+pub struct Repo {
+    kind: Kind,
+    pub git_dir: PathBuf,
+    /// Differs from `git_dir` in a linked worktree.
+    pub common_dir: PathBuf,
+    pub work_tree: Option<PathBuf>,
+    pub(super) reader: Mutex<Option<Reader>>,
+    pub(super) trees: Mutex<HashMap<Oid, Arc<Tree>>>,
+}
+
+impl Repo {
+    /// The repository that git itself would use here and now.
+    pub fn inherited() -> Result<Option<Repo>> {
+        Repo::locate(process::base(), Kind::Inherited)
+    }
+
+    /// The repository that `folder` is in.
+    pub fn around(folder: &Path) -> Result<Option<Repo>> {
+        let mut command = process::base();
+        process::forget_location(&mut command);
+        command.arg("-C").arg(folder);
+        Repo::locate(command, Kind::Found)
+    }
+
+    /// A private repository, which may not exist yet.
+    pub fn private(git_dir: PathBuf, work_tree: Option<PathBuf>) -> Repo {
+        Repo::new(Kind::Private, git_dir.clone(), git_dir, work_tree)
+    }
+
+    fn new(kind: Kind, git_dir: PathBuf, common_dir: PathBuf, work_tree: Option<PathBuf>) -> Repo {
+        Repo {
+            kind,
+            git_dir,
+            common_dir,
+            work_tree,
+            reader: Mutex::default(),
+            trees: Mutex::default(),
+        }
+    }
+
+    fn locate(command: std::process::Command, kind: Kind) -> Result<Option<Repo>> {
+        let asked = [
+            "--path-format=absolute",
+            "--git-dir",
+            "--git-common-dir",
+            "--show-toplevel",
+        ];
+        // In a bare repository the last of these fails, after the others were printed.
+        let output = Git::new(command, "rev-parse").args(asked).attempt(&[])?;
+        let said = String::from_utf8_lossy(&output.stderr);
+        let printed = String::from_utf8_lossy(&output.stdout);
+        let mut paths = printed.lines().map(|line| fs::canonicalize(line).ok());
+        match (paths.next(), paths.next()) {
+            (Some(Some(git_dir)), Some(Some(common_dir))) => Ok(Some(Repo::new(
+                kind,
+                git_dir,
+                common_dir,
+                paths.next().flatten(),
+            ))),
+            _ if said.contains("not a git repository") => Ok(None),
+            _ => Err(process::failure("rev-parse", &said)),
+        }
+    }
+
+    pub(super) fn git(&self, verb: &'static str) -> Git {
+        let mut command = process::base();
+        if self.kind != Kind::Inherited {
+            process::forget_location(&mut command);
+            command.env("GIT_DIR", &self.git_dir);
+            if let Some(work_tree) = self.work_tree.as_ref().filter(|tree| tree.is_dir()) {
+                command
+                    .env("GIT_WORK_TREE", work_tree)
+                    .arg("-C")
+                    .arg(work_tree);
+            }
+        }
+        if self.kind == Kind::Private {
+            let nothing = self.git_dir.join("no-such-config");
+            command
+                .env("GIT_CONFIG_GLOBAL", nothing)
+                .env("GIT_CONFIG_NOSYSTEM", "1");
+            command
+                .env_remove("GIT_CONFIG_PARAMETERS")
+                .env_remove("GIT_CONFIG_COUNT");
+        }
+        // By default git reports success before anything is on disk.
+        command.args(["-c", "core.fsync=committed"]);
+        Git::new(command, verb)
+    }
+
+    pub fn exists(&self) -> bool {
+        self.git_dir.join("HEAD").is_file()
+    }
+
+    /// Makes a private repository, if it is not there yet.
+    pub fn create(&self) -> Result<()> {
+        if !self.exists() {
+            let bare = Repo::private(self.git_dir.clone(), None);
+            bare.git("init")
+                .args(["--quiet", "--bare", "--template=", "--initial-branch=main"])
+                .run()?;
+        }
+        Ok(())
+    }
+
+    /// The branch that is checked out, or `None` if `HEAD` is detached.
+    pub fn branch(&self) -> Result<Option<String>> {
+        let head = fs::read_to_string(self.git_dir.join("HEAD")).unwrap_or_default();
+        match head.trim().strip_prefix("ref: refs/heads/") {
+            // With the reftable format the file is only a stand-in.
+            Some(".invalid") => self
+                .git("symbolic-ref")
+                .args(["--quiet", "--short", "HEAD"])
+                .ask(),
+            branch => Ok(branch.map(str::to_owned)),
+        }
+    }
+
+    /// The other parents of the merge that is being committed.
+    pub fn merge_heads(&self) -> Vec<Oid> {
+        let heads = fs::read_to_string(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
+        heads.lines().filter_map(Oid::parse).collect()
+    }
+}

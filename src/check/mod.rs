@@ -13,4 +13,4 @@ mod survey;
 pub use finding::Finding;
 pub use policy::Policy;
 pub use report::{Report, Verdict};
-pub use survey::survey;
+pub use survey::{judge_memory, judge_note, survey};

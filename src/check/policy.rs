@@ -36,6 +36,11 @@ impl<'a> Policy<'a> {
         }
     }
 
+    /// For a vault whose settings are known to be sound, or must be lived with.
+    pub fn unchecked(vault: &'a Vault) -> Policy<'a> {
+        Policy { vault }
+    }
+
     fn in_settings(&self, rule: &str) -> Option<Option<Class>> {
         let set = self.vault.settings.rules.iter().find(|(id, _)| id == rule);
         set.map(|(_, level)| *level)

@@ -35,7 +35,7 @@ macro_rules! rule {
         };
     };
 }
-pub(super) use rule;
+pub(crate) use rule;
 
 /// Rules that are judged together.
 pub struct Family {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::error::Result;
 use crate::ledger::caller::Caller;
 use crate::vault::clock::Clock;
+use crate::vault::snapshots::Snapshots;
 use crate::vault::{Vault, discover};
 
 pub struct Context {
@@ -26,6 +27,22 @@ impl Context {
     /// The vault's real path. A command's own `argument` comes first.
     pub fn root(&self, argument: Option<&Path>) -> Result<PathBuf> {
         discover::locate(argument.or(self.named_vault.as_deref()))
+    }
+
+    /// As [`Context::root`], for a vault that may have lost its main file or its whole folder.
+    pub fn root_or_its_place(&self) -> Result<PathBuf> {
+        if let Some(named) = discover::named(self.named_vault.as_deref())? {
+            return discover::place(&named);
+        }
+        let (here, root) = (discover::place(Path::new("."))?, self.root(None)?);
+        let was_vault =
+            |folder: &&Path| Snapshots::of(folder).is_ok_and(|snapshots| snapshots.exist());
+        let found = discover::enclosing(&here).is_some();
+        let nearer = here
+            .ancestors()
+            .take_while(|folder| !found || *folder != root);
+        let mut nearer = nearer.filter(|folder| Some(*folder) != discover::home().as_deref());
+        Ok(nearer.find(was_vault).map_or(root.clone(), Path::to_owned))
     }
 
     pub fn vault(&self) -> Result<Vault> {

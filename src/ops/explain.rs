@@ -9,6 +9,7 @@ use super::{About, Access, Context, Group, Operation, findings};
 use crate::check::rule::Rule;
 use crate::check::rules;
 use crate::error::{Code, Result};
+use crate::guard;
 use crate::vault::settings::Class;
 
 /// Say what a rule means and how to mend its findings
@@ -57,9 +58,14 @@ impl Operation for Explain {
 
     fn run(&self, _: &Context) -> Result<Explanation> {
         if let Some(id) = &self.rule {
-            return Ok(Explanation::One(rules::named(id, Code::NotFound)?.into()));
+            let of_guard = guard::rules::RULES.iter().find(|rule| rule.id == id);
+            let rule = of_guard.map_or_else(|| rules::named(id, Code::NotFound), Ok)?;
+            return Ok(Explanation::One(rule.into()));
         }
-        let mut rules: Vec<Page> = rules::all().map(Page::from).collect();
+        let mut rules: Vec<Page> = rules::all()
+            .chain(guard::rules::RULES)
+            .map(Page::from)
+            .collect();
         rules.sort_by_key(|page| page.class);
         Ok(Explanation::All { rules })
     }

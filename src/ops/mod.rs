@@ -8,8 +8,12 @@ pub mod envelope;
 mod explain;
 mod findings;
 mod github;
+mod guard;
 mod operation;
+mod refusal;
+mod restore;
 pub mod screen;
+mod snapshot;
 
 pub use check::Format;
 pub use context::Context;
@@ -20,4 +24,7 @@ pub const REGISTRY: &[Definition] = &[
     Definition::of::<check::Check>(),
     Definition::of::<explain::Explain>(),
     Definition::of::<baseline::Baseline>(),
+    Definition::of::<guard::Guard>(),
+    Definition::of::<snapshot::Snapshot>(),
+    Definition::of::<restore::Restore>(),
 ];

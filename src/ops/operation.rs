@@ -39,10 +39,14 @@ pub struct About {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Group {
     Check,
+    Guard,
 }
 
 impl Group {
-    pub const TITLES: &[(Group, &str)] = &[(Group::Check, "Check memory")];
+    pub const TITLES: &[(Group, &str)] = &[
+        (Group::Check, "Check memory"),
+        (Group::Guard, "Guard it against loss"),
+    ];
 }
 
 /// Who may call an operation.
@@ -50,6 +54,8 @@ impl Group {
 pub enum Access {
     /// Anyone; it changes nothing.
     Read,
+    /// Anyone; the zones decide what it may change.
+    Write,
     /// A person, on a terminal or with `--yes`.
     Human,
 }

@@ -10,6 +10,7 @@ mod load_limits;
 mod old_findings;
 mod output;
 mod profiles;
+mod restore;
 mod sandbox;
 mod secrets;
 mod settings;

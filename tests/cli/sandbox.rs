@@ -40,6 +40,44 @@ impl Sandbox {
         fs::write(path, bytes).unwrap();
     }
 
+    /// A vault with these files, committed on `main` in a repository at its root.
+    pub fn committed(files: &[(&str, &str)]) -> Sandbox {
+        let sandbox = Sandbox::with(files);
+        let identity =
+            "[user]\nname = Owner\nemail = owner@example.com\n[init]\ndefaultBranch = main\n";
+        sandbox.write("../home/.gitconfig", identity);
+        sandbox.git(&["init", "--quiet"]);
+        sandbox.commit("Start");
+        sandbox
+    }
+
+    /// Runs git, which must succeed, and gives its output.
+    #[track_caller]
+    pub fn git(&self, arguments: &[&str]) -> String {
+        let ran = Ran::of(self.program("git").args(arguments));
+        assert_eq!(ran.code, 0, "git {arguments:?}: {ran:?}");
+        ran.stdout
+    }
+
+    /// Commits everything, past any hook.
+    #[track_caller]
+    pub fn commit(&self, message: &str) {
+        self.git(&["add", "--all"]);
+        self.git(&[
+            "commit",
+            "--quiet",
+            "--no-verify",
+            "--allow-empty",
+            "--message",
+            message,
+        ]);
+    }
+
+    #[track_caller]
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
     /// Any program, in the sandbox's environment.
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
@@ -49,6 +87,7 @@ impl Sandbox {
             .env_clear()
             .env("PATH", std::env::var_os("PATH").unwrap())
             .env("HOME", self.top.path().join("home"))
+            .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("MEMVET_NOW", NOW);
         command
     }

@@ -1,0 +1,3 @@
+//! Builds repairs. It writes nothing itself.
+
+pub mod restore;

@@ -1,0 +1,230 @@
+//! What became of each line of the memory files.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use super::alike::Pool;
+use crate::markdown::{Note, entry};
+use crate::vault::path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    /// Blank, bare markup or a placeholder: it counts for nothing.
+    Empty,
+    /// Still in its file.
+    Kept,
+    /// Added to another memory file, or wrapped anew.
+    Moved,
+    /// Lightly edited, or extended.
+    Edited,
+    /// Gone, but the same line stands elsewhere.
+    Twin,
+    /// Gone with a finding that `check` reported.
+    Mended,
+    Lost,
+}
+
+/// One memory file, before and after. A file that is absent has an empty note.
+pub struct Pair {
+    pub path: String,
+    pub before: Note,
+    pub after: Note,
+    pub existed: bool,
+    pub remains: bool,
+}
+
+/// A line's words, without its bullet, box, date, case and punctuation.
+pub fn key(line: &str) -> String {
+    let (_, text) = entry::read(line, true);
+    if entry::is_placeholder(&text) {
+        return String::new();
+    }
+    let folded = path::folded(&text);
+    let words: Vec<&str> = folded
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|w| !w.is_empty())
+        .collect();
+    words.join(" ")
+}
+
+/// A note's lines as keys, and its paragraphs and items that take more than one line.
+struct Keyed {
+    lines: Vec<String>,
+    wrapped: Vec<(Range<usize>, String)>,
+}
+
+impl Keyed {
+    fn of(note: &Note) -> Keyed {
+        let lines: Vec<String> = note.text.lines().map(key).collect();
+        let mut runs: Vec<Range<usize>> = Vec::new();
+        let mut open = false;
+        for (index, line) in note.text.lines().enumerate() {
+            let alone = lines[index].is_empty() || line.trim_start().starts_with(['#', '|']);
+            match runs.last_mut() {
+                Some(run) if open && !alone && entry::after_bullet(line).is_none() => run.end += 1,
+                _ => runs.push(index..index + 1),
+            }
+            open = !alone;
+        }
+        let wrapped = runs.into_iter().filter(|run| run.len() > 1);
+        let wrapped = wrapped
+            .map(|run| (run.clone(), lines[run].join(" ")))
+            .collect();
+        Keyed { lines, wrapped }
+    }
+
+    /// Every line, then every wrapped text, each with its lines.
+    fn texts(&self) -> impl Iterator<Item = (Range<usize>, &str)> {
+        let lines = self
+            .lines
+            .iter()
+            .enumerate()
+            .map(|(at, key)| (at..at + 1, key.as_str()));
+        let wrapped = self
+            .wrapped
+            .iter()
+            .map(|(run, key)| (run.clone(), key.as_str()));
+        lines.chain(wrapped).filter(|(_, key)| !key.is_empty())
+    }
+}
+
+pub struct Fates {
+    /// For each pair, the fate of each line that it had before.
+    pub lines: Vec<Vec<Fate>>,
+    /// The pair and line, from 0, of each line that is an edit of an old one.
+    pub edits: HashSet<(usize, usize)>,
+}
+
+/// Follows every old line of `pairs`.
+pub fn trace(pairs: &[Pair]) -> Fates {
+    let keyed = |side: fn(&Pair) -> &Note| {
+        pairs
+            .iter()
+            .map(|pair| Keyed::of(side(pair)))
+            .collect::<Vec<_>>()
+    };
+    let (before, after) = (keyed(|pair| &pair.before), keyed(|pair| &pair.after));
+    let mut added: Vec<(usize, Range<usize>, &str)> = Vec::new();
+    let mut fates = Fates {
+        lines: Vec::new(),
+        edits: HashSet::new(),
+    };
+    for (pair, (old, new)) in before.iter().zip(&after).enumerate() {
+        let mut lines = vec![Fate::Empty; old.lines.len()];
+        let mut left = Counted::of(new);
+        for (index, key) in old
+            .lines
+            .iter()
+            .enumerate()
+            .filter(|(_, key)| !key.is_empty())
+        {
+            lines[index] = if left.take(key) {
+                Fate::Kept
+            } else {
+                Fate::Lost
+            };
+        }
+        fates.lines.push(lines);
+        let mut had = Counted::of(old);
+        added.extend(
+            new.texts()
+                .filter(|(_, key)| !had.take(key))
+                .map(|(run, key)| (pair, run, key)),
+        );
+    }
+    if !fates.lines.iter().flatten().any(|fate| *fate == Fate::Lost) {
+        return fates;
+    }
+    // A script without spaces can be wrapped anywhere.
+    let squeezed = |key: &str| key.replace(' ', "");
+    let arrived: HashSet<String> = added.iter().map(|(_, _, key)| squeezed(key)).collect();
+    settle(&before, &mut fates.lines, Fate::Moved, |key| {
+        arrived.contains(&squeezed(key))
+    });
+    let surviving: HashSet<&str> = after
+        .iter()
+        .flat_map(Keyed::texts)
+        .map(|(_, key)| key)
+        .collect();
+    settle(&before, &mut fates.lines, Fate::Twin, |key| {
+        surviving.contains(key)
+    });
+    // A line that merely moved here cannot also be what another was edited into.
+    let old: HashSet<&str> = before
+        .iter()
+        .flat_map(Keyed::texts)
+        .map(|(_, key)| key)
+        .collect();
+    added.retain(|(_, _, key)| !old.contains(key));
+    let mut pool = Pool::new(added.iter().map(|(_, _, key)| *key).collect());
+    settle(&before, &mut fates.lines, Fate::Edited, |key| {
+        let successor = pool.successor(key).map(|index| &added[index]);
+        fates.edits.extend(
+            successor
+                .iter()
+                .flat_map(|(pair, run, _)| run.clone().map(|line| (*pair, line))),
+        );
+        successor.is_some()
+    });
+    fates
+}
+
+/// Marks as twins the lost lines that stand in one of the `others`, which did not change.
+pub fn find_twins(pairs: &[Pair], fates: &mut Fates, others: impl Iterator<Item = Note>) {
+    let before: Vec<Keyed> = pairs.iter().map(|pair| Keyed::of(&pair.before)).collect();
+    let surviving: HashSet<String> = others
+        .flat_map(|note| note.text.lines().map(key).collect::<Vec<_>>())
+        .collect();
+    settle(&before, &mut fates.lines, Fate::Twin, |key| {
+        surviving.contains(key)
+    });
+}
+
+/// Gives `fate` to the lost lines of every text that `survives`. A text that is wrapped and lost
+/// whole is tried before its lines are.
+fn settle(
+    before: &[Keyed],
+    fates: &mut [Vec<Fate>],
+    fate: Fate,
+    mut survives: impl FnMut(&str) -> bool,
+) {
+    for (old, fates) in before.iter().zip(fates) {
+        let wrapped = old.wrapped.iter().map(|(run, key)| (run.clone(), key));
+        let lines = old
+            .lines
+            .iter()
+            .enumerate()
+            .map(|(at, key)| (at..at + 1, key));
+        for (run, key) in wrapped.chain(lines) {
+            // Likeness as a whole would hide the loss of a third of a long paragraph's lines.
+            let fair = fate != Fate::Edited || run.len() <= 4;
+            if fair && fates[run.clone()].contains(&Fate::Lost) && survives(key) {
+                fates[run]
+                    .iter_mut()
+                    .filter(|f| **f == Fate::Lost)
+                    .for_each(|lost| *lost = fate);
+            }
+        }
+    }
+}
+
+/// How often each text stands in a note.
+struct Counted<'a>(HashMap<&'a str, usize>);
+
+impl<'a> Counted<'a> {
+    fn of(note: &'a Keyed) -> Counted<'a> {
+        let mut counts = HashMap::new();
+        for (_, key) in note.texts() {
+            *counts.entry(key).or_default() += 1;
+        }
+        Counted(counts)
+    }
+
+    fn take(&mut self, key: &str) -> bool {
+        self.0
+            .get_mut(key)
+            .filter(|count| **count > 0)
+            .map(|count| *count -= 1)
+            .is_some()
+    }
+}

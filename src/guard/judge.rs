@@ -1,0 +1,274 @@
+//! The one function that judges a change, for the hook, a range, the work tree and the ledger alike.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use jiff::civil::Date;
+
+use super::fate::{self, Fate, Fates, Pair};
+use super::history::Survivors;
+use super::mends::{self, Links};
+use super::rules;
+use crate::check::Finding;
+use crate::error::Result;
+use crate::markdown::Note;
+use crate::markdown::entry::{self, Entry};
+use crate::vault::layout::Role;
+use crate::vault::overlay::{Content, Overlay};
+use crate::vault::profile::{DAILY_FOLDER, ProfileName};
+use crate::vault::source::{Source, Unreadable};
+use crate::vault::{Vault, layout, listing, path};
+
+pub struct Case<'a> {
+    /// Its profile and settings hold for both sides, so that no change can loosen its own guard.
+    pub before: &'a Vault,
+    pub after: Arc<dyn Source>,
+    /// The files that may differ.
+    pub changed: &'a [String],
+    pub today: Date,
+    /// Whether the before side holds the memory files alone, as a snapshot does.
+    pub partial: bool,
+    /// For a merge: where its parents parted. What either added since must survive.
+    pub merge_base: Option<Arc<dyn Source>>,
+}
+
+#[derive(Default)]
+pub struct Judgement {
+    /// Why memory would be lost.
+    pub losses: Vec<Finding>,
+    /// The findings that the change adds.
+    pub additions: Vec<Finding>,
+    /// For each file that lost anything, the fate of each of its old lines.
+    pub fates: Vec<(String, Vec<Fate>)>,
+}
+
+impl Judgement {
+    pub fn into_findings(self) -> Vec<Finding> {
+        [self.losses, self.additions].concat()
+    }
+}
+
+/// What the rules get to look at.
+pub struct Trace<'a> {
+    pub case: &'a Case<'a>,
+    /// The before side with no merge markers in it.
+    pub before: &'a Vault,
+    pub after: &'a Vault,
+    pub pairs: Vec<Pair>,
+    pub fates: Fates,
+    /// The dated entries that are gone or reworded, each with its pair.
+    pub rewritten: Vec<(usize, Entry)>,
+}
+
+pub fn judge(case: &Case) -> Result<Judgement> {
+    let after = case.before.with_source(case.after.clone());
+    let guarded = |file: &&String| case.before.guards(file) || after.guards(file);
+    let changed: BTreeSet<String> = case.changed.iter().filter(guarded).cloned().collect();
+    if changed.is_empty() {
+        return Ok(Judgement::default());
+    }
+    let mut pairs = read_pairs(case, &after, changed)?;
+    let conflicts = clear_markers(&mut pairs);
+    let cleared = pairs
+        .iter()
+        .zip(&conflicts)
+        .filter(|(_, conflicts)| !conflicts.is_empty());
+    let cleared: Vec<_> = cleared
+        .map(|(p, _)| (p.path.clone(), Content::Bytes(p.before.text.clone().into())))
+        .collect();
+    let before = match cleared.is_empty() {
+        true => case.before.clone(),
+        false => case
+            .before
+            .with_source(Overlay::shared(&case.before.source, cleared)),
+    };
+    let mut trace = Trace {
+        case,
+        before: &before,
+        after: &after,
+        fates: fate::trace(&pairs),
+        pairs,
+        rewritten: Vec::new(),
+    };
+    trace.excuse(&conflicts);
+    let mut losses = rules::losses(&trace);
+    if !losses.is_empty() {
+        // Only now is it worth reading the memory files that did not change.
+        let paired: BTreeSet<&str> = trace.pairs.iter().map(|pair| pair.path.as_str()).collect();
+        let others = after
+            .guarded_files()
+            .into_iter()
+            .filter(|file| !paired.contains(file.as_str()));
+        fate::find_twins(
+            &trace.pairs,
+            &mut trace.fates,
+            others.filter_map(|file| after.note(&file).ok()),
+        );
+        losses = rules::losses(&trace);
+    }
+    let additions = rules::added::findings(&trace);
+    for (pair, entry) in &trace.rewritten {
+        let lines = trace.fates.lines[*pair][entry.line() - 1..*entry.lines.end()].iter_mut();
+        lines
+            .filter(|fate| **fate != Fate::Empty)
+            .for_each(|fate| *fate = Fate::Lost);
+    }
+    let fates = trace.pairs.into_iter().zip(trace.fates.lines);
+    let fates = fates
+        .filter(|(pair, fates)| fates.contains(&Fate::Lost) || (pair.existed && !pair.remains));
+    Ok(Judgement {
+        losses,
+        additions,
+        fates: fates.map(|(pair, fates)| (pair.path, fates)).collect(),
+    })
+}
+
+fn read_pairs(case: &Case, after: &Vault, mut files: BTreeSet<String>) -> Result<Vec<Pair>> {
+    let before = case.before;
+    // An entry may have been put in the archive by an earlier change.
+    files.extend(
+        after
+            .layout
+            .main
+            .iter()
+            .chain(&before.layout.main)
+            .cloned()
+            .chain([after.archive()]),
+    );
+    // A note that is not named by a day mends that by leaving the daily folder.
+    let misnamed = |file: &String| {
+        path::below(file, DAILY_FOLDER).is_some() && !layout::is_dated(path::name(file))
+    };
+    let rehomed = files
+        .iter()
+        .any(|file| misnamed(file) && !after.source.is_file(file));
+    let is_new = |file: &&String| rehomed && path::is_note(file) && !before.source.is_file(file);
+    let homes: BTreeSet<String> = case.changed.iter().filter(is_new).cloned().collect();
+    let mut pairs = Vec::new();
+    for path in files
+        .union(&homes)
+        .filter(|file| !listing::is_evicted(&*after.source, file))
+    {
+        let read = |vault: &Vault, wanted: bool| match wanted
+            .then(|| vault.source.is_file(path).then(|| vault.source.read(path)))
+            .flatten()
+        {
+            // Past the limit nothing is loaded, which is as good as empty.
+            Some(Err(Unreadable::TooLarge)) => Ok(Some(Vec::new())),
+            None => Ok(None),
+            Some(Ok(bytes)) => Ok(Some(bytes)),
+            Some(Err(_)) => vault.source.bytes(path),
+        };
+        let old = read(before, before.guards(path))?;
+        let new = read(
+            after,
+            before.guards(path) || after.guards(path) || homes.contains(path),
+        )?;
+        pairs.push(Pair {
+            path: path.clone(),
+            existed: old.is_some(),
+            remains: new.is_some(),
+            before: Note::from_bytes(old.unwrap_or_default()),
+            after: Note::from_bytes(new.unwrap_or_default()),
+        });
+    }
+    Ok(pairs)
+}
+
+/// Where a change resolves old conflicts, blanks their markers on the before side, since they glue
+/// on to entries. Gives the lines of each pair that were in conflict.
+fn clear_markers(pairs: &mut [Pair]) -> Vec<Vec<Range<usize>>> {
+    let clear = |pair: &mut Pair| {
+        let (text, conflicts) = mends::without_markers(&pair.before)?;
+        let left = mends::without_markers(&pair.after).map_or(0, |(_, left)| left.len());
+        (pair.remains && left < conflicts.len()).then(|| {
+            pair.before = Note::from_bytes(text.into());
+            conflicts
+        })
+    };
+    pairs
+        .iter_mut()
+        .map(|pair| clear(pair).unwrap_or_default())
+        .collect()
+}
+
+impl Trace<'_> {
+    pub fn is_dated(&self) -> bool {
+        self.before.layout.profile.name == ProfileName::Dated
+    }
+
+    /// Finds the rewritten entries, and sets aside each removal that mends a finding.
+    fn excuse(&mut self, conflicts: &[Vec<Range<usize>>]) {
+        let links = Links::new((!self.case.partial).then_some(self.before), self.after);
+        let entries = self.old_entries();
+        let dated = self.is_dated();
+        let survivors = dated.then(|| {
+            let old: Vec<&Entry> = entries.iter().flatten().collect();
+            Survivors::new(&self.pairs, &old, &self.after.archive())
+        });
+        for (index, (pair, entries)) in self.pairs.iter().zip(&entries).enumerate() {
+            let fates = &mut self.fates.lines[index];
+            let lines = |entry: &Entry| entry.line() - 1..*entry.lines.end();
+            let in_conflict = |entry: &Entry| {
+                conflicts[index]
+                    .iter()
+                    .any(|c| c.contains(&(entry.line() - 1)))
+            };
+            let is_history = |entry: &Entry| entry.dates().next().is_some() && !in_conflict(entry);
+            let survives = |entry: &Entry| match &survivors {
+                Some(survivors) if is_history(entry) => {
+                    survivors.have(entry, pair, &links, self.case.today)
+                }
+                _ => !fates[lines(entry)].contains(&Fate::Lost),
+            };
+            let mut alive: Vec<bool> = entries.iter().map(survives).collect();
+            if alive.contains(&false) && alive.contains(&true) {
+                for redundant in mends::redundant(entries, |entry| alive[entry]) {
+                    alive[redundant] = true;
+                }
+            }
+            for (entry, alive) in entries.iter().zip(alive) {
+                match alive {
+                    true => mends::excuse(fates, lines(entry)),
+                    false if dated && is_history(entry) => {
+                        self.rewritten.push((index, entry.clone()))
+                    }
+                    false => {}
+                }
+            }
+            conflicts[index]
+                .iter()
+                .for_each(|conflict| mends::excuse(fates, conflict.clone()));
+            if fates.contains(&Fate::Lost) {
+                mends::excuse_lines(pair, fates, &links);
+            }
+        }
+    }
+
+    /// For each pair, the entries that it had, if it is the main file or the archive and changed.
+    fn old_entries(&self) -> Vec<Vec<Entry>> {
+        let layout = &self.before.layout;
+        let entries = |pair: &Pair| match layout.role(&pair.path) {
+            // Lines added after the last cannot have changed any.
+            _ if pair.after.text.starts_with(&pair.before.text)
+                && pair.before.text.ends_with('\n') =>
+            {
+                Vec::new()
+            }
+            Some(Role::Main | Role::Archive) => entry::entries(&pair.before, layout.profile.entry),
+            _ => Vec::new(),
+        };
+        self.pairs.iter().map(entries).collect()
+    }
+
+    /// The lost lines of one pair: their numbers, from 1, and their text.
+    pub fn lost(&self, pair: usize) -> impl Iterator<Item = (usize, &str)> {
+        let lines = (1..)
+            .zip(self.pairs[pair].before.text.lines())
+            .zip(&self.fates.lines[pair]);
+        lines
+            .filter(|(_, fate)| **fate == Fate::Lost)
+            .map(|(line, _)| line)
+    }
+}

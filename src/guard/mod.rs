@@ -1,0 +1,13 @@
+//! Judges a before and an after, with one question: did memory disappear?
+
+mod alike;
+mod fate;
+mod history;
+mod judge;
+mod mends;
+pub mod repository;
+pub mod rules;
+mod vaults;
+
+pub use fate::Fate;
+pub use judge::{Case, Judgement, judge};

@@ -1,0 +1,104 @@
+//! `memory-deleted` and `mass-deletion`: whole files are gone.
+
+use super::with_lost_lines;
+use crate::check::rule::rule;
+use crate::check::{Finding, load};
+use crate::guard::Fate;
+use crate::guard::judge::Trace;
+use crate::vault::path;
+
+rule!(
+    MEMORY_DELETED,
+    "memory-deleted",
+    Breach,
+    "The main file is gone or emptied",
+    "put it back with `memvet restore`"
+);
+rule!(
+    MASS_DELETION,
+    "mass-deletion",
+    Breach,
+    "More than 3 memory files are gone",
+    "put them back with `memvet restore`, or move what they hold to another memory file"
+);
+
+pub fn of_main_file(trace: &Trace) -> Option<Finding> {
+    let main = trace.before.layout.main.as_ref()?;
+    let index = trace.pairs.iter().position(|pair| pair.path == *main)?;
+    if trace.pairs[index].before.text.trim().is_empty() {
+        return None;
+    }
+    let successor = trace.after.layout.main.as_ref();
+    let now = trace
+        .pairs
+        .iter()
+        .find(|pair| Some(&pair.path) == successor && pair.remains);
+    let lost_some = trace.lost(index).next().is_some();
+    let problem = match now {
+        None => "the main file is gone",
+        Some(now) if now.after.text.trim().is_empty() => "the main file was emptied",
+        Some(now) if lost_some && now.path != *main && !survives(trace, index) => {
+            "the main file is gone"
+        }
+        Some(now)
+            if lost_some && trace.rewritten.is_empty() && load::content_lines(&now.after) == 0 =>
+        {
+            "the main file was emptied"
+        }
+        Some(_) => return None,
+    };
+    Some(with_lost_lines(
+        Finding::new(&MEMORY_DELETED, main, 1, problem),
+        trace,
+        [index],
+    ))
+}
+
+pub fn of_many_files(trace: &Trace) -> Option<Finding> {
+    let is_gone = |index: &usize| {
+        let pair = &trace.pairs[*index];
+        let absent = pair.existed && (!pair.remains || pair.after.text.trim().is_empty());
+        absent && !pair.before.text.trim().is_empty() && !survives(trace, *index)
+    };
+    let gone: Vec<usize> = (0..trace.pairs.len()).filter(is_gone).collect();
+    let most = trace.before.settings.guard.max_deletions;
+    let first = gone.first().filter(|_| gone.len() > most)?;
+    let message = format!(
+        "{} memory files are gone, and the limit is {most}",
+        gone.len()
+    );
+    let finding = Finding::new(&MASS_DELETION, &trace.pairs[*first].path, 1, message);
+    Some(gone.iter().fold(finding, |finding, index| {
+        let pair = &trace.pairs[*index];
+        let (line, text) = trace
+            .lost(*index)
+            .next()
+            .unwrap_or((1, pair.before.text.lines().next().unwrap_or("")));
+        finding.and(&pair.path, line, text)
+    }))
+}
+
+/// Whether a file that is gone lives on: renamed, or merged into another.
+fn survives(trace: &Trace, index: usize) -> bool {
+    let pair = &trace.pairs[index];
+    let count = |fates: &[Fate]| {
+        trace.fates.lines[index]
+            .iter()
+            .filter(|fate| fates.contains(fate))
+            .count()
+    };
+    let (moved, twins, lost) = (
+        count(&[Fate::Moved, Fate::Edited]),
+        count(&[Fate::Twin]),
+        count(&[Fate::Lost, Fate::Mended]),
+    );
+    // Notes made from one template are each other's twins, so twins alone excuse only a sync copy.
+    let is_copy = path::folded(path::name(&pair.path)).contains("conflict");
+    let renamed = || {
+        trace
+            .pairs
+            .iter()
+            .any(|other| !other.existed && other.after.text == pair.before.text)
+    };
+    (moved > 0 && lost * 10 < (moved + twins + lost) * 3) || (lost == 0 && (is_copy || renamed()))
+}

@@ -1,0 +1,30 @@
+//! `history-rewrite`: a dated entry is a record, and records are not edited.
+
+use crate::check::Finding;
+use crate::check::rule::rule;
+use crate::guard::Fate;
+use crate::guard::judge::Trace;
+
+rule!(
+    HISTORY_REWRITE,
+    "history-rewrite",
+    Breach,
+    "A dated entry was reworded or removed, and is not in the archive",
+    "keep the entry word for word, here or in MEMORY-Archive.md, and write what changed as a new entry"
+);
+
+pub fn judge(trace: &Trace) -> impl Iterator<Item = Finding> {
+    trace.rewritten.iter().map(|(index, entry)| {
+        let pair = &trace.pairs[*index];
+        let removed = matches!(
+            trace.fates.lines[*index][entry.line() - 1],
+            Fate::Lost | Fate::Mended
+        );
+        let message = format!(
+            "a dated entry was {}, and is not in the archive",
+            if removed { "removed" } else { "changed" }
+        );
+        Finding::new(&HISTORY_REWRITE, &pair.path, entry.line(), message)
+            .about(&pair.before.text[entry.span.clone()])
+    })
+}

@@ -1,0 +1,207 @@
+//! Watches the files on disk: against the last snapshot that passed, or else the last commit.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::error::{Code, Error, Result};
+use crate::git::{Commit, Repo};
+use crate::guard::{self, Case, Judgement};
+use crate::vault::clock::Clock;
+use crate::vault::snapshots::{Label, Snapshot, Snapshots};
+use crate::vault::source::Source;
+use crate::vault::stored::{Folder, Stored};
+use crate::vault::{Disk, Vault, discover};
+
+pub struct Watch<'a> {
+    root: PathBuf,
+    clock: &'a Clock,
+    pub snapshots: Snapshots,
+    /// The repository that the vault is in.
+    repo: Option<Arc<Repo>>,
+    branch: Option<String>,
+    disk: Arc<dyn Source>,
+}
+
+/// An earlier state of the vault, to hold the disk against.
+pub struct Reference {
+    pub vault: Vault,
+    /// As `snapshot 1a2b3c4d5e` or `commit 1a2b3c4d5e`.
+    pub name: String,
+    is_snapshot: bool,
+}
+
+impl From<Snapshot> for Reference {
+    fn from(snapshot: Snapshot) -> Reference {
+        Reference {
+            vault: snapshot.vault,
+            name: format!("snapshot {}", snapshot.commit.oid.short()),
+            is_snapshot: true,
+        }
+    }
+}
+
+pub struct Taken {
+    /// `None` if there is no memory, and never was.
+    pub snapshot: Option<Snapshot>,
+    pub is_new: bool,
+    pub files: usize,
+    /// Against the reference, if there was one.
+    pub judgement: Judgement,
+}
+
+impl<'a> Watch<'a> {
+    /// The vault at `root` need not exist any more.
+    pub fn new(root: &Path, clock: &'a Clock) -> Result<Watch<'a>> {
+        let repo = discover::repository_root(root)
+            .map(Repo::around)
+            .transpose()?
+            .flatten();
+        let branch = repo.as_ref().map(Repo::branch).transpose()?;
+        Ok(Watch {
+            root: root.to_owned(),
+            clock,
+            snapshots: Snapshots::of(root)?,
+            repo: repo.map(Arc::new),
+            branch: branch.map(|branch| branch.unwrap_or_else(|| "HEAD".to_owned())),
+            disk: Arc::new(Disk::new(root)),
+        })
+    }
+
+    /// The last state that is known to be whole.
+    pub fn reference(&self) -> Result<Option<Reference>> {
+        if let Some(snapshot) = self.snapshots.last_passed(self.branch.as_deref())? {
+            return Ok(Some(snapshot.into()));
+        }
+        let head = self
+            .repo
+            .as_ref()
+            .map(|repo| repo.head())
+            .transpose()?
+            .flatten();
+        let committed = head.and_then(|head| self.at_commit(&head));
+        if let Some(committed) =
+            committed.filter(|reference| !reference.vault.guarded_files().is_empty())
+        {
+            return Ok(Some(committed));
+        }
+        // Memory that git does not track is the same on every branch.
+        let untracked = |snapshot: &Snapshot| {
+            let then = snapshot.label.history.as_ref().zip(self.repo.as_ref());
+            let then =
+                then.and_then(|(oid, repo)| self.at_commit(&repo.commit(oid.as_str()).ok()??));
+            then.is_none_or(|then| then.vault.guarded_files().is_empty())
+        };
+        Ok(self
+            .snapshots
+            .last_passed(None)?
+            .filter(untracked)
+            .map(Reference::from))
+    }
+
+    /// The commit or snapshot that a caller named.
+    pub fn named(&self, revision: &str) -> Result<Reference> {
+        let commit = self
+            .repo
+            .as_ref()
+            .map(|repo| repo.commit(revision))
+            .transpose()?
+            .flatten();
+        if let Some(reference) = commit.and_then(|commit| self.at_commit(&commit)) {
+            return Ok(reference);
+        }
+        self.snapshots
+            .find(revision)?
+            .map(Reference::from)
+            .ok_or_else(|| {
+                let hint =
+                    "`git log` lists the commits, and `memvet snapshot --list` the snapshots";
+                Error::new(
+                    Code::NotFound,
+                    format!("`{revision}` is neither a commit nor a snapshot"),
+                    hint,
+                )
+            })
+    }
+
+    fn at_commit(&self, commit: &Commit) -> Option<Reference> {
+        let whole = Stored::shared(self.repo.as_ref()?, Some(&commit.tree));
+        let source = Folder::shared(&whole, &discover::folder_in_repository(&self.root));
+        Some(Reference {
+            vault: Vault::read_leniently(&self.root, source),
+            name: format!("commit {}", commit.oid.short()),
+            is_snapshot: false,
+        })
+    }
+
+    /// The disk against `reference`.
+    pub fn judge(&self, reference: &Reference) -> Result<Judgement> {
+        let before = &reference.vault;
+        let now = before.with_source(self.disk.clone());
+        let mut changed: BTreeSet<String> = before
+            .guarded_files()
+            .into_iter()
+            .chain(now.guarded_files())
+            .collect();
+        changed.retain(|file| before.source.bytes(file).ok() != self.disk.bytes(file).ok());
+        guard::judge(&Case {
+            before,
+            after: self.disk.clone(),
+            changed: &changed.into_iter().collect::<Vec<_>>(),
+            today: self.clock.today(),
+            partial: reference.is_snapshot,
+            merge_base: None,
+        })
+    }
+
+    /// Takes a snapshot, unless nothing changed. It passes if no memory was lost.
+    pub fn snapshot(&self) -> Result<Taken> {
+        let vault = Vault::read_leniently(&self.root, self.disk.clone());
+        let mut files = vault.guarded_files();
+        let lock = (!files.is_empty() || self.snapshots.exist())
+            .then(|| self.snapshots.lock())
+            .transpose()?;
+        let reference = self.reference()?;
+        let judgement = reference
+            .as_ref()
+            .map(|reference| self.judge(reference))
+            .transpose()?
+            .unwrap_or_default();
+        let passed = judgement.losses.is_empty();
+        let mut profile = vault.layout.profile.name;
+        // What is left after a loss may look like another kind of memory, or like none.
+        if let Some(reference) = reference.filter(|_| !passed) {
+            files.extend(
+                reference
+                    .vault
+                    .with_source(self.disk.clone())
+                    .guarded_files(),
+            );
+            files.sort();
+            files.dedup();
+            profile = reference.vault.layout.profile.name;
+        }
+        let head = self
+            .repo
+            .as_ref()
+            .map(|repo| repo.head())
+            .transpose()?
+            .flatten();
+        let label = Label::new(
+            profile,
+            self.branch.clone(),
+            head.map(|head| head.oid),
+            passed,
+        );
+        let is_new = lock.is_some()
+            && self
+                .snapshots
+                .add(&*self.disk, &files, &label, self.clock.now())?;
+        Ok(Taken {
+            snapshot: self.snapshots.latest()?,
+            is_new,
+            files: files.len(),
+            judgement,
+        })
+    }
+}

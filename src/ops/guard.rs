@@ -1,0 +1,227 @@
+//! `guard`: refuses a change that loses memory.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::refusal::{self, Objection};
+use super::screen::Screen;
+use super::{About, Access, Context, Format, Group, Operation};
+use crate::error::{Code, Error, Exit, Result};
+use crate::git::{Commit, Repo};
+use crate::guard::repository::{self, Ruling};
+use crate::ledger::watch::Watch;
+use crate::vault::discover;
+
+/// Refuse a change that loses memory: what is staged, a range of commits, or the files on disk
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Guard {
+    /// Judge each commit after A up to B, with the settings of A
+    #[arg(long, value_name = "A..B", conflicts_with = "worktree")]
+    pub range: Option<String>,
+    /// Judge the files on disk against the last snapshot that passed, else HEAD
+    #[arg(long)]
+    pub worktree: bool,
+    /// How many memory files may go; by default 3
+    #[arg(long, value_name = "N")]
+    pub max_deletions: Option<usize>,
+    /// How many lines a dated memory may lose in all; by default 10
+    #[arg(long, value_name = "N")]
+    pub max_deleted_lines: Option<usize>,
+    /// Show every lost line, not the first few
+    #[arg(long)]
+    pub all: bool,
+    /// How to print the findings
+    #[arg(long, default_value = "text")]
+    #[serde(skip)]
+    pub format: Format,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Guarded {
+    pub allowed: bool,
+    pub findings: Vec<Objection>,
+    /// What kept the guard from working as it was set up to.
+    pub warnings: Vec<String>,
+    /// The snapshot or commit that the files on disk were held against.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against: Option<String>,
+    /// Whether a merge is being committed.
+    #[serde(skip)]
+    pub merging: bool,
+    /// What a command needs to be run from here on the folders in `findings`.
+    #[serde(skip)]
+    pub way_to_top: String,
+}
+
+impl Operation for Guard {
+    const ABOUT: About = About {
+        name: "guard",
+        group: Group::Guard,
+        access: Access::Read,
+        example: "--range origin/main..HEAD",
+    };
+    type Output = Guarded;
+
+    fn run(&self, context: &Context) -> Result<Guarded> {
+        let mut output = Guarded::default();
+        if self.worktree {
+            self.on_disk(context, &mut output)?;
+        } else {
+            let guard = self.in_repository(context)?;
+            output.way_to_top = way_to(guard.repo.work_tree.as_deref());
+            match &self.range {
+                Some(range) => in_range(&guard, range, &mut output)?,
+                None => {
+                    output.merging = !guard.repo.merge_heads().is_empty();
+                    output.add(guard.staged()?, None);
+                }
+            }
+        }
+        output.allowed = output.findings.is_empty();
+        Ok(output)
+    }
+
+    fn text(&self, output: &Guarded, screen: &mut Screen) {
+        refusal::show(self, output, screen);
+    }
+
+    fn exit(output: &Guarded) -> Exit {
+        if output.allowed {
+            Exit::Done
+        } else {
+            Exit::Refused
+        }
+    }
+}
+
+impl Guard {
+    fn on_disk(&self, context: &Context, output: &mut Guarded) -> Result<()> {
+        let root = context.root_or_its_place()?;
+        let watch = Watch::new(&root, &context.clock)?;
+        let Some(mut reference) = watch.reference()? else {
+            output.warnings.push(
+                "there is no snapshot or commit to compare with; run `memvet snapshot`".into(),
+            );
+            return Ok(());
+        };
+        reference.vault = reference
+            .vault
+            .with_limits(self.max_deletions, self.max_deleted_lines);
+        let findings = watch.judge(&reference)?.into_findings();
+        output.findings.extend(
+            findings
+                .into_iter()
+                .map(|finding| Objection::new(finding, "", None)),
+        );
+        output.against = Some(reference.name);
+        output.way_to_top = way_to(Some(&root));
+        Ok(())
+    }
+
+    fn in_repository(&self, context: &Context) -> Result<repository::Guard> {
+        let named = discover::named(context.named_vault.as_deref())?;
+        let root = named.as_deref().map(discover::place).transpose()?;
+        // In a hook, git says through the environment which index is being committed.
+        let inherited = Repo::inherited()?;
+        let top = root.as_deref().and_then(discover::repository_root);
+        let (repo, only) = match (inherited, &root) {
+            (Some(repo), None) => (Some(repo), None),
+            (Some(repo), Some(_)) if repo.work_tree.is_none() && top.is_none() => (
+                Some(repo),
+                named.map(|folder| crate::vault::path::follow("", &folder.to_string_lossy())),
+            ),
+            (Some(repo), Some(root)) if repo.work_tree.as_deref() == top => {
+                (Some(repo), Some(discover::folder_in_repository(root)))
+            }
+            (_, Some(root)) => (
+                Repo::around(top.unwrap_or(root))?,
+                Some(discover::folder_in_repository(root)),
+            ),
+            (None, None) => (None, None),
+        };
+        let repo = repo.ok_or_else(|| {
+            let hint =
+                "without a repository, use `memvet snapshot` and then `memvet guard --worktree`";
+            Error::new(
+                Code::GitError,
+                "this is not a git repository, so nothing is staged or committed",
+                hint,
+            )
+        })?;
+        Ok(repository::Guard {
+            only: only.filter(|folder| repo.work_tree.is_some() || !folder.is_empty()),
+            repo: Arc::new(repo),
+            max_deletions: self.max_deletions,
+            max_deleted_lines: self.max_deleted_lines,
+            today: context.clock.today(),
+        })
+    }
+}
+
+fn in_range(guard: &repository::Guard, range: &str, output: &mut Guarded) -> Result<()> {
+    let Some((from, to)) = range.split_once("...").or(range.split_once("..")) else {
+        let message = format!("`{range}` is not a range");
+        return Err(Error::new(
+            Code::InvalidArgs,
+            message,
+            "write it like `--range origin/main..HEAD`",
+        ));
+    };
+    let end = |name: &str| match name {
+        "" => guard.repo.named_commit("HEAD").map(Some),
+        _ if name.bytes().all(|digit| digit == b'0') => Ok(None),
+        _ => guard.repo.named_commit(name).map(Some),
+    };
+    // A ref that is being deleted has no new commits.
+    let (from, Some(to)) = (end(from)?, end(to)?) else {
+        return Ok(());
+    };
+    let commits = guard
+        .repo
+        .commits_between(from.as_ref().map(|from| &from.oid), &to.oid)?;
+    let branched_at = commits.first().and_then(|first| first.parents.first());
+    let trusted = match (from, branched_at) {
+        (None, Some(parent)) => guard.repo.commit(parent.as_str())?,
+        (from, _) => from,
+    };
+    for commit in &commits {
+        output.add(guard.commit(commit, trusted.as_ref())?, Some(commit));
+    }
+    Ok(())
+}
+
+impl Guarded {
+    fn add(&mut self, rulings: Vec<Ruling>, commit: Option<&Commit>) {
+        for ruling in rulings {
+            self.warnings.extend(
+                ruling
+                    .warning
+                    .filter(|warning| !self.warnings.contains(warning)),
+            );
+            self.findings.extend(
+                ruling
+                    .findings
+                    .into_iter()
+                    .map(|f| Objection::new(f, &ruling.vault, commit)),
+            );
+        }
+    }
+}
+
+/// `folder` as it can be typed here: nothing if this is it.
+fn way_to(folder: Option<&Path>) -> String {
+    let here = std::env::current_dir()
+        .and_then(std::fs::canonicalize)
+        .unwrap_or_default();
+    let folder = folder.unwrap_or(&here);
+    folder
+        .strip_prefix(&here)
+        .unwrap_or(folder)
+        .to_string_lossy()
+        .into_owned()
+}

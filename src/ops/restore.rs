@@ -1,0 +1,126 @@
+//! `restore`: puts back what was lost.
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::screen::{Screen, Style};
+use super::{About, Access, Context, Group, Operation};
+use crate::error::{Code, Error, Result};
+use crate::fix::restore;
+use crate::ledger::file;
+use crate::ledger::watch::Watch;
+use crate::markdown::text::counted;
+use crate::vault::{Disk, path};
+
+/// Put back lost memory, and keep what was added since
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Restore {
+    /// Only this memory file, or those in this folder
+    path: Option<String>,
+    /// The commit or snapshot to take it from; by default the last snapshot that passed, else HEAD
+    #[arg(long, value_name = "REV")]
+    from: Option<String>,
+    /// Add the lost lines to the archive, instead of putting them back
+    #[arg(long)]
+    archive: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Restoration {
+    status: &'static str,
+    /// The snapshot or commit that it was taken from.
+    from: String,
+    restored: Vec<RestoredFile>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct RestoredFile {
+    path: String,
+    /// How many lost lines it got back.
+    lines: usize,
+}
+
+impl Operation for Restore {
+    const ABOUT: About = About {
+        name: "restore",
+        group: Group::Guard,
+        access: Access::Write,
+        example: "MEMORY.md --from HEAD~3",
+    };
+    type Output = Restoration;
+
+    fn run(&self, context: &Context) -> Result<Restoration> {
+        let root = context.root_or_its_place()?;
+        let watch = Watch::new(&root, &context.clock)?;
+        let reference = match &self.from {
+            Some(revision) => watch.named(revision)?,
+            None => watch.reference()?.ok_or_else(|| {
+                let hint = "run `memvet snapshot` while the memory is whole; name the vault with `--vault DIR` if it was elsewhere";
+                Error::new(Code::NotFound, "there is no snapshot or commit of this vault's memory", hint)
+            })?,
+        };
+        watch.snapshot()?;
+        let mut judgement = watch.judge(&reference)?;
+        if let Some(only) = self.path.as_deref().map(|only| path::follow("", only)) {
+            let wanted = |file: &str| file == only || path::below(file, &only).is_some();
+            if !reference
+                .vault
+                .guarded_files()
+                .iter()
+                .any(|file| wanted(file))
+            {
+                let message = format!("{} holds no memory file at `{only}`", reference.name);
+                return Err(Error::new(
+                    Code::NotFound,
+                    message,
+                    "give the path from the vault's root, or none at all",
+                ));
+            }
+            judgement.fates.retain(|(file, _)| wanted(file));
+        }
+        let build = if self.archive {
+            restore::to_archive
+        } else {
+            restore::in_place
+        };
+        let restored = build(&reference.vault, &Disk::new(&root), &judgement)?;
+        for one in &restored {
+            file::replace(&root.join(&one.path), &one.bytes)
+                .map_err(|cause| Error::io(format!("write {}", one.path), cause))?;
+        }
+        watch.snapshot()?;
+        Ok(Restoration {
+            status: if restored.is_empty() {
+                "unchanged"
+            } else {
+                "applied"
+            },
+            from: reference.name,
+            restored: restored
+                .into_iter()
+                .map(|one| RestoredFile {
+                    path: one.path,
+                    lines: one.lines,
+                })
+                .collect(),
+        })
+    }
+
+    fn text(&self, output: &Restoration, screen: &mut Screen) {
+        for RestoredFile { path, lines } in &output.restored {
+            screen
+                .put(Style::Good, "restored ")
+                .plain(format!(
+                    "{path}: {} from {}",
+                    counted(*lines, "line"),
+                    output.from
+                ))
+                .end();
+        }
+        if output.restored.is_empty() {
+            screen.lines(format!("nothing was lost since {}", output.from));
+        }
+    }
+}

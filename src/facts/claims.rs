@@ -20,6 +20,7 @@ enum Ask {
     HowMuch,
     Who,
     WhichFirst,
+    WhereFrom,
 }
 
 /// A name has at most this many words.
@@ -57,6 +58,7 @@ pub fn of(sentence: &Sentence) -> Box<[Claim]> {
             claims.extend(statement.values());
             claims.extend(statement.trailing_name());
             claims.extend(statement.leading_name());
+            claims.extend(statement.origin());
         }
     }
     // A question that one statement answers twice has many answers.
@@ -71,6 +73,10 @@ fn sum(tokens: &[Token]) -> u64 {
     tokens
         .iter()
         .fold(0, |sum, token| sum.wrapping_add(token.key))
+}
+
+fn happens_once(verb: &Token) -> bool {
+    verb.is(Traits::ONCE) || (verb.is(Traits::MADE) && verb.is(Traits::PREDICATE))
 }
 
 impl Statement {
@@ -95,7 +101,7 @@ impl Statement {
         Statement {
             sum: sum(&tokens),
             negated: sentence.negations % 2 == 1,
-            event: past && !changed && !any(Traits::ONCE),
+            event: past && !changed && !tokens.iter().any(happens_once),
             tokens,
         }
     }
@@ -186,6 +192,15 @@ impl Statement {
         }
     }
 
+    /// `is a Swedish company`
+    fn origin(&self) -> Option<Claim> {
+        let marks = [Traits::ORIGIN, Traits::PREDICATE, Traits::INDEFINITE];
+        let is_origin =
+            |token: &Token| token.kind == Kind::Name && marks.iter().all(|&mark| token.is(mark));
+        let at = self.tokens.iter().position(is_origin)?;
+        Some(self.claim(at..at + 1, Ask::WhereFrom, 0, self.tokens[at].key))
+    }
+
     /// `prefers tabs over spaces`
     fn preference(&self) -> Option<Claim> {
         let at = self
@@ -227,11 +242,16 @@ impl Statement {
                 && (first.gap == Gap::Colon || !first.is(Traits::PAST));
             placed && !a_kind_of && !listing && (named || attribute)
         } else {
+            // `is a town in Wales`
+            let located = verb.is(Traits::PREDICATE)
+                && verb.is(Traits::INDEFINITE)
+                && first.role == Role::At
+                && !first.is(Traits::UPON);
             let one_of_many =
                 verb.is(Traits::MANY_VALUED) && (first.is(Traits::UPON) || first.role != Role::At);
             (named || first.kind == Kind::Character)
                 && head.len() > 1
-                && verb.is(Traits::ONE_VALUED | Traits::ONCE)
+                && (verb.is(Traits::ONE_VALUED) || happens_once(verb) || located)
                 && !one_of_many
         };
         self.name(start..self.tokens.len(), first.role)

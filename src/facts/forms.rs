@@ -105,6 +105,8 @@ impl Setting<'_> {
                 Traits::NONE
             };
             token.traits = token.traits | class | ending(self.folded, language);
+        } else if ending(self.folded, language) == Traits::ORIGIN {
+            token.traits = token.traits | Traits::ORIGIN;
         }
         token
     }
@@ -144,7 +146,9 @@ fn ending(word: &str, language: Language) -> Traits {
         {
             Traits::VERBAL
         }
-        Language::English if ends(&["ian", "can", "ese", "ish"]) => Traits::ORIGIN,
+        Language::English if ends(&["ian", "can", "ean", "man", "ese", "ish", "ench", "ani"]) => {
+            Traits::ORIGIN
+        }
         Language::German if ends(&["ische", "ischer", "ischen"]) => Traits::ORIGIN,
         Language::Russian if ends(&["ский", "ская", "ское", "ские"]) => {
             Traits::ORIGIN

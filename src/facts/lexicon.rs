@@ -82,7 +82,8 @@ const GRAMMAR: [(&str, Grammar); 29] = [
     ("source-mark", Grammar::Particle(Role::From)),
 ];
 
-const TRAITS: [(&str, Traits); 17] = [
+const TRAITS: [(&str, Traits); 18] = [
+    ("made", Traits::MADE),
     ("quoting", Traits::QUOTING),
     ("modal", Traits::MODAL),
     ("descriptive", Traits::DESCRIPTIVE),

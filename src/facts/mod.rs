@@ -23,7 +23,7 @@ mod wording;
 mod words;
 
 use claims::Claim;
-pub use index::{Group, groups};
+pub use index::groups;
 use likeness::Likeness;
 use token::Token;
 
@@ -52,6 +52,14 @@ pub enum Relation {
     Similar,
     /// They cannot both hold.
     Conflict,
+}
+
+/// Related facts, by their positions in what `groups` was given.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Group {
+    pub relation: Relation,
+    /// Ascending.
+    pub members: Vec<usize>,
 }
 
 impl Fact {
@@ -90,7 +98,7 @@ impl Fact {
 
     /// A single word can be repeated, but not reworded.
     fn is_statement(&self) -> bool {
-        self.tokens.len() >= 2
+        self.weight() >= 2
     }
 
     fn contradicts(&self, other: &Fact) -> bool {

@@ -73,9 +73,13 @@ pub fn read(words: Vec<Word>, text: &str) -> Sentence {
     reader.sentence
 }
 
-/// `down the road`, as against `is down`.
-fn is_path_preposition(word: &str, next: Option<&Word>) -> bool {
-    word == "down" && next.is_some_and(|next| ["a", "the"].contains(&next.text))
+/// Words that are grammar only before certain others: `down the road`, `has yet to`.
+fn idiom(word: &str, next: Option<&Word>) -> Option<Grammar> {
+    match (word, next?.text) {
+        ("down", "a" | "the") => Some(Grammar::Preposition(Role::At)),
+        ("yet", "to") => Some(Grammar::Negation),
+        _ => None,
+    }
 }
 
 impl Reader<'_> {
@@ -105,8 +109,8 @@ impl Reader<'_> {
             .filter(|&g| !in_name || g == Grammar::Negation)
         {
             self.grammar(grammar, language, words.get(1));
-        } else if is_path_preposition(&self.folded, words.get(1)) {
-            self.start_phrase(Role::At);
+        } else if let Some(grammar) = idiom(&self.folded, words.get(1)) {
+            self.grammar(grammar, language, words.get(1));
         } else if let Some(value) = values::read(words, &self.folded, self.text, language) {
             let mut token = Token::new(value.key, value.kind, 5);
             if self.text[..word.start].ends_with('#') {

@@ -146,6 +146,8 @@ impl Traits {
     pub const QUOTING: Traits = Traits(1 << 27);
     /// Says where something is from: `Swedish`.
     pub const ORIGIN: Traits = Traits(1 << 28);
+    /// Done to a thing once, though its doer may do it again: `was written`.
+    pub const MADE: Traits = Traits(1 << 29);
 
     pub const fn or(self, other: Traits) -> Traits {
         Traits(self.0 | other.0)

@@ -6,15 +6,8 @@ mod join;
 mod ranking;
 
 use super::likeness::Likeness;
-use super::{Fact, Relation};
+use super::{Fact, Group, Relation, compare};
 use clusters::{Clusters, span};
-
-#[derive(Clone, PartialEq, Eq, Debug)]
-pub struct Group {
-    pub relation: Relation,
-    /// Ascending.
-    pub members: Vec<usize>,
-}
 
 /// The related facts, ordered by first member. A cluster of duplicates is one group, and is
 /// `Duplicate` only if all its wordings are equal. Conflicts then join what is not yet connected,
@@ -97,6 +90,7 @@ impl<'a> Linker<'a> {
             if self.is_exempt(a, b) {
                 return false;
             }
+            debug_assert!(compare(self.fact(a), self.fact(b)).is_some());
             self.connected.join(a, b);
             self.links.push((a, b));
         }

@@ -21,9 +21,13 @@ pub struct Survey {
 }
 
 pub fn survey(vault: &Vault, policy: &Policy, today: Date) -> Survey {
+    let (mut findings, resolver) = parallel::both(
+        || judge_memory(vault, policy, today),
+        || Resolver::new(vault),
+    );
     let around = Surroundings {
         vault,
-        resolver: Resolver::new(vault),
+        resolver,
         obsidian: Obsidian::read(&*vault.source),
     };
     let is_checked = |(_, file): &(usize, &File)| match file.state {
@@ -35,7 +39,6 @@ pub fn survey(vault: &Vault, policy: &Policy, today: Date) -> Survey {
     };
     let listed = around.resolver.files.iter().enumerate();
     let notes: Vec<(usize, &File)> = listed.filter(is_checked).collect();
-    let mut findings = judge_memory(vault, policy, today);
     let mut aliases = Vec::new();
     for ((_, file), examined) in notes.iter().zip(parallel::map(&notes, 32, |(index, file)| {
         examine(&around, *index, file)

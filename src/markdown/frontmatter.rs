@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::plain_yaml;
 use super::yaml::{self, Flaw};
+use super::{bytes, plain_yaml};
 
 const LONGEST_KEY: usize = 128;
 
@@ -21,19 +21,13 @@ pub struct Property {
 
 /// The YAML between the two `---` lines, and where the body starts.
 pub fn split(text: &str) -> Option<(Range<usize>, usize)> {
-    let first = text.strip_prefix("---")?.split_inclusive('\n').next()?;
-    if !first.trim().is_empty() {
-        return None;
-    }
-    let start = "---".len() + first.len();
-    let mut end = start;
-    for line in text[start..].split_inclusive('\n') {
-        if line.starts_with("---") {
-            return Some((start..end, end + line.len()));
-        }
-        end += line.len();
-    }
-    None
+    let mut lines = bytes::lines(text.starts_with("---").then_some(text)?, "---".len());
+    let (at, first) = lines.next().filter(|(_, rest)| rest.trim().is_empty())?;
+    let (end, last) = lines.find(|(_, line)| line.starts_with("---"))?;
+    Some((
+        at + first.len() + 1..end,
+        text.len().min(end + last.len() + 1),
+    ))
 }
 
 /// The properties of the frontmatter at `span` in `text`.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::ops::Range;
 
+use super::bytes::first_of;
 use super::frontmatter::Property;
 use super::hidden::Spans;
 use super::skim::{Sure, skim};
@@ -34,14 +35,13 @@ pub fn wikilinks(text: &str, start: usize) -> impl Iterator<Item = (Range<usize>
     let mut at = start;
     std::iter::from_fn(move || {
         loop {
-            at += text.get(at..)?.find('[')? + 1;
+            at += first_of(bytes.get(at..)?, *b"[")? + 1;
             if bytes.get(at) != Some(&b'[') {
                 continue;
             }
             let mut open = at - 1;
             loop {
-                let rest = bytes.get(at..)?;
-                at += rest.iter().position(|b| matches!(b, b'[' | b']' | b'\n'))?;
+                at += first_of(bytes.get(at..)?, *b"[]\n")?;
                 match bytes.get(at..at + 2)? {
                     b"[[" => open = at,
                     b"]]" => {
@@ -59,9 +59,7 @@ pub fn wikilinks(text: &str, start: usize) -> impl Iterator<Item = (Range<usize>
 
 /// The target in the text between a wikilink's brackets.
 pub fn wiki_target(inner: &str) -> Option<&str> {
-    let cut = inner
-        .bytes()
-        .position(|byte| byte == b'|')
+    let cut = first_of(inner.as_bytes(), *b"|")
         .filter(|at| *at > 0)
         .unwrap_or(inner.len());
     let target = inner[..cut].trim();
@@ -130,7 +128,7 @@ pub fn all_candidates(text: &str, body: usize, fine: impl Fn(Syntax, &str) -> bo
             || wiki_target(inner).is_none_or(|target| fine(Syntax::Wiki, target))
             || in_code()
     };
-    let markdown = |(at, _): (usize, &str)| {
+    let markdown = |at: usize| {
         let rest = &text[at + 1..];
         if !text[..at].ends_with(']') || rest.starts_with("http://") || rest.starts_with("https://")
         {
@@ -140,10 +138,9 @@ pub fn all_candidates(text: &str, body: usize, fine: impl Fn(Syntax, &str) -> bo
         let simple = end.filter(|end| rest[*end..].starts_with(')'));
         simple.is_some_and(|end| !is_internal(&rest[..end]) || fine(Syntax::Image, &rest[..end]))
     };
-    wikilinks(text, body).all(wiki)
-        && text
-            .match_indices('(')
-            .all(|open| markdown(open) || code.contains(open.0))
+    let next_open = |from: usize| Some(from + first_of(&text.as_bytes()[from..], *b"(")?);
+    let mut opens = std::iter::successors(next_open(body), |at| next_open(at + 1));
+    wikilinks(text, body).all(wiki) && opens.all(|at| markdown(at) || code.contains(at))
 }
 
 /// Decodes percent escapes, except those of the characters in `kept`. `None` if one is malformed.

@@ -1,5 +1,6 @@
 //! Bytes to note. Everything here is pure.
 
+pub mod bytes;
 pub mod date;
 pub mod diff;
 pub mod document;

@@ -1,6 +1,8 @@
 //! Reads the flat frontmatter that nearly every note has, many times faster than a YAML parser.
 //! It gives up on anything that it is not sure of, and the real parser then decides.
 
+use super::bytes;
+
 /// Every scalar with its top-level key, in order and without quotes. `None` means "not sure".
 pub fn scalars(yaml: &str) -> Option<Vec<(&str, &str)>> {
     let printable = |c: char| c == '\n' || !(c.is_control() || UNUSUAL.contains(&c));
@@ -12,7 +14,7 @@ pub fn scalars(yaml: &str) -> Option<Vec<(&str, &str)>> {
     let mut keys: Vec<&str> = Vec::with_capacity(16);
     // The key whose list may follow, and the indent of its items once one is seen.
     let mut list: Option<(&str, Option<usize>)> = None;
-    for line in yaml.split('\n').map(|line| line.trim_end_matches(' ')) {
+    for line in bytes::lines(yaml, 0).map(|(_, line)| line.trim_end_matches(' ')) {
         let content = line.trim_start_matches(' ');
         let indent = line.len() - content.len();
         if content.is_empty() {
@@ -24,7 +26,8 @@ pub fn scalars(yaml: &str) -> Option<Vec<(&str, &str)>> {
             found.push((*key, scalar(item.trim_start_matches(' '))?));
             continue;
         }
-        let (key, value) = line.split_once(':')?;
+        let colon = bytes::first_of(line.as_bytes(), *b":")?;
+        let (key, value) = (&line[..colon], &line[colon + 1..]);
         if !is_key(key) || keys.len() > 64 || keys.iter().any(|k| k.eq_ignore_ascii_case(key)) {
             return None;
         }

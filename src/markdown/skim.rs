@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use super::bytes;
 use super::structure::is_block_id;
 
 pub enum Sure<'a> {
@@ -16,11 +17,8 @@ pub enum Sure<'a> {
 /// Hands `found` what is sure in `text` from `body` on, in order of place for each kind.
 pub fn skim<'a>(text: &'a str, body: usize, mut found: impl FnMut(Sure<'a>)) {
     let may_hide = |text: &str| text.contains("%%") || text.contains("$$");
-    let has_hidden = may_hide(&text[body..]);
-    let mut lines = text[body..].split_inclusive('\n').scan(body, |at, line| {
-        *at += line.len();
-        Some((*at - line.len(), line.trim_end_matches([' ', '\n'])))
-    });
+    let has_hidden = bytes::has_any(text.as_bytes(), *b"%$") && may_hide(text);
+    let mut lines = bytes::lines(text, body).map(|(at, line)| (at, line.trim_end_matches(' ')));
     let mut after_blank = true;
     // What follows a paragraph can still continue it, or give it another id.
     let mut block_id = None;
@@ -72,8 +70,10 @@ fn fence(content: &str) -> Option<&str> {
 }
 
 fn trailing_id(line: &str) -> Option<&str> {
-    let last = &line[line.bytes().rposition(|byte| byte == b' ')? + 1..];
-    is_block_id(last.strip_prefix('^')?).then_some(last)
+    let is_part = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-';
+    let caret = line.bytes().rposition(|byte| !is_part(byte))?;
+    let id = line.get(caret..)?;
+    (is_block_id(id.strip_prefix('^')?) && line[..caret].ends_with(' ')).then_some(id)
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! Decodes a file's bytes, whatever saved them, to text with no BOM and `\n` line ends.
 
+use super::bytes::has_any;
+
 /// How a file's bytes spell its text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
@@ -27,7 +29,7 @@ pub fn decode(bytes: Vec<u8>) -> (String, Encoding) {
     if text.starts_with(BOM) {
         text.drain(..BOM.len());
     }
-    if text.contains('\r') {
+    if has_any(text.as_bytes(), *b"\r") {
         text = text.replace("\r\n", "\n").replace('\r', "\n");
     }
     (text, encoding)
@@ -36,10 +38,11 @@ pub fn decode(bytes: Vec<u8>) -> (String, Encoding) {
 /// As [`decode`], but the BOM and line ends stay.
 pub fn decode_exactly(bytes: Vec<u8>) -> (String, Encoding) {
     let head = &bytes[..bytes.len().min(4096)];
-    if let Some(big_endian) = utf16_order(head) {
+    let has_zero = has_any(head, [0]);
+    if let Some(big_endian) = utf16_order(head, has_zero) {
         return (utf16(&bytes, big_endian), Encoding::Utf16 { big_endian });
     }
-    if is_binary(head) {
+    if has_zero && is_binary(head) {
         return (String::new(), Encoding::Binary);
     }
     match String::from_utf8(bytes) {
@@ -54,11 +57,11 @@ pub fn decode_exactly(bytes: Vec<u8>) -> (String, Encoding) {
     }
 }
 
-fn utf16_order(head: &[u8]) -> Option<bool> {
+fn utf16_order(head: &[u8], has_zero: bool) -> Option<bool> {
     match head {
         [0xff, 0xfe, ..] => return Some(false),
         [0xfe, 0xff, ..] => return Some(true),
-        _ if !head.contains(&0) => return None,
+        _ if !has_zero => return None,
         _ => {}
     }
     // With no BOM, the zero halves of markdown's ASCII all fall on one side.
@@ -75,7 +78,7 @@ fn utf16_order(head: &[u8]) -> Option<bool> {
 
 fn is_binary(head: &[u8]) -> bool {
     let control = |byte: &&u8| **byte < 0x20 && !byte.is_ascii_whitespace();
-    head.contains(&0) && head.iter().filter(control).count() * 16 > head.len()
+    head.iter().filter(control).count() * 16 > head.len()
 }
 
 fn utf16(bytes: &[u8], big_endian: bool) -> String {

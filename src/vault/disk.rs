@@ -39,7 +39,7 @@ impl Source for Disk {
 
     fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
         // Most notes fit in the first piece, which spares asking for their size.
-        let mut first = [0; 8192];
+        let mut first = [0; 4096];
         let mut file = File::open(self.root.join(path))?;
         let mut filled = 0;
         while filled < first.len() {

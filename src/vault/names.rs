@@ -1,16 +1,35 @@
 //! Finds the file that a link's path means, by Obsidian's rules.
 
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, Hasher, RandomState};
 use std::sync::{Mutex, PoisonError};
 
 use super::listing::File;
 use super::path;
+use crate::markdown::bytes::first_of;
 
 /// Every file by its folded name.
 pub struct NameIndex {
     /// The folded path of each file.
     folded: Vec<String>,
-    by_name: HashMap<Box<str>, Named>,
+    /// A name is known by its keyed 64-bit hash alone. Fetching it to compare would cost a cache
+    /// miss on every link, and two names share a hash less often than memory flips a bit.
+    by_name: HashMap<u64, Named, BuildHasherDefault<Hashed>>,
+    keys: RandomState,
+}
+
+/// Passes on a key that is a hash already.
+#[derive(Default)]
+struct Hashed(u64);
+
+impl Hasher for Hashed {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.try_into().map_or(0, u64::from_ne_bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
 }
 
 enum Named {
@@ -34,11 +53,12 @@ impl NameIndex {
             .iter()
             .map(|f| path::folded(&f.path).into_owned())
             .collect();
-        let mut by_name: HashMap<Box<str>, Named> = HashMap::with_capacity(files.len());
+        let keys = RandomState::new();
+        let mut by_name = HashMap::with_capacity_and_hasher(files.len(), Default::default());
         for (index, file) in folded.iter().enumerate() {
-            let entry = by_name.entry(path::name(file).into());
+            let entry = by_name.entry(keys.hash_one(path::name(file)));
             entry
-                .and_modify(|named| named.add(index))
+                .and_modify(|named: &mut Named| named.add(index))
                 .or_insert(Named::One(index));
         }
         for named in by_name.values_mut() {
@@ -46,7 +66,15 @@ impl NameIndex {
                 namesakes.sort(&folded);
             }
         }
-        NameIndex { folded, by_name }
+        NameIndex {
+            folded,
+            by_name,
+            keys,
+        }
+    }
+
+    fn named(&self, name: &str) -> Option<&Named> {
+        self.by_name.get(&self.keys.hash_one(name))
     }
 
     /// The file that `target` means in the note at `from`.
@@ -58,13 +86,16 @@ impl NameIndex {
         } else {
             wanted.push_str(&path::folded(target));
         }
-        let slash = wanted.bytes().rposition(|byte| byte == b'/');
+        let is_plain = first_of(wanted.as_bytes(), *b"/.").is_none();
+        let slash = (!is_plain).then(|| wanted.rfind('/')).flatten();
         let start = slash.map_or(0, |slash| slash + 1);
         let name = &wanted[start..];
-        let as_written = name.contains('.').then(|| self.by_name.get(name)).flatten();
+        let as_written = (!is_plain && name.contains('.'))
+            .then(|| self.named(name))
+            .flatten();
         let named = as_written.or_else(|| {
             wanted.push_str(".md");
-            self.by_name.get(&wanted[start..])
+            self.named(&wanted[start..])
         })?;
         if let (Named::One(only), None) = (named, slash) {
             return Some(*only);

@@ -1,5 +1,7 @@
 //! Finds the name that a misspelled one was meant to be.
 
+use super::parallel;
+
 /// Longer names are compared by this much of their start.
 const LONGEST: usize = 128;
 
@@ -82,10 +84,11 @@ impl<'a> Names<'a> {
             keyed.sort_unstable();
             keyed
         };
-        Names {
-            by_start: sorted(|name| packed(name.bytes())),
-            by_end: sorted(|name| packed(name.bytes().rev())),
-        }
+        let (by_start, by_end) = parallel::both(
+            || sorted(|name| packed(name.bytes())),
+            || sorted(|name| packed(name.bytes().rev())),
+        );
+        Names { by_start, by_end }
     }
 
     pub fn nearest(&self, wrong: &str) -> Option<&'a str> {
@@ -107,7 +110,7 @@ impl<'a> Names<'a> {
 /// The first sixteen letters as one number, which sorts quickly.
 fn packed(name: impl Iterator<Item = u8>) -> u128 {
     let mut bytes = [0; 16];
-    let letters = name.filter(|byte| !b" -_".contains(byte));
+    let letters = name.filter(|byte| !matches!(byte, b' ' | b'-' | b'_'));
     for (slot, letter) in bytes.iter_mut().zip(letters) {
         *slot = letter.to_ascii_lowercase();
     }

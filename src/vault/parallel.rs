@@ -3,6 +3,20 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
+/// Does two jobs at once, or one after the other where no thread can be had.
+pub fn both<A, B: Send>(here: impl FnOnce() -> A, aside: impl Fn() -> B + Sync) -> (A, B) {
+    thread::scope(|scope| {
+        let other = thread::Builder::new().spawn_scoped(scope, &aside);
+        (here(), other.map_or_else(|_| aside(), finish))
+    })
+}
+
+fn finish<T>(thread: thread::ScopedJoinHandle<T>) -> T {
+    thread
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
 /// Maps `items` in order. Threads take `batch` items at a time; a single batch needs no thread.
 pub fn map<T: Sync, R: Send>(items: &[T], batch: usize, job: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let batches: Vec<&[T]> = items.chunks(batch).collect();
@@ -27,11 +41,7 @@ pub fn map<T: Sync, R: Send>(items: &[T], batch: usize, job: impl Fn(&T) -> R + 
         let others: Vec<_> = (1..cores.min(batches.len())).filter_map(spawn).collect();
         let mut done = work();
         for other in others {
-            done.extend(
-                other
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            );
+            done.extend(finish(other));
         }
         done
     });

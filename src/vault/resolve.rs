@@ -15,6 +15,7 @@ use super::source::Unreadable;
 use super::targets::Target;
 use super::{Vault, discover, path};
 use crate::markdown::Note;
+use crate::markdown::bytes::first_of;
 use crate::markdown::link::{self, Syntax};
 
 /// JavaScript's `decodeURI`, which Obsidian uses, leaves the escapes of these as they are.
@@ -58,7 +59,7 @@ pub fn split(syntax: Syntax, target: &str) -> Option<(Cow<'_, str>, Option<Cow<'
         Syntax::Markdown => link::percent_decoded(text, STAY_ENCODED),
         Syntax::Image => link::percent_decoded(text, STAY_ENCODED).or(Some(Cow::Borrowed(text))),
     };
-    let hash = target.bytes().position(|byte| byte == b'#');
+    let hash = first_of(target.as_bytes(), *b"#");
     match hash.map(|at| (&target[..at], &target[at + 1..])) {
         Some((file, subpath)) => Some((decoded(file.trim_end())?, Some(decoded(subpath)?))),
         None => Some((decoded(target)?, None)),

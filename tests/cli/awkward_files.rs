@@ -76,6 +76,14 @@ fn many_headings_anchors_and_folders_in_links_are_each_judged() {
 }
 
 #[test]
+fn the_list_of_one_notes_dead_links_ends_and_says_so() {
+    let vault = Sandbox::with(&[("MEMORY.md", MEMORY), ("A.md", &"[[b]]".repeat(110_000))]);
+    let text = vault.run(&["check", "--all"]).stdout;
+    assert_eq!(text.matches("no file matches").count(), 100_000);
+    assert_eq!(text.matches("from here on they are not listed").count(), 1);
+}
+
+#[test]
 fn frontmatter_past_a_limit_is_reported_and_the_body_checked() {
     let layer = |n: usize| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9));
     let bomb = "a0: &a0 [x]\n".to_owned() + &(1..12).map(layer).collect::<String>();

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use crate::check::Finding;
 use crate::check::finding::shown;
-use crate::check::rule::{Family, Judge, Sheet, Surroundings, rule};
+use crate::check::rule::{Family, Judge, Rule, Sheet, Surroundings, rule};
 use crate::check::secret;
 use crate::markdown::link::{self, Link, Syntax};
 use crate::vault::listing::State;
@@ -34,6 +34,8 @@ pub const FAMILY: Family = Family {
     judge: Judge::Links(judge),
 };
 
+/// For one note. Millions of findings would take gigabytes, and tell nobody more.
+const MOST_LISTED: usize = 100_000;
 /// Each costs a comparison with many headings, so only the first in a note get one.
 const MOST_ANCHOR_HINTS: usize = 50;
 /// What is often left off a name: an attachment's ending, or the kind of a topic file.
@@ -53,18 +55,38 @@ fn judge(around: &Surroundings, sheet: &Sheet, findings: &mut Vec<Finding>) {
     if sheet.is_template {
         return;
     }
-    let (resolver, note) = (&around.resolver, sheet.note);
-    let resolve = |syntax, target: &str| match resolver.resolve(sheet.path, syntax, target) {
-        Resolution::Found(index) => Resolution::Found(index),
-        _ if link::has_placeholder(target) => Resolution::Alive,
-        other => other,
+    let resolver = &around.resolver;
+    let mut dead = dead_links(resolver, sheet);
+    for (number, (link, resolution)) in dead.by_ref().take(MOST_LISTED).enumerate() {
+        findings.push(match resolution {
+            Resolution::NoAnchor { file, on_github } => {
+                let finding = at(&DEAD_ANCHOR, sheet, &link, String::new());
+                let finding = explain_anchor(finding, resolver, &link, file, on_github);
+                match number < MOST_ANCHOR_HINTS {
+                    true => suggest_anchor(finding, resolver, &link, file),
+                    false => finding,
+                }
+            }
+            _ => {
+                let message = format!("no file matches `{}`", shown(file_part(&link.target)));
+                at(&DEAD_LINK, sheet, &link, message)
+            }
+        });
+    }
+    if let Some((link, _)) = dead.next() {
+        let message =
+            format!("over {MOST_LISTED} links are dead; from here on they are not listed");
+        findings.push(at(&DEAD_LINK, sheet, &link, message));
+    }
+}
+
+fn dead_links(resolver: &Resolver, sheet: &Sheet) -> impl Iterator<Item = (Link, Resolution)> {
+    let note = sheet.note;
+    let fault = |syntax, target: &str| match resolver.resolve(sheet.path, syntax, target) {
+        Resolution::Found(_) | Resolution::Alive => None,
+        dead => (!link::has_placeholder(target)).then_some(dead),
     };
-    let alive = |syntax, target: &str| {
-        matches!(
-            resolve(syntax, target),
-            Resolution::Found(_) | Resolution::Alive
-        )
-    };
+    let alive = |syntax, target: &str| fault(syntax, target).is_none();
     let body = match link::all_candidates(&note.text, note.body, alive) {
         true => &[],
         false => note.structure().links.as_slice(),
@@ -75,43 +97,21 @@ fn judge(around: &Surroundings, sheet: &Sheet, findings: &mut Vec<Finding>) {
             && link.syntax == Syntax::Wiki
             && note.text[link.span.end..].starts_with('(')
     };
-    let shown_links = body
+    let counted = body
         .iter()
-        .filter(|link| !link.commented && !is_citation(link));
-    let before = findings.len();
-    for link in note.frontmatter_links().chain(shown_links.cloned()) {
-        let at = |rule, message| {
-            let mut finding =
-                Finding::new(rule, sheet.path, note.line_at(link.span.start), message);
-            finding.target = Some(secret::redacted(&link.target).into_owned());
-            finding.text = Some(shown(
-                note.text.get(link.span.clone()).unwrap_or(&link.target),
-            ));
-            finding.marked(&link.target)
-        };
-        match resolve(link.syntax, &link.target) {
-            Resolution::Found(_) | Resolution::Alive => {}
-            Resolution::NoFile => {
-                findings.push(at(
-                    &DEAD_LINK,
-                    format!("no file matches `{}`", shown(file_part(&link.target))),
-                ));
-            }
-            Resolution::NoAnchor { file, on_github } => {
-                let finding = explain_anchor(
-                    at(&DEAD_ANCHOR, String::new()),
-                    resolver,
-                    &link,
-                    file,
-                    on_github,
-                );
-                findings.push(match findings.len() - before < MOST_ANCHOR_HINTS {
-                    true => suggest_anchor(finding, resolver, &link, file),
-                    false => finding,
-                });
-            }
-        }
-    }
+        .filter(move |link| !link.commented && !is_citation(link));
+    let links = note.frontmatter_links().chain(counted.cloned());
+    links.filter_map(move |link| fault(link.syntax, &link.target).map(|dead| (link, dead)))
+}
+
+fn at(rule: &Rule, sheet: &Sheet, link: &Link, message: String) -> Finding {
+    let note = sheet.note;
+    let mut finding = Finding::new(rule, sheet.path, note.line_at(link.span.start), message);
+    finding.target = Some(secret::redacted(&link.target).into_owned());
+    finding.text = Some(shown(
+        note.text.get(link.span.clone()).unwrap_or(&link.target),
+    ));
+    finding.marked(&link.target)
 }
 
 fn explain_anchor(

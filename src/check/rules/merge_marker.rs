@@ -2,6 +2,7 @@
 
 use crate::check::Finding;
 use crate::check::rule::{Family, Judge, Sheet, rule};
+use crate::markdown::bytes::has_any;
 
 rule!(
     MERGE_MARKER,
@@ -23,7 +24,8 @@ fn judge(sheet: &Sheet, findings: &mut Vec<Finding>) {
     let note = sheet.note;
     // Outside memory, a closing marker by itself is more likely a deep quote.
     let closers_count = sheet.role.is_some();
-    if !(note.text.contains(OPEN) || (closers_count && note.text.contains(CLOSE))) {
+    let may_open = has_any(note.text.as_bytes(), *b"<") && note.text.contains(OPEN);
+    if !(may_open || (closers_count && note.text.contains(CLOSE))) {
         return;
     }
     let mut open = false;

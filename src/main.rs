@@ -10,6 +10,7 @@ mod guard;
 mod ledger;
 mod markdown;
 mod ops;
+mod setup;
 mod vault;
 
 use std::process::ExitCode;

@@ -13,6 +13,7 @@ mod operation;
 mod refusal;
 mod restore;
 pub mod screen;
+mod setup;
 mod snapshot;
 
 pub use check::Format;
@@ -27,4 +28,5 @@ pub const REGISTRY: &[Definition] = &[
     Definition::of::<guard::Guard>(),
     Definition::of::<snapshot::Snapshot>(),
     Definition::of::<restore::Restore>(),
+    Definition::of::<setup::Setup>(),
 ];

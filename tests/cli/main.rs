@@ -4,6 +4,7 @@ mod anchors;
 mod awkward_files;
 mod dates;
 mod discovery;
+mod git_hook;
 mod hygiene;
 mod links;
 mod load_limits;

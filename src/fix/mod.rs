@@ -1,3 +1,4 @@
 //! Builds repairs. It writes nothing itself.
 
+mod reinsert;
 pub mod restore;

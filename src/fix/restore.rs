@@ -1,9 +1,11 @@
 //! Puts lost lines back where they were, and keeps whatever was added since.
 
+use super::reinsert::{encoded, reinserted};
 use crate::error::Result;
 use crate::guard::{Fate, Judgement};
-use crate::markdown::diff;
+use crate::ledger::watch::{Reference, Watch};
 use crate::markdown::document::{Document, Line};
+use crate::vault::overlay::{Content, Overlay};
 use crate::vault::source::Source;
 use crate::vault::{Vault, settings, zones};
 
@@ -27,9 +29,7 @@ pub fn in_place(before: &Vault, disk: &dyn Source, judgement: &Judgement) -> Res
         let bytes = match disk.bytes(path)?.filter(|now| !now.trim_ascii().is_empty()) {
             None if moved && lines == 0 && (!is_main || judgement.losses.is_empty()) => continue,
             None => old,
-            Some(now) => {
-                reinserted(&Document::decode(&old), &Document::decode(&now), fates).to_bytes()
-            }
+            Some(now) => reinserted(&old, &now, fates),
         };
         restored.push(Restored {
             path: path.clone(),
@@ -59,11 +59,10 @@ pub fn to_archive(
     judgement: &Judgement,
 ) -> Result<Vec<Restored>> {
     let path = before.archive();
-    let mut archive = Document::decode(
-        &disk
-            .bytes(&path)?
-            .unwrap_or_else(|| b"# Archive\n\n".into()),
-    );
+    let now = disk
+        .bytes(&path)?
+        .unwrap_or_else(|| b"# Archive\n\n".into());
+    let mut archive = Document::decode(&now);
     let kept = archive.lines.len();
     for (file, fates) in &judgement.fates {
         let old = Document::decode(&before.source.bytes(file)?.unwrap_or_default());
@@ -76,37 +75,24 @@ pub fn to_archive(
             .lines
             .extend(lost.map(|(line, _)| Line::new(&line.text)));
     }
-    let (bytes, lines) = (archive.to_bytes(), archive.lines.len() - kept);
+    let (bytes, lines) = (encoded(&archive, &now, &[]), archive.lines.len() - kept);
     Ok((lines > 0)
         .then_some(Restored { path, bytes, lines })
         .into_iter()
         .collect())
 }
 
-/// A stretch that holds a lost line comes back whole, with its headings and blank lines, except
-/// for the lines that live on elsewhere.
-fn reinserted(old: &Document, now: &Document, fates: &[Fate]) -> Document {
-    let fate = |line: usize| fates.get(line).copied().unwrap_or(Fate::Empty);
-    let mut lines = Vec::new();
-    let mut copied = 0;
-    for hunk in diff::hunks(&old.texts(), &now.texts()) {
-        if !hunk.old.clone().any(|line| fate(line) == Fate::Lost) {
-            continue;
-        }
-        lines.extend_from_slice(&now.lines[copied..hunk.new.start]);
-        copied = hunk.new.start;
-        let comes_back = |line: &usize| {
-            // An index line whose topic file went with it comes back too, but never a secret.
-            let harmless = || crate::check::secret::find(&old.lines[*line].text).is_empty();
-            matches!(fate(*line), Fate::Lost | Fate::Empty | Fate::Twin)
-                || (fate(*line) == Fate::Mended && harmless())
-        };
-        lines.extend(
-            hunk.old
-                .filter(comes_back)
-                .map(|line| Line::new(&old.lines[line].text)),
-        );
+/// `reference`, with all that the snapshots after a loss added: that may have been lost in turn.
+/// The newest snapshot is left out: it must be one of the disk as it is now.
+pub fn with_later_additions(watch: &Watch, mut reference: Reference) -> Result<Reference> {
+    let mut earlier = watch.failed_since_last_pass()?;
+    earlier.pop();
+    for failed in earlier {
+        let source = failed.vault.source;
+        let judgement = watch.judge_other(&reference, &source)?;
+        let restored = in_place(&reference.vault, &*source, &judgement)?.into_iter();
+        let whole = restored.map(|one| (one.path, Content::Bytes(one.bytes)));
+        reference.vault = reference.vault.with_source(Overlay::shared(&source, whole));
     }
-    lines.extend_from_slice(&now.lines[copied..]);
-    now.with_lines(lines)
+    Ok(reference)
 }

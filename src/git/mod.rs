@@ -2,6 +2,7 @@
 
 mod commit;
 mod hooks;
+mod ignored;
 mod import;
 mod index;
 mod objects;

@@ -8,6 +8,7 @@ use crate::error::{Code, Error, Result};
 use crate::git::{Commit, Repo};
 use crate::guard::{self, Case, Judgement};
 use crate::vault::clock::Clock;
+use crate::vault::overlay::{Content, Overlay};
 use crate::vault::snapshots::{Label, Snapshot, Snapshots};
 use crate::vault::source::Source;
 use crate::vault::stored::{Folder, Stored};
@@ -70,7 +71,76 @@ impl<'a> Watch<'a> {
 
     /// The last state that is known to be whole.
     pub fn reference(&self) -> Result<Option<Reference>> {
-        if let Some(snapshot) = self.snapshots.last_passed(self.branch.as_deref())? {
+        let on_branch = self.reference_on_branch()?;
+        on_branch
+            .map(|reference| self.with_ignored(reference))
+            .transpose()
+    }
+
+    /// A checkout leaves git-ignored files alone, so for them the newest copy counts.
+    fn with_ignored(&self, reference: Reference) -> Result<Reference> {
+        let newest = self.snapshots.last_passed(None)?;
+        let elsewhere =
+            |newest: &Snapshot| !reference.is_snapshot || newest.label.branch != self.branch;
+        let (Some(repo), Some(newest)) = (&self.repo, newest.filter(elsewhere)) else {
+            return Ok(reference);
+        };
+        let sides = [&reference.vault, &newest.vault];
+        let files: BTreeSet<String> = sides.into_iter().flat_map(Vault::guarded_files).collect();
+        let ignored = repo.ignored_among(&discover::folder_in_repository(&self.root), &files)?;
+        if ignored.is_empty() {
+            return Ok(reference);
+        } else if ignored.len() == files.len() {
+            return Ok(newest.into());
+        }
+        let copy = |file: String| {
+            Ok((
+                file.clone(),
+                Content::from(newest.vault.source.bytes(&file)?),
+            ))
+        };
+        let copies = ignored.into_iter().map(copy).collect::<Result<Vec<_>>>()?;
+        Ok(Reference {
+            vault: newest
+                .vault
+                .with_source(Overlay::shared(&reference.vault.source, copies)),
+            name: format!(
+                "{} and snapshot {}",
+                reference.name,
+                newest.commit.oid.short()
+            ),
+            is_snapshot: true,
+        })
+    }
+
+    /// Every detached `HEAD` has the same name, so its snapshot must come from its own past.
+    fn applies(&self, snapshot: &Snapshot) -> bool {
+        let (Some(repo), Some(then), Some("HEAD")) =
+            (&self.repo, &snapshot.label.history, self.branch.as_deref())
+        else {
+            return true;
+        };
+        let head = repo.head().ok().flatten();
+        let base = head.and_then(|head| repo.merge_base(&head.oid, then).ok().flatten());
+        base.is_some_and(|base| base.oid == *then)
+    }
+
+    /// The snapshots on this branch since the last that passed, oldest first.
+    pub fn failed_since_last_pass(&self) -> Result<Vec<Snapshot>> {
+        let mut failed = Vec::new();
+        let mut next = self.snapshots.latest()?;
+        while let Some(snapshot) = next.filter(|snapshot| !snapshot.label.passed) {
+            next = self.snapshots.before(&snapshot)?;
+            let here = self.repo.is_none() || snapshot.label.branch == self.branch;
+            failed.extend((here && self.applies(&snapshot)).then_some(snapshot));
+        }
+        failed.reverse();
+        Ok(failed)
+    }
+
+    fn reference_on_branch(&self) -> Result<Option<Reference>> {
+        let passed = self.snapshots.last_passed(self.branch.as_deref())?;
+        if let Some(snapshot) = passed.filter(|snapshot| self.applies(snapshot)) {
             return Ok(Some(snapshot.into()));
         }
         let head = self
@@ -136,17 +206,22 @@ impl<'a> Watch<'a> {
 
     /// The disk against `reference`.
     pub fn judge(&self, reference: &Reference) -> Result<Judgement> {
+        self.judge_other(reference, &self.disk)
+    }
+
+    /// Any state of the vault against `reference`.
+    pub fn judge_other(&self, reference: &Reference, after: &Arc<dyn Source>) -> Result<Judgement> {
         let before = &reference.vault;
-        let now = before.with_source(self.disk.clone());
+        let now = before.with_source(after.clone());
         let mut changed: BTreeSet<String> = before
             .guarded_files()
             .into_iter()
             .chain(now.guarded_files())
             .collect();
-        changed.retain(|file| before.source.bytes(file).ok() != self.disk.bytes(file).ok());
+        changed.retain(|file| before.source.bytes(file).ok() != after.bytes(file).ok());
         guard::judge(&Case {
             before,
-            after: self.disk.clone(),
+            after: after.clone(),
             changed: &changed.into_iter().collect::<Vec<_>>(),
             today: self.clock.today(),
             partial: reference.is_snapshot,
@@ -168,9 +243,10 @@ impl<'a> Watch<'a> {
             .transpose()?
             .unwrap_or_default();
         let passed = judgement.losses.is_empty();
+        let recognised = files.len();
         let mut profile = vault.layout.profile.name;
         // What is left after a loss may look like another kind of memory, or like none.
-        if let Some(reference) = reference.filter(|_| !passed) {
+        if let Some(reference) = reference {
             files.extend(
                 reference
                     .vault
@@ -179,7 +255,10 @@ impl<'a> Watch<'a> {
             );
             files.sort();
             files.dedup();
-            profile = reference.vault.layout.profile.name;
+            // Nor may a guess from what is left take files out of the guard's sight.
+            if !passed || (files.len() > recognised && vault.settings.profile.is_none()) {
+                profile = reference.vault.layout.profile.name;
+            }
         }
         let head = self
             .repo

@@ -1,5 +1,7 @@
 //! `restore`: puts back what was lost.
 
+use std::path::Path;
+
 use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,7 +13,7 @@ use crate::fix::restore;
 use crate::ledger::file;
 use crate::ledger::watch::Watch;
 use crate::markdown::text::counted;
-use crate::vault::{Disk, path};
+use crate::vault::{Disk, discover, path};
 
 /// Put back lost memory, and keep what was added since
 #[derive(Args, Default, Deserialize, JsonSchema)]
@@ -54,16 +56,19 @@ impl Operation for Restore {
     fn run(&self, context: &Context) -> Result<Restoration> {
         let root = context.root_or_its_place()?;
         let watch = Watch::new(&root, &context.clock)?;
-        let reference = match &self.from {
+        let mut reference = match &self.from {
             Some(revision) => watch.named(revision)?,
             None => watch.reference()?.ok_or_else(|| {
                 let hint = "run `memvet snapshot` while the memory is whole; name the vault with `--vault DIR` if it was elsewhere";
                 Error::new(Code::NotFound, "there is no snapshot or commit of this vault's memory", hint)
             })?,
         };
-        watch.snapshot()?;
+        let taken = watch.snapshot()?;
+        if self.from.is_none() && !taken.judgement.losses.is_empty() {
+            reference = restore::with_later_additions(&watch, reference)?;
+        }
         let mut judgement = watch.judge(&reference)?;
-        if let Some(only) = self.path.as_deref().map(|only| path::follow("", only)) {
+        if let Some(only) = self.path.as_deref().map(|only| in_vault(only, &root)) {
             let wanted = |file: &str| file == only || path::below(file, &only).is_some();
             if !reference
                 .vault
@@ -121,6 +126,22 @@ impl Operation for Restore {
         }
         if output.restored.is_empty() {
             screen.lines(format!("nothing was lost since {}", output.from));
+            let hint =
+                "for an older state, pass `--from` a commit or one of `memvet snapshot --list`";
+            screen.help("", hint);
         }
+    }
+}
+
+/// A path as typed, absolute or from the vault's root, in the form that the vault uses.
+fn in_vault(typed: &str, root: &Path) -> String {
+    let absolute = Some(Path::new(typed)).filter(|path| path.is_absolute());
+    let real = absolute.and_then(|path| discover::place(path).ok());
+    match real
+        .as_deref()
+        .and_then(|real| real.strip_prefix(root).ok())
+    {
+        Some(below) => path::follow("", &below.to_string_lossy()),
+        None => path::follow("", typed),
     }
 }

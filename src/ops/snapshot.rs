@@ -86,7 +86,7 @@ impl Operation for Snapshot {
         let mut next = watch.snapshots.latest()?;
         while let Some(snapshot) = next.filter(|_| snapshots.len() < MOST_LISTED) {
             snapshots.push(Listed::from(&snapshot));
-            next = watch.snapshots.find(&format!("{}~", snapshot.commit.oid))?;
+            next = watch.snapshots.before(&snapshot)?;
         }
         Ok(Snapshotted::Listed { snapshots })
     }

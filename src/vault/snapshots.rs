@@ -115,6 +115,11 @@ impl Snapshots {
         self.find(LATEST)
     }
 
+    pub fn before(&self, snapshot: &Snapshot) -> Result<Option<Snapshot>> {
+        let parent = snapshot.commit.parents.first();
+        parent.map_or(Ok(None), |parent| self.find(parent.as_str()))
+    }
+
     /// The last that passed on `branch`; with none, on any.
     pub fn last_passed(&self, branch: Option<&str>) -> Result<Option<Snapshot>> {
         self.find(&passed_ref(branch))

@@ -1,0 +1,181 @@
+//! Weaves a file's lost lines into what it holds now, so that both still read as they did.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use crate::check::secret;
+use crate::guard::Fate;
+use crate::markdown::document::{Document, Line};
+use crate::markdown::text::{self, Encoding};
+use crate::markdown::{diff, entry, frontmatter};
+
+/// The file `now`, with the lines of `old` whose fate is to be lost.
+pub fn reinserted(old: &[u8], now: &[u8], fates: &[Fate]) -> Vec<u8> {
+    let (before, after) = (Document::decode(old), Document::decode(now));
+    let fated = fates.iter().copied().chain(std::iter::repeat(Fate::Empty));
+    let fated: Vec<Old> = before.lines.iter().zip(fated).collect();
+    let (old_head, old_body) = fated.split_at(frontmatter_lines(&before));
+    let (head, body) = after.lines.split_at(frontmatter_lines(&after));
+    let mut lines = properties(old_head, head);
+    lines.extend(woven(old_body, body));
+    // A file that was written anew takes its old encoding and line ends back too.
+    if fates.contains(&Fate::Kept) || fates.contains(&Fate::Edited) {
+        return encoded(&after.with_lines(lines), now, old);
+    }
+    let lines = lines.into_iter().map(|line| Line::new(line.text));
+    encoded(&before.with_lines(lines.collect()), old, now)
+}
+
+/// `document` in the encoding of `model`. Lines of `model` or `other` that are not UTF-8 keep
+/// their bytes, since their encoding was only guessed.
+pub fn encoded(document: &Document, model: &[u8], other: &[u8]) -> Vec<u8> {
+    let bytes = document.to_bytes();
+    let whole = String::from_utf8_lossy(&bytes);
+    if let (_, Encoding::Utf16 { big_endian }) = text::decode_exactly(model.to_vec()) {
+        let spell = if big_endian {
+            u16::to_be_bytes
+        } else {
+            u16::to_le_bytes
+        };
+        return whole.encode_utf16().flat_map(spell).collect();
+    }
+    let ends = ['\r', '\n'];
+    let mut spelled: HashMap<String, &[u8]> = HashMap::new();
+    for file in [other, model] {
+        if let (decoded, Encoding::Legacy { .. }) = text::decode_exactly(file.to_vec()) {
+            let raw = file.split(|byte| ends.contains(&char::from(*byte)));
+            spelled.extend(decoded.split(ends).map(str::to_owned).zip(raw));
+        }
+    }
+    let respell = |line: &str| {
+        let (text, end) = line.split_at(line.trim_end_matches(ends).len());
+        [
+            spelled.get(text).copied().unwrap_or(text.as_bytes()),
+            end.as_bytes(),
+        ]
+        .concat()
+    };
+    whole.split_inclusive(ends).flat_map(respell).collect()
+}
+
+type Old<'a> = (&'a Line, Fate);
+
+fn is_lost((_, fate): &Old) -> bool {
+    *fate == Fate::Lost
+}
+
+/// Headings and blank lines come back with the lost lines; lines that live on elsewhere do not.
+fn returning(old: &[Old]) -> Vec<Line> {
+    let comes_back = |(line, fate): &&Old| match fate {
+        Fate::Lost | Fate::Empty | Fate::Twin => true,
+        // An index line whose topic file went with it comes back too, but never a secret.
+        Fate::Mended => secret::find(&line.text).is_empty(),
+        Fate::Kept | Fate::Moved | Fate::Edited => false,
+    };
+    let back = old.iter().filter(comes_back);
+    back.map(|(line, _)| Line::new(&line.text)).collect()
+}
+
+fn frontmatter_lines(document: &Document) -> usize {
+    let text = document.texts().join("\n");
+    frontmatter::split(&text).map_or(0, |(_, body)| text[..body].lines().count())
+}
+
+/// One frontmatter from two. A key may stand only once, so its lost value becomes a comment.
+fn properties(old: &[Old], now: &[Line]) -> Vec<Line> {
+    let (Some((close, kept)), [_, inner @ .., _]) = (now.split_last(), old) else {
+        return match old.iter().any(is_lost) {
+            true => returning(old),
+            false => now.to_vec(),
+        };
+    };
+    let starts_key = |line: &Line| !line.is_blank() && !line.text.starts_with([' ', '\t', '-']);
+    let key = |line: &Line| line.text.split(':').next().map(str::to_owned);
+    let taken: HashSet<_> = kept.iter().filter(|l| starts_key(l)).map(key).collect();
+    let mut lines = kept.to_vec();
+    for property in inner.chunk_by(|_, (next, _)| !starts_key(next)) {
+        let lost = property.iter().filter(|old| is_lost(old));
+        if property
+            .first()
+            .is_some_and(|(line, _)| taken.contains(&key(line)))
+        {
+            lines.extend(lost.map(|(line, _)| Line::new(format!("# {}", line.text))));
+        } else if lost.count() > 0 {
+            lines.extend(returning(property));
+        }
+    }
+    lines.push(close.clone());
+    lines
+}
+
+fn has_words(line: &Line) -> bool {
+    line.text.chars().any(char::is_alphanumeric)
+}
+
+/// Only lines with words are matched. A blank line would match any other, and part a new heading
+/// from its entries.
+fn woven(old: &[Old], now: &[Line]) -> Vec<Line> {
+    fn worded<'a>(lines: impl Iterator<Item = &'a Line>) -> (Vec<usize>, Vec<&'a str>) {
+        let worded = lines.enumerate().filter(|(_, line)| has_words(line));
+        worded.map(|(at, line)| (at, line.text.as_str())).unzip()
+    }
+    let between = |places: &[usize], range: Range<usize>, end: usize| {
+        let start = places[..range.start].last().map_or(0, |at| at + 1);
+        start..places.get(range.end).copied().unwrap_or(end)
+    };
+    let (old_places, old_texts) = worded(old.iter().map(|(line, _)| *line));
+    let (places, texts) = worded(now.iter());
+    let mut all = old.iter().map(|(line, _)| *line).chain(now);
+    let separator = all.find(|line| entry::is_block_separator(&line.text));
+    let (mut lines, mut copied) = (Vec::new(), 0);
+    for hunk in diff::hunks(&old_texts, &texts) {
+        let gone = &old[between(&old_places, hunk.old, old.len())];
+        let new = between(&places, hunk.new, now.len());
+        if gone.iter().any(is_lost) {
+            lines.extend_from_slice(&now[copied..new.start]);
+            copied = new.end;
+            lines.extend(stretch(gone, &now[new], separator));
+        }
+    }
+    lines.extend_from_slice(&now[copied..]);
+    lines
+}
+
+/// What was lost between two matched lines, and then what is new there.
+fn stretch(mut old: &[Old], mut now: &[Line], separator: Option<&Line>) -> Vec<Line> {
+    let mut lines = Vec::new();
+    // An edited heading stays above its entries.
+    while let Some(first) = old.iter().position(|(line, _)| has_words(line))
+        && matches!(old[first].1, Fate::Edited | Fate::Kept)
+        && let Some(edit) = now.iter().position(has_words)
+    {
+        lines.extend_from_slice(&now[..=edit]);
+        (old, now) = (&old[first + 1..], &now[edit + 1..]);
+    }
+    let back = returning(old);
+    let same = |(a, b): &(&Line, &Line)| a.text == b.text;
+    let head = back.iter().zip(now).take_while(same).count();
+    let tails = back[head..].iter().rev().zip(now[head..].iter().rev());
+    let tail = tails.take_while(same).count();
+    let (new, shared_end) = now[head..].split_at(now.len() - head - tail);
+    let back = &back[head..back.len() - tail];
+    lines.extend_from_slice(&now[..head]);
+    lines.extend_from_slice(back);
+    if let (Some(last), Some(next)) = (back.last(), new.first()) {
+        lines.extend(joint(last, next, separator));
+    }
+    lines.extend_from_slice(new);
+    lines.extend_from_slice(shared_end);
+    lines
+}
+
+/// What keeps the last old line and the next new one from reading as one entry.
+fn joint(last: &Line, next: &Line, separator: Option<&Line>) -> Option<Line> {
+    let runs_on =
+        entry::after_bullet(&next.text).is_none() && !next.text.starts_with([' ', '\t', '|']);
+    let separator = separator.map(|line| line.text.as_str());
+    let joint = separator.or(runs_on.then_some(""));
+    joint
+        .filter(|_| has_words(last) && has_words(next))
+        .map(Line::new)
+}

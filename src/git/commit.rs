@@ -90,6 +90,13 @@ impl Repo {
         String::from_utf8_lossy(&listed).lines().map(read).collect()
     }
 
+    /// Whether some branch or tag holds `commit`.
+    pub fn is_on_a_ref(&self, commit: &Oid) -> Result<bool> {
+        let holders = self.git("for-each-ref");
+        let holders = holders.args(["--count=1", "--contains", commit.as_str()]);
+        Ok(!holders.run()?.is_empty())
+    }
+
     pub fn merge_base(&self, one: &Oid, other: &Oid) -> Result<Option<Commit>> {
         match self
             .git("merge-base")

@@ -1,5 +1,6 @@
 //! Finds, among many added lines, the one that a removed line was lightly edited into.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -10,10 +11,13 @@ const SHORTEST_QUOTE: usize = 12;
 /// Lines are sought by their rarest words, a few for each, which keeps a rewrite linear.
 const WORDS_TRIED: usize = 4;
 const LINES_PER_WORD: usize = 12;
+/// A pool of up to this many texts is searched whole.
+const FEW: usize = 48;
 
 /// Texts are keys: lower-case words with one space between them.
 pub struct Pool<'a> {
     texts: Vec<&'a str>,
+    trigrams: Vec<OnceCell<Vec<u64>>>,
     /// Each added line stands in for one removed line only.
     taken: Vec<bool>,
     by_word: HashMap<u64, VecDeque<usize>>,
@@ -27,12 +31,19 @@ impl<'a> Pool<'a> {
                 by_word.entry(word).or_default().push_back(index);
             }
         }
-        let taken = vec![false; texts.len()];
         Pool {
+            trigrams: vec![OnceCell::new(); texts.len()],
+            taken: vec![false; texts.len()],
             texts,
-            taken,
             by_word,
         }
+    }
+
+    /// A text with words in common with `old` that is `wanted`.
+    pub fn find(&mut self, old: &str, wanted: impl Fn(usize) -> bool) -> Option<usize> {
+        let found = self.candidates(old).into_iter().find(|at| wanted(*at))?;
+        self.taken[found] = true;
+        Some(found)
     }
 
     /// The added text that holds all of `old`, or else is most like it.
@@ -41,6 +52,7 @@ impl<'a> Pool<'a> {
         let quotes =
             |index: &usize| old.len() >= SHORTEST_QUOTE && holds_words(self.texts[*index], old);
         if let Some(quoting) = candidates.iter().copied().find(quotes) {
+            self.taken[quoting] = true;
             return Some(quoting);
         }
         let ours = trigrams(old);
@@ -51,7 +63,7 @@ impl<'a> Pool<'a> {
         let scored = candidates
             .into_iter()
             .filter(comparable)
-            .map(|i| (likeness(&ours, self.texts[i]), i));
+            .map(|index| (likeness(&ours, self.trigrams_of(index)), index));
         let (_, best) = scored
             .filter(|(score, _)| *score >= ALIKE)
             .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))?;
@@ -59,7 +71,14 @@ impl<'a> Pool<'a> {
         Some(best)
     }
 
+    fn trigrams_of(&self, index: usize) -> &[u64] {
+        self.trigrams[index].get_or_init(|| trigrams(self.texts[index]))
+    }
+
     fn candidates(&mut self, old: &str) -> Vec<usize> {
+        if self.texts.len() <= FEW {
+            return (0..self.texts.len()).collect();
+        }
         let mut known = words(old);
         known.retain(|word| self.by_word.contains_key(word));
         known.sort_by_cached_key(|word| self.by_word.get(word).map(VecDeque::len));
@@ -87,7 +106,7 @@ impl<'a> Pool<'a> {
 
 /// Whether two texts are alike in both directions.
 pub fn are_alike(one: &str, other: &str) -> bool {
-    likeness(&trigrams(one), other) >= ALIKE
+    likeness(&trigrams(one), &trigrams(other)) >= ALIKE
 }
 
 fn holds_words(text: &str, part: &str) -> bool {
@@ -98,12 +117,15 @@ fn holds_words(text: &str, part: &str) -> bool {
     })
 }
 
-fn likeness(ours: &[u64], other: &str) -> f64 {
-    let theirs = trigrams(other);
-    let shared = ours
-        .iter()
-        .filter(|trigram| theirs.binary_search(trigram).is_ok())
-        .count();
+/// Both lists are sorted.
+fn likeness(ours: &[u64], theirs: &[u64]) -> f64 {
+    let (mut a, mut b, mut shared) = (0, 0, 0);
+    while a < ours.len() && b < theirs.len() {
+        let (one, other) = (ours[a], theirs[b]);
+        shared += usize::from(one == other);
+        a += usize::from(one <= other);
+        b += usize::from(other <= one);
+    }
     shared as f64 / ours.len().max(theirs.len()).max(1) as f64
 }
 

@@ -91,82 +91,85 @@ impl Keyed {
 pub struct Fates {
     /// For each pair, the fate of each line that it had before.
     pub lines: Vec<Vec<Fate>>,
-    /// The pair and line, from 0, of each line that is an edit of an old one.
-    pub edits: HashSet<(usize, usize)>,
+    /// The pair and line, from 0, of each line that is new, and no edit of an old one.
+    pub fresh: HashSet<(usize, usize)>,
+}
+
+/// A text that a file gained.
+struct Arrival<'a> {
+    pair: usize,
+    lines: Range<usize>,
+    key: &'a str,
 }
 
 /// Follows every old line of `pairs`.
 pub fn trace(pairs: &[Pair]) -> Fates {
-    let keyed = |side: fn(&Pair) -> &Note| {
-        pairs
-            .iter()
-            .map(|pair| Keyed::of(side(pair)))
-            .collect::<Vec<_>>()
-    };
-    let (before, after) = (keyed(|pair| &pair.before), keyed(|pair| &pair.after));
-    let mut added: Vec<(usize, Range<usize>, &str)> = Vec::new();
+    let before: Vec<Keyed> = pairs.iter().map(|pair| Keyed::of(&pair.before)).collect();
+    let after: Vec<Keyed> = pairs.iter().map(|pair| Keyed::of(&pair.after)).collect();
+    let sides = || before.iter().zip(&after);
+    let arrivals: Vec<Arrival> = sides().enumerate().flat_map(arrivals).collect();
+    let single = arrivals.iter().filter(|new| new.lines.len() == 1);
     let mut fates = Fates {
-        lines: Vec::new(),
-        edits: HashSet::new(),
+        lines: sides().map(kept_or_lost).collect(),
+        fresh: single.map(|new| (new.pair, new.lines.start)).collect(),
     };
-    for (pair, (old, new)) in before.iter().zip(&after).enumerate() {
-        let mut lines = vec![Fate::Empty; old.lines.len()];
-        let mut left = Counted::of(new);
-        for (index, key) in old
-            .lines
-            .iter()
-            .enumerate()
-            .filter(|(_, key)| !key.is_empty())
-        {
-            lines[index] = if left.take(key) {
-                Fate::Kept
-            } else {
-                Fate::Lost
-            };
-        }
-        fates.lines.push(lines);
-        let mut had = Counted::of(old);
-        added.extend(
-            new.texts()
-                .filter(|(_, key)| !had.take(key))
-                .map(|(run, key)| (pair, run, key)),
-        );
+    if fates.lines.iter().flatten().any(|fate| *fate == Fate::Lost) {
+        find_moves(&before, &arrivals, &mut fates);
+        let surviving = keys(&after);
+        settle(&before, &mut fates.lines, Fate::Twin, |key| {
+            surviving.contains(key)
+        });
+        find_edits(&before, arrivals, &mut fates);
     }
-    if !fates.lines.iter().flatten().any(|fate| *fate == Fate::Lost) {
-        return fates;
-    }
+    fates
+}
+
+fn kept_or_lost((old, new): (&Keyed, &Keyed)) -> Vec<Fate> {
+    let mut left = Counted::of(new);
+    let fate = |key: &String| match key.is_empty() {
+        true => Fate::Empty,
+        false if left.take(key) => Fate::Kept,
+        false => Fate::Lost,
+    };
+    old.lines.iter().map(fate).collect()
+}
+
+fn arrivals<'a>(
+    (pair, (old, new)): (usize, (&'a Keyed, &'a Keyed)),
+) -> impl Iterator<Item = Arrival<'a>> {
+    let mut had = Counted::of(old);
+    let gained = new.texts().filter(move |(_, key)| !had.take(key));
+    gained.map(move |(lines, key)| Arrival { pair, lines, key })
+}
+
+fn keys(notes: &[Keyed]) -> HashSet<&str> {
+    let texts = notes.iter().flat_map(Keyed::texts);
+    texts.map(|(_, key)| key).collect()
+}
+
+fn find_moves(before: &[Keyed], arrivals: &[Arrival], fates: &mut Fates) {
     // A script without spaces can be wrapped anywhere.
     let squeezed = |key: &str| key.replace(' ', "");
-    let arrived: HashSet<String> = added.iter().map(|(_, _, key)| squeezed(key)).collect();
-    settle(&before, &mut fates.lines, Fate::Moved, |key| {
+    let arrived: HashSet<String> = arrivals.iter().map(|new| squeezed(new.key)).collect();
+    settle(before, &mut fates.lines, Fate::Moved, |key| {
         arrived.contains(&squeezed(key))
     });
-    let surviving: HashSet<&str> = after
-        .iter()
-        .flat_map(Keyed::texts)
-        .map(|(_, key)| key)
-        .collect();
-    settle(&before, &mut fates.lines, Fate::Twin, |key| {
-        surviving.contains(key)
-    });
+}
+
+fn find_edits(before: &[Keyed], mut arrivals: Vec<Arrival>, fates: &mut Fates) {
     // A line that merely moved here cannot also be what another was edited into.
-    let old: HashSet<&str> = before
-        .iter()
-        .flat_map(Keyed::texts)
-        .map(|(_, key)| key)
-        .collect();
-    added.retain(|(_, _, key)| !old.contains(key));
-    let mut pool = Pool::new(added.iter().map(|(_, _, key)| *key).collect());
-    settle(&before, &mut fates.lines, Fate::Edited, |key| {
-        let successor = pool.successor(key).map(|index| &added[index]);
-        fates.edits.extend(
-            successor
-                .iter()
-                .flat_map(|(pair, run, _)| run.clone().map(|line| (*pair, line))),
-        );
-        successor.is_some()
+    let old = keys(before);
+    arrivals.retain(|new| !old.contains(new.key));
+    let mut pool = Pool::new(arrivals.iter().map(|new| new.key).collect());
+    let mut edits = HashSet::new();
+    settle(before, &mut fates.lines, Fate::Edited, |key| {
+        pool.successor(key).map(|at| edits.insert(at)).is_some()
     });
-    fates
+    for Arrival { pair, lines, .. } in edits.into_iter().map(|at| &arrivals[at]) {
+        for line in lines.clone() {
+            fates.fresh.remove(&(*pair, line));
+        }
+    }
 }
 
 /// Marks as twins the lost lines that stand in one of the `others`, which did not change.

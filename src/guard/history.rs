@@ -5,18 +5,17 @@ use std::collections::{HashMap, HashSet};
 use jiff::civil::Date;
 use unicode_normalization::UnicodeNormalization;
 
-use super::fate::Pair;
+use super::alike::Pool;
+use super::fate::{self, Pair};
 use super::mends::Links;
 use crate::check::rules::dates;
 use crate::check::secret;
-use crate::markdown::date::DateValue;
+use crate::markdown::date::{self, DateValue};
 use crate::markdown::entry::{self, Entry, Shape};
 use crate::markdown::text::Encoding;
 
 /// Mending a link may put this many more bytes in its place.
 const LONGEST_MEND: usize = 200;
-/// How many new entries are searched for one that was annotated or mended.
-const MOST_SEARCHED: usize = 2000;
 
 /// An entry's text with only what cannot change its meaning taken out.
 fn exact(text: &str) -> String {
@@ -31,135 +30,150 @@ fn exact(text: &str) -> String {
         .collect()
 }
 
+fn exact_parts(entry: &Entry) -> Vec<String> {
+    entry.text.lines().map(exact).collect()
+}
+
+fn days(entry: &Entry) -> impl Iterator<Item = Date> {
+    entry.dates().filter_map(|(value, _)| match value {
+        DateValue::Valid(day) => Some(day),
+        _ => None,
+    })
+}
+
 /// An entry after the change.
 struct Survivor {
     /// Its own text, then its children's.
     parts: Vec<String>,
-    dates: Vec<DateValue>,
+    whole: String,
+    days: Vec<Date>,
     archived: bool,
 }
 
+/// The entries after the change, and the ways to find an old one among them.
 pub struct Survivors<'a> {
     all: Vec<Survivor>,
-    by_text: HashMap<String, Vec<usize>>,
-    /// Those that were not there before.
-    new: Vec<usize>,
+    /// By their own text, once with each of their days and once with none.
+    by_text: HashMap<(String, Option<Date>), Vec<usize>>,
+    /// Those that were not there before, each with its key.
+    new: Vec<(usize, String)>,
     /// Every line after the change.
     lines: HashSet<&'a str>,
-    pairs: &'a [Pair],
+    /// The days that headings name after the change.
+    headed: HashSet<Date>,
+    today: Date,
 }
 
 impl<'a> Survivors<'a> {
     /// `old` holds the entries from before, and `archive` is the archive's path.
-    pub fn new(pairs: &'a [Pair], old: &[&Entry], archive: &str) -> Survivors<'a> {
-        let had: HashSet<String> = old.iter().map(|entry| exact(&entry.text)).collect();
+    pub fn new(pairs: &'a [Pair], old: &[&Entry], archive: &str, today: Date) -> Survivors<'a> {
+        let had: HashSet<String> = old.iter().map(|old| exact_parts(old).concat()).collect();
+        let lines = pairs.iter().flat_map(|pair| pair.after.text.lines());
+        let headings = pairs
+            .iter()
+            .flat_map(|pair| &pair.after.structure().headings);
+        let headed = headings.filter_map(|heading| match date::find(&heading.rendered)?.1.value {
+            DateValue::Valid(day) => Some(day),
+            _ => None,
+        });
         let mut survivors = Survivors {
             all: Vec::new(),
             by_text: HashMap::new(),
             new: Vec::new(),
-            lines: pairs
-                .iter()
-                .flat_map(|pair| pair.after.text.lines())
-                .map(str::trim)
-                .collect(),
-            pairs,
+            lines: lines.map(str::trim).collect(),
+            headed: headed.collect(),
+            today,
         };
         for pair in pairs {
             for entry in entry::entries(&pair.after, Shape::Item) {
-                let parts: Vec<String> = entry.text.lines().map(exact).collect();
-                let index = survivors.all.len();
-                survivors
-                    .new
-                    .extend((!had.contains(&exact(&entry.text))).then_some(index));
-                survivors
-                    .by_text
-                    .entry(parts.first().cloned().unwrap_or_default())
-                    .or_default()
-                    .push(index);
-                survivors.all.push(Survivor {
-                    parts,
-                    dates: entry.dates().map(|(value, _)| value).collect(),
-                    archived: pair.path == archive,
-                });
+                survivors.add(&entry, pair.path == archive, &had);
             }
         }
-        survivors.new.reverse();
         survivors
     }
 
-    /// Whether `entry` of `pair` is still there: as it was, in the archive, or with a finding mended.
-    pub fn have(&self, entry: &Entry, pair: &Pair, links: &Links, today: Date) -> bool {
-        let parts: Vec<String> = entry.text.lines().map(exact).collect();
-        let same_text = self.by_text.get(parts.first().map_or("", String::as_str));
-        let mut same_text = same_text
-            .into_iter()
-            .flatten()
-            .map(|index| &self.all[*index]);
-        let on_its_day = |survivor: &Survivor| self.keeps_date(entry, survivor, today);
-        let has_all = |survivor: &Survivor| {
-            survivor.parts == parts || parts.iter().all(|p| survivor.parts.contains(p))
-        };
-        if same_text.any(|survivor| on_its_day(survivor) && has_all(survivor)) {
-            return true;
-        }
-        let source = &pair.before.text[entry.span.clone()];
-        // A line of prose after an entry reads as part of it, but changes none of its lines.
-        let untouched =
-            entry.stamp.is_some() && source.lines().all(|line| self.lines.contains(line.trim()));
-        if untouched || !secret::find(source).is_empty() {
-            return true;
-        }
+    fn add(&mut self, entry: &Entry, archived: bool, had: &HashSet<String>) {
+        let (index, parts) = (self.all.len(), exact_parts(entry));
         let whole = parts.concat();
-        let dead = links.dead(&pair.path, &pair.before, entry.span.clone());
-        let mut fixed = vec![whole.as_str()];
-        for link in dead
-            .iter()
-            .map(|link| exact(&pair.before.text[link.span.clone()]))
-        {
-            fixed = fixed
-                .into_iter()
-                .flat_map(|piece| piece.split(&link).collect::<Vec<_>>())
-                .collect();
+        if !had.contains(&whole) {
+            self.new.push((index, fate::key(&entry.text)));
         }
-        let ascii = |text: &str| {
-            text.chars()
-                .filter(char::is_ascii_alphanumeric)
-                .collect::<String>()
-        };
-        self.new
-            .iter()
-            .take(MOST_SEARCHED)
-            .map(|index| &self.all[*index])
-            .any(|survivor| {
-                let text = survivor.parts.concat();
-                let annotated = survivor.archived && text.contains(&whole);
-                let relinked = fixed.len() > 1 && fits(&text, &fixed);
-                let recoded = matches!(pair.before.encoding, Encoding::Legacy { .. })
-                    && ascii(&text) == ascii(&whole);
-                annotated || ((relinked || recoded) && on_its_day(survivor))
-            })
+        for day in days(entry).map(Some).chain([None]) {
+            let own = parts.first().cloned().unwrap_or_default();
+            self.by_text.entry((own, day)).or_default().push(index);
+        }
+        self.all.push(Survivor {
+            parts,
+            whole,
+            days: days(entry).collect(),
+            archived,
+        });
     }
 
-    fn keeps_date(&self, entry: &Entry, survivor: &Survivor, today: Date) -> bool {
+    /// The new entries, for [`Survivors::have`] to search.
+    pub fn newcomers(&self) -> Pool<'_> {
+        Pool::new(self.new.iter().map(|(_, key)| key.as_str()).collect())
+    }
+
+    /// Whether `entry` of `pair` is still there: as it was, in the archive, or with a finding mended.
+    pub fn have(&self, entry: &Entry, pair: &Pair, links: &Links, newcomers: &mut Pool) -> bool {
+        let source = entry.source(&pair.before);
+        // A line of prose after an entry reads as part of it, but changes none of its lines.
+        let is_kept = |line: &str| line.trim().is_empty() || self.lines.contains(line.trim());
+        (entry.stamp.is_some() && source.lines().all(is_kept))
+            || self.have_its_words(entry)
+            || !secret::find(source).is_empty()
+            || self.have_it_mended(entry, pair, links, newcomers)
+    }
+
+    fn have_its_words(&self, entry: &Entry) -> bool {
+        let parts = exact_parts(entry);
+        let own = parts.first().cloned().unwrap_or_default();
+        let same_text = |day| self.by_text.get(&(own.clone(), day)).into_iter().flatten();
+        let day = dates::learned(entry, self.today);
+        // Only an entry that takes its date from a heading can turn up under another.
+        let elsewhere = entry.stamp.is_none().then(|| same_text(None));
+        let candidates = same_text(day).chain(elsewhere.into_iter().flatten());
+        let mut candidates = candidates.map(|at| &self.all[*at]);
+        candidates.any(|survivor| {
+            self.keeps_date(entry, survivor)
+                && (survivor.parts == parts || parts.iter().all(|p| survivor.parts.contains(p)))
+        })
+    }
+
+    /// Annotated in the archive, with its dead links mended, or in another encoding.
+    fn have_it_mended(&self, entry: &Entry, pair: &Pair, links: &Links, new: &mut Pool) -> bool {
+        let whole = exact_parts(entry).concat();
+        let mut fixed = vec![whole.as_str()];
+        for link in links.dead(&pair.path, &pair.before, entry.span.clone()) {
+            let link = exact(&pair.before.text[link.span.clone()]);
+            fixed = fixed.iter().flat_map(|piece| piece.split(&link)).collect();
+        }
+        let ascii = |text: &str| text.replace(|c: char| !c.is_ascii_alphanumeric(), "");
+        let is_legacy = matches!(pair.before.encoding, Encoding::Legacy { .. });
+        // An annotation in front turns the entry's date into text.
+        let date = entry.stamp.as_ref().map(|stamp| exact(&stamp.written));
+        let is_it = |at: usize| {
+            let survivor = &self.all[self.new[at].0];
+            let text = &survivor.whole;
+            if survivor.archived && text.contains(&whole) {
+                return self.keeps_date(entry, survivor)
+                    || date.as_ref().is_some_and(|date| text.contains(date));
+            }
+            (fits(text, &fixed) || (is_legacy && ascii(text) == ascii(&whole)))
+                && self.keeps_date(entry, survivor)
+        };
+        new.find(&fate::key(&entry.text), is_it).is_some()
+    }
+
+    fn keeps_date(&self, entry: &Entry, survivor: &Survivor) -> bool {
         // A bad date is there to be changed.
-        let Some(day) = dates::learned(entry, today).map(DateValue::Valid) else {
+        let Some(day) = dates::learned(entry, self.today) else {
             return true;
         };
         // Reordering can put an entry under another heading, but leaves its own heading in the file.
-        let heading_stays = || {
-            let mut inherited = entry
-                .section
-                .dates
-                .iter()
-                .filter(|(value, _)| *value == day);
-            inherited.any(|(_, written)| {
-                self.pairs
-                    .iter()
-                    .any(|pair| pair.after.text.contains(written))
-            })
-        };
-        survivor.dates.contains(&day)
-            || (entry.stamp.is_none() && (survivor.archived || heading_stays()))
+        survivor.days.contains(&day)
+            || (entry.stamp.is_none() && (survivor.archived || self.headed.contains(&day)))
     }
 }
 

@@ -41,6 +41,8 @@ pub struct Judgement {
     pub additions: Vec<Finding>,
     /// For each file that lost anything, the fate of each of its old lines.
     pub fates: Vec<(String, Vec<Fate>)>,
+    /// Whether a dated entry stands in new words, so that putting it back would double it.
+    pub reworded: bool,
 }
 
 impl Judgement {
@@ -55,6 +57,7 @@ pub struct Trace<'a> {
     /// The before side with no merge markers in it.
     pub before: &'a Vault,
     pub after: &'a Vault,
+    /// In the order of their paths.
     pub pairs: Vec<Pair>,
     pub fates: Fates,
     /// The dated entries that are gone or reworded, each with its pair.
@@ -70,19 +73,7 @@ pub fn judge(case: &Case) -> Result<Judgement> {
     }
     let mut pairs = read_pairs(case, &after, changed)?;
     let conflicts = clear_markers(&mut pairs);
-    let cleared = pairs
-        .iter()
-        .zip(&conflicts)
-        .filter(|(_, conflicts)| !conflicts.is_empty());
-    let cleared: Vec<_> = cleared
-        .map(|(p, _)| (p.path.clone(), Content::Bytes(p.before.text.clone().into())))
-        .collect();
-    let before = match cleared.is_empty() {
-        true => case.before.clone(),
-        false => case
-            .before
-            .with_source(Overlay::shared(&case.before.source, cleared)),
-    };
+    let before = cleared(case.before, &pairs, &conflicts);
     let mut trace = Trace {
         case,
         before: &before,
@@ -95,32 +86,17 @@ pub fn judge(case: &Case) -> Result<Judgement> {
     let mut losses = rules::losses(&trace);
     if !losses.is_empty() {
         // Only now is it worth reading the memory files that did not change.
-        let paired: BTreeSet<&str> = trace.pairs.iter().map(|pair| pair.path.as_str()).collect();
-        let others = after
-            .guarded_files()
-            .into_iter()
-            .filter(|file| !paired.contains(file.as_str()));
-        fate::find_twins(
-            &trace.pairs,
-            &mut trace.fates,
-            others.filter_map(|file| after.note(&file).ok()),
-        );
+        trace.find_twins_elsewhere();
         losses = rules::losses(&trace);
     }
     let additions = rules::added::findings(&trace);
-    for (pair, entry) in &trace.rewritten {
-        let lines = trace.fates.lines[*pair][entry.line() - 1..*entry.lines.end()].iter_mut();
-        lines
-            .filter(|fate| **fate != Fate::Empty)
-            .for_each(|fate| *fate = Fate::Lost);
-    }
-    let fates = trace.pairs.into_iter().zip(trace.fates.lines);
-    let fates = fates
-        .filter(|(pair, fates)| fates.contains(&Fate::Lost) || (pair.existed && !pair.remains));
+    let mut rewritten = trace.rewritten.iter();
+    let reworded = rewritten.any(|(pair, entry)| trace.is_reworded(*pair, entry));
     Ok(Judgement {
         losses,
         additions,
-        fates: fates.map(|(pair, fates)| (pair.path, fates)).collect(),
+        fates: trace.into_fates(),
+        reworded,
     })
 }
 
@@ -150,21 +126,10 @@ fn read_pairs(case: &Case, after: &Vault, mut files: BTreeSet<String>) -> Result
         .union(&homes)
         .filter(|file| !listing::is_evicted(&*after.source, file))
     {
-        let read = |vault: &Vault, wanted: bool| match wanted
-            .then(|| vault.source.is_file(path).then(|| vault.source.read(path)))
-            .flatten()
-        {
-            // Past the limit nothing is loaded, which is as good as empty.
-            Some(Err(Unreadable::TooLarge)) => Ok(Some(Vec::new())),
-            None => Ok(None),
-            Some(Ok(bytes)) => Ok(Some(bytes)),
-            Some(Err(_)) => vault.source.bytes(path),
-        };
-        let old = read(before, before.guards(path))?;
-        let new = read(
-            after,
-            before.guards(path) || after.guards(path) || homes.contains(path),
-        )?;
+        let is_memory = before.guards(path) || after.guards(path) || homes.contains(path);
+        let old = before.guards(path).then(|| read(before, path));
+        let new = is_memory.then(|| read(after, path));
+        let (old, new) = (old.transpose()?.flatten(), new.transpose()?.flatten());
         pairs.push(Pair {
             path: path.clone(),
             existed: old.is_some(),
@@ -174,6 +139,17 @@ fn read_pairs(case: &Case, after: &Vault, mut files: BTreeSet<String>) -> Result
         });
     }
     Ok(pairs)
+}
+
+fn read(vault: &Vault, file: &str) -> Result<Option<Vec<u8>>> {
+    let source = &vault.source;
+    match source.is_file(file).then(|| source.read(file)) {
+        None => Ok(None),
+        Some(Ok(bytes)) => Ok(Some(bytes)),
+        // Past the limit nothing is loaded, which is as good as empty.
+        Some(Err(Unreadable::TooLarge)) => Ok(Some(Vec::new())),
+        Some(Err(_)) => source.bytes(file),
+    }
 }
 
 /// Where a change resolves old conflicts, blanks their markers on the before side, since they glue
@@ -193,57 +169,90 @@ fn clear_markers(pairs: &mut [Pair]) -> Vec<Vec<Range<usize>>> {
         .collect()
 }
 
+/// `before`, with the files whose markers were blanked.
+fn cleared(before: &Vault, pairs: &[Pair], conflicts: &[Vec<Range<usize>>]) -> Vault {
+    let blanked = pairs.iter().zip(conflicts).filter(|(_, c)| !c.is_empty());
+    let blanked: Vec<_> = blanked
+        .map(|(p, _)| (p.path.clone(), Content::Bytes(p.before.text.clone().into())))
+        .collect();
+    match blanked.is_empty() {
+        true => before.clone(),
+        false => before.with_source(Overlay::shared(&before.source, blanked)),
+    }
+}
+
+/// An entry's lines, from 0.
+fn lines_of(entry: &Entry) -> Range<usize> {
+    entry.line() - 1..*entry.lines.end()
+}
+
 impl Trace<'_> {
     pub fn is_dated(&self) -> bool {
         self.before.layout.profile.name == ProfileName::Dated
+    }
+
+    /// Whether something like a rewritten entry still stands.
+    pub fn is_reworded(&self, pair: usize, entry: &Entry) -> bool {
+        let first = self.fates.lines[pair][entry.line() - 1];
+        !matches!(first, Fate::Lost | Fate::Mended)
     }
 
     /// Finds the rewritten entries, and sets aside each removal that mends a finding.
     fn excuse(&mut self, conflicts: &[Vec<Range<usize>>]) {
         let links = Links::new((!self.case.partial).then_some(self.before), self.after);
         let entries = self.old_entries();
-        let dated = self.is_dated();
-        let survivors = dated.then(|| {
-            let old: Vec<&Entry> = entries.iter().flatten().collect();
-            Survivors::new(&self.pairs, &old, &self.after.archive())
-        });
+        let old: Vec<&Entry> = entries.iter().flatten().collect();
+        let survivors = (self.is_dated() && !old.is_empty())
+            .then(|| Survivors::new(&self.pairs, &old, &self.after.archive(), self.case.today));
+        let mut search = survivors.as_ref().map(|all| (all, all.newcomers()));
+        let dated = search.is_some();
         for (index, (pair, entries)) in self.pairs.iter().zip(&entries).enumerate() {
-            let fates = &mut self.fates.lines[index];
-            let lines = |entry: &Entry| entry.line() - 1..*entry.lines.end();
-            let in_conflict = |entry: &Entry| {
-                conflicts[index]
-                    .iter()
-                    .any(|c| c.contains(&(entry.line() - 1)))
+            let (fates, conflicts) = (&mut self.fates.lines[index], &conflicts[index]);
+            let is_history = |entry: &Entry| {
+                let in_conflict = conflicts.iter().any(|c| c.contains(&(entry.line() - 1)));
+                dated && entry.dates().next().is_some() && !in_conflict
             };
-            let is_history = |entry: &Entry| entry.dates().next().is_some() && !in_conflict(entry);
-            let survives = |entry: &Entry| match &survivors {
-                Some(survivors) if is_history(entry) => {
-                    survivors.have(entry, pair, &links, self.case.today)
-                }
-                _ => !fates[lines(entry)].contains(&Fate::Lost),
+            let survives = |entry: &Entry| match search.as_mut().filter(|_| is_history(entry)) {
+                Some((all, newcomers)) => all.have(entry, pair, &links, newcomers),
+                None => !fates[lines_of(entry)].contains(&Fate::Lost),
             };
-            let mut alive: Vec<bool> = entries.iter().map(survives).collect();
-            if alive.contains(&false) && alive.contains(&true) {
-                for redundant in mends::redundant(entries, |entry| alive[entry]) {
-                    alive[redundant] = true;
-                }
-            }
+            let alive = mends::with_redundant(entries, entries.iter().map(survives).collect());
             for (entry, alive) in entries.iter().zip(alive) {
-                match alive {
-                    true => mends::excuse(fates, lines(entry)),
-                    false if dated && is_history(entry) => {
-                        self.rewritten.push((index, entry.clone()))
-                    }
-                    false => {}
+                if alive {
+                    mends::excuse(fates, lines_of(entry));
+                } else if is_history(entry) {
+                    self.rewritten.push((index, entry.clone()));
                 }
             }
-            conflicts[index]
-                .iter()
-                .for_each(|conflict| mends::excuse(fates, conflict.clone()));
+            for conflict in conflicts {
+                mends::excuse(fates, conflict.clone());
+            }
             if fates.contains(&Fate::Lost) {
                 mends::excuse_lines(pair, fates, &links);
             }
         }
+    }
+
+    fn find_twins_elsewhere(&mut self) {
+        let paired: BTreeSet<&String> = self.pairs.iter().map(|pair| &pair.path).collect();
+        let files = self.after.guarded_files();
+        let others = files.iter().filter(|file| !paired.contains(file));
+        let others = others.filter_map(|file| self.after.note(file).ok());
+        fate::find_twins(&self.pairs, &mut self.fates, others);
+    }
+
+    /// The fates in each file that lost anything. A rewritten entry is lost whole.
+    fn into_fates(mut self) -> Vec<(String, Vec<Fate>)> {
+        for (pair, entry) in &self.rewritten {
+            let lines = self.fates.lines[*pair][lines_of(entry)].iter_mut();
+            for fate in lines.filter(|fate| **fate != Fate::Empty) {
+                *fate = Fate::Lost;
+            }
+        }
+        let all = self.pairs.into_iter().zip(self.fates.lines);
+        all.filter(|(pair, fates)| fates.contains(&Fate::Lost) || (pair.existed && !pair.remains))
+            .map(|(pair, fates)| (pair.path, fates))
+            .collect()
     }
 
     /// For each pair, the entries that it had, if it is the main file or the archive and changed.

@@ -78,21 +78,23 @@ pub fn excuse(fates: &mut [Fate], lines: Range<usize>) {
         .for_each(|fate| *fate = Fate::Mended);
 }
 
-/// The entries that did not survive, but have a duplicate that did.
-pub fn redundant(entries: &[Entry], survives: impl Fn(usize) -> bool) -> Vec<usize> {
+/// `alive` says which entries survive. An entry also does if a duplicate of it does.
+pub fn with_redundant(entries: &[Entry], mut alive: Vec<bool>) -> Vec<bool> {
+    if !alive.contains(&true) || !alive.contains(&false) {
+        return alive;
+    }
     let facts = parallel::map(entries, 512, twins::fact);
-    let clusters = facts::groups(&facts, &|_, _| false)
-        .into_iter()
-        .filter(|group| {
-            matches!(
-                group.relation,
-                Relation::Duplicate | Relation::NearDuplicate
-            ) && group.members.iter().any(|member| survives(*member))
-        });
-    clusters
-        .flat_map(|group| group.members)
-        .filter(|member| !survives(*member))
-        .collect()
+    let mut groups = facts::groups(&facts, &|_, _| false);
+    groups.retain(|group| {
+        matches!(
+            group.relation,
+            Relation::Duplicate | Relation::NearDuplicate
+        ) && group.members.iter().any(|member| alive[*member])
+    });
+    for member in groups.into_iter().flat_map(|group| group.members) {
+        alive[member] = true;
+    }
+    alive
 }
 
 /// If `note` has merge conflicts: its text with the marker lines blank, and the lines between them.

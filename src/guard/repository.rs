@@ -1,17 +1,20 @@
 //! Judges what is staged in a repository, or its commits: each vault that they touch, by itself.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use jiff::civil::Date;
 
-use super::{Case, judge, vaults};
-use crate::check::{Finding, Policy};
+use super::{Case, Judgement, judge, vaults};
+use crate::check::{Policy, load};
 use crate::error::Result;
 use crate::git::{Blob, Commit, Difference, Oid, Repo};
 use crate::markdown::document::Document;
 use crate::markdown::merge::merge;
+use crate::vault::layout::Main;
 use crate::vault::overlay::{Content, Overlay};
+use crate::vault::profile::{DAILY_FOLDER, ProfileName};
 use crate::vault::settings::Settings;
 use crate::vault::source::Source;
 use crate::vault::stored::{Folder, Stored};
@@ -32,7 +35,9 @@ pub struct Guard {
 pub struct Ruling {
     /// Its folder in the repository.
     pub vault: String,
-    pub findings: Vec<Finding>,
+    pub judgement: Judgement,
+    /// Its archive, from that folder.
+    pub archive: String,
     /// Why its settings could not be used, if they could not.
     pub warning: Option<String>,
 }
@@ -104,6 +109,8 @@ impl Guard {
                 .collect(),
             merge_base: None,
         };
+        // The files that an earlier parent of an octopus merge changed.
+        let mut brought = BTreeSet::new();
         for (first, other) in first
             .iter()
             .flat_map(|first| others.iter().map(move |other| (first, other)))
@@ -115,11 +122,12 @@ impl Guard {
             let other = self.repo.named_commit(other.as_str())?;
             let mut merged = BTreeMap::new();
             for difference in self.repo.differences(base.as_ref(), Some(&other.tree))? {
-                let ours = self.repo.lookup(Some(&first.tree), &difference.path)?;
-                merged.extend(
-                    self.merged(&difference, ours)?
-                        .map(|content| (difference.path, content)),
-                );
+                let is_shared = !brought.insert(difference.path.clone());
+                let content = match is_shared {
+                    true => self.union(&difference, &*step.before)?,
+                    false => self.merged(&difference, first, &*step.before)?,
+                };
+                merged.extend(content.map(|content| (difference.path, content)));
             }
             step.changed.extend(merged.keys().cloned());
             step.before = Overlay::shared(&step.before, merged);
@@ -129,21 +137,37 @@ impl Guard {
     }
 
     /// `None` where our side stands as it is.
-    fn merged(&self, theirs: &Difference, ours: Option<Blob>) -> Result<Option<Content>> {
+    fn merged(
+        &self,
+        theirs: &Difference,
+        first: &Commit,
+        so_far: &dyn Source,
+    ) -> Result<Option<Content>> {
+        let ours = self.repo.lookup(Some(&first.tree), &theirs.path)?;
         if ours == theirs.before || ours.is_none() {
             return Ok(Some(Content::of_blob(&self.repo, theirs.after.clone())));
         }
-        if ours == theirs.after || theirs.after.is_none() || !path::is_note(&theirs.path) {
+        match ours == theirs.after {
+            true => Ok(None),
+            false => self.union(theirs, so_far),
+        }
+    }
+
+    /// A note that both sides changed, with the lines of both.
+    fn union(&self, theirs: &Difference, ours: &dyn Source) -> Result<Option<Content>> {
+        if theirs.after.is_none() || !path::is_note(&theirs.path) {
             return Ok(None);
         }
         let read = |blob: &Option<Blob>| -> Result<Document> {
-            let bytes = blob
-                .as_ref()
-                .filter(|blob| blob.mode.is_file())
-                .map(|blob| self.repo.bytes(&blob.oid));
-            Ok(Document::decode(&bytes.transpose()?.unwrap_or_default()))
+            let file = blob.as_ref().filter(|blob| blob.mode.is_file());
+            let bytes = file.map(|blob| self.repo.bytes(&blob.oid)).transpose()?;
+            Ok(Document::decode(&bytes.unwrap_or_default()))
         };
-        let union = merge(&read(&theirs.before)?, &read(&ours)?, &read(&theirs.after)?);
+        let ours = ours
+            .is_file(&theirs.path)
+            .then(|| ours.read(&theirs.path).ok());
+        let ours = Document::decode(&ours.flatten().unwrap_or_default());
+        let union = merge(&read(&theirs.before)?, &ours, &read(&theirs.after)?);
         Ok(Some(Content::Bytes(union.document.to_bytes())))
     }
 
@@ -186,7 +210,8 @@ impl Guard {
             })?;
             rulings.push(Ruling {
                 vault: folder.clone(),
-                findings: judgement.into_findings(),
+                judgement,
+                archive: before.archive(),
                 warning,
             });
             judged.extend([folder.clone(), home]);
@@ -202,37 +227,53 @@ impl Guard {
         trusted: Option<&Arc<dyn Source>>,
     ) -> (Vault, Option<String>) {
         let root = self.repo.work_tree.clone().unwrap_or_default().join(folder);
-        let open = |whole: &Arc<dyn Source>| {
-            let source = Folder::shared(whole, folder);
-            match Vault::read(&root, source.clone(), None)
-                .and_then(|v| Policy::of(&v).map(drop).map(|()| v))
-            {
-                Ok(vault) => (vault, None),
-                Err(error) => {
-                    let warning = format!("{error}; the default settings apply");
-                    (
-                        Vault::with(&root, source, Settings::default(), Zones::default()),
-                        Some(warning),
-                    )
-                }
-            }
-        };
+        let side = |whole| Folder::shared(whole, folder);
+        let (trusted, before, after) = (trusted.map(side), &side(&step.before), &side(&step.after));
         // The oldest side on which there is a vault here gives the profile and the settings.
-        let is_vault = |(vault, _): &(Vault, _)| {
-            vault.layout.main.is_some()
-                || vaults::has_settings(&*vault.source)
-                || !vault.guarded_files().is_empty()
-        };
-        let own = open(&step.before);
-        let (model, warning) = match trusted.map(open).filter(is_vault) {
-            Some(trusted) => trusted,
-            None if is_vault(&own) => return (self.with_limits(own.0), own.1),
-            None => open(&step.after),
-        };
-        (self.with_limits(model.with_source(own.0.source)), warning)
+        let mut opened = trusted.iter().chain([before]).map(|side| open(&root, side));
+        let found = opened.find(|(vault, _)| is_vault(vault));
+        let (mut model, warning) = found.unwrap_or_else(|| open(&root, after));
+        for later in [before, after] {
+            if is_blank(&model) {
+                let (settings, zones) =
+                    (Settings::clone(&model.settings), Zones::clone(&model.zones));
+                model = Vault::with(&root, later.clone(), settings, zones);
+            }
+        }
+        if !Arc::ptr_eq(&model.source, before) {
+            model = model.with_source(before.clone());
+        }
+        (self.with_limits(model), warning)
     }
 
     pub fn with_limits(&self, vault: Vault) -> Vault {
         vault.with_limits(self.max_deletions, self.max_deleted_lines)
     }
+}
+
+fn open(root: &Path, source: &Arc<dyn Source>) -> (Vault, Option<String>) {
+    let read = Vault::read(root, source.clone(), None);
+    match read.and_then(|vault| Policy::of(&vault).map(drop).map(|()| vault)) {
+        Ok(vault) => (vault, None),
+        Err(error) => (
+            Vault::with(root, source.clone(), Settings::default(), Zones::default()),
+            Some(format!("{error}; the default settings apply")),
+        ),
+    }
+}
+
+fn is_vault(vault: &Vault) -> bool {
+    vault.layout.main.is_some()
+        || vaults::has_settings(&*vault.source)
+        || !vault.guarded_files().is_empty()
+}
+
+/// A main file of headings alone passes for `dated`, but its first entries say what it is.
+fn is_blank(vault: &Vault) -> bool {
+    let layout = &vault.layout;
+    let has_no_content = |main: &Arc<Main>| load::content_lines(&main.note) == 0;
+    !layout.chosen
+        && layout.profile.name == ProfileName::Dated
+        && layout.content.as_ref().is_some_and(has_no_content)
+        && !vault.source.is_folder(DAILY_FOLDER)
 }

@@ -1,5 +1,6 @@
 //! `guard`: refuses a change that loses memory.
 
+use std::env;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,9 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::refusal::{self, Objection};
 use super::screen::Screen;
+use super::ways::{self, Loss, Scene, Way};
 use super::{About, Access, Context, Format, Group, Operation};
 use crate::error::{Code, Error, Exit, Result};
-use crate::git::{Commit, Repo};
+use crate::git::Repo;
 use crate::guard::repository::{self, Ruling};
 use crate::ledger::watch::Watch;
 use crate::vault::discover;
@@ -50,12 +52,9 @@ pub struct Guarded {
     /// The snapshot or commit that the files on disk were held against.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub against: Option<String>,
-    /// Whether a merge is being committed.
-    #[serde(skip)]
-    pub merging: bool,
-    /// What a command needs to be run from here on the folders in `findings`.
-    #[serde(skip)]
-    pub way_to_top: String,
+    /// The commands that put back or archive what was lost.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ways: Vec<Way>,
 }
 
 impl Operation for Guard {
@@ -73,13 +72,9 @@ impl Operation for Guard {
             self.on_disk(context, &mut output)?;
         } else {
             let guard = self.in_repository(context)?;
-            output.way_to_top = way_to(guard.repo.work_tree.as_deref());
             match &self.range {
                 Some(range) => in_range(&guard, range, &mut output)?,
-                None => {
-                    output.merging = !guard.repo.merge_heads().is_empty();
-                    output.add(guard.staged()?, None);
-                }
+                None => in_index(&guard, &mut output)?,
             }
         }
         output.allowed = output.findings.is_empty();
@@ -112,14 +107,14 @@ impl Guard {
         reference.vault = reference
             .vault
             .with_limits(self.max_deletions, self.max_deleted_lines);
-        let findings = watch.judge(&reference)?.into_findings();
-        output.findings.extend(
-            findings
-                .into_iter()
-                .map(|finding| Objection::new(finding, "", None)),
-        );
+        let ruling = Ruling {
+            vault: String::new(),
+            judgement: watch.judge(&reference)?,
+            archive: reference.vault.archive(),
+            warning: None,
+        };
+        output.add(ruling, Scene::Disk, &way_to(Some(&root)));
         output.against = Some(reference.name);
-        output.way_to_top = way_to(Some(&root));
         Ok(())
     }
 
@@ -163,6 +158,18 @@ impl Guard {
     }
 }
 
+fn in_index(guard: &repository::Guard, output: &mut Guarded) -> Result<()> {
+    let scene = match guard.repo.merge_heads().is_empty() {
+        true => Scene::Index,
+        false => Scene::Merge,
+    };
+    let top = way_to(guard.repo.work_tree.as_deref());
+    for ruling in guard.staged()? {
+        output.add(ruling, scene, &top);
+    }
+    Ok(())
+}
+
 fn in_range(guard: &repository::Guard, range: &str, output: &mut Guarded) -> Result<()> {
     let Some((from, to)) = range.split_once("...").or(range.split_once("..")) else {
         let message = format!("`{range}` is not a range");
@@ -181,6 +188,12 @@ fn in_range(guard: &repository::Guard, range: &str, output: &mut Guarded) -> Res
     let (from, Some(to)) = (end(from)?, end(to)?) else {
         return Ok(());
     };
+    // In a clone the new branch has its ref already. Where it is being pushed to, it has not, so
+    // a ref that holds its tip is an old one.
+    let is_remote = guard.repo.work_tree.is_none() || env::var_os("GIT_QUARANTINE_PATH").is_some();
+    if from.is_none() && is_remote && guard.repo.is_on_a_ref(&to.oid)? {
+        return Ok(());
+    }
     let commits = guard
         .repo
         .commits_between(from.as_ref().map(|from| &from.oid), &to.oid)?;
@@ -189,39 +202,41 @@ fn in_range(guard: &repository::Guard, range: &str, output: &mut Guarded) -> Res
         (None, Some(parent)) => guard.repo.commit(parent.as_str())?,
         (from, _) => from,
     };
+    let top = way_to(guard.repo.work_tree.as_deref());
+    let mut first_refused = None;
     for commit in &commits {
-        output.add(guard.commit(commit, trusted.as_ref())?, Some(commit));
+        for ruling in guard.commit(commit, trusted.as_ref())? {
+            output.add(ruling, Scene::Commit(commit), &top);
+        }
+        first_refused = first_refused.or((!output.findings.is_empty()).then_some(commit));
     }
+    output.ways.extend(first_refused.and_then(ways::squash));
     Ok(())
 }
 
 impl Guarded {
-    fn add(&mut self, rulings: Vec<Ruling>, commit: Option<&Commit>) {
-        for ruling in rulings {
-            self.warnings.extend(
-                ruling
-                    .warning
-                    .filter(|warning| !self.warnings.contains(warning)),
-            );
-            self.findings.extend(
-                ruling
-                    .findings
-                    .into_iter()
-                    .map(|f| Objection::new(f, &ruling.vault, commit)),
-            );
-        }
+    /// `top` leads to the folder that the ruling's vault counts from.
+    fn add(&mut self, ruling: Ruling, scene: Scene, top: &str) {
+        self.ways.extend(
+            Loss::of(&ruling, scene, top)
+                .map(|loss| loss.ways())
+                .unwrap_or_default(),
+        );
+        let warning = ruling.warning.filter(|new| !self.warnings.contains(new));
+        self.warnings.extend(warning);
+        let objection = |finding| Objection::new(finding, &ruling.vault, scene.commit());
+        let findings = ruling.judgement.into_findings();
+        self.findings.extend(findings.into_iter().map(objection));
     }
 }
 
-/// `folder` as it can be typed here: nothing if this is it.
+/// `folder` as the caller can type it: nothing if that is where they are.
 fn way_to(folder: Option<&Path>) -> String {
-    let here = std::env::current_dir()
-        .and_then(std::fs::canonicalize)
-        .unwrap_or_default();
+    let here = env::current_dir().and_then(std::fs::canonicalize);
+    let here = here.unwrap_or_default();
     let folder = folder.unwrap_or(&here);
-    folder
-        .strip_prefix(&here)
-        .unwrap_or(folder)
-        .to_string_lossy()
-        .into_owned()
+    // Git runs a hook at the top of the work tree, wherever `git commit` was typed.
+    let typed_in = here.join(env::var_os("GIT_PREFIX").unwrap_or_default());
+    let way = folder.strip_prefix(typed_in).unwrap_or(folder);
+    way.to_string_lossy().into_owned()
 }

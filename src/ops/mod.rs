@@ -15,6 +15,7 @@ mod restore;
 pub mod screen;
 mod setup;
 mod snapshot;
+mod ways;
 
 pub use check::Format;
 pub use context::Context;

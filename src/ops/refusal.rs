@@ -1,18 +1,15 @@
-//! What the guard says when it refuses: the lost lines, and the exact ways on.
-
-use std::collections::BTreeSet;
+//! What the guard says when it refuses: the lost lines, and the ways on.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::guard::{Guard, Guarded};
 use super::screen::{Screen, Style};
+use super::ways::Way;
 use super::{Format, github};
 use crate::check::Finding;
 use crate::git::Commit;
-use crate::guard::rules::RULES;
 use crate::markdown::text::counted;
-use crate::vault::layout::ARCHIVE;
 use crate::vault::path;
 
 const MOST_SHOWN: usize = 12;
@@ -50,218 +47,112 @@ impl Objection {
             finding,
         }
     }
-
-    fn is_loss(&self) -> bool {
-        RULES.iter().any(|rule| rule.id == self.finding.rule)
-    }
 }
 
 pub fn show(input: &Guard, output: &Guarded, screen: &mut Screen) {
     for warning in &output.warnings {
         screen.put(Style::Warning, "warning: ").plain(warning).end();
     }
-    for group in output
-        .findings
-        .chunk_by(|a, b| (&a.commit, &a.vault) == (&b.commit, &b.vault))
-    {
+    let most = if input.all { usize::MAX } else { MOST_SHOWN };
+    let same_place = |a: &Objection, b: &Objection| (&a.commit, &a.vault) == (&b.commit, &b.vault);
+    let mut ways = output.ways.iter().peekable();
+    for group in output.findings.chunk_by(same_place) {
+        let first = &group[0];
+        if first.commit.is_some() {
+            screen.put(Style::Strong, &first.subject).end();
+        }
         if input.format == Format::Github {
             let findings: Vec<Finding> = group.iter().map(|one| one.finding.clone()).collect();
-            github::annotate(&findings, &group[0].vault, screen);
-            continue;
+            github::annotate(&findings, &first.vault, screen);
+        } else {
+            for same_rule in group.chunk_by(|a, b| a.finding.rule == b.finding.rule) {
+                show_rule(same_rule, most, screen);
+            }
         }
-        if group[0].commit.is_some() {
-            screen.put(Style::Strong, &group[0].subject).end();
-        }
-        for same_rule in group.chunk_by(|a, b| a.finding.rule == b.finding.rule) {
-            show_rule(
-                same_rule,
-                if input.all { usize::MAX } else { MOST_SHOWN },
-                screen,
-            );
-        }
-        if group.iter().any(Objection::is_loss) {
-            ways_on(input, output, group, screen);
-        }
+        let is_here =
+            |way: &&Way| way.commit == first.commit && way.vault.as_ref() == Some(&first.vault);
+        show_ways(std::iter::from_fn(|| ways.next_if(is_here)), screen);
     }
-    match (&output.against, output.allowed) {
-        (Some(against), true) => screen
-            .put(Style::Good, "allowed")
-            .plain(format!(": nothing was lost since {against}"))
-            .end(),
-        // A hook that has nothing to say keeps quiet.
-        (None, true) if input.range.is_none() => screen,
-        (None, true) => screen
-            .put(Style::Good, "allowed")
-            .plain(": no commit loses memory")
-            .end(),
-        (against, false) => {
-            let since = against
-                .as_ref()
-                .map(|against| format!(" since {against}"))
-                .unwrap_or_default();
-            let findings = counted(output.findings.len(), "finding");
-            screen
-                .put(Style::Bad, "refused")
-                .plain(format!(" by memvet guard: {findings}{since}"))
-                .end()
-        }
-    };
+    show_ways(ways, screen);
+    show_verdict(input, output, screen);
 }
 
+fn show_verdict(input: &Guard, output: &Guarded, screen: &mut Screen) {
+    let since = output.against.as_ref().map(|it| format!(" since {it}"));
+    let (style, verdict, detail) = match (output.allowed, since) {
+        (true, Some(since)) => (Style::Good, "allowed", format!(": nothing was lost{since}")),
+        // A hook that has nothing to say keeps quiet.
+        (true, None) if input.range.is_none() => return,
+        (true, None) => (Style::Good, "allowed", ": no commit loses memory".into()),
+        (false, since) => {
+            let findings = counted(output.findings.len(), "finding");
+            let detail = format!(" by memvet guard: {findings}{}", since.unwrap_or_default());
+            (Style::Bad, "refused", detail)
+        }
+    };
+    screen.put(style, verdict).plain(detail).end();
+}
+
+/// Shows the findings of one rule, with at most `most` of their lines.
 fn show_rule(objections: &[Objection], most: usize, screen: &mut Screen) {
-    let first = &objections[0];
+    let first = &objections[0].finding;
     screen
-        .put(Style::Bad, format!("refused[{}]", first.finding.rule))
+        .put(Style::Bad, format!("refused[{}]", first.rule))
         .end();
-    let mut left = most;
-    let mut hidden = 0;
+    let mut count = 0;
     let mut last_header = None;
     for Objection { finding, vault, .. } in objections {
-        let own = finding
-            .text
-            .iter()
-            .map(|text| (&finding.path, finding.line, text));
-        let lines = own.chain(
-            finding
-                .related
-                .iter()
-                .map(|place| (&place.path, place.line, &place.text)),
-        );
-        if left > 0
-            && last_header.replace((&finding.path, &finding.message))
-                != Some((&finding.path, &finding.message))
-        {
-            screen.plain("  ").put(
-                Style::Strong,
-                format!("{}:{}", path::join(vault, &finding.path), finding.line),
-            );
+        let header = Some((&finding.path, &finding.message));
+        if count < most && last_header != header {
+            let place = format!("{}:{}", path::join(vault, &finding.path), finding.line);
+            screen.plain("  ").put(Style::Strong, place);
             screen.plain(": ").plain(&finding.message).end();
+            last_header = header;
         }
-        for (file, line, text) in lines {
-            if left == 0 {
-                hidden += 1;
-                continue;
+        for (file, line, text) in lines(finding) {
+            if count < most {
+                screen
+                    .put(Style::Faint, format!("  {line:>4} | "))
+                    .plain(text);
+                if *file != finding.path {
+                    screen.put(Style::Faint, format!("  ({file})"));
+                }
+                screen.end();
             }
-            left -= 1;
-            screen
-                .put(Style::Faint, format!("  {line:>4} | "))
-                .plain(text);
-            if *file != finding.path {
-                screen.put(Style::Faint, format!("  ({file})"));
-            }
-            screen.end();
+            count += 1;
         }
     }
-    if hidden > 0 {
-        screen
-            .put(
-                Style::Faint,
-                format!("       | … and {hidden} more (`--all` shows them)"),
-            )
-            .end();
+    if count > most {
+        let more = format!("       | … and {} more (`--all` shows them)", count - most);
+        screen.put(Style::Faint, more).end();
     }
-    if !first.finding.hint.contains("memvet restore") {
-        screen.help("  ", &first.finding.hint);
+    // The ways on say it better, with the paths filled in.
+    if !first.hint.contains("memvet restore") {
+        screen.help("  ", &first.hint);
     }
     screen.end();
 }
 
-fn ways_on(input: &Guard, output: &Guarded, group: &[Objection], screen: &mut Screen) {
-    let folder = path::join(&output.way_to_top, &group[0].vault);
-    let folder = folder.trim_end_matches('/');
-    let at = if folder.is_empty() {
-        String::new()
-    } else {
-        format!(" -C {}", quoted(folder))
-    };
-    let losses = || {
-        group
+fn lines(finding: &Finding) -> impl Iterator<Item = (&String, usize, &String)> {
+    let own = finding
+        .text
+        .iter()
+        .map(|text| (&finding.path, finding.line, text));
+    own.chain(
+        finding
+            .related
             .iter()
-            .filter(|one| one.is_loss())
-            .map(|one| &one.finding)
-    };
-    let files: BTreeSet<&str> = losses()
-        .flat_map(|f| {
-            f.related
-                .iter()
-                .map(|p| p.path.as_str())
-                .chain([f.path.as_str()])
-        })
-        .collect();
-    let (from, staged) = match &group[0].commit {
-        Some(commit) => (
-            format!(" --from {}~", commit.get(..10).unwrap_or(commit)),
-            false,
-        ),
-        None if input.worktree => (String::new(), false),
-        None => (" --from HEAD".to_owned(), true),
-    };
-    let stage = |files: Vec<&str>| match staged {
-        true => format!(
-            " && git{at} add -- {}",
-            files.into_iter().map(quoted).collect::<Vec<_>>().join(" ")
-        ),
-        false => String::new(),
-    };
-    let mut way = |title: &str, command: String| {
-        screen
-            .put(Style::Note, title)
-            .end()
-            .plain("  ")
-            .plain(command)
-            .end();
-    };
-    if output.merging {
-        way(
-            "To see what each side of the merge has:",
-            format!(
-                "git{at} diff HEAD MERGE_HEAD{}",
-                stage(files.into_iter().collect()).replacen(&format!(" && git{at} add"), "", 1)
-            ),
-        );
-        way(
-            "If the loss is meant, a person can commit with:",
-            "git commit --no-verify".to_owned(),
-        );
-    } else {
-        way(
-            "To put back what was lost, and keep what was added:",
-            format!(
-                "memvet{at} restore{from}{}",
-                stage(files.into_iter().collect())
-            ),
-        );
-        if !losses().any(|finding| finding.rule.contains("delet")) {
-            let archive = losses()
-                .next()
-                .map(|f| path::parent(&f.path))
-                .filter(|_| losses().all(|f| f.rule == "history-rewrite"));
-            let archive = path::join(archive.unwrap_or(""), ARCHIVE);
-            way(
-                "To move it to the archive instead:",
-                format!(
-                    "memvet{at} restore{from} --archive{}",
-                    stage(vec![&archive])
-                ),
-            );
-        }
-        if group[0].commit.is_none() {
-            way(
-                "If the loss is meant, a person can run:",
-                format!("memvet{at} accept --reason WHY"),
-            );
-        }
-    }
-    screen.end();
+            .map(|at| (&at.path, at.line, &at.text)),
+    )
 }
 
-/// `word` as a POSIX shell needs it.
-pub fn quoted(word: &str) -> String {
-    match word
-        .chars()
-        .all(|c| c.is_alphanumeric() || "/._-".contains(c))
-    {
-        true => word.to_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
+fn show_ways<'a>(ways: impl Iterator<Item = &'a Way>, screen: &mut Screen) {
+    let ways: Vec<&Way> = ways.collect();
+    for way in &ways {
+        screen.put(Style::Note, way.purpose).plain(":").end();
+        screen.plain("  ").plain(&way.command).end();
+    }
+    if !ways.is_empty() {
+        screen.end();
     }
 }

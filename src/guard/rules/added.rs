@@ -22,57 +22,58 @@ pub fn findings(trace: &Trace) -> Vec<Finding> {
     if now.is_empty() {
         return now;
     }
-    // A finding that moves to another file is still an old one.
-    let anywhere = |finding: &Finding| Finding {
-        path: String::new(),
-        ..finding.clone()
-    };
-    let mut old = blocking(trace, trace.before, |pair| &pair.before);
-    for pair in trace.pairs.iter().filter(|pair| pair.existed) {
-        let as_it_was = trace
-            .case
-            .before
-            .note(&pair.path)
-            .ok()
-            .filter(|note| note.text != pair.before.text);
-        old.extend(
-            as_it_was
-                .iter()
-                .flat_map(|note| in_note(&pair.path, note))
-                .filter(|f| f.rule == MERGE_MARKER.id),
-        );
-    }
-    let mut known: Known = old
-        .iter()
-        .map(|finding| known::accept(&anywhere(finding)))
-        .collect();
-    let weight = |findings: &[Finding], rule: &str| -> usize {
-        let kin = findings
-            .iter()
-            .filter(|f| f.rule.trim_start_matches("near-") == rule.trim_start_matches("near-"));
-        kin.map(|finding| finding.related.len() + 1).sum()
-    };
+    let old = old_findings(trace);
+    let accepted = old.iter().map(|old| known::accept(&anywhere(old)));
+    let mut known: Known = accepted.collect();
     let no_worse: Vec<&str> = FORGIVEN_AT_FIRST
         .into_iter()
         .filter(|rule| weight(&now, rule) <= weight(&old, rule))
         .collect();
-    // So is one whose entry was lightly edited.
-    let is_edited = |finding: &Finding| {
-        let pair = trace
-            .pairs
-            .iter()
-            .position(|pair| pair.path == finding.path);
-        let mut lines = finding
-            .related
-            .iter()
-            .map(|place| place.line)
-            .chain([finding.line]);
-        no_worse.contains(&finding.rule)
-            && pair
-                .is_some_and(|pair| lines.any(|line| trace.fates.edits.contains(&(pair, line - 1))))
-    };
-    now.retain(|finding| !known.excuses(&anywhere(finding)) && !is_edited(finding));
+    now.retain(|finding| {
+        !known.excuses(&anywhere(finding))
+            && (!no_worse.contains(&finding.rule) || is_on_a_new_line(trace, finding))
+    });
     now
+}
+
+fn old_findings(trace: &Trace) -> Vec<Finding> {
+    let mut old = blocking(trace, trace.before, |pair| &pair.before);
+    // Markers that were blanked on the before side are old ones too.
+    for pair in trace.pairs.iter().filter(|pair| pair.existed) {
+        let as_it_was = trace.case.before.note(&pair.path).ok();
+        if let Some(note) = as_it_was.filter(|note| note.text != pair.before.text) {
+            let found = in_note(&pair.path, &note).into_iter();
+            old.extend(found.filter(|finding| finding.rule == MERGE_MARKER.id));
+        }
+    }
+    old
+}
+
+/// A finding that moves to another file is still an old one.
+fn anywhere(finding: &Finding) -> Finding {
+    Finding {
+        path: String::new(),
+        ..finding.clone()
+    }
+}
+
+/// How many entries break `rule` or its near kin.
+fn weight(findings: &[Finding], rule: &str) -> usize {
+    let family = rule.trim_start_matches("near-");
+    let kin = findings
+        .iter()
+        .filter(|finding| finding.rule.ends_with(family));
+    kin.map(|finding| finding.related.len() + 1).sum()
+}
+
+/// An old entry that gains a child, or is lightly edited, brings no new finding.
+fn is_on_a_new_line(trace: &Trace, finding: &Finding) -> bool {
+    let related = finding.related.iter().map(|at| (&at.path, at.line));
+    let is_new = |(path, line): (&String, usize)| {
+        let pair = trace.pairs.binary_search_by(|pair| pair.path.cmp(path));
+        pair.is_ok_and(|pair| trace.fates.fresh.contains(&(pair, line.saturating_sub(1))))
+    };
+    related.chain([(&finding.path, finding.line)]).any(is_new)
 }
 
 fn in_note(path: &str, note: &Note) -> Vec<Finding> {

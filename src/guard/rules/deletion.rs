@@ -1,5 +1,7 @@
 //! `memory-deleted` and `mass-deletion`: whole files are gone.
 
+use std::collections::HashSet;
+
 use super::with_lost_lines;
 use crate::check::rule::rule;
 use crate::check::{Finding, load};
@@ -37,7 +39,9 @@ pub fn of_main_file(trace: &Trace) -> Option<Finding> {
     let problem = match now {
         None => "the main file is gone",
         Some(now) if now.after.text.trim().is_empty() => "the main file was emptied",
-        Some(now) if lost_some && now.path != *main && !survives(trace, index) => {
+        Some(now)
+            if lost_some && now.path != *main && !survives(trace, index, &new_files(trace)) =>
+        {
             "the main file is gone"
         }
         Some(now)
@@ -55,10 +59,11 @@ pub fn of_main_file(trace: &Trace) -> Option<Finding> {
 }
 
 pub fn of_many_files(trace: &Trace) -> Option<Finding> {
+    let new_files = new_files(trace);
     let is_gone = |index: &usize| {
         let pair = &trace.pairs[*index];
         let absent = pair.existed && (!pair.remains || pair.after.text.trim().is_empty());
-        absent && !pair.before.text.trim().is_empty() && !survives(trace, *index)
+        absent && !pair.before.text.trim().is_empty() && !survives(trace, *index, &new_files)
     };
     let gone: Vec<usize> = (0..trace.pairs.len()).filter(is_gone).collect();
     let most = trace.before.settings.guard.max_deletions;
@@ -78,8 +83,14 @@ pub fn of_many_files(trace: &Trace) -> Option<Finding> {
     }))
 }
 
+/// The text of each file that was not there before.
+fn new_files<'a>(trace: &'a Trace) -> HashSet<&'a str> {
+    let new = trace.pairs.iter().filter(|pair| !pair.existed);
+    new.map(|pair| pair.after.text.as_str()).collect()
+}
+
 /// Whether a file that is gone lives on: renamed, or merged into another.
-fn survives(trace: &Trace, index: usize) -> bool {
+fn survives(trace: &Trace, index: usize, new_files: &HashSet<&str>) -> bool {
     let pair = &trace.pairs[index];
     let count = |fates: &[Fate]| {
         trace.fates.lines[index]
@@ -94,11 +105,6 @@ fn survives(trace: &Trace, index: usize) -> bool {
     );
     // Notes made from one template are each other's twins, so twins alone excuse only a sync copy.
     let is_copy = path::folded(path::name(&pair.path)).contains("conflict");
-    let renamed = || {
-        trace
-            .pairs
-            .iter()
-            .any(|other| !other.existed && other.after.text == pair.before.text)
-    };
-    (moved > 0 && lost * 10 < (moved + twins + lost) * 3) || (lost == 0 && (is_copy || renamed()))
+    let renamed = new_files.contains(pair.before.text.as_str());
+    (moved > 0 && lost * 10 < (moved + twins + lost) * 3) || (lost == 0 && (is_copy || renamed))
 }

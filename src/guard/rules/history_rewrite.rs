@@ -2,7 +2,6 @@
 
 use crate::check::Finding;
 use crate::check::rule::rule;
-use crate::guard::Fate;
 use crate::guard::judge::Trace;
 
 rule!(
@@ -16,14 +15,10 @@ rule!(
 pub fn judge(trace: &Trace) -> impl Iterator<Item = Finding> {
     trace.rewritten.iter().map(|(index, entry)| {
         let pair = &trace.pairs[*index];
-        let removed = matches!(
-            trace.fates.lines[*index][entry.line() - 1],
-            Fate::Lost | Fate::Mended
-        );
-        let message = format!(
-            "a dated entry was {}, and is not in the archive",
-            if removed { "removed" } else { "changed" }
-        );
+        let message = match trace.is_reworded(*index, entry) {
+            true => "a dated entry was changed, and is not in the archive",
+            false => "a dated entry was removed, and is not in the archive",
+        };
         Finding::new(&HISTORY_REWRITE, &pair.path, entry.line(), message)
             .about(&pair.before.text[entry.span.clone()])
     })

@@ -1,10 +1,11 @@
 //! `lines-lost`: too much is gone, from one file or from all together.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use super::with_lost_lines;
 use crate::check::Finding;
 use crate::check::rule::rule;
+use crate::guard::alike::Pool;
 use crate::guard::judge::Trace;
 use crate::guard::{Fate, alike, fate};
 use crate::markdown::text::counted;
@@ -21,6 +22,8 @@ rule!(
 
 const FEWEST_LINES: usize = 5;
 const SMALLEST_PERCENT: usize = 30;
+/// How many lines of one file both parents of a merge may have edited.
+const MOST_DISPUTED: usize = 200;
 /// A memory bank's notes on the task at hand, which are meant to be rewritten.
 const WORKING_STATE: &str = "activeContext.md";
 
@@ -71,49 +74,34 @@ fn from_one_file(trace: &Trace, index: usize) -> Option<Finding> {
     })
 }
 
-/// Where both parents edited one line, either wording may win.
 fn in_merge(trace: &Trace, index: usize) -> Option<Finding> {
     let pair = &trace.pairs[index];
-    let base = trace
-        .case
-        .merge_base
-        .as_ref()?
-        .text(&pair.path)
-        .ok()?
-        .unwrap_or_default();
-    let old: HashSet<String> = base.lines().map(fate::key).collect();
-    let new: Vec<String> = pair
-        .after
-        .text
-        .lines()
-        .map(fate::key)
-        .filter(|key| !old.contains(key))
-        .collect();
-    let kept: HashSet<String> = pair.after.text.lines().map(fate::key).collect();
-    let replaced: Vec<&String> = old
-        .iter()
-        .filter(|key| !kept.contains(*key))
-        .take(200)
-        .collect();
-    let dropped = |(line, text): &(usize, &str)| {
+    let base = trace.case.merge_base.as_ref()?.text(&pair.path).ok()?;
+    let base = base.unwrap_or_default();
+    let old: BTreeSet<String> = base.lines().map(fate::key).collect();
+    let disputed = edited_lines(&old, &pair.after.text);
+    let rewritten = trace.rewritten.iter().filter(|(pair, _)| *pair == index);
+    let reported: BTreeSet<usize> = rewritten.flat_map(|(_, e)| e.lines.clone()).collect();
+    let is_dropped = |(line, text): &(usize, &str)| {
         let key = fate::key(text);
-        let is_rival = replaced.iter().any(|old| {
-            alike::are_alike(old, &key)
-                && new.iter().take(200).any(|new| alike::are_alike(old, new))
-        });
-        let reported = trace
-            .rewritten
-            .iter()
-            .any(|(pair, entry)| *pair == index && entry.lines.contains(line));
-        !old.contains(&key) && !is_rival && !reported
+        // Where both parents edited one line, either wording may win.
+        let is_rival = || disputed.iter().any(|old| alike::are_alike(old, &key));
+        !old.contains(&key) && !reported.contains(line) && !is_rival()
     };
-    let dropped: Vec<(usize, &str)> = trace.lost(index).filter(dropped).collect();
-    let message = format!(
-        "the merge drops {} that a parent added",
-        counted(dropped.len(), "line")
-    );
+    let dropped: Vec<(usize, &str)> = trace.lost(index).filter(is_dropped).collect();
+    let lines = counted(dropped.len(), "line");
+    let message = format!("the merge drops {lines} that a parent added");
     let finding = Finding::new(&LINES_LOST, &pair.path, dropped.first()?.0, message);
     Some(dropped.iter().fold(finding, |finding, (line, text)| {
         finding.and(&pair.path, *line, text)
     }))
+}
+
+/// Those of the `old` keys that stand in `text` in other words.
+fn edited_lines<'a>(old: &'a BTreeSet<String>, text: &str) -> Vec<&'a String> {
+    let kept: BTreeSet<String> = text.lines().map(fate::key).collect();
+    let mut new = Pool::new(kept.difference(old).map(String::as_str).collect());
+    let gone = old.iter().filter(|key| !kept.contains(*key));
+    let edited = gone.filter(|key| new.successor(key).is_some());
+    edited.take(MOST_DISPUTED).collect()
 }

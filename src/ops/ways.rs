@@ -1,0 +1,202 @@
+//! The ways on from a refusal, as commands that work when they are pasted into a shell.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::git::Commit;
+use crate::guard::Fate;
+use crate::guard::repository::Ruling;
+use crate::vault::path;
+
+/// More files than this are named by their folders.
+const MOST_NAMED: usize = 8;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Way {
+    pub purpose: &'static str,
+    pub command: String,
+    /// The vault's folder in the repository, if it is for one vault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vault: Option<String>,
+    /// With `--range`, the commit at fault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+}
+
+/// Where a loss was found.
+#[derive(Clone, Copy)]
+pub enum Scene<'a> {
+    Index,
+    /// The index, while a merge is being committed.
+    Merge,
+    Commit(&'a Commit),
+    Disk,
+}
+
+impl<'a> Scene<'a> {
+    pub fn commit(self) -> Option<&'a Commit> {
+        match self {
+            Scene::Commit(commit) => Some(commit),
+            _ => None,
+        }
+    }
+}
+
+/// What one change lost in one vault.
+pub struct Loss<'a> {
+    ruling: &'a Ruling,
+    scene: Scene<'a>,
+    /// ` -C FOLDER`, or nothing where the caller is in the vault.
+    at: String,
+}
+
+impl<'a> Loss<'a> {
+    /// `top` leads from the caller to the folder that the ruling's vault counts from.
+    pub fn of(ruling: &'a Ruling, scene: Scene<'a>, top: &str) -> Option<Loss<'a>> {
+        let at = match path::join(top, &ruling.vault).trim_end_matches('/') {
+            "" => String::new(),
+            folder if folder.starts_with('-') || folder == "auto" => {
+                format!(" -C {}", quoted(&format!("./{folder}")))
+            }
+            folder => format!(" -C {}", quoted(folder)),
+        };
+        (!ruling.judgement.losses.is_empty()).then_some(Loss { ruling, scene, at })
+    }
+
+    pub fn ways(&self) -> Vec<Way> {
+        let at = &self.at;
+        let meant = "If the loss is meant, a person can run";
+        let mut ways = Vec::new();
+        if let Scene::Merge = self.scene {
+            let diff = format!(
+                "git{at} diff HEAD MERGE_HEAD -- {}",
+                pathspecs(self.files())
+            );
+            ways.push(("To see what each side of the merge has", diff));
+            ways.push((meant, "git commit --no-verify".to_owned()));
+        } else {
+            ways.extend(self.mends());
+            let accept = (meant, format!("memvet{at} accept --reason WHY"));
+            ways.extend(self.scene.commit().is_none().then_some(accept));
+        }
+        let way = |(purpose, command)| Way {
+            purpose,
+            command,
+            vault: Some(self.ruling.vault.clone()),
+            commit: self.scene.commit().map(|commit| commit.oid.to_string()),
+        };
+        ways.into_iter().map(way).collect()
+    }
+
+    /// The best way comes first.
+    fn mends(&self) -> Vec<(&'static str, String)> {
+        let judgement = &self.ruling.judgement;
+        let put_back = self.restore("", self.files());
+        let archive = self.restore(" --archive", [self.ruling.archive.as_str()].into());
+        let keeping = "To put back what was lost, and keep what was added";
+        // No archive makes up for a main file that is gone.
+        if judgement
+            .losses
+            .iter()
+            .any(|loss| loss.rule == "memory-deleted")
+        {
+            vec![(keeping, put_back)]
+        } else if judgement.reworded {
+            vec![
+                (
+                    "To keep the new wording, and move the old to the archive",
+                    archive,
+                ),
+                (
+                    "To put back the old wording, and then remove the new yourself",
+                    put_back,
+                ),
+            ]
+        } else {
+            vec![
+                (keeping, put_back),
+                ("To move it to the archive instead", archive),
+            ]
+        }
+    }
+
+    /// Runs `restore` with `flag`, and stages the `files` that it writes.
+    fn restore(&self, flag: &str, files: BTreeSet<&str>) -> String {
+        let at = &self.at;
+        let sources = match self.scene {
+            Scene::Disk => return format!("memvet{at} restore{flag}"),
+            Scene::Index | Scene::Merge => vec!["HEAD"],
+            Scene::Commit(commit) => commit.parents.iter().map(|oid| oid.short()).collect(),
+        };
+        let restore = |from| format!("memvet{at} restore --from {from}{flag} && ");
+        let restores: String = sources.into_iter().map(restore).collect();
+        format!("{restores}git{at} add -- {}", pathspecs(files))
+    }
+
+    /// The files that get lines back, whether or not their own loss broke a rule.
+    fn files(&self) -> BTreeSet<&str> {
+        let judgement = &self.ruling.judgement;
+        let losers = judgement
+            .fates
+            .iter()
+            .filter(|(_, fates)| fates.contains(&Fate::Lost));
+        let related = judgement.losses.iter().flat_map(|loss| &loss.related);
+        let files = losers
+            .map(|(file, _)| file)
+            .chain(judgement.losses.iter().map(|loss| &loss.path))
+            .chain(related.map(|place| &place.path));
+        files.map(String::as_str).collect()
+    }
+}
+
+/// A range is judged commit by commit, so a mend in a later commit is not enough.
+pub fn squash(first_refused: &Commit) -> Option<Way> {
+    let ([parent], commit) = (&first_refused.parents[..], &first_refused.oid) else {
+        return None;
+    };
+    Some(Way {
+        purpose: "A later commit does not clear a refused one. If these are not shared yet, \
+                  stage the mend and make them one commit",
+        command: format!(
+            "git reset --soft {} && git commit --allow-empty -C {}",
+            parent.short(),
+            commit.short()
+        ),
+        vault: None,
+        commit: None,
+    })
+}
+
+fn pathspecs(mut files: BTreeSet<&str>) -> String {
+    if files.len() > MOST_NAMED {
+        let folder = |file| {
+            Some(path::parent(file))
+                .filter(|it| !it.is_empty())
+                .unwrap_or(file)
+        };
+        files = files.into_iter().map(folder).collect();
+    }
+    // Even after `--`, git reads a path as a pattern.
+    let pathspec = |file: &str| match file.contains(['*', '?', '[', ':', '\\']) {
+        true => quoted(&format!(":(literal){file}")),
+        false => quoted(file),
+    };
+    files
+        .into_iter()
+        .map(pathspec)
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// `word` as a POSIX shell needs it.
+pub fn quoted(word: &str) -> String {
+    match word
+        .chars()
+        .all(|c| c.is_alphanumeric() || "/._-".contains(c))
+    {
+        true => word.to_owned(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}

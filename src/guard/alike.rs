@@ -17,7 +17,7 @@ const FEW: usize = 48;
 /// Texts are keys: lower-case words with one space between them.
 pub struct Pool<'a> {
     texts: Vec<&'a str>,
-    trigrams: Vec<OnceCell<Vec<u64>>>,
+    trigrams: Vec<OnceCell<Trigrams>>,
     /// Each added line stands in for one removed line only.
     taken: Vec<bool>,
     by_word: HashMap<u64, VecDeque<usize>>,
@@ -55,7 +55,7 @@ impl<'a> Pool<'a> {
             self.taken[quoting] = true;
             return Some(quoting);
         }
-        let ours = trigrams(old);
+        let ours = Trigrams::of(old);
         let comparable = |index: &usize| {
             let length = self.texts[*index].len();
             !self.taken[*index] && length <= old.len() * 2 && old.len() <= length * 2
@@ -71,8 +71,8 @@ impl<'a> Pool<'a> {
         Some(best)
     }
 
-    fn trigrams_of(&self, index: usize) -> &[u64] {
-        self.trigrams[index].get_or_init(|| trigrams(self.texts[index]))
+    fn trigrams_of(&self, index: usize) -> &Trigrams {
+        self.trigrams[index].get_or_init(|| Trigrams::of(self.texts[index]))
     }
 
     fn candidates(&mut self, old: &str) -> Vec<usize> {
@@ -106,7 +106,7 @@ impl<'a> Pool<'a> {
 
 /// Whether two texts are alike in both directions.
 pub fn are_alike(one: &str, other: &str) -> bool {
-    likeness(&trigrams(one), &trigrams(other)) >= ALIKE
+    likeness(&Trigrams::of(one), &Trigrams::of(other)) >= ALIKE
 }
 
 fn holds_words(text: &str, part: &str) -> bool {
@@ -117,28 +117,49 @@ fn holds_words(text: &str, part: &str) -> bool {
     })
 }
 
-/// Both lists are sorted.
-fn likeness(ours: &[u64], theirs: &[u64]) -> f64 {
+#[derive(Clone)]
+struct Trigrams {
+    sorted: Vec<u64>,
+    /// One bit for each, which rules out most pairs of texts without a look at `sorted`.
+    sketch: [u64; 4],
+}
+
+impl Trigrams {
+    fn of(text: &str) -> Trigrams {
+        let mut window = u64::from(b' ');
+        let slide = |c: char| {
+            window = (window << 21 | u64::from(c)) & ((1 << 63) - 1);
+            window
+        };
+        let mut sorted: Vec<u64> = text.chars().chain([' ']).map(slide).collect();
+        sorted.sort_unstable();
+        sorted.dedup();
+        let mut sketch = [0; 4];
+        for trigram in &sorted {
+            let bit = trigram.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56;
+            sketch[bit as usize / 64] |= 1 << (bit % 64);
+        }
+        Trigrams { sorted, sketch }
+    }
+}
+
+/// The share of trigrams that two texts have in common. Below [`ALIKE`], it may say too much.
+fn likeness(ours: &Trigrams, theirs: &Trigrams) -> f64 {
+    let (mine, yours) = (&ours.sorted, &theirs.sorted);
+    let share = |shared: usize| shared as f64 / mine.len().max(yours.len()) as f64;
+    let sketches = ours.sketch.iter().zip(theirs.sketch);
+    let unshared: u32 = sketches.map(|(a, b)| (a & !b).count_ones()).sum();
+    let at_most = share(mine.len() - unshared as usize);
+    if at_most < ALIKE {
+        return at_most;
+    }
     let (mut a, mut b, mut shared) = (0, 0, 0);
-    while a < ours.len() && b < theirs.len() {
-        let (one, other) = (ours[a], theirs[b]);
+    while let (Some(one), Some(other)) = (mine.get(a), yours.get(b)) {
         shared += usize::from(one == other);
         a += usize::from(one <= other);
         b += usize::from(other <= one);
     }
-    shared as f64 / ours.len().max(theirs.len()).max(1) as f64
-}
-
-fn trigrams(text: &str) -> Vec<u64> {
-    let mut window = u64::from(b' ');
-    let slide = |c: char| {
-        window = (window << 21 | u64::from(c)) & ((1 << 63) - 1);
-        window
-    };
-    let mut trigrams: Vec<u64> = text.chars().chain([' ']).map(slide).collect();
-    trigrams.sort_unstable();
-    trigrams.dedup();
-    trigrams
+    share(shared)
 }
 
 /// In a script without spaces, each pair of characters is a word.

@@ -54,8 +54,20 @@ struct Keyed {
 }
 
 impl Keyed {
-    fn of(note: &Note) -> Keyed {
-        let lines: Vec<String> = note.text.lines().map(key).collect();
+    /// Both sides of a pair. Most lines are on both, and are read once.
+    fn both(pair: &Pair) -> (Keyed, Keyed) {
+        let old: Vec<String> = pair.before.text.lines().map(key).collect();
+        let known: HashMap<&str, &String> = pair.before.text.lines().zip(&old).collect();
+        let key_of = |line| {
+            known
+                .get(line)
+                .map_or_else(|| key(line), |key| (*key).clone())
+        };
+        let new = pair.after.text.lines().map(key_of).collect();
+        (Keyed::of(&pair.before, old), Keyed::of(&pair.after, new))
+    }
+
+    fn of(note: &Note, lines: Vec<String>) -> Keyed {
         let mut runs: Vec<Range<usize>> = Vec::new();
         let mut open = false;
         for (index, line) in note.text.lines().enumerate() {
@@ -93,6 +105,7 @@ pub struct Fates {
     pub lines: Vec<Vec<Fate>>,
     /// The pair and line, from 0, of each line that is new, and no edit of an old one.
     pub fresh: HashSet<(usize, usize)>,
+    before: Vec<Keyed>,
 }
 
 /// A text that a file gained.
@@ -104,14 +117,14 @@ struct Arrival<'a> {
 
 /// Follows every old line of `pairs`.
 pub fn trace(pairs: &[Pair]) -> Fates {
-    let before: Vec<Keyed> = pairs.iter().map(|pair| Keyed::of(&pair.before)).collect();
-    let after: Vec<Keyed> = pairs.iter().map(|pair| Keyed::of(&pair.after)).collect();
+    let (before, after): (Vec<Keyed>, Vec<Keyed>) = pairs.iter().map(Keyed::both).unzip();
     let sides = || before.iter().zip(&after);
     let arrivals: Vec<Arrival> = sides().enumerate().flat_map(arrivals).collect();
     let single = arrivals.iter().filter(|new| new.lines.len() == 1);
     let mut fates = Fates {
         lines: sides().map(kept_or_lost).collect(),
         fresh: single.map(|new| (new.pair, new.lines.start)).collect(),
+        before: Vec::new(),
     };
     if fates.lines.iter().flatten().any(|fate| *fate == Fate::Lost) {
         find_moves(&before, &arrivals, &mut fates);
@@ -121,7 +134,7 @@ pub fn trace(pairs: &[Pair]) -> Fates {
         });
         find_edits(&before, arrivals, &mut fates);
     }
-    fates
+    Fates { before, ..fates }
 }
 
 fn kept_or_lost((old, new): (&Keyed, &Keyed)) -> Vec<Fate> {
@@ -173,12 +186,12 @@ fn find_edits(before: &[Keyed], mut arrivals: Vec<Arrival>, fates: &mut Fates) {
 }
 
 /// Marks as twins the lost lines that stand in one of the `others`, which did not change.
-pub fn find_twins(pairs: &[Pair], fates: &mut Fates, others: impl Iterator<Item = Note>) {
-    let before: Vec<Keyed> = pairs.iter().map(|pair| Keyed::of(&pair.before)).collect();
-    let surviving: HashSet<String> = others
-        .flat_map(|note| note.text.lines().map(key).collect::<Vec<_>>())
-        .collect();
-    settle(&before, &mut fates.lines, Fate::Twin, |key| {
+pub fn find_twins(fates: &mut Fates, others: impl Iterator<Item = Note>) {
+    let mut surviving = HashSet::new();
+    for note in others {
+        surviving.extend(note.text.lines().map(key));
+    }
+    settle(&fates.before, &mut fates.lines, Fate::Twin, |key| {
         surviving.contains(key)
     });
 }

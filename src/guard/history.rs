@@ -34,6 +34,11 @@ fn exact_parts(entry: &Entry) -> Vec<String> {
     entry.text.lines().map(exact).collect()
 }
 
+fn has_all(parts: &[String], wanted: &[String]) -> bool {
+    let parts: HashSet<&String> = parts.iter().collect();
+    wanted.iter().all(|part| parts.contains(part))
+}
+
 fn days(entry: &Entry) -> impl Iterator<Item = Date> {
     entry.dates().filter_map(|(value, _)| match value {
         DateValue::Valid(day) => Some(day),
@@ -137,7 +142,7 @@ impl<'a> Survivors<'a> {
         let mut candidates = candidates.map(|at| &self.all[*at]);
         candidates.any(|survivor| {
             self.keeps_date(entry, survivor)
-                && (survivor.parts == parts || parts.iter().all(|p| survivor.parts.contains(p)))
+                && (survivor.parts == parts || has_all(&survivor.parts, &parts))
         })
     }
 

@@ -238,7 +238,7 @@ impl Trace<'_> {
         let files = self.after.guarded_files();
         let others = files.iter().filter(|file| !paired.contains(file));
         let others = others.filter_map(|file| self.after.note(file).ok());
-        fate::find_twins(&self.pairs, &mut self.fates, others);
+        fate::find_twins(&mut self.fates, others);
     }
 
     /// The fates in each file that lost anything. A rewritten entry is lost whole.

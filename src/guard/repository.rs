@@ -7,7 +7,7 @@ use std::sync::Arc;
 use jiff::civil::Date;
 
 use super::{Case, Judgement, judge, vaults};
-use crate::check::{Policy, load};
+use crate::check::{Finding, Policy, load};
 use crate::error::Result;
 use crate::git::{Blob, Commit, Difference, Oid, Repo};
 use crate::markdown::document::Document;
@@ -48,6 +48,8 @@ struct Step {
     after: Arc<dyn Source>,
     changed: Vec<String>,
     merge_base: Option<Arc<dyn Source>>,
+    /// The parents, if it is a merge.
+    parents: Vec<Arc<dyn Source>>,
 }
 
 impl Guard {
@@ -108,7 +110,10 @@ impl Guard {
                 .map(|difference| difference.path)
                 .collect(),
             merge_base: None,
+            parents: Vec::new(),
         };
+        step.parents
+            .extend((!others.is_empty()).then(|| step.before.clone()));
         // The files that an earlier parent of an octopus merge changed.
         let mut brought = BTreeSet::new();
         for (first, other) in first
@@ -129,6 +134,8 @@ impl Guard {
                 };
                 merged.extend(content.map(|content| (difference.path, content)));
             }
+            step.parents
+                .push(Stored::shared(&self.repo, Some(&other.tree)));
             step.changed.extend(merged.keys().cloned());
             step.before = Overlay::shared(&step.before, merged);
             step.merge_base = Some(Stored::shared(&self.repo, base.as_ref()));
@@ -172,34 +179,40 @@ impl Guard {
     }
 
     fn rule_on(&self, step: &Step, trusted: Option<&Arc<dyn Source>>) -> Result<Vec<Ruling>> {
-        let mut folders = match &self.only {
-            Some(folder) => vec![folder.clone()],
-            None => vaults::touched(&step.before, &step.changed),
-        };
+        let touched = |side| vaults::touched(side, &step.changed);
         // A vault that is new has nothing to lose, but may bring a secret.
-        let old = folders.len();
-        folders.extend(
-            self.only
-                .is_none()
-                .then(|| vaults::touched(&step.after, &step.changed))
-                .into_iter()
-                .flatten(),
-        );
+        let (old, new) = match &self.only {
+            Some(folder) => (vec![folder.clone()], Vec::new()),
+            None => (touched(&step.before), touched(&step.after)),
+        };
         let mut judged = BTreeSet::new();
         let mut rulings = Vec::new();
-        for (index, folder) in folders.iter().enumerate() {
-            if index >= old && judged.contains(folder) {
+        for (index, folder) in old.iter().chain(&new).enumerate() {
+            if index >= old.len() && judged.contains(folder) {
                 continue;
             }
             let (before, warning) = self.vault(step, folder, trusted);
             let home = vaults::follow(&before, folder, [&step.before, &step.after], &step.changed);
-            let within = |file: &String| {
-                [folder, &home].map(|folder| path::below(file, folder).map(str::to_owned))
-            };
-            let changed: Vec<String> = step.changed.iter().flat_map(within).flatten().collect();
-            let judgement = judge(&Case {
-                before: &before,
-                after: Folder::shared(&step.after, &home),
+            rulings.push(Ruling {
+                vault: folder.clone(),
+                judgement: self.judge(step, &before, folder, &home)?,
+                archive: before.archive(),
+                warning,
+            });
+            judged.extend([folder.clone(), home]);
+        }
+        Ok(rulings)
+    }
+
+    /// Judges the vault that was at `folder` and is now at `home`.
+    fn judge(&self, step: &Step, before: &Vault, folder: &str, home: &str) -> Result<Judgement> {
+        let within =
+            |file: &String| [folder, home].map(|top| path::below(file, top).map(str::to_owned));
+        let changed: Vec<String> = step.changed.iter().flat_map(within).flatten().collect();
+        let against = |before: &Vault| {
+            judge(&Case {
+                before,
+                after: Folder::shared(&step.after, home),
                 changed: &changed,
                 today: self.today,
                 partial: false,
@@ -207,16 +220,22 @@ impl Guard {
                     .merge_base
                     .as_ref()
                     .map(|base| Folder::shared(base, folder)),
-            })?;
-            rulings.push(Ruling {
-                vault: folder.clone(),
-                judgement,
-                archive: before.archive(),
-                warning,
-            });
-            judged.extend([folder.clone(), home]);
+            })
+        };
+        let mut judgement = against(before)?;
+        // A finding that one parent had is an old one, even if the other parent mended it.
+        for parent in &step.parents {
+            let parent = before.with_source(Folder::shared(parent, folder));
+            if judgement.additions.is_empty() || parent.layout.content.is_none() {
+                continue;
+            }
+            let place = |finding: &Finding| (finding.rule, finding.path.clone(), finding.line);
+            let new: BTreeSet<_> = against(&parent)?.additions.iter().map(place).collect();
+            judgement
+                .additions
+                .retain(|finding| new.contains(&place(finding)));
         }
-        Ok(rulings)
+        Ok(judgement)
     }
 
     /// The vault at `folder` on the before side, and a warning if its settings are invalid.

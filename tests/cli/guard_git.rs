@@ -102,6 +102,18 @@ fn a_merge_in_another_profile_may_not_drop_one_added_line() {
 }
 
 #[test]
+fn a_merge_may_keep_a_finding_that_only_one_parent_mended() {
+    let repo = Sandbox::guarded(&[("MEMORY.md", &(memory(&FACTS) + FACTS[0]))]);
+    repo.succeeds("git checkout -b side");
+    repo.write("MEMORY.md", memory(&FACTS));
+    repo.commit("Mend");
+    repo.succeeds("git checkout main && git merge -s ours --no-ff --no-commit side");
+    repo.succeeds("memvet guard");
+    repo.extend("MEMORY.md", FACTS[1]);
+    repo.refuses("duplicate");
+}
+
+#[test]
 fn an_octopus_merge_keeps_the_lines_of_every_parent() {
     let repo = Sandbox::dated("");
     for (branch, before, fact) in [("a", FACTS[2], DOGS), ("b", FACTS[9], NEW_FACT)] {

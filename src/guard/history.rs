@@ -8,6 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::alike::Pool;
 use super::fate::{self, Pair};
 use super::mends::Links;
+use super::verbatim::Verbatim;
 use crate::check::rules::dates;
 use crate::check::secret;
 use crate::markdown::date::{self, DateValue};
@@ -62,8 +63,7 @@ pub struct Survivors<'a> {
     by_text: HashMap<(String, Option<Date>), Vec<usize>>,
     /// Those that were not there before, each with its key.
     new: Vec<(usize, String)>,
-    /// Every line after the change.
-    lines: HashSet<&'a str>,
+    verbatim: Verbatim<'a>,
     /// The days that headings name after the change.
     headed: HashSet<Date>,
     today: Date,
@@ -73,7 +73,6 @@ impl<'a> Survivors<'a> {
     /// `old` holds the entries from before, and `archive` is the archive's path.
     pub fn new(pairs: &'a [Pair], old: &[&Entry], archive: &str, today: Date) -> Survivors<'a> {
         let had: HashSet<String> = old.iter().map(|old| exact_parts(old).concat()).collect();
-        let lines = pairs.iter().flat_map(|pair| pair.after.text.lines());
         let headings = pairs
             .iter()
             .flat_map(|pair| &pair.after.structure().headings);
@@ -85,7 +84,7 @@ impl<'a> Survivors<'a> {
             all: Vec::new(),
             by_text: HashMap::new(),
             new: Vec::new(),
-            lines: lines.map(str::trim).collect(),
+            verbatim: Verbatim::new(pairs, archive),
             headed: headed.collect(),
             today,
         };
@@ -123,10 +122,10 @@ impl<'a> Survivors<'a> {
     /// Whether `entry` of `pair` is still there: as it was, in the archive, or with a finding mended.
     pub fn have(&self, entry: &Entry, pair: &Pair, links: &Links, newcomers: &mut Pool) -> bool {
         let source = entry.source(&pair.before);
-        // A line of prose after an entry reads as part of it, but changes none of its lines.
-        let is_kept = |line: &str| line.trim().is_empty() || self.lines.contains(line.trim());
-        (entry.stamp.is_some() && source.lines().all(is_kept))
-            || self.have_its_words(entry)
+        let has_its_date =
+            || entry.stamp.is_some() || days(entry).any(|day| self.headed.contains(&day));
+        self.have_its_words(entry)
+            || (has_its_date() && self.verbatim.holds(source))
             || !secret::find(source).is_empty()
             || self.have_it_mended(entry, pair, links, newcomers)
     }

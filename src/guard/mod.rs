@@ -8,6 +8,7 @@ mod mends;
 pub mod repository;
 pub mod rules;
 mod vaults;
+mod verbatim;
 
 pub use fate::Fate;
 pub use judge::{Case, Judgement, judge};

@@ -37,6 +37,35 @@ fn ticking_a_box() {
 }
 
 #[test]
+fn prose_after_an_entry_and_an_entry_before_that_prose() {
+    let repo = Sandbox::dated("");
+    repo.edit(
+        "MEMORY.md",
+        FACTS[2],
+        &format!("{}About storage:\n", FACTS[2]),
+    );
+    repo.allows();
+    repo.edit("MEMORY.md", FACTS[2], &format!("{}{NEW_FACT}", FACTS[2]));
+    repo.allows();
+}
+
+#[test]
+fn archiving_in_any_style_that_keeps_the_words_and_the_date() {
+    let fact = FACTS[0][2..].trim_end();
+    for archived in [
+        format!("> - {fact}\n"),
+        format!("- From March\n  - {fact}\n"),
+        format!("- ~~{fact}~~\n"),
+        format!("- 2026-04-01 archived: {fact}\n"),
+    ] {
+        let repo = Sandbox::dated("");
+        repo.write("MEMORY.md", memory(&FACTS[1..]));
+        repo.write(ARCHIVE, archived);
+        repo.allows();
+    }
+}
+
+#[test]
 fn archiving_thousands_of_entries_each_with_a_remark() {
     let entries = |remark: &str| -> String {
         let entry = |n| format!("- 2026-03-01: Berth {n} holds vessel {}.{remark}\n", n * 7);

@@ -75,6 +75,28 @@ fn rewording_or_redating_a_dated_entry() {
 }
 
 #[test]
+fn hiding_or_qualifying_a_dated_entry_without_touching_its_line() {
+    let fact = FACTS[4];
+    for new in [
+        format!("<!--\n{fact}-->\n"),
+        format!("\n```\n{fact}```\n"),
+        format!("{fact}  Unless it is urgent.\n"),
+    ] {
+        let repo = Sandbox::dated("");
+        repo.edit("MEMORY.md", fact, &new);
+        repo.refuses("history-rewrite");
+    }
+}
+
+#[test]
+fn swapping_the_children_of_two_dated_entries() {
+    let (yes, no) = ("  - Agreed.\n", "  - Turned down.\n");
+    let repo = Sandbox::guarded(&[("MEMORY.md", &memory(&[FACTS[0], yes, FACTS[1], no]))]);
+    repo.write("MEMORY.md", memory(&[FACTS[0], no, FACTS[1], yes]));
+    repo.refuses("history-rewrite");
+}
+
+#[test]
 fn replacing_a_daily_note_by_longer_text() {
     let repo = Sandbox::dated("");
     repo.write(&daily(1), undated(&FACTS));

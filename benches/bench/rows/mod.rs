@@ -1,6 +1,7 @@
 //! The list of rows. A group of rows is one file here and one line in [`GROUPS`].
 
 mod check;
+mod guard;
 
 use crate::Result;
 use crate::row::Row;
@@ -9,7 +10,7 @@ use crate::workspace::Workspace;
 /// A row's name and how to build it. Only the rows that are asked for generate their vaults.
 pub type Listed = (&'static str, fn(&Workspace) -> Result<Row>);
 
-const GROUPS: &[&[Listed]] = &[check::ROWS];
+const GROUPS: &[&[Listed]] = &[check::ROWS, guard::ROWS];
 
 pub fn matching(filter: &str) -> Result<Vec<Listed>> {
     let (chosen, others): (Vec<_>, Vec<_>) = GROUPS

@@ -67,6 +67,7 @@ fn is_lost((_, fate): &Old) -> bool {
 /// Headings and blank lines come back with the lost lines; lines that live on elsewhere do not.
 fn returning(old: &[Old]) -> Vec<Line> {
     let comes_back = |(line, fate): &&Old| match fate {
+        _ if is_fence(line) => true,
         Fate::Lost | Fate::Empty | Fate::Twin => true,
         // An index line whose topic file went with it comes back too, but never a secret.
         Fate::Mended => secret::find(&line.text).is_empty(),
@@ -112,19 +113,29 @@ fn has_words(line: &Line) -> bool {
     line.text.chars().any(char::is_alphanumeric)
 }
 
-/// Only lines with words are matched. A blank line would match any other, and part a new heading
-/// from its entries.
+fn is_fence(line: &Line) -> bool {
+    let text = line.text.trim_start();
+    text.starts_with("```") || text.starts_with("~~~")
+}
+
+/// The lines that may be matched: their places, and their texts with whether code follows.
+/// A blank line would match any other, and part a new heading from its entries.
+fn anchors<'a>(lines: impl Iterator<Item = &'a Line>) -> (Vec<usize>, Vec<(&'a str, bool)>) {
+    let mut in_code = false;
+    let anchor = |(at, line): (usize, &'a Line)| {
+        in_code ^= is_fence(line);
+        (has_words(line) || is_fence(line)).then_some((at, (line.text.as_str(), in_code)))
+    };
+    lines.enumerate().filter_map(anchor).unzip()
+}
+
 fn woven(old: &[Old], now: &[Line]) -> Vec<Line> {
-    fn worded<'a>(lines: impl Iterator<Item = &'a Line>) -> (Vec<usize>, Vec<&'a str>) {
-        let worded = lines.enumerate().filter(|(_, line)| has_words(line));
-        worded.map(|(at, line)| (at, line.text.as_str())).unzip()
-    }
     let between = |places: &[usize], range: Range<usize>, end: usize| {
         let start = places[..range.start].last().map_or(0, |at| at + 1);
         start..places.get(range.end).copied().unwrap_or(end)
     };
-    let (old_places, old_texts) = worded(old.iter().map(|(line, _)| *line));
-    let (places, texts) = worded(now.iter());
+    let (old_places, old_texts) = anchors(old.iter().map(|(line, _)| *line));
+    let (places, texts) = anchors(now.iter());
     let mut all = old.iter().map(|(line, _)| *line).chain(now);
     let separator = all.find(|line| entry::is_block_separator(&line.text));
     let (mut lines, mut copied) = (Vec::new(), 0);

@@ -314,3 +314,10 @@ fn without_the_git_program_nothing_passes_for_safe() {
         assert_eq!((ran.code, ran.error().as_str()), (3, "GIT_MISSING"));
     }
 }
+
+#[test]
+fn code_comes_back_inside_its_fences() {
+    let old = "```sh\nmake one\n```\n\nRun it daily.\n";
+    let both = "```sh\nmake one\n\nother thing\n```\n\nRun it daily.\n";
+    assert_restored(old, "```sh\nother thing\n```\n", both);
+}

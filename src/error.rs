@@ -2,12 +2,13 @@
 
 use std::fmt::{self, Display};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// How the process ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
     /// Healthy, done or queued.
     Done = 0,
@@ -20,7 +21,7 @@ pub enum Exit {
 }
 
 /// Why a request failed. Programs match on these names, so none is ever renamed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Code {
     InvalidArgs,
@@ -32,6 +33,32 @@ pub enum Code {
     InternalError,
     NotFound,
     HumanRequired,
+    NotInitialised,
+    ApprovalRequired,
+    ForbiddenZone,
+    LedgerGuard,
+    StaleHash,
+    MalformedHash,
+    Tampered,
+    TargetExists,
+    DestinationExists,
+    TextNotFound,
+    AmbiguousMatch,
+    OverlappingReplacements,
+    SyntaxBreak,
+    PatchTooLarge,
+    NotText,
+    OverLimit,
+    Duplicate,
+    Secret,
+    RuleViolation,
+    MemoryLoss,
+    InvalidTransition,
+    RevertConflict,
+    AlreadyReverted,
+    GitBusy,
+    GitIgnored,
+    ConcurrentWrite,
 }
 
 impl Code {
@@ -50,12 +77,23 @@ impl Code {
 
     /// Whether the same caller can succeed after a fresh look, with nobody's help.
     fn retriable(self) -> bool {
-        matches!(self, Code::NotFound)
+        matches!(
+            self,
+            Code::NotFound
+                | Code::ApprovalRequired
+                | Code::StaleHash
+                | Code::DestinationExists
+                | Code::TextNotFound
+                | Code::AmbiguousMatch
+                | Code::OverlappingReplacements
+                | Code::GitBusy
+                | Code::ConcurrentWrite
+        )
     }
 }
 
 /// A cause, and what to do next.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Error {
     pub code: Code,
     pub message: String,
@@ -71,6 +109,12 @@ impl Error {
             retriable: code.retriable(),
             hint: hint.into(),
         }
+    }
+
+    /// For a cause that the caller can mend, under a code where it usually cannot.
+    pub fn retriable(mut self) -> Error {
+        self.retriable = true;
+        self
     }
 
     /// `action` completes "cannot …", as in `read MEMORY.md`.

@@ -40,6 +40,36 @@ impl Repo {
         Ok(staged)
     }
 
+    /// What the index holds at each of `paths`.
+    pub fn index_entries(&self, paths: &[String]) -> Result<Vec<Option<Blob>>> {
+        /// More than this may not fit on a command line, and listing everything is then as quick.
+        const MOST_NAMED: usize = 100;
+        let named = paths.iter().filter(|_| paths.len() <= MOST_NAMED);
+        let output = self
+            .git("ls-files")
+            .args(["--stage", "-z", "--"])
+            .args(named)
+            .run()?;
+        let mut entries = std::collections::HashMap::new();
+        for field in fields(&output) {
+            if let Some((head, path)) = field.split_once('\t')
+                && let [mode, oid, stage] = head.split(' ').collect::<Vec<_>>()[..]
+            {
+                if stage != "0" && paths.iter().any(|wanted| wanted == path) {
+                    return Err(super::busy(
+                        &format!("{path} has a conflict"),
+                        "resolve it, then try again",
+                    ));
+                }
+                entries.insert(path.to_owned(), blob(mode, oid));
+            }
+        }
+        Ok(paths
+            .iter()
+            .map(|path| entries.remove(path).flatten())
+            .collect())
+    }
+
     /// Its name depends on the repository's hash function.
     fn empty_tree(&self) -> Result<Oid> {
         let name = self

@@ -1,6 +1,7 @@
 //! Builds and runs a git command: literal paths, no prompts, and none of our own streams.
 
 use std::ffi::OsStr;
+use std::fs::File;
 use std::io::{self, Write};
 use std::process::{Child, Command, Output, Stdio};
 use std::thread;
@@ -31,6 +32,8 @@ pub struct Git {
     command: Command,
     /// The subcommand, for errors.
     verb: &'static str,
+    /// A lock that git shares, in place of its output.
+    held: Option<File>,
 }
 
 /// Git with nothing said yet about which repository.
@@ -55,7 +58,11 @@ pub fn forget_location(command: &mut Command) {
 impl Git {
     pub fn new(mut command: Command, verb: &'static str) -> Git {
         command.arg(verb);
-        Git { command, verb }
+        Git {
+            command,
+            verb,
+            held: None,
+        }
     }
 
     pub fn args(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Git {
@@ -63,9 +70,21 @@ impl Git {
         self
     }
 
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Git {
+        self.command.env(name, value);
+        self
+    }
+
+    /// Gives git a share in `lock`, so that if we are killed, the next writer waits for git to end.
+    pub fn holding(mut self, lock: &File) -> Git {
+        self.held = lock.try_clone().ok();
+        self
+    }
+
     /// Starts it with all three streams piped.
     pub fn spawn(&mut self) -> Result<Child> {
-        let command = self.command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        let stdout = self.held.take().map_or_else(Stdio::piped, Stdio::from);
+        let command = self.command.stdin(Stdio::piped()).stdout(stdout);
         command
             .stderr(Stdio::piped())
             .spawn()

@@ -106,7 +106,20 @@ impl Repo {
         }
         // By default git reports success before anything is on disk.
         command.args(["-c", "core.fsync=committed"]);
+        // Plumbing has hooks too, and they are as little ours to run as the commit hooks.
+        if matches!(verb, "update-ref" | "update-index") {
+            command.args([
+                "-c",
+                "core.hooksPath=/dev/null",
+                "-c",
+                "core.fsmonitor=false",
+            ]);
+        }
         Git::new(command, verb)
+    }
+
+    pub fn is_private(&self) -> bool {
+        self.kind == Kind::Private
     }
 
     pub fn exists(&self) -> bool {

@@ -29,6 +29,27 @@ impl Mode {
         }
     }
 
+    /// The mode that `git add` would give the file at `path`.
+    pub fn of_file(path: &std::path::Path) -> Mode {
+        #[cfg(unix)]
+        if path
+            .metadata()
+            .is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o100 != 0)
+        {
+            return Mode::Executable;
+        }
+        let _ = path;
+        Mode::File
+    }
+
+    pub(super) fn octal(self) -> &'static str {
+        ["100644", "100755", "120000", "160000", "040000"][self as usize]
+    }
+
+    pub(super) fn object_type(self) -> &'static str {
+        ["blob", "blob", "blob", "commit", "tree"][self as usize]
+    }
+
     pub fn is_file(self) -> bool {
         matches!(self, Mode::File | Mode::Executable)
     }

@@ -1,6 +1,6 @@
 //! Judges one state of a vault. A rule returns findings and prints nothing.
 
-mod finding;
+pub mod finding;
 pub mod known;
 pub mod load;
 mod policy;

@@ -33,6 +33,25 @@ pub struct Case<'a> {
     pub merge_base: Option<Arc<dyn Source>>,
 }
 
+impl<'a> Case<'a> {
+    /// An ordinary change to a whole vault.
+    pub fn new(
+        before: &'a Vault,
+        after: Arc<dyn Source>,
+        changed: &'a [String],
+        today: Date,
+    ) -> Case<'a> {
+        Case {
+            before,
+            after,
+            changed,
+            today,
+            partial: false,
+            merge_base: None,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Judgement {
     /// Why memory would be lost.

@@ -11,6 +11,7 @@ pub mod link;
 pub mod merge;
 mod nesting;
 mod note;
+pub mod placement;
 mod plain_yaml;
 pub mod skim;
 pub mod stamp;

@@ -67,6 +67,11 @@ impl Note {
         self.parsed_properties().as_deref().unwrap_or(&[])
     }
 
+    /// The whole frontmatter, parsed anew; `None` if there is none, or it has a flaw.
+    pub fn frontmatter(&self) -> Option<serde_json::Value> {
+        super::yaml::parse(&self.text[self.frontmatter.clone()?]).ok()
+    }
+
     pub fn frontmatter_flaw(&self) -> Option<&Flaw> {
         self.parsed_properties().as_ref().err()
     }

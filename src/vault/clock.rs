@@ -35,6 +35,15 @@ impl Clock {
         self.now.timestamp()
     }
 
+    /// As it is stored.
+    pub fn iso(&self) -> String {
+        iso(self.now())
+    }
+
+    pub fn local(&self) -> DateTime {
+        self.now.datetime()
+    }
+
     pub fn today(&self) -> Date {
         self.now.date()
     }
@@ -53,4 +62,9 @@ pub fn moment(text: &str) -> Option<ZonedDateTime> {
             .to_zoned_datetime(TimeZone::UTC)
             .ok(),
     }
+}
+
+/// In UTC, with milliseconds, so that stored times sort as text.
+pub fn iso(time: Timestamp) -> String {
+    format!("{time:.3}")
 }

@@ -1,6 +1,6 @@
 //! The names of daily notes, in the format tokens of Moment.js that Obsidian uses.
 
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 
 use super::path;
 use crate::markdown::date;
@@ -15,7 +15,7 @@ fn tokens(mut format: &str) -> impl Iterator<Item = (bool, &str)> {
             format = rest;
             return Some((false, literal));
         }
-        let is_token = "YMDdwWgGQeE".contains(first);
+        let is_token = "YMDdwWgGQeEHms".contains(first);
         let length = match format {
             _ if format.starts_with("Do") => 2,
             _ if is_token => format.len() - format.trim_start_matches(first).len(),
@@ -61,4 +61,46 @@ pub fn day(mut name: &str, format: &str) -> Option<Date> {
         }
     }
     name.is_empty().then(|| Date::new(year, month, day).ok())?
+}
+
+/// Moment's tokens, each with its `strftime` twin.
+const FIELDS: [(&str, &str); 20] = [
+    ("YYYY", "%Y"),
+    ("YY", "%y"),
+    ("MMMM", "%B"),
+    ("MMM", "%b"),
+    ("MM", "%m"),
+    ("M", "%-m"),
+    ("DD", "%d"),
+    ("D", "%-d"),
+    ("dddd", "%A"),
+    ("ddd", "%a"),
+    ("WW", "%V"),
+    ("W", "%-V"),
+    ("ww", "%V"),
+    ("w", "%-V"),
+    ("GGGG", "%G"),
+    ("gggg", "%G"),
+    ("HH", "%H"),
+    ("H", "%-H"),
+    ("mm", "%M"),
+    ("ss", "%S"),
+];
+
+/// `time` in a format, with English names.
+pub fn spelled(time: DateTime, format: &str) -> String {
+    let piece = |(is_token, token): (bool, &str)| match FIELDS
+        .iter()
+        .find(|(known, _)| is_token && *known == token)
+    {
+        Some((_, field)) => time.strftime(field).to_string(),
+        None if is_token && token == "Do" => match time.day() {
+            day @ (1 | 21 | 31) => format!("{day}st"),
+            day @ (2 | 22) => format!("{day}nd"),
+            day @ (3 | 23) => format!("{day}rd"),
+            day => format!("{day}th"),
+        },
+        None => token.to_owned(),
+    };
+    tokens(format).map(piece).collect()
 }

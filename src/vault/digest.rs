@@ -1,5 +1,8 @@
 //! SHA-256 digests, as they are stored and shown.
 
+use std::hash::{BuildHasher, RandomState};
+use std::time::SystemTime;
+
 use sha2::{Digest, Sha256};
 
 /// 64 hex digits.
@@ -15,4 +18,16 @@ pub fn hex(bytes: &[u8]) -> String {
 /// 16 hex digits: enough to tell apart all that one vault will hold.
 pub fn short(bytes: &[u8]) -> String {
     hex(bytes)[..16].to_owned()
+}
+
+/// `sha256:` and 64 hex digits.
+pub fn labelled(bytes: &[u8]) -> String {
+    format!("sha256:{}", hex(bytes))
+}
+
+/// A new id, like `txn_` and 16 hex digits.
+pub fn random_id(kind: &str) -> String {
+    // The standard library seeds each of these from the operating system.
+    let random = RandomState::new().hash_one((SystemTime::now(), std::process::id()));
+    format!("{kind}_{random:016x}")
 }

@@ -4,6 +4,8 @@ pub mod anchor;
 mod auto_memory;
 pub mod baseline;
 pub mod clock;
+pub mod config;
+pub mod contained;
 pub mod daily;
 pub mod digest;
 pub mod discover;
@@ -12,6 +14,7 @@ mod enclosing;
 mod fields;
 mod gitignore;
 pub mod globs;
+pub mod inbound;
 pub mod layout;
 pub mod listing;
 mod memory_files;
@@ -23,6 +26,8 @@ pub mod parallel;
 pub mod path;
 pub mod private;
 pub mod profile;
+pub mod proposals;
+pub mod provenance;
 mod recognise;
 pub mod resolve;
 pub mod settings;
@@ -83,6 +88,15 @@ impl Vault {
             zones: zones.into(),
             layout: layout.into(),
         }
+    }
+
+    /// The settings and zones of the vault at `root`, with none of its memory read.
+    pub fn settings_only(root: &Path) -> Result<Vault> {
+        let source = Arc::new(Disk::new(root));
+        let mut settings = Settings::read(&*source)?;
+        settings.profile = Some(ProfileName::Notes);
+        let zones = Zones::read(&*source)?;
+        Ok(Vault::with(root, source, settings, zones))
     }
 
     /// As [`Vault::read`], but settings that are invalid give way to the defaults.

@@ -45,6 +45,16 @@ pub struct Settings {
     pub rules: Vec<(String, Option<Class>)>,
     pub budget: Budget,
     pub guard: Limits,
+    pub history: HistoryPlace,
+    /// Where changes apply at once in the mode `autonomous`.
+    pub auto_apply: Globs,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum HistoryPlace {
+    #[default]
+    Repository,
+    External,
 }
 
 /// What the guard lets a change remove.
@@ -119,6 +129,14 @@ impl Settings {
             rules,
             budget: budget(root.get("budget"))?,
             guard: limits(root.get("guard"))?,
+            history: root
+                .get("history")
+                .choice(&[
+                    ("repository", HistoryPlace::Repository),
+                    ("external", HistoryPlace::External),
+                ])?
+                .unwrap_or_default(),
+            auto_apply: root.get("auto_apply").globs()?,
         })
     }
 }

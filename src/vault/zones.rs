@@ -26,8 +26,27 @@ pub const ZONES: [(&str, Zone); 4] = [
     ("excluded", Zone::Excluded),
 ];
 
+/// What an agent may do in the trusted zone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    /// Only read.
+    Safe,
+    /// Read and propose.
+    #[default]
+    Assisted,
+    /// As `Assisted`, but changes under `auto_apply` apply at once.
+    Autonomous,
+}
+
+pub const MODES: [(&str, Mode); 3] = [
+    ("safe", Mode::Safe),
+    ("assisted", Mode::Assisted),
+    ("autonomous", Mode::Autonomous),
+];
+
 #[derive(Clone, Debug, Default)]
 pub struct Zones {
+    pub mode: Mode,
     excluded: Globs,
     /// One glob each. The first that covers a path decides: overrides come before the zones' own
     /// globs, and among either the most specific is first.
@@ -66,6 +85,7 @@ impl Zones {
             group.sort_by_key(|(glob, _)| std::cmp::Reverse(specificity(glob)));
         }
         Ok(Zones {
+            mode: root.get("mode").choice(&MODES)?.unwrap_or_default(),
             excluded: zones.get("excluded").globs()?,
             ranked: [overrides, bases].concat(),
         })

@@ -70,7 +70,7 @@ fn judge(memory: &Memory, findings: &mut Vec<Finding>) {
     }
 }
 
-fn wording(relation: Relation) -> (&'static Rule, &'static str) {
+pub fn wording(relation: Relation) -> (&'static Rule, &'static str) {
     match relation {
         Relation::Duplicate => (&DUPLICATE, "repeats"),
         Relation::NearDuplicate => (&NEAR_DUPLICATE, "says the same as"),

@@ -1,0 +1,39 @@
+//! `.ledger/config.json`, in VaultLedger's format: the vault's id and its thresholds.
+
+use super::fields::{self, Field};
+use super::source::Source;
+use crate::error::Result;
+
+pub const FILE: &str = ".ledger/config.json";
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// It names the external history, so it holds nothing that could make a path.
+    pub vault_id: Option<String>,
+    /// The share of a note that one edit may replace.
+    pub patch_threshold: f64,
+}
+
+impl Config {
+    pub fn read(source: &dyn Source) -> Result<Config> {
+        let document = fields::document(source, FILE)?;
+        let root = Field::root(FILE, &document).at_version_1()?;
+        let vault_id = root.get("vaultId").text()?;
+        let is_name = |id: &str| {
+            !id.is_empty()
+                && id
+                    .bytes()
+                    .all(|b| b.is_ascii_alphanumeric() || b"_-".contains(&b))
+        };
+        if vault_id.as_deref().is_some_and(|id| !is_name(id)) {
+            return Err(root.get("vaultId").error(
+                "may hold only letters, digits, `_` and `-`",
+                "put back the id that `init` wrote",
+            ));
+        }
+        Ok(Config {
+            vault_id,
+            patch_threshold: document["patchThreshold"].as_f64().unwrap_or(0.5),
+        })
+    }
+}

@@ -1,0 +1,42 @@
+//! The `ledger:` block of a memory note, as far as it must be protected from ordinary edits.
+
+use serde_json::Value;
+
+use crate::markdown::Note;
+
+/// What only the lifecycle commands may change: the `ledger:` block, and the entity beside it.
+#[derive(Debug, PartialEq)]
+pub struct Governed {
+    ledger: Value,
+    entity: Value,
+}
+
+impl Governed {
+    /// `None` for an ordinary note. A block that does not parse is still a block.
+    pub fn of(note: &Note) -> Option<Governed> {
+        let head = &note.text[..note.body];
+        // An escape could spell the key.
+        if !head.contains("ledger") && !head.contains('\\') {
+            return None;
+        }
+        let Some(frontmatter) = note.frontmatter() else {
+            let named = head.lines().any(|line| line.starts_with("ledger:"));
+            return named.then(|| Governed {
+                ledger: head.into(),
+                entity: Value::Null,
+            });
+        };
+        Some(Governed {
+            ledger: frontmatter.get("ledger")?.clone(),
+            entity: frontmatter["entity"].clone(),
+        })
+    }
+
+    pub fn is_canonical(&self) -> bool {
+        self.ledger["status"] == "canonical"
+            || self
+                .ledger
+                .as_str()
+                .is_some_and(|head| head.contains("canonical"))
+    }
+}

@@ -3,6 +3,10 @@
 use std::env;
 use std::io::{self, IsTerminal};
 
+use jiff::civil::Date;
+
+use super::message::one_line;
+
 /// A host's name, and the variables that it sets for what its agent runs.
 const HOSTS: [(&str, &[&str]); 7] = [
     (
@@ -25,6 +29,15 @@ const HOSTS: [(&str, &[&str]); 7] = [
     ("agent", &["AI_AGENT"]),
 ];
 
+const SESSIONS: [&str; 6] = [
+    "MEMVET_SESSION",
+    "CLAUDE_CODE_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "CODEX_SESSION_ID",
+    "GEMINI_SESSION_ID",
+    "HERMES_SESSION_ID",
+];
+
 #[derive(Clone, Debug)]
 pub struct Caller {
     /// The agent's name; `None` for a person.
@@ -33,10 +46,12 @@ pub struct Caller {
     pub on_terminal: bool,
     /// Whether `--yes` was given.
     pub yes: bool,
+    /// The session, if the caller or their host names one.
+    pub session: Option<String>,
 }
 
 impl Caller {
-    pub fn from_env(yes: bool) -> Caller {
+    pub fn from_env(yes: bool, session: Option<String>) -> Caller {
         let on_terminal = io::stdin().is_terminal();
         let marked = HOSTS
             .iter()
@@ -50,7 +65,33 @@ impl Caller {
             agent: variable("MEMVET_AGENT").or(host.map(str::to_owned)),
             on_terminal,
             yes,
+            session: session
+                .filter(|name| !name.is_empty())
+                .or_else(|| SESSIONS.into_iter().find_map(variable)),
         }
+    }
+
+    /// The agent's name, or else the person's: as git knows it, or as the system does.
+    pub fn name(&self, in_git: Option<&str>) -> String {
+        let person = || {
+            variable("GIT_AUTHOR_NAME")
+                .or(in_git.map(str::to_owned))
+                .or_else(|| variable("USER").or_else(|| variable("USERNAME")))
+        };
+        one_line(
+            &self
+                .agent
+                .clone()
+                .or_else(person)
+                .unwrap_or_else(|| "human".to_owned()),
+            200,
+        )
+    }
+
+    /// The session that was named, or else one for each actor and day.
+    pub fn session(&self, actor: &str, today: Date) -> String {
+        let daily = || format!("{}-{today}", actor.to_lowercase().replace(' ', "-"));
+        one_line(&self.session.clone().unwrap_or_else(daily), 250)
     }
 
     /// Whether a person stands behind this very call.

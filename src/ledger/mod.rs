@@ -1,5 +1,24 @@
-//! Changes to a vault: who asks for them, and the one function that writes.
+//! Every write is a change, and takes one path: contain it, plan it, check the result, and then
+//! apply, queue or refuse it. `apply.rs` holds the one function that writes to a vault.
 
+mod apply;
 pub mod caller;
+pub mod change;
+mod checks;
+mod commit;
+mod crash;
+mod decide;
 pub mod file;
+pub mod history;
+pub mod message;
+pub mod plan;
+mod policy;
+pub mod proposal;
+pub mod replace;
+pub mod store;
+mod uncommitted;
+pub mod undo;
 pub mod watch;
+mod writer;
+
+pub use writer::{Outcome, Status, Writer, assess};

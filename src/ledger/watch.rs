@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use jiff::Timestamp;
+
 use crate::error::{Code, Error, Result};
 use crate::git::{Commit, Repo};
 use crate::guard::{self, Case, Judgement};
@@ -30,6 +32,7 @@ pub struct Reference {
     /// As `snapshot 1a2b3c4d5e` or `commit 1a2b3c4d5e`.
     pub name: String,
     is_snapshot: bool,
+    time: Timestamp,
 }
 
 impl From<Snapshot> for Reference {
@@ -38,6 +41,7 @@ impl From<Snapshot> for Reference {
             vault: snapshot.vault,
             name: format!("snapshot {}", snapshot.commit.oid.short()),
             is_snapshot: true,
+            time: snapshot.commit.time,
         }
     }
 }
@@ -110,6 +114,7 @@ impl<'a> Watch<'a> {
                 newest.commit.oid.short()
             ),
             is_snapshot: true,
+            time: reference.time,
         })
     }
 
@@ -201,6 +206,20 @@ impl<'a> Watch<'a> {
             vault: Vault::read_leniently(&self.root, source),
             name: format!("commit {}", commit.oid.short()),
             is_snapshot: false,
+            time: commit.time,
+        })
+    }
+
+    /// Whether nothing was lost since a whole state that is newer than the commit `since`.
+    pub fn vouches(&self, since: Option<&Commit>) -> bool {
+        let newer = self
+            .reference()
+            .ok()
+            .flatten()
+            .filter(|reference| since.is_none_or(|since| reference.time > since.time));
+        newer.is_some_and(|reference| {
+            self.judge(&reference)
+                .is_ok_and(|judgement| judgement.losses.is_empty())
         })
     }
 

@@ -1,0 +1,163 @@
+//! A person's uncommitted edits in the files that a change touches. They get a commit of their own
+//! first, so that no undo ever takes them.
+
+use super::change::Op;
+use super::checks;
+use super::plan::{Plan, Planned};
+use super::store::Place;
+use super::watch::Watch;
+use super::writer::Writer;
+use crate::error::{Code, Error, Result};
+use crate::git::Commit;
+use crate::guard::{self, Case, Judgement};
+use crate::vault::contained::Contained;
+use crate::vault::overlay::Overlay;
+use crate::vault::{path, proposals};
+
+/// What the history should hold of one file just before the transaction. `None` is no file.
+pub type Earlier = (Contained, Option<Vec<u8>>);
+
+impl Writer<'_> {
+    /// The files whose state before the transaction is not what `head` holds, byte for byte.
+    /// It may add files to `plan`, to be left as they are on disk.
+    pub(super) fn uncommitted(
+        &self,
+        op: Op,
+        plan: &mut Plan,
+        head: Option<&Commit>,
+    ) -> Result<Vec<Earlier>> {
+        let committed = self.store.files_at(head);
+        let mut earlier = Vec::new();
+        for file in plan
+            .files
+            .iter()
+            .filter(|file| path::below(&file.path, proposals::FOLDER).is_none())
+        {
+            let stored = committed.bytes(&file.path)?;
+            let state = match &file.recorded {
+                Some(was) => was.clone().or(stored.clone()),
+                // Committing the loss that `restore` mends would put it in the history for good.
+                None if op == Op::Restore && stored != file.before => file.after.clone(),
+                None => file.before.clone(),
+            };
+            // Before `init` the history is as private as a snapshot, and holds what a snapshot would.
+            if self.store.place != Place::Provisional && op != Op::Undo {
+                let origin = file
+                    .moved_from
+                    .as_ref()
+                    .map(|from| committed.bytes(from))
+                    .transpose()?
+                    .flatten();
+                let known = [
+                    stored.as_deref().unwrap_or(&[]),
+                    origin.as_deref().unwrap_or(&[]),
+                ];
+                checks::ensure_no_new_secret(
+                    &file.path,
+                    file.after.as_deref().unwrap_or(&[]),
+                    &known,
+                )?;
+            }
+            if state != stored {
+                earlier.push((file.path.clone(), state));
+            }
+        }
+        if !earlier.is_empty() && !matches!(op, Op::Restore | Op::Accept | Op::Init) {
+            self.vet(&mut earlier, plan, head)?;
+        }
+        Ok(earlier)
+    }
+
+    fn vet(
+        &self,
+        earlier: &mut Vec<Earlier>,
+        plan: &mut Plan,
+        head: Option<&Commit>,
+    ) -> Result<()> {
+        let committed = self.store.files_at(head);
+        for (file, bytes) in earlier
+            .iter()
+            .filter(|_| self.store.place != Place::Provisional)
+        {
+            let stored = committed.bytes(file)?.unwrap_or_default();
+            checks::ensure_no_new_secret(
+                &format!("an uncommitted edit of {file}"),
+                bytes.as_deref().unwrap_or(&[]),
+                &[&stored],
+            )?;
+        }
+        let mut judgement = self.judge_edits(earlier, head)?;
+        if !judgement.losses.is_empty() {
+            // Lines that were moved by hand are safe only if the file that they went to comes along.
+            for file in self.vault.guarded_files() {
+                let now = self.vault.source.bytes(&file)?;
+                let grew =
+                    now.as_ref().map(Vec::len) > committed.bytes(&file)?.as_ref().map(Vec::len);
+                if grew && !plan.files.iter().any(|planned| *planned.path == file) {
+                    let path = Contained::to_write(&self.vault, &file)?;
+                    checks::ensure_no_new_secret(
+                        &file,
+                        now.as_deref().unwrap_or(&[]),
+                        &[&committed.bytes(&file)?.unwrap_or_default()],
+                    )
+                    .or_else(|error| {
+                        if self.store.place == Place::Provisional {
+                            Ok(())
+                        } else {
+                            Err(error)
+                        }
+                    })?;
+                    earlier.push((path.clone(), now.clone()));
+                    plan.files.push(Planned {
+                        path,
+                        before: now.clone(),
+                        after: now,
+                        moved_from: None,
+                        recorded: None,
+                    });
+                }
+            }
+            judgement = self.judge_edits(earlier, head)?;
+        }
+        if let Some(forged) = judgement
+            .additions
+            .iter()
+            .find(|finding| finding.rule == "provenance-forged")
+        {
+            return Err(checks::refusal(forged));
+        }
+        let vouched = || {
+            self.store.place != Place::Repository
+                && Watch::new(&self.vault.root, self.clock).is_ok_and(|watch| watch.vouches(head))
+        };
+        match judgement.losses.first() {
+            Some(loss) if !vouched() => Err(Error::new(
+                Code::MemoryLoss,
+                format!(
+                    "{} has uncommitted edits that lose memory ({}: {})",
+                    loss.path, loss.rule, loss.message
+                ),
+                "`memvet restore` puts back what was lost; if the loss is meant, a person runs `memvet accept --reason WHY`",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn judge_edits(&self, earlier: &[Earlier], head: Option<&Commit>) -> Result<Judgement> {
+        let committed = self.store.files_at(head);
+        let edits = earlier
+            .iter()
+            .map(|(file, bytes)| (file.to_string(), bytes.clone().into()));
+        let changed: Vec<String> = earlier.iter().map(|(file, _)| file.to_string()).collect();
+        let before = self.vault.with_source(committed.clone());
+        // A private history holds only the files that memvet wrote to, so links are judged on disk.
+        let after = match self.store.place {
+            Place::Repository => Overlay::shared(&committed, edits),
+            _ => self.vault.source.clone(),
+        };
+        guard::judge(&Case {
+            partial: self.store.place != Place::Repository,
+            ..Case::new(&before, after, &changed, self.clock.today())
+        })
+    }
+}

@@ -9,6 +9,7 @@ mod git;
 mod guard;
 mod ledger;
 mod markdown;
+mod memory;
 mod ops;
 mod setup;
 mod vault;

@@ -19,6 +19,9 @@ pub struct Globals {
     /// Confirm as a person, where there is no terminal to ask on
     #[arg(long, short = 'y', global = true)]
     pub yes: bool,
+    /// The session that a write belongs to, or that `log` lists; by default MEMVET_SESSION or the host's
+    #[arg(long, global = true, value_name = "ID")]
+    pub session: Option<String>,
 }
 
 const EXIT_CODES: &str = "Exit codes: 0 healthy, done or queued; 1 degraded or refused; \

@@ -41,7 +41,7 @@ pub fn run(arguments: &[OsString]) -> Exit {
 
 fn call(definition: &Definition, matches: &ArgMatches, printer: &Printer) -> Result<Exit> {
     let globals = Globals::from_arg_matches(matches).map_err(Error::bug)?;
-    let context = Context::from_env(globals.vault, globals.yes)?;
+    let context = Context::from_env(globals.vault, globals.yes, globals.session)?;
     printer.answer(&*(definition.call_with_matches)(matches, &context)?)
 }
 

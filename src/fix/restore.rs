@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::guard::{Fate, Judgement};
 use crate::ledger::watch::{Reference, Watch};
 use crate::markdown::document::{Document, Line};
+use crate::markdown::placement::ARCHIVE_START;
 use crate::vault::overlay::{Content, Overlay};
 use crate::vault::source::Source;
 use crate::vault::{Vault, settings, zones};
@@ -12,6 +13,8 @@ use crate::vault::{Vault, settings, zones};
 /// One file's new bytes, and how many lost lines they bring back.
 pub struct Restored {
     pub path: String,
+    /// What it holds now.
+    pub was: Option<Vec<u8>>,
     pub bytes: Vec<u8>,
     pub lines: usize,
 }
@@ -26,13 +29,15 @@ pub fn in_place(before: &Vault, disk: &dyn Source, judgement: &Judgement) -> Res
             .iter()
             .any(|fate| matches!(fate, Fate::Moved | Fate::Edited));
         let is_main = before.layout.main.as_ref() == Some(path);
-        let bytes = match disk.bytes(path)?.filter(|now| !now.trim_ascii().is_empty()) {
+        let was = disk.bytes(path)?;
+        let bytes = match was.as_ref().filter(|now| !now.trim_ascii().is_empty()) {
             None if moved && lines == 0 && (!is_main || judgement.losses.is_empty()) => continue,
             None => old,
-            Some(now) => reinserted(&old, &now, fates),
+            Some(now) => reinserted(&old, now, fates),
         };
         restored.push(Restored {
             path: path.clone(),
+            was,
             bytes,
             lines,
         });
@@ -45,6 +50,7 @@ pub fn in_place(before: &Vault, disk: &dyn Source, judgement: &Judgement) -> Res
         let bytes = before.source.bytes(path)?.filter(|_| !restored.is_empty());
         restored.extend(bytes.map(|bytes| Restored {
             path: path.to_owned(),
+            was: None,
             bytes,
             lines: 0,
         }));
@@ -59,9 +65,8 @@ pub fn to_archive(
     judgement: &Judgement,
 ) -> Result<Vec<Restored>> {
     let path = before.archive();
-    let now = disk
-        .bytes(&path)?
-        .unwrap_or_else(|| b"# Archive\n\n".into());
+    let was = disk.bytes(&path)?;
+    let now = was.clone().unwrap_or_else(|| ARCHIVE_START.into());
     let mut archive = Document::decode(&now);
     let kept = archive.lines.len();
     for (file, fates) in &judgement.fates {
@@ -77,7 +82,12 @@ pub fn to_archive(
     }
     let (bytes, lines) = (encoded(&archive, &now, &[]), archive.lines.len() - kept);
     Ok((lines > 0)
-        .then_some(Restored { path, bytes, lines })
+        .then_some(Restored {
+            path,
+            was,
+            bytes,
+            lines,
+        })
         .into_iter()
         .collect())
 }

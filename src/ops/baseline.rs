@@ -5,10 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::screen::{Screen, Style};
-use super::{About, Access, Context, Group, Operation};
+use super::{About, Access, Context, Group, Operation, outcome};
 use crate::check::{self, Policy, known};
-use crate::error::{Error, Result};
-use crate::ledger::file;
+use crate::error::Result;
+use crate::ledger::Outcome;
+use crate::ledger::change::{Action, Change, Op};
 use crate::markdown::text::counted;
 use crate::vault::baseline;
 
@@ -19,7 +20,8 @@ pub struct Baseline {}
 
 #[derive(Serialize, JsonSchema)]
 pub struct Recorded {
-    path: &'static str,
+    #[serde(flatten)]
+    outcome: Outcome,
     /// How many findings the baseline now holds.
     recorded: usize,
 }
@@ -34,25 +36,28 @@ impl Operation for Baseline {
     type Output = Recorded;
 
     fn run(&self, context: &Context) -> Result<Recorded> {
-        let vault = context.vault()?;
+        let mut writer = context.writer()?;
+        let vault = writer.vault.clone();
         let findings = check::survey(&vault, &Policy::of(&vault)?, context.clock.today()).findings;
         let text = baseline::write(findings.iter().map(known::accept).collect());
-        file::replace(&vault.root.join(baseline::FILE), text.as_bytes())
-            .map_err(|cause| Error::io(format!("write {}", baseline::FILE), cause))?;
+        let action = Action::rewrite(vault.source.bytes(baseline::FILE)?.as_deref(), text.into());
         Ok(Recorded {
-            path: baseline::FILE,
+            outcome: writer.submit(&Change::of(Op::Baseline, baseline::FILE, action), None)?,
             recorded: findings.len(),
         })
     }
 
     fn text(&self, output: &Recorded, screen: &mut Screen) {
+        if output.outcome.held {
+            return outcome::show(&output.outcome, screen);
+        }
         screen
             .put(Style::Good, "recorded ")
             .plain(counted(output.recorded, "finding"));
         screen
             .plain(format!(
                 " in {}; from now on only new ones count",
-                output.path
+                baseline::FILE
             ))
             .end();
     }

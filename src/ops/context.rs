@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::Result;
+use crate::ledger::Writer;
 use crate::ledger::caller::Caller;
 use crate::vault::clock::Clock;
 use crate::vault::snapshots::Snapshots;
@@ -16,10 +17,14 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn from_env(named_vault: Option<PathBuf>, yes: bool) -> Result<Context> {
+    pub fn from_env(
+        named_vault: Option<PathBuf>,
+        yes: bool,
+        session: Option<String>,
+    ) -> Result<Context> {
         Ok(Context {
             named_vault,
-            caller: Caller::from_env(yes),
+            caller: Caller::from_env(yes, session),
             clock: Clock::from_env()?,
         })
     }
@@ -43,6 +48,16 @@ impl Context {
             .take_while(|folder| !found || *folder != root);
         let mut nearer = nearer.filter(|folder| Some(*folder) != discover::home().as_deref());
         Ok(nearer.find(was_vault).map_or(root.clone(), Path::to_owned))
+    }
+
+    /// Waits for the vault's lock.
+    pub fn writer(&self) -> Result<Writer<'_>> {
+        Writer::open(&self.root(None)?, &self.caller, &self.clock)
+    }
+
+    /// As [`Context::writer`], for a command that needs `init`.
+    pub fn ledger_writer(&self) -> Result<Writer<'_>> {
+        Writer::open_initialised(&self.root(None)?, &self.caller, &self.clock)
     }
 
     pub fn vault(&self) -> Result<Vault> {

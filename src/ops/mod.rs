@@ -1,20 +1,28 @@
 //! The registry: one definition for each operation. Every surface is made from it.
 //! A new command is a type that implements [`Operation`], and a line in [`REGISTRY`].
 
+mod add;
+mod append;
 mod baseline;
 mod check;
 mod context;
+mod decide;
 pub mod envelope;
 mod explain;
 mod findings;
 mod github;
 mod guard;
+mod input;
 mod operation;
+mod outcome;
+mod propose;
 mod refusal;
 mod restore;
 pub mod screen;
 mod setup;
 mod snapshot;
+mod sweep;
+mod undo;
 mod ways;
 
 pub use check::Format;
@@ -30,4 +38,14 @@ pub const REGISTRY: &[Definition] = &[
     Definition::of::<snapshot::Snapshot>(),
     Definition::of::<restore::Restore>(),
     Definition::of::<setup::Setup>(),
+    Definition::of::<add::Add>(),
+    Definition::of::<append::Append>(),
+    Definition::of::<propose::Replace>(),
+    Definition::of::<propose::Create>(),
+    Definition::of::<propose::Delete>(),
+    Definition::of::<decide::Approve>(),
+    Definition::of::<decide::Reject>(),
+    Definition::of::<decide::Withdraw>(),
+    Definition::of::<undo::Undo>(),
+    Definition::of::<sweep::Sweep>(),
 ];

@@ -40,12 +40,18 @@ pub struct About {
 pub enum Group {
     Check,
     Guard,
+    Write,
+    Review,
+    Read,
 }
 
 impl Group {
     pub const TITLES: &[(Group, &str)] = &[
         (Group::Check, "Check memory"),
         (Group::Guard, "Guard it against loss"),
+        (Group::Write, "Write to it"),
+        (Group::Review, "Review and undo"),
+        (Group::Read, "Read it"),
     ];
 }
 

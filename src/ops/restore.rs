@@ -1,17 +1,20 @@
 //! `restore`: puts back what was lost.
 
+use std::fs;
 use std::path::Path;
 
 use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::input::Text;
 use super::screen::{Screen, Style};
-use super::{About, Access, Context, Group, Operation};
+use super::{About, Access, Context, Group, Operation, outcome};
 use crate::error::{Code, Error, Result};
-use crate::fix::restore;
-use crate::ledger::file;
+use crate::fix::restore::{self, Restored};
+use crate::ledger::change::{Action, Change, Edit, Op};
 use crate::ledger::watch::Watch;
+use crate::ledger::{Outcome, Status, Writer};
 use crate::markdown::text::counted;
 use crate::vault::{Disk, discover, path};
 
@@ -27,11 +30,15 @@ pub struct Restore {
     /// Add the lost lines to the archive, instead of putting them back
     #[arg(long)]
     archive: bool,
+    /// Why, for the history
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Option<Text>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Restoration {
-    status: &'static str,
+    #[serde(flatten)]
+    outcome: Outcome,
     /// The snapshot or commit that it was taken from.
     from: String,
     restored: Vec<RestoredFile>,
@@ -91,17 +98,23 @@ impl Operation for Restore {
             restore::in_place
         };
         let restored = build(&reference.vault, &Disk::new(&root), &judgement)?;
-        for one in &restored {
-            file::replace(&root.join(&one.path), &one.bytes)
-                .map_err(|cause| Error::io(format!("write {}", one.path), cause))?;
+        let mut outcome = Outcome::default();
+        if !restored.is_empty() {
+            fs::create_dir_all(&root)
+                .map_err(|cause| Error::io(format!("make {}", root.display()), cause))?;
+            let mut writer = Writer::open(&root, &context.caller, &context.clock)?;
+            let edit = |one: &Restored| {
+                Edit::new(
+                    &one.path,
+                    Action::rewrite(one.was.as_deref(), one.bytes.clone()),
+                )
+            };
+            let change = Change::new(Op::Restore, restored.iter().map(edit).collect());
+            outcome = writer.submit_as_present(&change, self.reason.as_deref())?;
         }
         watch.snapshot()?;
         Ok(Restoration {
-            status: if restored.is_empty() {
-                "unchanged"
-            } else {
-                "applied"
-            },
+            outcome,
             from: reference.name,
             restored: restored
                 .into_iter()
@@ -114,6 +127,9 @@ impl Operation for Restore {
     }
 
     fn text(&self, output: &Restoration, screen: &mut Screen) {
+        if output.outcome.status == Status::Queued {
+            return outcome::show(&output.outcome, screen);
+        }
         for RestoredFile { path, lines } in &output.restored {
             screen
                 .put(Style::Good, "restored ")

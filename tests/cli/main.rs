@@ -25,3 +25,4 @@ mod secrets;
 mod settings;
 mod spellings;
 mod verdict;
+mod write;

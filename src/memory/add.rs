@@ -1,0 +1,251 @@
+//! Builds the change that adds one entry to the main file.
+
+use jiff::civil::Date;
+
+use super::stamping::stamped;
+use crate::check::finding::shown;
+use crate::check::rules::twins;
+use crate::check::{Finding, load};
+use crate::error::{Code, Error, Result};
+use crate::facts::{self, Relation};
+use crate::ledger::change::{Action, Change, Edit, Op};
+use crate::ledger::plan::{IfStale, Plan};
+use crate::ledger::store::Store;
+use crate::markdown::entry::{self, Entry, Shape};
+use crate::markdown::{date, placement};
+use crate::vault::layout::{MAIN_FILES, Main};
+use crate::vault::{Vault, parallel};
+
+pub struct Addition<'a> {
+    pub text: &'a str,
+    pub section: Option<&'a str>,
+    /// Text that finds the one entry that this one replaces.
+    pub supersedes: Option<&'a str>,
+}
+
+pub enum Built {
+    /// The change, and the entries that the new one is like or disagrees with.
+    Change(Change, Vec<Finding>),
+    /// The memory says this already, in the file at this path.
+    Known(String),
+}
+
+pub fn build(vault: &Vault, store: &Store, addition: &Addition, today: Date) -> Result<Built> {
+    let path = vault.layout.main.as_deref().unwrap_or(MAIN_FILES[0]);
+    let old = vault.layout.content.as_deref();
+    let text = stamped(
+        vault,
+        unbulleted(addition.text, vault.layout.profile.entry)?,
+        today,
+    );
+    let section = addition
+        .section
+        .map(|name| name.split_whitespace().collect::<Vec<_>>().join(" "));
+    let mut edits = vec![Edit::new(
+        path,
+        Action::AddEntry {
+            text,
+            section: section.filter(|name| !name.is_empty()),
+        },
+    )];
+    let superseded = addition
+        .supersedes
+        .map(|text| find(old, text))
+        .transpose()?;
+    if let Some((entry, main)) = superseded.zip(old) {
+        let source = main.note.text[entry.span.clone()].to_owned();
+        let (text, start) = (
+            placement::archived(entry, &source),
+            placement::ARCHIVE_START.to_owned(),
+        );
+        edits.push(Edit::new(&vault.archive(), Action::Append { text, start }));
+        edits.push(Edit::new(path, Action::RemoveEntry { source }));
+    }
+    let change = Change::new(Op::Add, edits);
+    let after = vault
+        .with_source(Plan::of(vault, store, &change, IfStale::Refuse)?.applied_to(&vault.source));
+    let invisible = || {
+        let hint = format!(
+            "write a fact in plain words, and see that {path} does not end inside a code fence or a comment"
+        );
+        Error::new(
+            Code::SyntaxBreak,
+            "the text would not be read as an entry",
+            hint,
+        )
+    };
+    let new = after.layout.content.as_deref().ok_or_else(invisible)?;
+    let index = newcomer(old, superseded, new).ok_or_else(invisible)?;
+    let Some(warnings) = relations(path, new, index)? else {
+        return Ok(Built::Known(path.to_owned()));
+    };
+    ensure_loaded(vault, old, new, &new.entries[index])?;
+    Ok(Built::Change(change, warnings))
+}
+
+fn unbulleted(text: &str, shape: Shape) -> Result<&str> {
+    let text = text.trim();
+    if shape == Shape::Block && text.lines().any(entry::is_block_separator) {
+        return Err(Error::new(
+            Code::InvalidArgs,
+            "a line that holds only `§` would split the entry",
+            "add each part by itself",
+        ));
+    }
+    // A box stays, and a number may be the day of `6. März 2026`.
+    let is_bullet =
+        |marker: &str| entry::after_bullet(marker) == Some("") && date::leading(text).is_none();
+    Ok(text
+        .split_once([' ', '\t'])
+        .filter(|(marker, _)| is_bullet(marker))
+        .map_or(text, |(_, rest)| rest.trim_start()))
+}
+
+fn find<'a>(main: Option<&'a Main>, wanted: &str) -> Result<&'a Entry> {
+    let spaced = |text: &str| {
+        text.split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .to_lowercase()
+    };
+    let (whole, part) = (spaced(&entry::read(wanted, true).1), spaced(wanted));
+    let entries = || {
+        main.into_iter().flat_map(|main| {
+            main.entries
+                .iter()
+                .map(|entry| (entry, &main.note.text[entry.span.clone()]))
+        })
+    };
+    let mut found: Vec<&Entry> = entries()
+        .filter(|(e, _)| spaced(&e.text) == whole)
+        .map(|(entry, _)| entry)
+        .collect();
+    if found.len() != 1 {
+        found = entries()
+            .filter(|(_, source)| spaced(source).contains(&part))
+            .map(|(entry, _)| entry)
+            .collect();
+    }
+    match found[..] {
+        [only] => Ok(only),
+        [] => Err(Error::new(
+            Code::TextNotFound,
+            format!("no entry holds `{}`", shown(wanted)),
+            "copy a part of the old entry exactly",
+        )),
+        _ => {
+            let lines: Vec<String> = found
+                .iter()
+                .take(10)
+                .map(|entry| entry.line().to_string())
+                .collect();
+            let message = format!(
+                "`{}` is in {} entries, on lines {}",
+                shown(wanted),
+                found.len(),
+                lines.join(", ")
+            );
+            Err(Error::new(
+                Code::AmbiguousMatch,
+                message,
+                "give more of the entry that is meant",
+            ))
+        }
+    }
+}
+
+/// Where among the `new` entries the added one is.
+fn newcomer(old: Option<&Main>, superseded: Option<&Entry>, new: &Main) -> Option<usize> {
+    let kept = old
+        .iter()
+        .flat_map(|old| &old.entries)
+        .filter(|entry| superseded.is_none_or(|gone| gone.span != entry.span));
+    let same = kept
+        .clone()
+        .zip(&new.entries)
+        .take_while(|(old, new)| old.text == new.text)
+        .count();
+    (new.entries.len() > kept.count()).then_some(same)
+}
+
+/// The warnings about the entry at `index`; `None` if another says exactly the same.
+fn relations(path: &str, main: &Main, index: usize) -> Result<Option<Vec<Finding>>> {
+    let entry = &main.entries[index];
+    let fact = twins::fact(entry);
+    let relations = parallel::map(&main.entries, 512, |other| {
+        facts::compare(&fact, &twins::fact(other))
+    });
+    let related = main
+        .entries
+        .iter()
+        .zip(relations)
+        .filter(|(other, _)| other.span != entry.span);
+    let related = related.filter_map(|(other, relation)| Some((other, relation?)));
+    let is_ignored = |rule: &str, other: &Entry| {
+        [entry, other]
+            .iter()
+            .any(|one| main.note.ignores(one.line(), rule))
+    };
+    let related: Vec<_> = related
+        .filter(|(other, relation)| !is_ignored(twins::wording(*relation).0.id, other))
+        .collect();
+    let first = |wanted: Relation| related.iter().find(|(_, relation)| *relation == wanted);
+    if first(Relation::Duplicate).is_some() {
+        return Ok(None);
+    }
+    if let Some((other, _)) = first(Relation::NearDuplicate) {
+        let message = format!(
+            "{path}:{} says this already: {}",
+            other.line(),
+            shown(&other.text)
+        );
+        return Err(Error::new(
+            Code::Duplicate,
+            message,
+            "to replace that entry, pass a part of its text as `--supersedes`",
+        ));
+    }
+    let warning = |(other, relation): &(&Entry, Relation)| {
+        let (rule, verb) = twins::wording(*relation);
+        let finding = Finding::new(
+            rule,
+            path,
+            entry.line(),
+            format!("the entry {verb} another"),
+        );
+        finding
+            .about_entry(entry, &main.note)
+            .and_entry(other, &main.note)
+    };
+    Ok(Some(related.iter().take(5).map(warning).collect()))
+}
+
+fn ensure_loaded(vault: &Vault, old: Option<&Main>, new: &Main, entry: &Entry) -> Result<()> {
+    let Some(limit) = load::limit(vault) else {
+        return Ok(());
+    };
+    let lost_before = old
+        .and_then(|old| load::usage(&old.note, &limit)?.lost)
+        .map_or(0, |lost| lost.len());
+    let Some(load::Usage {
+        used,
+        limit: most,
+        unit,
+        lost: Some(lost),
+    }) = load::usage(&new.note, &limit)
+    else {
+        return Ok(());
+    };
+    if lost.len() > lost_before || lost.contains(&entry.span.start) {
+        let message = format!(
+            "the file would have {used} {unit}, and {} loads only {most}",
+            limit.host
+        );
+        return Err(Error::new(
+            Code::OverLimit,
+            message,
+            "make room first: replace an entry with `--supersedes`, or move detail to a note of its own",
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,6 @@
+//! Builds changes to memory, and answers questions about it. It writes nothing itself.
+
+pub mod add;
+pub mod append;
+pub mod edit;
+mod stamping;

@@ -1,0 +1,67 @@
+//! `add`: one more entry in the main file.
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::input::Text;
+use super::screen::Screen;
+use super::{About, Access, Context, Group, Operation, outcome};
+use crate::error::Result;
+use crate::ledger::Outcome;
+use crate::memory::add::{self, Addition, Built};
+
+/// Add an entry to the main file, dated and in the file's own style
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Add {
+    /// The fact, in one sentence; `-` reads it from stdin
+    #[arg(allow_hyphen_values = true)]
+    text: Text,
+    /// The heading to put it under; by default the last
+    #[arg(long)]
+    section: Option<String>,
+    /// A part of the entry that this one replaces, which goes to the archive
+    #[arg(long, value_name = "OLD_TEXT", allow_hyphen_values = true)]
+    supersedes: Option<Text>,
+    /// Why, for the history
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Option<Text>,
+}
+
+impl Operation for Add {
+    const ABOUT: About = About {
+        name: "add",
+        group: Group::Write,
+        access: Access::Write,
+        example: "'Deploys go out on Tuesdays.' --section Process",
+    };
+    type Output = Outcome;
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let addition = Addition {
+            text: self.text.said()?,
+            section: self.section.as_deref(),
+            supersedes: self.supersedes.as_ref().map(Text::said).transpose()?,
+        };
+        let mut writer = context.writer()?;
+        match add::build(
+            &writer.vault,
+            &writer.store,
+            &addition,
+            context.clock.today(),
+        )? {
+            Built::Known(path) => Ok(Outcome {
+                path: Some(path),
+                ..Outcome::default()
+            }),
+            Built::Change(change, warnings) => Ok(writer
+                .submit(&change, self.reason.as_deref())?
+                .warning_of(warnings)),
+        }
+    }
+
+    fn text(&self, output: &Outcome, screen: &mut Screen) {
+        outcome::show(output, screen);
+    }
+}

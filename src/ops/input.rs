@@ -1,0 +1,107 @@
+//! Arguments that several operations share.
+
+use std::io::{self, Read};
+use std::ops::Deref;
+use std::str::FromStr;
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::error::{Code, Error, Result};
+
+const MOST_BYTES: usize = 1024 * 1024;
+
+/// A text argument. On the command line, `-` alone stands for what is on stdin.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(inline, with = "String")]
+pub struct Text(String);
+
+impl TryFrom<String> for Text {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Text, String> {
+        match text {
+            _ if text.len() > MOST_BYTES => Err("a text may be 1 MiB at most".into()),
+            _ if text.contains('\0') => Err("a text may hold no NUL character".into()),
+            _ => Ok(Text(text)),
+        }
+    }
+}
+
+impl FromStr for Text {
+    type Err = String;
+
+    fn from_str(argument: &str) -> Result<Text, String> {
+        if argument != "-" {
+            return argument.to_owned().try_into();
+        }
+        let mut bytes = Vec::new();
+        io::stdin()
+            .take(MOST_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|cause| format!("cannot read stdin: {cause}"))?;
+        let too_long = bytes.len() > MOST_BYTES;
+        match String::from_utf8(bytes) {
+            Ok(text) => text.try_into(),
+            Err(_) if too_long => Err("a text may be 1 MiB at most".into()),
+            Err(_) => Err("the text on stdin is not UTF-8".into()),
+        }
+    }
+}
+
+impl Text {
+    /// The text of an argument that must say something. As it may start with `-`, a flag that does
+    /// not exist lands here too, and must not be stored as a fact.
+    pub fn said(&self) -> Result<&str> {
+        let is_flag = self.strip_prefix("--").is_some_and(|name| {
+            name.starts_with(char::is_alphabetic) && !name.contains(char::is_whitespace)
+        });
+        let (message, hint) = match self.trim() {
+            "" => (
+                "the text is empty".to_owned(),
+                "give it as an argument, or pass `-` and write it to stdin",
+            ),
+            _ if is_flag => (
+                format!("there is no flag `{}`", self.0),
+                "see `--help`; a text that is only a flag needs backticks around it",
+            ),
+            _ => return Ok(self),
+        };
+        Err(Error::new(Code::InvalidArgs, message, hint))
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+/// The part of a listing to give.
+#[derive(Args, Clone, Copy, Default, Deserialize, JsonSchema)]
+pub struct Paging {
+    /// Give at most this many
+    #[arg(long, value_name = "N")]
+    #[serde(default)]
+    pub limit: Option<usize>,
+    /// Pass over this many first
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    #[serde(default)]
+    pub offset: usize,
+}
+
+impl Paging {
+    /// The wanted part of `all`, and how many come after it.
+    pub fn cut<T>(&self, all: Vec<T>, usual_limit: usize) -> (Vec<T>, usize) {
+        let limit = self.limit.unwrap_or(usual_limit);
+        let omitted = all.len().saturating_sub(self.offset).saturating_sub(limit);
+        (
+            all.into_iter().skip(self.offset).take(limit).collect(),
+            omitted,
+        )
+    }
+}

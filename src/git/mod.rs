@@ -1,6 +1,7 @@
 //! The only place that starts git. It offers verbs, not argument lists.
 
 mod commit;
+mod configure;
 mod hooks;
 mod ignored;
 mod import;

@@ -21,4 +21,5 @@ pub mod undo;
 pub mod watch;
 mod writer;
 
+pub use checks::ensure_no_new_secret;
 pub use writer::{Outcome, Status, Writer, assess};

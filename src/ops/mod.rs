@@ -12,6 +12,7 @@ mod explain;
 mod findings;
 mod github;
 mod guard;
+mod init;
 mod input;
 mod operation;
 mod outcome;
@@ -38,6 +39,7 @@ pub const REGISTRY: &[Definition] = &[
     Definition::of::<snapshot::Snapshot>(),
     Definition::of::<restore::Restore>(),
     Definition::of::<setup::Setup>(),
+    Definition::of::<init::Init>(),
     Definition::of::<add::Add>(),
     Definition::of::<append::Append>(),
     Definition::of::<propose::Replace>(),

@@ -73,10 +73,14 @@ impl Operation for Setup {
     }
 
     fn exit(output: &SetUp) -> Exit {
-        match output.steps.iter().any(|step| step.state == State::Failed) {
-            true => Exit::Refused,
-            false => Exit::Done,
-        }
+        exit_of(&output.steps)
+    }
+}
+
+pub fn exit_of(steps: &[Step]) -> Exit {
+    match steps.iter().any(|step| step.state == State::Failed) {
+        true => Exit::Refused,
+        false => Exit::Done,
     }
 }
 
@@ -84,6 +88,7 @@ pub fn show_steps(steps: &[Step], screen: &mut Screen) {
     for Step { state, detail, .. } in steps {
         let style = match state {
             State::Failed => Style::Bad,
+            State::Planned => Style::Note,
             State::Skipped => Style::Warning,
             _ => Style::Good,
         };

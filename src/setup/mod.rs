@@ -1,8 +1,13 @@
 //! Installs memvet into other programs, and takes it out again. Each job reports its steps.
 
+mod areas;
+mod first_commit;
 pub mod git_hook;
 mod hook_managers;
 mod hook_script;
+pub mod init;
+mod ledger_files;
+mod starter;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -19,6 +24,8 @@ pub struct Step {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum State {
+    /// It waits to be confirmed.
+    Planned,
     Created,
     /// It was as wanted before.
     Already,

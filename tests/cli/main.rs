@@ -13,6 +13,7 @@ mod guard_refused;
 mod guard_repo;
 mod guard_ways;
 mod hygiene;
+mod init;
 mod links;
 mod load_limits;
 mod old_findings;

@@ -51,6 +51,13 @@ impl Sandbox {
         sandbox
     }
 
+    /// As [`Sandbox::committed`], and then `init` has run.
+    pub fn initialised(files: &[(&str, &str)]) -> Sandbox {
+        let sandbox = Sandbox::committed(files);
+        sandbox.run(&["init", "--yes", "--json"]).data();
+        sandbox
+    }
+
     /// Runs git, which must succeed, and gives its output.
     #[track_caller]
     pub fn git(&self, arguments: &[&str]) -> String {

@@ -1,5 +1,6 @@
 //! The only place that starts git. It offers verbs, not argument lists.
 
+mod blame;
 mod commit;
 mod configure;
 mod hooks;

@@ -41,7 +41,7 @@ pub fn targets(store: &Store, target: &str) -> Result<Vec<Transaction>> {
     Ok(all)
 }
 
-fn undoable(transaction: Transaction) -> Result<Transaction> {
+pub(super) fn undoable(transaction: Transaction) -> Result<Transaction> {
     let (id, op) = (&transaction.id, transaction.field(message::OP));
     match transaction.reverted {
         true => Err(Error::new(

@@ -6,6 +6,7 @@ use clap::{Args, ValueEnum};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::input::AsOf;
 use super::screen::{Screen, Style};
 use super::{About, Access, Context, Group, Operation, findings, github};
 use crate::check::{self, Finding, Policy, Report, Verdict, rules};
@@ -39,6 +40,9 @@ pub struct Check {
     /// Show every finding, not a few of each rule
     #[arg(long)]
     pub all: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub as_of: AsOf,
     /// How to print the findings
     #[arg(long, default_value = "text")]
     #[serde(skip)]
@@ -85,7 +89,7 @@ impl Operation for Check {
                 "write it like `--path 'Projects/**'`",
             )
         })?;
-        let vault = Vault::open(&context.root(self.dir.as_deref())?, self.profile)?;
+        let vault = context.vault_as_of(self.dir.as_deref(), self.profile, &self.as_of)?;
         let policy = Policy::of(&vault)?;
         let mut survey = check::survey(&vault, &policy, context.clock.today());
         survey

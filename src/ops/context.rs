@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::input::AsOf;
 use crate::error::Result;
-use crate::ledger::Writer;
 use crate::ledger::caller::Caller;
+use crate::ledger::{Writer, past};
 use crate::vault::clock::Clock;
+use crate::vault::profile::ProfileName;
 use crate::vault::snapshots::Snapshots;
 use crate::vault::{Vault, discover};
 
@@ -62,5 +64,19 @@ impl Context {
 
     pub fn vault(&self) -> Result<Vault> {
         Vault::open(&self.root(None)?, None)
+    }
+
+    /// The vault on disk, or as its history had it `when`. Today's zones hold either way.
+    pub fn vault_as_of(
+        &self,
+        argument: Option<&Path>,
+        profile: Option<ProfileName>,
+        when: &AsOf,
+    ) -> Result<Vault> {
+        let root = self.root(argument)?;
+        match &when.as_of {
+            None => Vault::open(&root, profile),
+            Some(when) => past::vault(&Vault::settings_only(&root)?, when, profile),
+        }
     }
 }

@@ -81,6 +81,15 @@ impl Deref for Text {
     }
 }
 
+/// The state of the vault to read.
+#[derive(Args, Clone, Default, Deserialize, JsonSchema)]
+pub struct AsOf {
+    /// Read the vault as its history had it: a commit, a transaction, or an ISO date or time
+    #[arg(long, value_name = "REV|DATE")]
+    #[serde(default)]
+    pub as_of: Option<String>,
+}
+
 /// The part of a listing to give.
 #[derive(Args, Clone, Copy, Default, Deserialize, JsonSchema)]
 pub struct Paging {
@@ -95,6 +104,12 @@ pub struct Paging {
 }
 
 impl Paging {
+    /// How many come before the next part.
+    pub fn end(&self, usual_limit: usize) -> usize {
+        self.offset
+            .saturating_add(self.limit.unwrap_or(usual_limit))
+    }
+
     /// The wanted part of `all`, and how many come after it.
     pub fn cut<T>(&self, all: Vec<T>, usual_limit: usize) -> (Vec<T>, usize) {
         let limit = self.limit.unwrap_or(usual_limit);

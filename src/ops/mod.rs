@@ -7,6 +7,7 @@ mod baseline;
 mod check;
 mod context;
 mod decide;
+mod diff;
 pub mod envelope;
 mod explain;
 mod findings;
@@ -14,8 +15,10 @@ mod github;
 mod guard;
 mod init;
 mod input;
+mod log;
 mod operation;
 mod outcome;
+mod pending;
 mod propose;
 mod refusal;
 mod restore;
@@ -25,6 +28,7 @@ mod snapshot;
 mod sweep;
 mod undo;
 mod ways;
+mod why;
 
 pub use check::Format;
 pub use context::Context;
@@ -45,9 +49,12 @@ pub const REGISTRY: &[Definition] = &[
     Definition::of::<propose::Replace>(),
     Definition::of::<propose::Create>(),
     Definition::of::<propose::Delete>(),
+    Definition::of::<pending::Pending>(),
     Definition::of::<decide::Approve>(),
     Definition::of::<decide::Reject>(),
     Definition::of::<decide::Withdraw>(),
     Definition::of::<undo::Undo>(),
+    Definition::of::<log::Log>(),
+    Definition::of::<why::Why>(),
     Definition::of::<sweep::Sweep>(),
 ];

@@ -15,6 +15,12 @@ pub enum Style {
     Warning,
     Bad,
     Note,
+    /// The rest are for diffs.
+    Place,
+    Removed,
+    RemovedWord,
+    Added,
+    AddedWord,
 }
 
 impl Style {
@@ -28,6 +34,11 @@ impl Style {
             Style::Warning => "1;33",
             Style::Bad => "1;31",
             Style::Note => "1;36",
+            Style::Place => "36",
+            Style::Removed => "31",
+            Style::RemovedWord => "7;31",
+            Style::Added => "32",
+            Style::AddedWord => "7;32",
         })
     }
 }
@@ -87,6 +98,26 @@ impl Screen {
                 self.plain(indent).plain("      ");
             }
             self.plain(line).end();
+        }
+        self
+    }
+
+    /// A labelled value, with its lines under each other. An empty one is left out.
+    pub fn field(&mut self, label: &str, value: impl AsRef<str>) -> &mut Screen {
+        let labels = [label].into_iter().chain(std::iter::repeat(""));
+        for (label, line) in labels.zip(secret::redacted(value.as_ref()).lines()) {
+            self.put(Style::Faint, format!("  {label:10}"))
+                .plain(line)
+                .end();
+        }
+        self
+    }
+
+    /// Says that a listing goes on after the `offset` items that were given or passed over.
+    pub fn omitted(&mut self, count: usize, offset: usize) -> &mut Screen {
+        if count > 0 {
+            let more = format!("{count} more; `--offset {offset}` goes on from here");
+            self.put(Style::Faint, more).end();
         }
         self
     }

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use super::blobs::Blobs;
 use super::change::Op;
 use super::message::{self, Message, Patch};
-use super::plan::Plan;
+use super::plan::{Plan, Planned};
 use super::store::Place;
-use super::uncommitted::Earlier;
 use super::writer::Writer;
 use crate::error::{Code, Error, Result};
-use crate::git::{self, Blob, Commit, Difference, Mode, NewCommit, Oid};
+use crate::git::{self, Blob, Difference, NewCommit, Oid};
 
 /// Commits that are ready to land.
 pub struct Prepared {
@@ -19,12 +19,10 @@ pub struct Prepared {
     pub index: Vec<Difference>,
 }
 
-/// One file of the plan in each state that git has of it.
-struct Blobs {
-    path: String,
-    committed: Option<Blob>,
-    earlier: Option<Blob>,
-    after: Option<Blob>,
+/// A commit to build on, and its tree.
+struct Tip {
+    commit: Oid,
+    tree: Oid,
 }
 
 impl Writer<'_> {
@@ -34,185 +32,122 @@ impl Writer<'_> {
         repo.ensure_free()?;
         let head = self.store.head()?;
         let earlier = self.uncommitted(op, plan, head.as_ref())?;
-        let paths: Vec<String> = plan
-            .files
-            .iter()
-            .map(|file| self.store.in_repo(&file.path))
-            .collect();
-        let staged = repo.index_entries(&paths)?;
-        let untracked = plan
-            .files
-            .iter()
-            .zip(&staged)
-            .filter(|(file, staged)| staged.is_none() && file.after.is_some());
-        self.ensure_not_ignored(untracked.map(|(file, _)| file.path.to_string()).collect())?;
-        let blobs = self.blobs(plan, paths, &earlier, head.as_ref())?;
-        for ((file, blobs), staged) in plan.files.iter().zip(&blobs).zip(&staged) {
-            let is = |other: &Option<Blob>| {
-                staged.as_ref().map(|b| &b.oid) == other.as_ref().map(|b| &b.oid)
-            };
-            let on_disk = || -> Result<bool> {
-                let oid = file
-                    .before
-                    .as_ref()
-                    .map(|bytes| repo.write_blob(&blobs.path, bytes))
-                    .transpose()?;
-                Ok(oid.as_ref() == staged.as_ref().map(|blob| &blob.oid))
-            };
-            // What is staged there exists nowhere else, and would be overwritten.
-            if self.store.place == Place::Repository
-                && !is(&blobs.committed)
-                && !is(&blobs.earlier)
-                && !on_disk()?
-            {
-                return Err(git::busy(
-                    &format!("{} is partly staged", file.path),
-                    "commit or unstage it, then try again",
-                ));
-            }
+        let head = head.map(|head| Tip {
+            commit: head.oid,
+            tree: head.tree,
+        });
+        let paths = plan.files.iter().map(|file| self.store.in_repo(&file.path));
+        let staged = repo.index_entries(&paths.collect::<Vec<_>>())?;
+        let files = plan.files.iter().zip(&staged);
+        self.ensure_not_ignored(
+            files.filter_map(|(file, staged)| staged.is_none().then_some(file)),
+        )?;
+        let blobs = self.blobs(plan, staged, &earlier, head.as_ref().map(|head| &head.tree))?;
+        for (file, blobs) in plan.files.iter().zip(&blobs) {
+            self.ensure_not_partly_staged(file, blobs)?;
         }
-        let (mut parent, mut tree) = head.map(|head| (head.oid, head.tree)).unzip();
-        let start = parent.clone();
-        let edits = differences(&blobs, |blobs| (&blobs.committed, &blobs.earlier));
-        if !edits.is_empty() {
-            let names: Vec<&str> = edits.iter().map(|edit| edit.path.as_str()).collect();
-            let message = Message::new(
-                &format!("keep uncommitted edits of {}", names.join(", ")),
-                "They were on disk before the next transaction, and are no part of it.",
-            );
-            (parent, tree) =
-                Some(self.write_commit(parent.as_ref(), tree.as_ref(), &edits, &message)?).unzip();
-        }
-        let own = differences(&blobs, |blobs| (&blobs.earlier, &blobs.after));
-        let patch = message
-            .get(message::TXN)
-            .map(|_| Patch::of(repo, &own))
-            .transpose()?;
-        let message = message
-            .clone()
-            .with(message::PATCH, patch.map(|patch| patch.digest()));
-        let (commit, _) = self.write_commit(parent.as_ref(), tree.as_ref(), &own, &message)?;
-        let entry = |(blobs, before): (Blobs, Option<Blob>)| Difference {
+        let kept = self.keep_edits(head.as_ref(), &blobs)?;
+        let tip = self.commit_own(kept.as_ref().or(head.as_ref()), &blobs, message)?;
+        let entry = |blobs: Blobs| Difference {
             path: blobs.path,
-            before,
+            before: blobs.staged,
             after: blobs.after,
         };
         Ok(Prepared {
-            parent: start,
-            commit,
-            index: blobs.into_iter().zip(staged).map(entry).collect(),
+            parent: head.map(|head| head.commit),
+            commit: tip.commit,
+            index: blobs.into_iter().map(entry).collect(),
         })
     }
 
-    fn ensure_not_ignored(&self, untracked: BTreeSet<String>) -> Result<()> {
-        let asked = self.store.place == Place::Repository && !untracked.is_empty();
-        match asked
-            .then(|| {
-                self.store
-                    .repo
-                    .ignored_among(&self.store.folder, &untracked)
-            })
-            .transpose()?
-            .and_then(|all| all.into_iter().next())
-        {
-            None => Ok(()),
-            Some(file) => Err(Error::new(
+    pub(super) fn ensure_not_ignored<'a>(
+        &self,
+        files: impl Iterator<Item = &'a Planned>,
+    ) -> Result<()> {
+        let paths: BTreeSet<String> = files
+            .filter(|file| !is_closed_proposal(file))
+            .map(|file| file.path.to_string())
+            .collect();
+        if self.store.place != Place::Repository || paths.is_empty() {
+            return Ok(());
+        }
+        let ignored = self.store.repo.ignored_among(&self.store.folder, &paths)?;
+        ignored.first().map_or(Ok(()), |file| {
+            Err(Error::new(
                 Code::GitIgnored,
                 format!("git ignores {file}, and memvet commits no ignored file"),
                 "stop ignoring it, or keep the history outside the repository: `memvet init --external-history`",
+            ))
+        })
+    }
+
+    /// Staged content that is neither committed nor on disk exists nowhere else, and would be lost.
+    fn ensure_not_partly_staged(&self, file: &Planned, blobs: &Blobs) -> Result<()> {
+        let oid = |blob: &Option<Blob>| blob.as_ref().map(|blob| blob.oid.clone());
+        let staged = oid(&blobs.staged);
+        let is_safe = self.store.place != Place::Repository
+            || staged == oid(&blobs.committed)
+            || staged == oid(&blobs.earlier)
+            || staged == self.store_bytes(&blobs.path, &file.before)?;
+        match is_safe {
+            true => Ok(()),
+            false => Err(git::busy(
+                &format!("{} is partly staged", file.path),
+                "commit or unstage it, then try again",
             )),
         }
     }
 
-    fn blobs(
-        &self,
-        plan: &Plan,
-        paths: Vec<String>,
-        earlier: &[Earlier],
-        head: Option<&Commit>,
-    ) -> Result<Vec<Blobs>> {
-        let repo = &self.store.repo;
-        let tree = head.map(|head| &head.tree);
-        // `init` may bring thousands of files as they are, and those take one process.
-        let as_they_are = paths
-            .iter()
-            .zip(&plan.files)
-            .filter(|(_, file)| file.after.is_some() && file.after == file.before);
-        let as_they_are: Vec<&str> = as_they_are.map(|(path, _)| path.as_str()).collect();
-        let mut on_disk = (!as_they_are.is_empty())
-            .then(|| repo.write_files(&as_they_are))
-            .transpose()?
-            .into_iter()
-            .flatten();
-        let mut all = Vec::new();
-        for (file, path) in plan.files.iter().zip(&paths) {
-            let committed = repo.lookup(tree, path)?;
-            let origin = file
-                .moved_from
-                .as_ref()
-                .map(|from| repo.lookup(tree, &self.store.in_repo(from)))
-                .transpose()?
-                .flatten();
-            let known = committed
-                .as_ref()
-                .or(origin.as_ref())
-                .map(|blob| blob.mode)
-                .filter(|mode| mode.is_file());
-            let mode = known.unwrap_or_else(|| {
-                Mode::of_file(
-                    &self
-                        .vault
-                        .root
-                        .join(&**file.moved_from.as_ref().unwrap_or(&file.path)),
-                )
-            });
-            let store = |bytes: &Option<Vec<u8>>| {
-                bytes
-                    .as_ref()
-                    .map(|bytes| repo.write_blob(path, bytes))
-                    .transpose()
-            };
-            let after = if file.after.is_some() && file.after == file.before {
-                on_disk.next()
-            } else {
-                store(&file.after)?
-            };
-            let earlier = match earlier.iter().find(|(other, _)| *other == file.path) {
-                Some((_, bytes)) => store(bytes)?.map(|oid| Blob { mode, oid }),
-                None => committed.clone(),
-            };
-            all.push(Blobs {
-                path: path.clone(),
-                committed,
-                earlier,
-                after: after.map(|oid| Blob { mode, oid }),
-            });
+    /// The commit of a person's uncommitted edits, if there are any.
+    fn keep_edits(&self, head: Option<&Tip>, blobs: &[Blobs]) -> Result<Option<Tip>> {
+        let edits = differences(blobs, |blobs| (&blobs.committed, &blobs.earlier));
+        if edits.is_empty() {
+            return Ok(None);
         }
-        Ok(all)
+        let names: Vec<&str> = edits.iter().map(|edit| edit.path.as_str()).collect();
+        let message = Message::new(
+            &format!("keep uncommitted edits of {}", names.join(", ")),
+            "They were on disk before the next transaction, and are no part of it.",
+        );
+        self.write_commit(head, &edits, &message).map(Some)
     }
 
-    /// The new commit, and its tree.
+    /// The commit of the change itself.
+    fn commit_own(&self, parent: Option<&Tip>, blobs: &[Blobs], message: &Message) -> Result<Tip> {
+        let own = differences(blobs, |blobs| (&blobs.earlier, &blobs.after));
+        let patch = match message.get(message::TXN) {
+            Some(_) => Some(Patch::of(&self.store.repo, &own)?.digest()),
+            None => None,
+        };
+        self.write_commit(parent, &own, &message.clone().with(message::PATCH, patch))
+    }
+
     fn write_commit(
         &self,
-        parent: Option<&Oid>,
-        base: Option<&Oid>,
+        parent: Option<&Tip>,
         differences: &[Difference],
         message: &Message,
-    ) -> Result<(Oid, Oid)> {
+    ) -> Result<Tip> {
+        let repo = &self.store.repo;
         let changes: Vec<_> = differences
             .iter()
             .map(|one| (one.path.as_str(), one.after.clone()))
             .collect();
-        let tree = self.store.repo.write_tree(base, &changes)?;
-        let commit = self.store.repo.write_commit(&NewCommit {
+        let tree = repo.write_tree(parent.map(|parent| &parent.tree), &changes)?;
+        let commit = repo.write_commit(&NewCommit {
             tree: &tree,
-            parent,
+            parent: parent.map(|parent| &parent.commit),
             message: &message.render(),
             time: self.clock.now(),
             identity: &self.identity,
         })?;
-        Ok((commit, tree))
+        Ok(Tip { commit, tree })
     }
+}
+
+/// Removing a note commits its text first, for undo; removing a proposal commits nothing of it.
+fn is_closed_proposal(file: &Planned) -> bool {
+    file.after.is_none() && file.is_proposal()
 }
 
 fn differences(

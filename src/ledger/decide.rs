@@ -1,9 +1,10 @@
 //! Ends a proposal's wait: approved, rejected, withdrawn, or applied once git is free again.
 
 use super::change::{Change, Op};
+use super::outcome::{Outcome, Status};
 use super::plan::{IfStale, Plan, stale};
 use super::proposal::{self, Proposal};
-use super::writer::{self, Grounds, Outcome, Status, Writer};
+use super::writer::{Grounds, Writer};
 use crate::error::{Code, Error, Result};
 use crate::vault::proposals;
 
@@ -100,7 +101,7 @@ impl Writer<'_> {
         if_stale: IfStale,
         approved: bool,
     ) -> Result<Outcome> {
-        let assessed = writer::assess(&self.vault, &self.store, self.clock, change, if_stale);
+        let assessed = self.assess(change, if_stale);
         let assessed = assessed.map_err(|error| match (error.code, change.edits.first()) {
             // With `--rebase` too, a proposal that no longer fits is stale.
             (Code::TextNotFound | Code::AmbiguousMatch, Some(edit)) => Error {
@@ -117,7 +118,7 @@ impl Writer<'_> {
                 format!("a person can run `memvet approve {}`", proposal.id),
             ));
         }
-        let outcome = writer::outcome(change, &assessed);
+        let outcome = assessed.outcome(change);
         let grounds = Grounds {
             proposal: Some(&proposal.id),
             approved,

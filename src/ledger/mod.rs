@@ -2,6 +2,8 @@
 //! apply, queue or refuse it. `apply.rs` holds the one function that writes to a vault.
 
 mod apply;
+mod assess;
+mod blobs;
 pub mod caller;
 pub mod change;
 mod checks;
@@ -14,9 +16,12 @@ pub mod history;
 pub mod log;
 pub mod message;
 pub mod past;
+mod inverse;
+mod outcome;
 pub mod plan;
 mod policy;
 pub mod proposal;
+mod queue;
 pub mod replace;
 pub mod store;
 mod uncommitted;
@@ -26,5 +31,7 @@ pub mod watch;
 pub mod why;
 mod writer;
 
+pub use assess::assess;
 pub use checks::ensure_no_new_secret;
-pub use writer::{Outcome, Status, Writer, assess};
+pub use outcome::{Outcome, Status};
+pub use writer::Writer;

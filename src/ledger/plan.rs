@@ -13,7 +13,7 @@ use crate::vault::config::Config;
 use crate::vault::contained::{self, Contained};
 use crate::vault::overlay::Overlay;
 use crate::vault::source::{Kind, MAX_NOTE_BYTES, Source};
-use crate::vault::{Vault, listing};
+use crate::vault::{Vault, listing, path, proposals};
 
 /// Smaller notes may be rewritten whole.
 const SMALL_NOTE: usize = 512;
@@ -215,6 +215,10 @@ impl Planner<'_> {
 }
 
 impl Planned {
+    pub(super) fn is_proposal(&self) -> bool {
+        path::below(&self.path, proposals::FOLDER).is_some()
+    }
+
     fn expect(&self, base: Option<&Base>) -> Result<()> {
         match self.after.as_deref().map(Base::of).as_ref() == base {
             true => Ok(()),

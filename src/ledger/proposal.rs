@@ -81,6 +81,11 @@ impl Proposal {
         Ok((serde_json::to_string_pretty(self).map_err(Error::bug)? + "\n").into())
     }
 
+    /// The proposal of this very change, if one waits.
+    pub fn waiting_with(source: &dyn Source, change: &Change) -> Option<Proposal> {
+        Proposal::read(source, &id_of(change).ok()?).ok()
+    }
+
     /// Refuses a file that was edited since it was written.
     pub fn read(source: &dyn Source, id: &str) -> Result<Proposal> {
         let text = source.text(&pending_file(source, id)?)?.unwrap_or_default();

@@ -12,7 +12,7 @@ use crate::git::Commit;
 use crate::guard::{self, Case, Judgement};
 use crate::vault::contained::Contained;
 use crate::vault::overlay::Overlay;
-use crate::vault::{path, proposals};
+use crate::vault::source::Source;
 
 /// What the history should hold of one file just before the transaction. `None` is no file.
 pub type Earlier = (Contained, Option<Vec<u8>>);
@@ -28,36 +28,19 @@ impl Writer<'_> {
     ) -> Result<Vec<Earlier>> {
         let committed = self.store.files_at(head);
         let mut earlier = Vec::new();
-        for file in plan
-            .files
-            .iter()
-            .filter(|file| path::below(&file.path, proposals::FOLDER).is_none())
-        {
-            let stored = committed.bytes(&file.path)?;
-            let state = match &file.recorded {
-                Some(was) => was.clone().or(stored.clone()),
-                // Committing the loss that `restore` mends would put it in the history for good.
-                None if op == Op::Restore && stored != file.before => file.after.clone(),
-                None => file.before.clone(),
-            };
-            // Before `init` the history is as private as a snapshot, and holds what a snapshot would.
-            if self.store.place != Place::Provisional && op != Op::Undo {
-                let origin = file
-                    .moved_from
-                    .as_ref()
-                    .map(|from| committed.bytes(from))
-                    .transpose()?
-                    .flatten();
-                let known = [
-                    stored.as_deref().unwrap_or(&[]),
-                    origin.as_deref().unwrap_or(&[]),
-                ];
-                checks::ensure_no_new_secret(
+        for file in plan.files.iter().filter(|file| !file.is_proposal()) {
+            // What an undo brings back is in the history already.
+            if op != Op::Undo {
+                let sources = [Some(&file.path), file.moved_from.as_ref()];
+                self.ensure_fit_to_commit(
                     &file.path,
-                    file.after.as_deref().unwrap_or(&[]),
-                    &known,
+                    &file.after,
+                    &*committed,
+                    sources.into_iter().flatten(),
                 )?;
             }
+            let stored = committed.bytes(&file.path)?;
+            let state = state_before(op, file, &stored);
             if state != stored {
                 earlier.push((file.path.clone(), state));
             }
@@ -68,6 +51,27 @@ impl Writer<'_> {
         Ok(earlier)
     }
 
+    /// Refuses `bytes` if they hold a secret that none of `sources` holds in `committed`.
+    fn ensure_fit_to_commit<'a>(
+        &self,
+        what: &str,
+        bytes: &Option<Vec<u8>>,
+        committed: &dyn Source,
+        sources: impl IntoIterator<Item = &'a Contained>,
+    ) -> Result<()> {
+        // Before `init` the history is as private as a snapshot, and holds what a snapshot would.
+        if self.store.place == Place::Provisional {
+            return Ok(());
+        }
+        let mut known = Vec::new();
+        for source in sources {
+            known.extend(committed.bytes(source)?);
+        }
+        let known: Vec<&[u8]> = known.iter().map(Vec::as_slice).collect();
+        checks::ensure_no_new_secret(what, bytes.as_deref().unwrap_or(&[]), &known)
+    }
+
+    /// Refuses edits that the guard would not let anyone commit.
     fn vet(
         &self,
         earlier: &mut Vec<Earlier>,
@@ -75,55 +79,17 @@ impl Writer<'_> {
         head: Option<&Commit>,
     ) -> Result<()> {
         let committed = self.store.files_at(head);
-        for (file, bytes) in earlier
-            .iter()
-            .filter(|_| self.store.place != Place::Provisional)
-        {
-            let stored = committed.bytes(file)?.unwrap_or_default();
-            checks::ensure_no_new_secret(
-                &format!("an uncommitted edit of {file}"),
-                bytes.as_deref().unwrap_or(&[]),
-                &[&stored],
-            )?;
-        }
         let mut judgement = self.judge_edits(earlier, head)?;
         if !judgement.losses.is_empty() {
-            // Lines that were moved by hand are safe only if the file that they went to comes along.
-            for file in self.vault.guarded_files() {
-                let now = self.vault.source.bytes(&file)?;
-                let grew =
-                    now.as_ref().map(Vec::len) > committed.bytes(&file)?.as_ref().map(Vec::len);
-                if grew && !plan.files.iter().any(|planned| *planned.path == file) {
-                    let path = Contained::to_write(&self.vault, &file)?;
-                    checks::ensure_no_new_secret(
-                        &file,
-                        now.as_deref().unwrap_or(&[]),
-                        &[&committed.bytes(&file)?.unwrap_or_default()],
-                    )
-                    .or_else(|error| {
-                        if self.store.place == Place::Provisional {
-                            Ok(())
-                        } else {
-                            Err(error)
-                        }
-                    })?;
-                    earlier.push((path.clone(), now.clone()));
-                    plan.files.push(Planned {
-                        path,
-                        before: now.clone(),
-                        after: now,
-                        moved_from: None,
-                        recorded: None,
-                    });
-                }
-            }
+            self.bring_grown_files(earlier, plan, &*committed)?;
             judgement = self.judge_edits(earlier, head)?;
         }
-        if let Some(forged) = judgement
-            .additions
-            .iter()
-            .find(|finding| finding.rule == "provenance-forged")
-        {
+        for (file, bytes) in earlier.iter() {
+            let what = format!("an uncommitted edit of {file}");
+            self.ensure_fit_to_commit(&what, bytes, &*committed, [file])?;
+        }
+        let mut additions = judgement.additions.iter();
+        if let Some(forged) = additions.find(|finding| finding.rule == "provenance-forged") {
             return Err(checks::refusal(forged));
         }
         let vouched = || {
@@ -143,6 +109,32 @@ impl Writer<'_> {
         }
     }
 
+    /// Lines that were moved by hand are safe only if the file that they went to comes along.
+    fn bring_grown_files(
+        &self,
+        earlier: &mut Vec<Earlier>,
+        plan: &mut Plan,
+        committed: &dyn Source,
+    ) -> Result<()> {
+        let size = |bytes: &Option<Vec<u8>>| bytes.as_ref().map(Vec::len);
+        for file in self.vault.guarded_files() {
+            let now = self.vault.source.bytes(&file)?;
+            let is_planned = plan.files.iter().any(|planned| *planned.path == file);
+            if !is_planned && size(&now) > size(&committed.bytes(&file)?) {
+                let path = Contained::to_write(&self.vault, &file)?;
+                earlier.push((path.clone(), now.clone()));
+                plan.files.push(Planned {
+                    path,
+                    before: now.clone(),
+                    after: now,
+                    moved_from: None,
+                    recorded: None,
+                });
+            }
+        }
+        Ok(())
+    }
+
     fn judge_edits(&self, earlier: &[Earlier], head: Option<&Commit>) -> Result<Judgement> {
         let committed = self.store.files_at(head);
         let edits = earlier
@@ -159,5 +151,15 @@ impl Writer<'_> {
             partial: self.store.place != Place::Repository,
             ..Case::new(&before, after, &changed, self.clock.today())
         })
+    }
+}
+
+/// What the history should hold of `file` just before the transaction, if it holds `stored` now.
+fn state_before(op: Op, file: &Planned, stored: &Option<Vec<u8>>) -> Option<Vec<u8>> {
+    match &file.recorded {
+        Some(was) => was.clone().or_else(|| stored.clone()),
+        // Committing the loss that `restore` mends would put it in the history for good.
+        None if op == Op::Restore && *stored != file.before => file.after.clone(),
+        None => file.before.clone(),
     }
 }

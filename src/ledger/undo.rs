@@ -2,16 +2,19 @@
 
 use super::change::{Change, Op};
 use super::history::{self, History, Transaction};
-use super::message::{self, Patch};
+pub use super::inverse::is_exact_inverse;
+use super::message;
 use super::plan::Planner;
 use super::store::Store;
 use crate::error::{Code, Error, Result};
-use crate::git::{Blob, Difference, Repo, Walk};
+use crate::git::{Blob, Difference, Repo};
 use crate::markdown::document::Document;
 use crate::markdown::merge::merge;
 
 /// Deciding on a proposal changed no note, and taking `init` back would delete the memory.
-const FINAL: [&str; 3] = ["init", "reject", "withdraw"];
+pub(super) fn is_final(transaction: &Transaction) -> bool {
+    ["init", "reject", "withdraw"].contains(&transaction.field(message::OP))
+}
 
 /// What `target` names, newest first: one transaction, or all that stand of `session:ID`.
 pub fn targets(store: &Store, target: &str) -> Result<Vec<Transaction>> {
@@ -29,7 +32,7 @@ pub fn targets(store: &Store, target: &str) -> Result<Vec<Transaction>> {
         ));
     }
     // An undo in the session is no work of its own: taking it back would redo what it undid.
-    all.retain(|one| undoable(one.clone()).is_ok() && one.message.get(message::UNDOES).is_none());
+    all.retain(|one| !one.reverted && !is_final(one) && one.message.get(message::UNDOES).is_none());
     if all.is_empty() {
         let message = format!("nothing of the session `{session}` is left to undo");
         return Err(Error::new(
@@ -43,37 +46,35 @@ pub fn targets(store: &Store, target: &str) -> Result<Vec<Transaction>> {
 
 pub(super) fn undoable(transaction: Transaction) -> Result<Transaction> {
     let (id, op) = (&transaction.id, transaction.field(message::OP));
-    match transaction.reverted {
-        true => Err(Error::new(
+    if transaction.reverted {
+        let hint = "to redo it, undo the undo that `memvet log` shows";
+        return Err(Error::new(
             Code::AlreadyReverted,
             format!("{id} was undone already"),
-            "to redo it, undo the undo that `memvet log` shows",
-        )),
-        false if FINAL.contains(&op) => Err(Error::new(
-            Code::InvalidTransition,
-            format!("{id} is `{op}`, which cannot be undone"),
-            "a closed proposal can be proposed again",
-        )),
-        false => Ok(transaction),
+            hint,
+        ));
     }
+    if is_final(&transaction) {
+        let hint = match op {
+            "init" => "it changed no note; `memvet setup --remove` takes the guard out",
+            _ => "it changed no note; a closed proposal can be proposed again",
+        };
+        let message = format!("{id} is `{op}`, which cannot be undone");
+        return Err(Error::new(Code::InvalidTransition, message, hint));
+    }
+    Ok(transaction)
 }
 
 /// The change that takes `targets` back. Only a caller's own unapproved writes need no person.
 pub fn change(targets: &[Transaction], actor: &str, session: &str) -> Change {
     let is_own = |one: &Transaction| {
-        (
-            one.field(message::ACTOR),
-            one.field(message::SESSION),
-            one.approved_by(),
-        ) == (actor, session, None)
+        one.field(message::ACTOR) == actor
+            && one.field(message::SESSION) == session
+            && one.approved_by().is_none()
     };
-    let about = |key: &str| {
-        targets
-            .first()
-            .filter(|_| targets.len() == 1)?
-            .message
-            .get(key)
-            .map(str::to_owned)
+    let about = |key: &str| match targets {
+        [only] => only.message.get(key).map(str::to_owned),
+        _ => None,
     };
     Change {
         undoes: targets.iter().map(|one| one.id.clone()).collect(),
@@ -95,78 +96,92 @@ pub(super) fn plan(planner: &mut Planner, store: &Store, ids: &[String]) -> Resu
     for id in ids {
         let found = named.iter().find(|one| one.id == *id).cloned();
         let transaction = undoable(found.map_or_else(|| history::find(store, id), Ok)?)?;
-        let changes: Vec<(&str, &Difference)> = transaction.changes(&store.folder).collect();
-        let only = |wanted: fn(&Difference) -> bool| match changes
-            .iter()
-            .filter(|(_, d)| wanted(d))
-            .collect::<Vec<_>>()[..]
-        {
-            [one] => Some(*one),
-            _ => None,
-        };
-        // A file that was moved goes back with whatever was written in it since.
-        let moved = only(|d| d.after.is_none()).zip(only(|d| d.before.is_none()));
-        for (file, difference) in &changes {
-            let (source, from) = match moved {
-                Some(((source, _), _)) if source == *file => continue,
-                Some((source, (destination, _))) if destination == *file => source,
-                _ => (*file, *difference),
-            };
-            let conflict = || conflict(id, file);
-            let destination = planner.file(file)?;
-            let (now, path) = (destination.after.take(), destination.path.clone());
-            let reverted = reverted(
-                &store.repo,
-                (&from.path, from.before.as_ref()),
-                difference,
-                now,
-            )?
-            .ok_or_else(conflict)?;
-            let source = planner.file(source)?;
-            if source.after.is_some() {
-                return Err(conflict());
+        for step in steps(&transaction, &store.folder) {
+            if !take_back(planner, &store.repo, &step)? {
+                return Err(conflict(id, step.to.0));
             }
-            source.moved_from = Some(path).filter(|path| *path != source.path);
-            source.after = reverted;
         }
     }
     Ok(())
 }
 
-/// What a file that holds `now` holds once `difference` is taken back to `before`. The outer `None`
-/// is a conflict.
-fn reverted(
-    repo: &Repo,
-    before: (&str, Option<&Blob>),
-    difference: &Difference,
-    now: Option<Vec<u8>>,
-) -> Result<Option<Option<Vec<u8>>>> {
-    let stored = |blob: Option<&Blob>| blob.map(|blob| repo.bytes(&blob.oid)).transpose();
-    let checked_out = |path, blob: Option<&Blob>| {
-        blob.map(|blob| repo.checked_out(path, &blob.oid))
-            .transpose()
+/// What a transaction did to one file, which may have moved. Each side has its path in the vault.
+struct Step<'a> {
+    from: (&'a str, &'a Difference),
+    to: (&'a str, &'a Difference),
+}
+
+/// A file that was moved is one step, so that it goes back with whatever was written in it since.
+fn steps<'a>(transaction: &'a Transaction, folder: &'a str) -> Vec<Step<'a>> {
+    let (gone, rest): (Vec<_>, Vec<_>) = transaction
+        .changes(folder)
+        .partition(|(_, one)| one.after.is_none());
+    let (new, edited): (Vec<_>, Vec<_>) =
+        rest.into_iter().partition(|(_, one)| one.before.is_none());
+    let in_place = |side| Step {
+        from: side,
+        to: side,
     };
-    if now.is_some() && now == stored(difference.after.as_ref())? {
-        return stored(before.1).map(Some);
-    }
-    let (old, new) = (
-        checked_out(before.0, before.1)?,
-        checked_out(&difference.path, difference.after.as_ref())?,
-    );
-    if now == new {
-        return Ok(Some(old));
-    }
-    let is_text = |bytes: &Vec<u8>| std::str::from_utf8(bytes).is_ok();
-    let (Some(new), Some(now)) = (new.filter(is_text), now.filter(is_text)) else {
-        return Ok(None);
+    let moved = match (&gone[..], &new[..]) {
+        (&[from], &[to]) => vec![Step { from, to }],
+        _ => gone.into_iter().chain(new).map(in_place).collect(),
     };
-    let merged = merge(
-        &Document::decode(&new),
-        &Document::decode(old.as_deref().unwrap_or(&[])),
-        &Document::decode(&now),
-    );
-    let gone = old.is_none() && merged.document.lines.iter().all(|line| line.is_blank());
-    Ok((!merged.overlaps).then(|| (!gone).then(|| merged.document.to_bytes())))
+    edited.into_iter().map(in_place).chain(moved).collect()
+}
+
+/// Says whether that could be done without a conflict.
+fn take_back(planner: &mut Planner, repo: &Repo, step: &Step) -> Result<bool> {
+    let destination = planner.file(step.to.0)?;
+    let (now, path) = (destination.after.take(), destination.path.clone());
+    let Reverted::To(bytes) = reverted(repo, step, now)? else {
+        return Ok(false);
+    };
+    let source = planner.file(step.from.0)?;
+    if source.after.is_some() {
+        return Ok(false);
+    }
+    source.moved_from = Some(path).filter(|path| *path != source.path);
+    source.after = bytes;
+    Ok(true)
+}
+
+enum Reverted {
+    /// `None` is no file.
+    To(Option<Vec<u8>>),
+    Conflict,
+}
+
+/// What a file that holds `now` holds once `step` is taken back.
+fn reverted(repo: &Repo, step: &Step, now: Option<Vec<u8>>) -> Result<Reverted> {
+    let (from, to) = (step.from.1, step.to.1);
+    let stored = |blob: &Option<Blob>| blob.as_ref().map(|blob| repo.bytes(&blob.oid)).transpose();
+    if now.is_some() && now == stored(&to.after)? {
+        return stored(&from.before).map(Reverted::To);
+    }
+    let checked_out = |path, blob: &Option<Blob>| {
+        let bytes = blob.as_ref().map(|blob| repo.checked_out(path, &blob.oid));
+        bytes.transpose()
+    };
+    let old = checked_out(&from.path, &from.before)?;
+    Ok(match (checked_out(&to.path, &to.after)?, now) {
+        (new, now) if new == now => Reverted::To(old),
+        (Some(new), Some(now)) => with_later_edits(old.as_deref(), &new, &now),
+        _ => Reverted::Conflict,
+    })
+}
+
+/// `old`, with the edits that made `now` of `new`.
+fn with_later_edits(old: Option<&[u8]>, new: &[u8], now: &[u8]) -> Reverted {
+    let (Ok(new), Ok(now)) = (str::from_utf8(new), str::from_utf8(now)) else {
+        return Reverted::Conflict;
+    };
+    let earlier = Document::decode(old.unwrap_or(&[]));
+    let merged = merge(&Document::parse(new), &earlier, &Document::parse(now));
+    let is_gone = old.is_none() && merged.document.lines.iter().all(|line| line.is_blank());
+    match merged.overlaps {
+        true => Reverted::Conflict,
+        false => Reverted::To((!is_gone).then(|| merged.document.to_bytes())),
+    }
 }
 
 fn conflict(id: &str, file: &str) -> Error {
@@ -177,52 +192,4 @@ fn conflict(id: &str, file: &str) -> Error {
         message,
         format!("undo the later work first (`memvet log {file}`), or edit the note by hand"),
     )
-}
-
-/// Whether `undo` changes no line but those of the transactions that it names, the other way.
-/// Anyone can type a trailer, but such a commit can lose nothing that a transaction did not add.
-pub fn is_exact_inverse(repo: &Repo, undo: &Transaction) -> Result<bool> {
-    let mut ids: Vec<&str> = undo.message.all(message::UNDOES).collect();
-    let walk = Walk {
-        containing: &ids.clone(),
-        ..Walk::default()
-    };
-    let mut allowed = Patch::default();
-    let mut log = (!ids.is_empty())
-        .then(|| repo.log(&undo.commit.oid, &walk))
-        .transpose()?
-        .into_iter()
-        .flatten();
-    while !ids.is_empty() {
-        let Some(commit) = log.next() else {
-            return Ok(false);
-        };
-        let undone = Transaction::of(repo, &commit)?
-            .filter(|one| ids.contains(&&*one.id) && commit.oid != undo.commit.oid);
-        if let Some(undone) = undone.filter(|one| !FINAL.contains(&one.field(message::OP))) {
-            ids.retain(|id| *id != undone.id);
-            for (file, lines) in Patch::of(repo, &undone.differences)?.0 {
-                let allowed = allowed.0.entry(file).or_default();
-                lines
-                    .into_iter()
-                    .for_each(|(line, count)| *allowed.entry(line).or_default() -= count);
-            }
-        }
-    }
-    let mut changed = Patch::of(repo, &undo.differences)?.0;
-    changed.retain(|file, _| !file.contains(crate::vault::proposals::FOLDER));
-    Ok(!allowed.0.is_empty()
-        && changed.iter().all(|(file, lines)| {
-            let limit = |line| {
-                allowed
-                    .0
-                    .get(file)
-                    .and_then(|lines| lines.get(line))
-                    .copied()
-                    .unwrap_or(0)
-            };
-            lines.iter().all(|(line, count)| {
-                count.signum() == limit(line).signum() && count.abs() <= limit(line).abs()
-            })
-        }))
 }

@@ -3,73 +3,22 @@
 use std::fs::File;
 use std::path::Path;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
+use super::assess::{Assessed, assess};
 use super::caller::Caller;
-use super::change::{Change, Op};
+use super::change::Change;
 use super::message::{self, Message};
-use super::plan::{IfStale, Plan, Planned};
+use super::outcome::{Outcome, Status};
+use super::plan::{IfStale, Plan};
 use super::proposal::{Held, Proposal, Request};
 use super::store::{Place, Store};
 use super::{checks, crash, policy};
-use crate::check::Finding;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Result};
 use crate::git::Identity;
 use crate::vault::clock::Clock;
-use crate::vault::contained::Contained;
-use crate::vault::{Vault, digest, proposals};
+use crate::vault::{Vault, digest};
 
 /// How often a write starts over when somebody else got in between.
 const ATTEMPTS: usize = 8;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Applied,
-    Queued,
-    #[default]
-    Unchanged,
-}
-
-#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Outcome {
-    pub status: Status,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub txn_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub approval_id: Option<String>,
-    /// The memory's id.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub path: Option<String>,
-    /// Why it was queued.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub waits_for: Option<String>,
-    /// Whether it waits only for git: `sweep` applies it, and it needs no approval.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    #[schemars(default)]
-    pub held: bool,
-    pub warnings: Vec<Finding>,
-}
-
-impl Outcome {
-    pub fn warning_of(mut self, findings: Vec<Finding>) -> Outcome {
-        self.warnings.extend(findings);
-        self
-    }
-}
-
-/// A change that passed every check.
-pub struct Assessed {
-    pub plan: Plan,
-    /// Why it needs approval, if it does.
-    pub gate: Option<String>,
-    /// What a person should know, losses included.
-    pub warnings: Vec<Finding>,
-}
 
 /// How a change comes to be applied.
 #[derive(Default)]
@@ -87,56 +36,6 @@ pub struct Writer<'a> {
     pub clock: &'a Clock,
     pub(super) identity: Identity,
     pub(super) lock: File,
-}
-
-/// Plans `change` and runs every check on it. It takes no lock, and writes nothing.
-pub fn assess(
-    vault: &Vault,
-    store: &Store,
-    clock: &Clock,
-    change: &Change,
-    if_stale: IfStale,
-) -> Result<Assessed> {
-    if store.place == Place::Provisional && !change.op.works_without_init() {
-        return Err(policy::not_initialised("this command"));
-    }
-    let plan = Plan::of(vault, store, change, if_stale)?;
-    for file in plan
-        .files
-        .iter()
-        .filter(|_| !change.op.records_a_known_state())
-    {
-        let known: Vec<&[u8]> = plan
-            .files
-            .iter()
-            .filter_map(|other| other.before.as_deref())
-            .collect();
-        checks::ensure_no_new_secret(
-            &format!("the new text of {}", file.path),
-            file.after.as_deref().unwrap_or(&[]),
-            &known,
-        )?;
-    }
-    // Only before `init` does it matter which files would be memory afterwards.
-    let after = (store.place == Place::Provisional)
-        .then(|| vault.with_source(plan.applied_to(&vault.source)));
-    let gate = policy::gate(
-        vault,
-        after.as_ref().unwrap_or(vault),
-        store.place,
-        change,
-        &plan,
-    )?;
-    let checked = checks::check(vault, change.op, &plan, clock.today())?;
-    let loss = checked
-        .losses
-        .first()
-        .map(|loss| format!("it breaks `{}`: {}", loss.rule, loss.message));
-    Ok(Assessed {
-        plan,
-        gate: loss.or(gate),
-        warnings: [checked.losses, checked.warnings].concat(),
-    })
 }
 
 impl<'a> Writer<'a> {
@@ -229,46 +128,41 @@ impl<'a> Writer<'a> {
         attempt(self)
     }
 
+    /// Runs every check on `change`, against the vault as it is under the lock.
+    pub(super) fn assess(&self, change: &Change, if_stale: IfStale) -> Result<Assessed> {
+        assess(&self.vault, &self.store, self.clock, change, if_stale)
+    }
+
     fn submit_once(&self, change: &Change, request: &Request, approves: bool) -> Result<Outcome> {
-        let assessed = assess(
-            &self.vault,
-            &self.store,
-            self.clock,
-            change,
-            IfStale::Refuse,
-        )?;
-        let outcome = outcome(change, &assessed);
+        let assessed = self.assess(change, IfStale::Refuse)?;
         if assessed.plan.files.is_empty() {
-            return Ok(outcome);
+            return Ok(assessed.outcome(change));
         }
         if let Some(gate) = assessed.gate.as_ref().filter(|_| !approves) {
-            return self.queue(change, request, gate, None, outcome);
+            return self.queue(change, &assessed, request, gate, None);
         }
+        // A write that is tried again closes its own proposal, or `sweep` would apply it twice.
+        let waiting = Proposal::waiting_with(&*self.vault.source, change);
         let grounds = Grounds {
-            proposal: None,
+            proposal: waiting.as_ref().map(|proposal| proposal.id.as_str()),
             approved: assessed.gate.is_some(),
         };
+        let can_wait = self.store.place == Place::Repository && !change.op.cannot_wait();
         match self.transact(change, assessed.plan.clone(), request, &grounds) {
             Ok(id) => Ok(Outcome {
                 status: Status::Applied,
                 txn_id: Some(id),
-                ..outcome
+                ..assessed.outcome(change)
             }),
-            // An approval is not stored, so a change that needed one cannot be held.
-            Err(busy)
-                if busy.code == Code::GitBusy
-                    && self.store.place == Place::Repository
-                    && !change.op.cannot_wait() =>
-            {
-                let held = Held {
-                    branch: self.store.repo.working_branch()?,
-                };
-                let (why, held) = assessed
-                    .gate
-                    .as_ref()
-                    .map_or((&busy.message, Some(held)), |gate| (gate, None));
-                self.queue(change, request, why, held, outcome)
-            }
+            Err(busy) if busy.code == Code::GitBusy && can_wait => match &assessed.gate {
+                // An approval is not stored, so a change that needed one cannot be held.
+                Some(gate) => self.queue(change, &assessed, request, gate, None),
+                None => {
+                    let branch = self.store.repo.working_branch()?;
+                    let held = Some(Held { branch });
+                    self.queue(change, &assessed, request, &busy.message, held)
+                }
+            },
             Err(error) => Err(error),
         }
     }
@@ -304,123 +198,5 @@ impl<'a> Writer<'a> {
         }
         let prepared = self.prepare(change.op, &mut plan, &message)?;
         self.apply(&plan, Some(&prepared)).map(|()| id)
-    }
-
-    fn queue(
-        &self,
-        change: &Change,
-        request: &Request,
-        why: &str,
-        held: Option<Held>,
-        outcome: Outcome,
-    ) -> Result<Outcome> {
-        if self.store.place == Place::Provisional {
-            let (code, hint) = match change.op {
-                Op::Undo => (
-                    Code::HumanRequired,
-                    "a person can run the same command in a terminal, or with `--yes`",
-                ),
-                _ => (
-                    Code::NotInitialised,
-                    "a person can make the change by hand, or set up approvals with `memvet init`",
-                ),
-            };
-            return Err(Error::new(
-                code,
-                format!("the change needs a person's approval, since {why}"),
-                hint,
-            ));
-        }
-        let fresh = Proposal::new(
-            change.clone(),
-            request.clone(),
-            self.clock.iso(),
-            why.to_owned(),
-            held,
-        )?;
-        let proposal = match Proposal::read(&*self.vault.source, &fresh.id) {
-            Ok(same) => same,
-            Err(_) => self.file_proposal(&fresh).map(|()| fresh)?,
-        };
-        Ok(Outcome {
-            status: Status::Queued,
-            approval_id: Some(proposal.id),
-            waits_for: Some(proposal.waits_for),
-            held: proposal.held.is_some(),
-            ..outcome
-        })
-    }
-
-    /// Writes a proposal's file, and commits it if git allows.
-    pub(super) fn file_proposal(&self, proposal: &Proposal) -> Result<()> {
-        let bytes = proposal.to_bytes()?;
-        let committed = self.store.files_at(self.store.head()?.as_ref());
-        let known = proposal
-            .change
-            .edits
-            .iter()
-            .map(|edit| committed.bytes(&edit.path))
-            .collect::<Result<Vec<_>>>()?;
-        checks::ensure_no_new_secret(
-            "the proposal",
-            &bytes,
-            &known
-                .iter()
-                .flatten()
-                .map(Vec::as_slice)
-                .collect::<Vec<_>>(),
-        )?;
-        let mut plan = Plan {
-            files: vec![self.proposal_file(&proposal.id, Some(bytes))?],
-        };
-        if proposal.held.is_some() {
-            return self.apply(&plan, None);
-        }
-        let Proposal {
-            id,
-            request,
-            change,
-            ..
-        } = proposal;
-        let subject = format!(
-            "propose {} {}",
-            change.op.name(),
-            change.edits.first().map_or("", |edit| &edit.path)
-        );
-        let message = Message::new(&subject, &request.reason)
-            .with(message::PROPOSAL, [id])
-            .with(message::ACTOR, [&request.actor])
-            .with(message::SESSION, [&request.session]);
-        match self
-            .prepare(change.op, &mut plan, &message)
-            .and_then(|prepared| self.apply(&plan, Some(&prepared)))
-        {
-            Err(busy) if busy.code == Code::GitBusy => self.apply(&plan, None),
-            ended => ended,
-        }
-    }
-
-    fn proposal_file(&self, id: &str, after: Option<Vec<u8>>) -> Result<Planned> {
-        let path = Contained::own(&self.vault, &proposals::file(id))?;
-        Ok(Planned {
-            before: self.vault.source.bytes(&path)?,
-            path,
-            after,
-            moved_from: None,
-            recorded: None,
-        })
-    }
-}
-
-/// What can be said of a change before it is known what becomes of it.
-pub(super) fn outcome(change: &Change, assessed: &Assessed) -> Outcome {
-    let mut files = assessed.plan.files.iter();
-    let moved = files.clone().find(|file| file.moved_from.is_some());
-    let planned = moved.or(files.next()).map(|file| file.path.to_string());
-    Outcome {
-        id: change.memory.clone(),
-        path: planned.or_else(|| change.edits.first().map(|edit| edit.path.clone())),
-        warnings: assessed.warnings.clone(),
-        ..Outcome::default()
     }
 }

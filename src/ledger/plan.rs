@@ -16,7 +16,7 @@ use crate::vault::source::{Kind, MAX_NOTE_BYTES, Source};
 use crate::vault::{Vault, listing, path, proposals};
 
 /// Smaller notes may be rewritten whole.
-const SMALL_NOTE: usize = 512;
+pub(super) const SMALL_NOTE: usize = 512;
 
 /// One file, as it is on disk and as it will be. `None` is no file.
 #[derive(Clone, Debug)]

@@ -110,18 +110,19 @@ fn matches(path: &str, unix: &str, replacement: &Replacement) -> Result<Vec<Foun
         );
         return Err(Error::new(Code::AmbiguousMatch, message, hint));
     }
-    let alike = |(a, b): (char, char)| (a == b).then(|| a.len_utf8());
-    let head: usize = old.chars().zip(new.chars()).map_while(alike).sum();
-    let tail: usize = old[head..]
-        .chars()
-        .rev()
-        .zip(new[head..].chars().rev())
-        .map_while(alike)
-        .sum();
+    let (head, tail) = common_ends(&old, &new);
     let found = |at: usize| Found {
         whole: at..at + old.len(),
         changed: at + head..at + old.len() - tail,
         new: new[head..new.len() - tail].to_owned(),
     };
     Ok(starts.into_iter().map(found).collect())
+}
+
+/// How many bytes two texts start with alike, and how many of the rest they end with alike.
+pub(super) fn common_ends(old: &str, new: &str) -> (usize, usize) {
+    let alike = |(a, b): (char, char)| (a == b).then(|| a.len_utf8());
+    let head: usize = old.chars().zip(new.chars()).map_while(alike).sum();
+    let backwards = old[head..].chars().rev().zip(new[head..].chars().rev());
+    (head, backwards.map_while(alike).sum())
 }

@@ -3,4 +3,5 @@
 pub mod add;
 pub mod append;
 pub mod edit;
+pub mod relocate;
 mod stamping;

@@ -11,6 +11,7 @@ mod diff;
 pub mod envelope;
 mod explain;
 mod findings;
+mod fix;
 mod github;
 mod guard;
 mod init;
@@ -39,6 +40,7 @@ pub const REGISTRY: &[Definition] = &[
     Definition::of::<check::Check>(),
     Definition::of::<explain::Explain>(),
     Definition::of::<baseline::Baseline>(),
+    Definition::of::<fix::Fix>(),
     Definition::of::<guard::Guard>(),
     Definition::of::<snapshot::Snapshot>(),
     Definition::of::<restore::Restore>(),
@@ -49,6 +51,7 @@ pub const REGISTRY: &[Definition] = &[
     Definition::of::<propose::Replace>(),
     Definition::of::<propose::Create>(),
     Definition::of::<propose::Delete>(),
+    Definition::of::<propose::Move>(),
     Definition::of::<pending::Pending>(),
     Definition::of::<decide::Approve>(),
     Definition::of::<decide::Reject>(),

@@ -1,4 +1,4 @@
-//! `propose replace`, `create` and `delete`: changes that wait for a person.
+//! `propose replace`, `create`, `delete` and `move`: changes that wait for a person.
 
 use clap::Args;
 use schemars::JsonSchema;
@@ -11,7 +11,7 @@ use crate::error::{Code, Error, Result};
 use crate::ledger::Outcome;
 use crate::ledger::change::Change;
 use crate::ledger::replace::Replacement;
-use crate::memory::edit;
+use crate::memory::{edit, relocate};
 use crate::vault::Vault;
 
 /// Propose to replace exact text in a note
@@ -58,6 +58,22 @@ pub struct Create {
 pub struct Delete {
     /// The note
     path: String,
+    /// The hash that `read` gave, so that a note that has changed since is refused
+    #[arg(long)]
+    hash: Option<String>,
+    /// Why, for the person who decides
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Text,
+}
+
+/// Propose to move or rename a file; the links to it, and its own, are repointed
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Move {
+    /// The note or attachment
+    from: String,
+    /// Its new path, or the folder to put it in
+    to: String,
     /// The hash that `read` gave, so that a note that has changed since is refused
     #[arg(long)]
     hash: Option<String>,
@@ -169,6 +185,24 @@ impl Operation for Delete {
     fn run(&self, context: &Context) -> Result<Outcome> {
         file(context, &self.reason, |vault| {
             edit::delete(vault, &self.path, self.hash.as_deref())
+        })
+    }
+
+    fn text(&self, output: &Outcome, screen: &mut Screen) {
+        outcome::show(output, screen);
+    }
+}
+
+impl Operation for Move {
+    const ABOUT: About = about(
+        "propose move",
+        "Pond.md Projects/Pond.md --reason 'It is a project now.'",
+    );
+    type Output = Outcome;
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        file(context, &self.reason, |vault| {
+            relocate::build(vault, &self.from, &self.to, self.hash.as_deref())
         })
     }
 

@@ -29,6 +29,7 @@ pub mod profile;
 pub mod proposals;
 pub mod provenance;
 mod recognise;
+pub mod repoint;
 pub mod resolve;
 pub mod settings;
 pub mod snapshots;

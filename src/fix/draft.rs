@@ -1,0 +1,159 @@
+//! The vault as the repairs so far have left it, and what `check` finds there.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::past::Past;
+use crate::check::rule::Rule;
+use crate::check::rules::size::OVER_BUDGET;
+use crate::check::{self, Finding, Policy, Report};
+use crate::error::Result;
+use crate::ledger::store::Place;
+use crate::markdown::Note;
+use crate::markdown::document::Document;
+use crate::vault::Vault;
+use crate::vault::contained::Contained;
+use crate::vault::layout::Main;
+use crate::vault::overlay::Overlay;
+use crate::vault::profile::ProfileName;
+use crate::vault::settings::{Class, Settings};
+use crate::vault::zones::{Mode, Zone, Zones};
+
+/// One repair.
+#[derive(Serialize, JsonSchema)]
+pub struct Mend {
+    /// The rule whose finding it mends.
+    pub rule: &'static str,
+    /// The file that it changes.
+    pub path: String,
+    /// What is done, and to what.
+    pub message: String,
+}
+
+pub struct Draft<'a> {
+    original: &'a Vault,
+    place: Place,
+    pub past: Past,
+    pub today: Date,
+    pub vault: Vault,
+    pub findings: Vec<Finding>,
+    /// The lines of the main file with a dead link that the baseline accepts there, and only there.
+    pub excused: HashSet<usize>,
+    pub files: BTreeMap<String, Vec<u8>>,
+    pub mended: Vec<Mend>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(original: &'a Vault, place: Place, past: Past, today: Date) -> Result<Draft<'a>> {
+        let mut draft = Draft {
+            original,
+            place,
+            past,
+            today,
+            vault: original.clone(),
+            findings: Vec::new(),
+            excused: HashSet::new(),
+            files: BTreeMap::new(),
+            mended: Vec::new(),
+        };
+        draft.survey().map(|()| draft)
+    }
+
+    /// Sees the vault as the next `check` will, which recognises its profile anew.
+    pub fn survey(&mut self) -> Result<()> {
+        let Vault {
+            root,
+            source,
+            settings,
+            zones,
+            ..
+        } = self.original;
+        let files = self
+            .files
+            .iter()
+            .map(|(file, bytes)| (file.clone(), Some(bytes.clone()).into()));
+        if !self.files.is_empty() {
+            self.vault = Vault::with(
+                root,
+                Overlay::shared(source, files),
+                Settings::clone(settings),
+                Zones::clone(zones),
+            );
+        }
+        let survey = check::survey(&self.vault, &Policy::of(&self.vault)?, self.today);
+        let linked_lines = |findings: &[Finding]| -> HashSet<usize> {
+            let in_main = findings
+                .iter()
+                .filter(|f| Some(&f.path) == self.vault.layout.main.as_ref());
+            in_main
+                .filter(|f| f.target.is_some())
+                .map(|f| f.line)
+                .collect()
+        };
+        let all = linked_lines(&survey.findings);
+        self.findings = Report::new(&self.vault, survey)?.findings;
+        self.excused = &all - &linked_lines(&self.findings);
+        Ok(())
+    }
+
+    /// The findings of `rule` that call for a repair, by path. Advice does not, but for the budget.
+    pub fn found(&self, rule: &Rule) -> Vec<Finding> {
+        let counts =
+            |finding: &&Finding| finding.class != Class::Advice || rule.id == OVER_BUDGET.id;
+        self.findings
+            .iter()
+            .filter(|finding| finding.rule == rule.id)
+            .filter(counts)
+            .cloned()
+            .collect()
+    }
+
+    /// Whether the ledger would take a change to `file`, at once or with approval.
+    pub fn may_write(&self, file: &str) -> bool {
+        let vault = self.original;
+        let generated =
+            vault.layout.profile.name == ProfileName::Codex && vault.layout.role(file).is_some();
+        let open = match self.place {
+            Place::Provisional => vault.guards(file),
+            _ => vault.zones.mode != Mode::Safe || vault.zones.of(file) != Zone::Trusted,
+        };
+        open && !generated && Contained::to_write(vault, file).is_ok()
+    }
+
+    /// A file that may be edited: one that may be written, and is UTF-8.
+    pub fn open(&self, file: &str) -> Option<(Note, Document)> {
+        let bytes = self
+            .may_write(file)
+            .then(|| self.vault.source.read(file))?
+            .ok()?;
+        let document = Document::parse(crate::ledger::plan::text_of(file, &bytes).ok()?);
+        Some((Note::from_bytes(bytes), document))
+    }
+
+    /// The main file and its path, if it may be edited.
+    pub fn main(&self) -> Option<(String, Arc<Main>, Document)> {
+        let (path, main) = self
+            .vault
+            .layout
+            .main
+            .clone()
+            .zip(self.vault.layout.content.clone())?;
+        self.open(&path).map(|(_, document)| (path, main, document))
+    }
+
+    pub fn write(&mut self, file: &str, bytes: Vec<u8>) {
+        self.files.insert(file.to_owned(), bytes);
+    }
+
+    pub fn record(&mut self, rule: &'static str, file: &str, message: String) {
+        self.mended.push(Mend {
+            rule,
+            path: file.to_owned(),
+            message,
+        });
+    }
+}

@@ -1,0 +1,115 @@
+//! Runs every repair until none finds more to do, and words the result as changes.
+
+use super::draft::{Draft, Mend};
+use super::past::Past;
+use super::{dates, duplicates, encoding, index, links, repeats, size};
+use crate::check::Finding;
+use crate::error::Result;
+use crate::ledger::change::{Action, Change, Edit, Op};
+use crate::ledger::plan::IfStale;
+use crate::ledger::store::Store;
+use crate::ledger::{self, diff, patch};
+use crate::vault::Vault;
+use crate::vault::clock::Clock;
+use crate::vault::settings::Class;
+
+/// An entry is dated while it still has the words that the history knows, and size comes last,
+/// since the others change it.
+const STEPS: [fn(&mut Draft) -> Result<()>; 7] = [
+    encoding::mend,
+    repeats::mend,
+    dates::mend,
+    links::mend,
+    duplicates::mend,
+    index::mend,
+    size::mend,
+];
+/// One repair can uncover work for an earlier one. Two rounds are the rule.
+const MOST_ROUNDS: usize = 16;
+
+struct Repaired {
+    path: String,
+    before: Option<Vec<u8>>,
+    after: Vec<u8>,
+}
+
+pub struct Repair {
+    /// The main file and its archive come first.
+    files: Vec<Repaired>,
+    pub mended: Vec<Mend>,
+    /// What still fails `check` afterwards.
+    pub left: Vec<Finding>,
+}
+
+impl Repair {
+    pub fn of(vault: &Vault, store: &Store, clock: &Clock) -> Result<Repair> {
+        let mut draft = Draft::new(vault, store.place, Past::of(vault, store)?, clock.today())?;
+        let mut idle = 0;
+        for step in STEPS.iter().cycle().take(STEPS.len() * MOST_ROUNDS) {
+            let known = draft.mended.len();
+            step(&mut draft)?;
+            idle = if draft.mended.len() == known {
+                idle + 1
+            } else {
+                0
+            };
+            match idle {
+                0 => draft.survey()?,
+                _ if idle == STEPS.len() => break,
+                _ => {}
+            }
+        }
+        let mut files = Vec::new();
+        for (path, after) in draft.files {
+            files.push(Repaired {
+                before: vault.source.bytes(&path)?,
+                path,
+                after,
+            });
+        }
+        files.sort_by_key(|file| {
+            (
+                Some(&file.path) != vault.layout.main.as_ref(),
+                file.path != vault.archive(),
+            )
+        });
+        draft
+            .findings
+            .retain(|finding| finding.class != Class::Advice);
+        Ok(Repair {
+            files,
+            mended: draft.mended,
+            left: draft.findings,
+        })
+    }
+
+    pub fn diff(&self) -> String {
+        let of =
+            |file: &Repaired| diff::unified(&file.path, file.before.as_deref(), Some(&file.after));
+        self.files.iter().map(of).collect()
+    }
+
+    pub fn change(&self) -> Change {
+        let edit = |file: &Repaired| match &file.before {
+            Some(before) => Edit::new(&file.path, patch::action(before, file.after.clone())),
+            None => Edit::new(&file.path, Action::rewrite(None, file.after.clone())),
+        };
+        Change::new(Op::Fix, self.files.iter().map(edit).collect())
+    }
+
+    /// The part that needs no approval, and the part that does. Either may have no edit.
+    pub fn parts(&self, vault: &Vault, store: &Store, clock: &Clock) -> Result<[Change; 2]> {
+        let edits = self.change().edits;
+        // An entry leaves the main file only together with its arrival in the archive.
+        let is_memory = |edit: &Edit| {
+            Some(&edit.path) == vault.layout.main.as_ref() || edit.path == vault.archive()
+        };
+        let mut parts = [Vec::new(), Vec::new()];
+        for unit in edits.chunk_by(|a, b| is_memory(a) && is_memory(b)) {
+            let change = Change::new(Op::Fix, unit.to_vec());
+            let gate = ledger::assess(vault, store, clock, &change, IfStale::Refuse)?.gate;
+            parts[usize::from(gate.is_some())].extend(change.edits);
+        }
+        Ok(parts.map(|edits| Change::new(Op::Fix, edits)))
+    }
+}

@@ -48,6 +48,7 @@ pub enum Code {
     SyntaxBreak,
     PatchTooLarge,
     NotText,
+    FileTooLarge,
     OverLimit,
     Duplicate,
     Secret,

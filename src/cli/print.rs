@@ -1,7 +1,6 @@
 //! Prints an answer or an error, as text or as JSON.
 
-use std::env;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 
 use crate::error::{Error, Exit, Result};
 use crate::ops::Answer;
@@ -18,7 +17,7 @@ impl Printer<'_> {
         let text = if self.json {
             format!("{}\n", envelope(self.command, Ok(answer.data()?)))
         } else {
-            let mut screen = screen_for(&io::stdout());
+            let mut screen = Screen::for_stream(&io::stdout());
             answer.text(&mut screen);
             screen.finish()
         };
@@ -41,16 +40,10 @@ impl Printer<'_> {
         let _ = if self.json {
             writeln!(io::stdout(), "{}", envelope(self.command, Err(error)))
         } else {
-            let mut screen = screen_for(&io::stderr());
+            let mut screen = Screen::for_stream(&io::stderr());
             screen.error(&error);
             io::stderr().write_all(screen.finish().as_bytes())
         };
         exit
     }
-}
-
-pub fn screen_for(stream: &impl IsTerminal) -> Screen {
-    let refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    let dumb = env::var_os("TERM").is_some_and(|term| term == "dumb");
-    Screen::new(stream.is_terminal() && !refused && !dumb)
 }

@@ -1,6 +1,7 @@
 //! Every write is a change, and takes one path: contain it, plan it, check the result, and then
 //! apply, queue or refuse it. `apply.rs` holds the one function that writes to a vault.
 
+pub mod amend;
 mod apply;
 mod assess;
 mod blobs;
@@ -17,6 +18,7 @@ mod inverse;
 pub mod log;
 pub mod message;
 mod outcome;
+pub mod overview;
 pub mod past;
 pub mod patch;
 pub mod plan;

@@ -3,5 +3,7 @@
 pub mod add;
 pub mod append;
 pub mod edit;
+pub mod read;
 pub mod relocate;
+pub mod search;
 mod stamping;

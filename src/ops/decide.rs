@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::input::Text;
+use super::review::{self, Reviewed};
 use super::screen::{Screen, Style};
 use super::{About, Access, Context, Group, Operation, outcome};
 use crate::error::{Code, Error, Exit, Result};
@@ -55,6 +56,7 @@ pub struct Withdraw {
 pub enum Decided {
     One(Outcome),
     Many(Batch),
+    Reviewed(Reviewed),
 }
 
 /// One that fails does not stop the others.
@@ -124,12 +126,13 @@ impl Decided {
                 screen.lines("no proposal was decided");
             }
             Decided::Many(batch) => batch.show(show_one, screen),
+            Decided::Reviewed(reviewed) => reviewed.show(screen),
         }
     }
 
     fn exit(&self) -> Exit {
         match self {
-            Decided::One(_) => Exit::Done,
+            Decided::One(_) | Decided::Reviewed(_) => Exit::Done,
             Decided::Many(batch) => batch.exit(),
         }
     }
@@ -154,6 +157,9 @@ impl Operation for Approve {
 
     fn run(&self, context: &Context) -> Result<Decided> {
         if self.ids.is_empty() && !self.all {
+            if context.caller.on_terminal {
+                return review::review(context).map(Decided::Reviewed);
+            }
             let hint = "give the ids that `memvet pending` lists, or `--all`; in a terminal, `approve` alone reviews them";
             return Err(Error::new(Code::InvalidArgs, "no proposal is named", hint));
         }

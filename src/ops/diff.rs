@@ -18,8 +18,8 @@ pub fn show(diff: &str, screen: &mut Screen) {
         let is_change = |line: &str| line.starts_with(['-', '+', '\\']);
         for run in body.chunk_by(|a, b| is_change(a) && is_change(b)) {
             match run {
-                [line] if line.starts_with("@@") => drop(screen.put(Style::Place, line).end()),
-                [line] if !is_change(line) => drop(screen.plain(line).end()),
+                [line] if line.starts_with("@@") => _ = screen.put(Style::Place, line).end(),
+                [line] if !is_change(line) => _ = screen.plain(line).end(),
                 _ => show_change(run, screen),
             }
         }

@@ -16,17 +16,23 @@ mod github;
 mod guard;
 mod init;
 mod input;
+mod links;
 mod log;
 mod operation;
 mod outcome;
 mod pending;
 mod propose;
+mod read;
 mod refusal;
 mod restore;
+mod review;
 pub mod screen;
+mod search;
 mod setup;
 mod snapshot;
+mod status;
 mod sweep;
+mod terminal;
 mod undo;
 mod ways;
 mod why;
@@ -60,4 +66,9 @@ pub const REGISTRY: &[Definition] = &[
     Definition::of::<log::Log>(),
     Definition::of::<why::Why>(),
     Definition::of::<sweep::Sweep>(),
+    Definition::of::<status::Status>(),
+    Definition::of::<read::Read>(),
+    Definition::of::<read::List>(),
+    Definition::of::<search::Search>(),
+    Definition::of::<links::Links>(),
 ];

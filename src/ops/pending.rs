@@ -72,7 +72,7 @@ impl Operation for Pending {
                 show(one, screen);
                 screen.help("", &next_step(one));
             }
-            [] if output.omitted == 0 => drop(screen.lines("no proposal is waiting")),
+            [] if output.omitted == 0 => _ = screen.lines("no proposal is waiting"),
             all => {
                 for one in all {
                     headline(&one.summary, Some(one.state), screen);

@@ -1,7 +1,9 @@
 //! Text for people. Whatever is put here is made harmless: no control character or secret in a
 //! note can reach the terminal.
 
+use std::env;
 use std::fmt::Write;
+use std::io::IsTerminal;
 
 use crate::check::secret;
 use crate::error::Error;
@@ -52,6 +54,13 @@ impl Screen {
     pub fn new(colour: bool) -> Screen {
         let text = String::new();
         Screen { text, colour }
+    }
+
+    /// In colour, if `stream` is a terminal that wants it.
+    pub fn for_stream(stream: &impl IsTerminal) -> Screen {
+        let refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        let dumb = env::var_os("TERM").is_some_and(|term| term == "dumb");
+        Screen::new(stream.is_terminal() && !refused && !dumb)
     }
 
     /// Adds to the current line. A line break in `text` is shown, not obeyed.

@@ -3,6 +3,7 @@
 pub mod anchor;
 mod auto_memory;
 pub mod baseline;
+pub mod browse;
 pub mod clock;
 pub mod config;
 pub mod contained;
@@ -28,6 +29,7 @@ pub mod private;
 pub mod profile;
 pub mod proposals;
 pub mod provenance;
+pub mod reachable;
 mod recognise;
 pub mod repoint;
 pub mod resolve;

@@ -69,6 +69,11 @@ pub fn split(syntax: Syntax, target: &str) -> Option<(Cow<'_, str>, Option<Cow<'
 impl<'a> Resolver<'a> {
     pub fn new(vault: &'a Vault) -> Resolver<'a> {
         let files = listing::walk(&*vault.source, &vault.zones, "", vault.layout.folder());
+        Resolver::of_files(vault, files)
+    }
+
+    /// As if the vault held only `files`, which are in the order of their paths.
+    pub fn of_files(vault: &'a Vault, files: Vec<File>) -> Resolver<'a> {
         Resolver {
             vault,
             names: NameIndex::new(&files),

@@ -99,6 +99,14 @@ impl Zones {
         first.map_or(Zone::Trusted, |(_, zone)| *zone)
     }
 
+    /// The globs of one zone, as they are written.
+    pub fn globs(&self, zone: Zone) -> impl Iterator<Item = &String> {
+        let ranked = self.ranked.iter().filter(move |(_, own)| *own == zone);
+        let excluded = (zone == Zone::Excluded).then_some(&self.excluded);
+        let all = excluded.into_iter().chain(ranked.map(|(globs, _)| globs));
+        all.flat_map(|globs| &globs.written)
+    }
+
     pub fn excludes(&self, path: &str) -> bool {
         match self.ranked.iter().any(|(_, zone)| *zone == Zone::Excluded) {
             true => self.of(path) == Zone::Excluded,

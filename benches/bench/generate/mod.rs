@@ -1,10 +1,12 @@
 //! Seeded vaults: the same bytes in every run.
 
+mod history;
 mod memory;
 mod note;
 mod prose;
 mod random;
 mod vault;
 
+pub use history::{transaction_id, transactions};
 pub use memory::repetitive_memory;
 pub use vault::vault;

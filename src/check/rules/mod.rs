@@ -7,6 +7,7 @@ pub mod links;
 pub mod merge_marker;
 pub mod missing;
 pub mod note_name;
+pub mod pending;
 pub mod readable;
 pub mod repeated_section;
 pub mod secret;
@@ -34,6 +35,7 @@ pub const FAMILIES: &[Family] = &[
     sync_conflict::FAMILY,
     inbox::FAMILY,
     content::FAMILY,
+    pending::FAMILY,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {

@@ -1,0 +1,274 @@
+//! `approve` with no id: shows each proposal and asks. The vault is locked only to carry out an
+//! answer, and a change is applied only if it is still the one that was shown.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::screen::{Screen, Style};
+use super::terminal::{self, Draft};
+use super::{Context, outcome, pending};
+use crate::error::{Error, Result};
+use crate::ledger::Outcome;
+use crate::ledger::amend::Amendable;
+use crate::ledger::change::Change;
+use crate::ledger::plan::IfStale;
+use crate::ledger::proposal::{self, Proposal};
+use crate::ledger::store::Store;
+use crate::ledger::waiting::{State, Waiting};
+use crate::markdown::text::counted;
+use crate::vault::{Vault, proposals};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Choice {
+    Yes,
+    Rebase,
+    No,
+    Edit,
+    Skip,
+    Quit,
+}
+
+/// Each is chosen by its word, or by the start of it.
+const CHOICES: [(Choice, &str, &str); 6] = [
+    (Choice::Yes, "yes", "apply it"),
+    (
+        Choice::Rebase,
+        "rebase",
+        "apply it to the note as it is now, as shown",
+    ),
+    (Choice::No, "no", "reject it"),
+    (
+        Choice::Edit,
+        "edit",
+        "change the new text in your editor first",
+    ),
+    (Choice::Skip, "skip", "leave it waiting"),
+    (Choice::Quit, "quit", "leave it and the rest waiting"),
+];
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Reviewed {
+    /// What was approved.
+    results: Vec<Outcome>,
+    rejected: Vec<String>,
+    /// How many still wait.
+    waiting: usize,
+}
+
+impl Reviewed {
+    pub fn show(&self, screen: &mut Screen) {
+        match (self.results.len(), self.rejected.len(), self.waiting) {
+            (0, 0, 0) => screen.lines("no proposal is waiting"),
+            (approved, rejected, waiting) => screen.lines(format!(
+                "{approved} approved, {rejected} rejected, {} left",
+                counted(waiting, "proposal")
+            )),
+        };
+    }
+}
+
+pub fn review(context: &Context) -> Result<Reviewed> {
+    let ids = proposal::oldest_first(&context.vault()?);
+    let mut reviewed = Reviewed::default();
+    for (number, id) in (1..).zip(&ids) {
+        let mut turn = Turn {
+            context,
+            id,
+            place: format!("{number} of {}", ids.len()),
+            editing: None,
+            instead: None,
+        };
+        let ended = turn.take(&mut reviewed);
+        turn.leave_draft()?;
+        terminal::say(|screen| _ = screen.end())?;
+        if ended? == Choice::Quit {
+            break;
+        }
+    }
+    reviewed.waiting = proposals::ids(&*context.vault()?.source).len();
+    Ok(reviewed)
+}
+
+/// The review of one proposal.
+struct Turn<'a> {
+    context: &'a Context,
+    id: &'a str,
+    place: String,
+    editing: Option<(Amendable, Draft)>,
+    /// What the person has made of it.
+    instead: Option<Change>,
+}
+
+impl Turn<'_> {
+    /// Asks until an answer ends the turn, and gives that answer.
+    fn take(&mut self, reviewed: &mut Reviewed) -> Result<Choice> {
+        loop {
+            let vault = self.context.vault()?;
+            let store = Store::of(&vault)?;
+            if proposal::pending_file(&*vault.source, self.id).is_err() {
+                let gone = format!("{} was decided elsewhere in the meantime", self.id);
+                return terminal::say(|screen| _ = screen.lines(gone)).map(|()| Choice::Skip);
+            }
+            let shown = self.look(&vault, &store);
+            terminal::say(|screen| self.present(&shown, screen))?;
+            let choice = choose(&self.offers(&shown))?;
+            let is_over = match choice {
+                Choice::Yes | Choice::Rebase => self.approve(&shown, reviewed),
+                Choice::No => self.reject(reviewed),
+                Choice::Edit => self.edit(&vault, &store).map(|()| false),
+                Choice::Skip | Choice::Quit => Ok(true),
+            };
+            match is_over {
+                Ok(true) => return Ok(choice),
+                Ok(false) => terminal::say(|screen| _ = screen.end())?,
+                Err(error) => complain(&error)?,
+            }
+        }
+    }
+
+    fn look(&self, vault: &Vault, store: &Store) -> Waiting {
+        let clock = &self.context.clock;
+        match (&self.instead, Proposal::read(&*vault.source, self.id)) {
+            (Some(change), Ok(mut proposal)) => {
+                proposal.change = change.clone();
+                Waiting::of(vault, store, clock, &proposal)
+            }
+            _ => Waiting::listed(vault, store, clock, self.id),
+        }
+    }
+
+    fn present(&self, shown: &Waiting, screen: &mut Screen) {
+        let edited = self.instead.as_ref().map_or("", |_| ", with your edit");
+        let title = format!("── {}{edited} ", self.place);
+        screen.put(Style::Faint, format!("{title:─<72}")).end();
+        pending::show(shown, screen);
+    }
+
+    fn offers(&self, shown: &Waiting) -> Vec<Choice> {
+        let applies = shown.state == State::Pending || shown.can_rebase;
+        let is_offered = |choice: &Choice| match choice {
+            Choice::Yes => shown.state == State::Pending,
+            Choice::Rebase => shown.can_rebase,
+            Choice::Edit => applies || self.editing.is_some(),
+            Choice::No | Choice::Skip | Choice::Quit => true,
+        };
+        CHOICES.iter().map(|row| row.0).filter(is_offered).collect()
+    }
+
+    fn approve(&mut self, shown: &Waiting, reviewed: &mut Reviewed) -> Result<bool> {
+        let mut writer = self.context.ledger_writer()?;
+        let now = self.look(&writer.vault, &writer.store);
+        if (now.state, &now.diff) != (shown.state, &shown.diff) {
+            drop(writer);
+            let moved = "the vault changed while you were reading, so nothing was applied";
+            terminal::say(|screen| _ = screen.put(Style::Warning, moved).end())?;
+            return Ok(false);
+        }
+        let if_stale = match shown.can_rebase {
+            true => IfStale::Rebase,
+            false => IfStale::Refuse,
+        };
+        let applied = writer.approve(self.id, if_stale, self.instead.as_ref())?;
+        drop(writer);
+        if let Some((_, draft)) = self.editing.take() {
+            draft.discard();
+        }
+        // The warnings were shown with the diff.
+        let brief = Outcome {
+            warnings: Vec::new(),
+            ..applied.clone()
+        };
+        reviewed.results.push(applied);
+        terminal::say(|screen| outcome::show(&brief, screen)).map(|()| true)
+    }
+
+    fn reject(&self, reviewed: &mut Reviewed) -> Result<bool> {
+        let prompt = "Why not? The agent can read this (Enter for no reason): ";
+        let reason = terminal::ask(|screen| _ = screen.put(Style::Strong, prompt))?;
+        self.context
+            .ledger_writer()?
+            .reject(self.id, reason.as_deref())?;
+        reviewed.rejected.push(self.id.to_owned());
+        terminal::say(|screen| {
+            screen.put(Style::Good, "rejected");
+            screen.lines(format!(": {}; no note was changed", self.id));
+        })?;
+        Ok(true)
+    }
+
+    /// A second edit goes on with the first, unless the note has changed under it.
+    fn edit(&mut self, vault: &Vault, store: &Store) -> Result<()> {
+        let proposal = Proposal::read(&*vault.source, self.id)?;
+        let fresh = Amendable::of(vault, store, &self.context.clock, &proposal.change)?;
+        if self
+            .editing
+            .as_ref()
+            .is_none_or(|(old, _)| old.text != fresh.text)
+        {
+            self.leave_draft()?;
+            let draft = Draft::new(&fresh.path, &fresh.text)?;
+            self.editing = Some((fresh, draft));
+        }
+        if let Some((original, draft)) = &self.editing {
+            draft.edit()?;
+            let edited = Some(draft.bytes()?).filter(|bytes| bytes != original.text.as_bytes());
+            self.instead = edited.map(|bytes| original.ending_in(bytes));
+        }
+        Ok(())
+    }
+
+    /// What a person typed and did not apply is kept.
+    fn leave_draft(&mut self) -> Result<()> {
+        self.instead = None;
+        match self.editing.take() {
+            Some((original, draft))
+                if draft.bytes().is_ok_and(|b| b != original.text.as_bytes()) =>
+            {
+                let kept = format!(
+                    "your edit was not applied; it is kept in {}",
+                    draft.file.display()
+                );
+                terminal::say(|screen| _ = screen.put(Style::Note, "note: ").lines(kept))
+            }
+            Some((_, draft)) => {
+                draft.discard();
+                Ok(())
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn complain(error: &Error) -> Result<()> {
+    terminal::say(|screen| {
+        screen.error(error);
+        screen.end();
+    })
+}
+
+/// Enter alone chooses nothing, so that no slip of the hand decides a proposal.
+fn choose(offers: &[Choice]) -> Result<Choice> {
+    let offered = || CHOICES.iter().filter(|row| offers.contains(&row.0));
+    loop {
+        let typed = terminal::ask(|screen| {
+            screen.put(Style::Strong, "Apply it?");
+            for (key, rest) in offered().map(|(_, word, _)| word.split_at(1)) {
+                screen
+                    .plain("  [")
+                    .put(Style::Note, key)
+                    .plain("]")
+                    .plain(rest);
+            }
+            screen.plain(": ");
+        })?;
+        let Some(typed) = typed.map(|typed| typed.to_lowercase()) else {
+            return Ok(Choice::Quit);
+        };
+        match offered().find(|(_, word, _)| !typed.is_empty() && word.starts_with(&typed)) {
+            Some((choice, ..)) => return Ok(*choice),
+            None => terminal::say(|screen| {
+                offered().for_each(|(_, word, meaning)| _ = screen.field(word, meaning));
+            })?,
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Talks to the person at the terminal: on stderr, so that stdout holds the answer alone.
+
+use std::env;
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::Command;
+
+use super::screen::Screen;
+use crate::error::{Error, Result};
+use crate::vault::{digest, path};
+
+pub fn say(compose: impl FnOnce(&mut Screen)) -> Result<()> {
+    let mut screen = Screen::for_stream(&io::stderr());
+    compose(&mut screen);
+    let said = io::stderr().write_all(screen.finish().as_bytes());
+    said.map_err(|cause| Error::io("write to the terminal", cause))
+}
+
+/// The line that is typed after a prompt, or `None` at the end of input.
+pub fn ask(prompt: impl FnOnce(&mut Screen)) -> Result<Option<String>> {
+    say(prompt)?;
+    let mut answer = String::new();
+    match io::stdin().read_line(&mut answer) {
+        Ok(0) => say(|screen| _ = screen.end()).map(|()| None),
+        Ok(_) => Ok(Some(answer.trim().to_owned())),
+        Err(cause) => Err(Error::io("read the answer", cause)),
+    }
+}
+
+/// A private copy of a note, for a person to edit. It stays on disk until it is discarded.
+pub struct Draft {
+    pub file: PathBuf,
+}
+
+impl Draft {
+    pub fn new(note: &str, text: &str) -> Result<Draft> {
+        // The note's own name tells the editor what kind of file it is.
+        let name = format!("{}-{}", digest::random_id("memvet"), path::name(note));
+        let file = env::temp_dir().join(name);
+        let mut options = OpenOptions::new();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let opened = options.write(true).create_new(true).open(&file);
+        match opened.and_then(|mut opened| opened.write_all(text.as_bytes())) {
+            Ok(()) => Ok(Draft { file }),
+            Err(cause) => Err(Error::io(format!("write {}", file.display()), cause)),
+        }
+    }
+
+    /// Waits for the person's editor to end.
+    pub fn edit(&self) -> Result<()> {
+        let named = |name| env::var(name).ok().filter(|value| !value.trim().is_empty());
+        let (shell, flag, usual, file) = match cfg!(windows) {
+            true => ("cmd", "/C", "notepad", ""),
+            false => ("sh", "-c", "vi", " \"$0\""),
+        };
+        let editor = named("VISUAL").or_else(|| named("EDITOR"));
+        let editor = editor.as_deref().unwrap_or(usual);
+        // The setting is a command line, such as `code --wait`.
+        let mut command = Command::new(shell);
+        let ended = command
+            .args([flag, &format!("{editor}{file}")])
+            .arg(&self.file)
+            .status();
+        let cause = match ended {
+            Ok(status) if status.success() => return Ok(()),
+            Ok(status) => status.to_string(),
+            Err(cause) => cause.to_string(),
+        };
+        Err(Error {
+            hint: "set VISUAL or EDITOR to an editor that waits until the file is closed".into(),
+            ..Error::io(format!("edit with `{editor}`"), cause)
+        })
+    }
+
+    pub fn bytes(&self) -> Result<Vec<u8>> {
+        let read = fs::read(&self.file);
+        read.map_err(|cause| Error::io(format!("read {}", self.file.display()), cause))
+    }
+
+    pub fn discard(self) {
+        // A copy that stays in the temporary folder does no harm.
+        let _ = fs::remove_file(self.file);
+    }
+}

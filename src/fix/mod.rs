@@ -1,6 +1,7 @@
 //! Builds repairs: what `fix` mends, a file for each kind, and what `restore` puts back.
 //! It writes nothing itself.
 
+pub mod accept;
 mod archive;
 mod dates;
 mod draft;

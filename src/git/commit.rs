@@ -97,6 +97,16 @@ impl Repo {
         Ok(!holders.run()?.is_empty())
     }
 
+    /// Whether a commit on some branch or tag has had `blob`.
+    pub fn has_committed(&self, blob: &Oid) -> Result<bool> {
+        let asked = ["-1", "--format=%H", "--branches", "--remotes", "--tags"];
+        let git = self.git("log").args(asked);
+        Ok(!git
+            .args([format!("--find-object={blob}")])
+            .run()?
+            .is_empty())
+    }
+
     pub fn merge_base(&self, one: &Oid, other: &Oid) -> Result<Option<Commit>> {
         match self
             .git("merge-base")

@@ -43,6 +43,18 @@ impl Repo {
         Ok(named.collect())
     }
 
+    /// A value of this repository's own configuration.
+    pub fn setting(&self, key: &str) -> Result<Option<String>> {
+        self.git("config").args(["--local", "--get", key]).ask()
+    }
+
+    /// `None` takes the key out.
+    pub fn set(&self, key: &str, value: Option<&str>) -> Result<()> {
+        let how = value.map_or("--unset-all", |_| "--replace-all");
+        let git = self.git("config").args(["--local", how, key]);
+        git.args(value).run().map(drop)
+    }
+
     /// Gives this private repository, which has no commit yet, the history of `other`.
     pub fn take_history_of(&self, other: &Repo) -> Result<()> {
         let bare = Repo::private(self.git_dir.clone(), None);

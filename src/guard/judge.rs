@@ -65,6 +65,10 @@ pub struct Judgement {
 }
 
 impl Judgement {
+    pub fn refuses(&self) -> bool {
+        !self.losses.is_empty() || !self.additions.is_empty()
+    }
+
     pub fn into_findings(self) -> Vec<Finding> {
         [self.losses, self.additions].concat()
     }

@@ -1,6 +1,7 @@
 //! Judges a before and an after, with one question: did memory disappear?
 
 mod alike;
+pub mod approvals;
 mod fate;
 mod history;
 mod judge;

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 
+use super::approvals::Elsewhere;
+use super::rules::forged;
 use super::{Case, Judgement, judge, vaults};
 use crate::check::{Finding, Policy, load};
 use crate::error::Result;
@@ -31,6 +33,14 @@ pub struct Guard {
     pub today: Date,
 }
 
+/// What is known of a commit that is being made here and now.
+#[derive(Clone, Copy)]
+pub struct Committer {
+    pub is_agent: bool,
+    /// Reads the private history of the vault at this path.
+    pub elsewhere: fn(&Path) -> Result<Option<Elsewhere>>,
+}
+
 /// What was found in one vault.
 pub struct Ruling {
     /// Its folder in the repository.
@@ -50,11 +60,12 @@ struct Step {
     merge_base: Option<Arc<dyn Source>>,
     /// The parents, if it is a merge.
     parents: Vec<Arc<dyn Source>>,
+    committer: Option<Committer>,
 }
 
 impl Guard {
     /// The index against `HEAD`.
-    pub fn staged(&self) -> Result<Vec<Ruling>> {
+    pub fn staged(&self, committer: Committer) -> Result<Vec<Ruling>> {
         let head = self.repo.head()?;
         let tree = head.as_ref().map(|head| &head.tree);
         let staged = self.repo.staged(tree)?;
@@ -66,7 +77,8 @@ impl Guard {
         });
         let index = Overlay::shared(&Stored::shared(&self.repo, tree), contents);
         let step = self.step(head.as_ref(), &self.repo.merge_heads(), index, staged)?;
-        self.rule_on(&step, None)
+        let committer = Some(committer);
+        self.rule_on(&Step { committer, ..step }, None)
     }
 
     /// One commit against its parents, with the settings of the commit `trusted`.
@@ -111,6 +123,7 @@ impl Guard {
                 .collect(),
             merge_base: None,
             parents: Vec::new(),
+            committer: None,
         };
         step.parents
             .extend((!others.is_empty()).then(|| step.before.clone()));
@@ -208,7 +221,8 @@ impl Guard {
     fn judge(&self, step: &Step, before: &Vault, folder: &str, home: &str) -> Result<Judgement> {
         let within =
             |file: &String| [folder, home].map(|top| path::below(file, top).map(str::to_owned));
-        let changed: Vec<String> = step.changed.iter().flat_map(within).flatten().collect();
+        let changed: BTreeSet<String> = step.changed.iter().flat_map(within).flatten().collect();
+        let changed = Vec::from_iter(changed);
         let against = |before: &Vault| {
             judge(&Case {
                 before,
@@ -222,7 +236,23 @@ impl Guard {
                     .map(|base| Folder::shared(base, folder)),
             })
         };
-        let mut judgement = against(before)?;
+        let after = Folder::shared(&step.after, home);
+        let as_committed = |before: &Vault, elsewhere: Option<&Elsewhere>| -> Result<Judgement> {
+            let mut judgement = against(before)?;
+            if step.committer.is_some_and(|committer| committer.is_agent) {
+                let is_committed = |file: &str| self.is_committed(home, file, &*after, elsewhere);
+                let forged = forged::findings(before, &after, &changed, &is_committed)?;
+                judgement.additions.extend(forged);
+            }
+            Ok(judgement)
+        };
+        let mut judgement = as_committed(before, None)?;
+        if let Some(committer) = step.committer.filter(|_| judgement.refuses())
+            && let Some(elsewhere) = (committer.elsewhere)(&before.root)?
+        {
+            let settled = elsewhere.approvals.settle(before, &*after)?;
+            judgement = as_committed(&settled, Some(&elsewhere))?;
+        }
         // A finding that one parent had is an old one, even if the other parent mended it.
         for parent in &step.parents {
             let parent = before.with_source(Folder::shared(parent, folder));
@@ -231,11 +261,30 @@ impl Guard {
             }
             let place = |finding: &Finding| (finding.rule, finding.path.clone(), finding.line);
             let new: BTreeSet<_> = against(&parent)?.additions.iter().map(place).collect();
-            judgement
-                .additions
-                .retain(|finding| new.contains(&place(finding)));
+            judgement.additions.retain(|finding| {
+                finding.rule == forged::PROVENANCE_FORGED.id || new.contains(&place(finding))
+            });
         }
         Ok(judgement)
+    }
+
+    /// Whether `file` of the vault at `home`, as it is staged, is in some commit already.
+    fn is_committed(
+        &self,
+        home: &str,
+        file: &str,
+        staged: &dyn Source,
+        elsewhere: Option<&Elsewhere>,
+    ) -> Result<bool> {
+        if let Some(elsewhere) = elsewhere
+            && staged.is_file(file)
+            && elsewhere.committed.bytes(file)? == staged.bytes(file)?
+        {
+            return Ok(true);
+        }
+        let entries = self.repo.index_entries(&[path::join(home, file)])?;
+        let blob = entries.into_iter().flatten().next();
+        blob.map_or(Ok(false), |blob| self.repo.has_committed(&blob.oid))
     }
 
     /// The vault at `folder` on the before side, and a warning if its settings are invalid.
@@ -245,7 +294,9 @@ impl Guard {
         folder: &str,
         trusted: Option<&Arc<dyn Source>>,
     ) -> (Vault, Option<String>) {
-        let root = self.repo.work_tree.clone().unwrap_or_default().join(folder);
+        let mut root = self.repo.work_tree.clone().unwrap_or_default();
+        // Joining an empty name would add a slash, and the path names the vault's private history.
+        root.extend(Path::new(folder));
         let side = |whole| Folder::shared(whole, folder);
         let (trusted, before, after) = (trusted.map(side), &side(&step.before), &side(&step.after));
         // The oldest side on which there is a vault here gives the profile and the settings.

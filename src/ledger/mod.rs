@@ -3,6 +3,7 @@
 
 pub mod amend;
 mod apply;
+pub mod approvals;
 mod assess;
 mod blobs;
 pub mod caller;

@@ -147,10 +147,15 @@ impl Writer<'_> {
             Place::Repository => Overlay::shared(&committed, edits),
             _ => self.vault.source.clone(),
         };
-        guard::judge(&Case {
+        let mut judgement = guard::judge(&Case {
             partial: self.store.place != Place::Repository,
-            ..Case::new(&before, after, &changed, self.clock.today())
-        })
+            ..Case::new(&before, after.clone(), &changed, self.clock.today())
+        })?;
+        if self.caller.agent.is_some() && self.store.place != Place::Provisional {
+            let forged = guard::rules::forged::findings(&before, &after, &changed, &|_| Ok(false))?;
+            judgement.additions.extend(forged);
+        }
+        Ok(judgement)
     }
 }
 

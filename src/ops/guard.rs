@@ -1,5 +1,6 @@
 //! `guard`: refuses a change that loses memory.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::path::Path;
 use std::sync::Arc;
@@ -13,10 +14,12 @@ use super::screen::Screen;
 use super::ways::{self, Loss, Scene, Way};
 use super::{About, Access, Context, Format, Group, Operation};
 use crate::error::{Code, Error, Exit, Result};
-use crate::git::Repo;
-use crate::guard::repository::{self, Ruling};
+use crate::git::{Commit, Repo};
+use crate::guard::repository::{self, Committer, Ruling};
+use crate::ledger::history::Transaction;
 use crate::ledger::watch::Watch;
-use crate::vault::discover;
+use crate::ledger::{approvals, undo};
+use crate::vault::{discover, settings, zones};
 
 /// Refuse a change that loses memory: what is staged, a range of commits, or the files on disk
 #[derive(Args, Default, Deserialize, JsonSchema)]
@@ -25,6 +28,9 @@ pub struct Guard {
     /// Judge each commit after A up to B, with the settings of A
     #[arg(long, value_name = "A..B", conflicts_with = "worktree")]
     pub range: Option<String>,
+    /// With --range: let approved transactions pass, and list them. Anyone can type a trailer
+    #[arg(long, requires = "range")]
+    pub trust_approvals: bool,
     /// Judge the files on disk against the last snapshot that passed, else HEAD
     #[arg(long)]
     pub worktree: bool,
@@ -52,9 +58,23 @@ pub struct Guarded {
     /// The snapshot or commit that the files on disk were held against.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub against: Option<String>,
+    /// With `--trust-approvals`, the transactions that pass only because they say they are approved.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub approved: Vec<Approved>,
     /// The commands that put back or archive what was lost.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ways: Vec<Way>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Approved {
+    pub txn_id: String,
+    pub commit: String,
+    pub approved_by: String,
+    pub reason: String,
+    /// The rules that it breaks.
+    pub rules: BTreeSet<&'static str>,
 }
 
 impl Operation for Guard {
@@ -73,8 +93,8 @@ impl Operation for Guard {
         } else {
             let guard = self.in_repository(context)?;
             match &self.range {
-                Some(range) => in_range(&guard, range, &mut output)?,
-                None => in_index(&guard, &mut output)?,
+                Some(range) => in_range(&guard, range, self.trust_approvals, &mut output)?,
+                None => in_index(&guard, context, &mut output)?,
             }
         }
         output.allowed = output.findings.is_empty();
@@ -107,9 +127,15 @@ impl Guard {
         reference.vault = reference
             .vault
             .with_limits(self.max_deletions, self.max_deleted_lines);
+        let mut judgement = watch.judge(&reference)?;
+        if context.caller.agent.is_some() {
+            // A snapshot holds no other file of `.ledger/`.
+            let forged = watch.forged(&reference, &[settings::FILE, zones::FILE])?;
+            judgement.additions.extend(forged);
+        }
         let ruling = Ruling {
             vault: String::new(),
-            judgement: watch.judge(&reference)?,
+            judgement,
             archive: reference.vault.archive(),
             warning: None,
         };
@@ -158,19 +184,28 @@ impl Guard {
     }
 }
 
-fn in_index(guard: &repository::Guard, output: &mut Guarded) -> Result<()> {
+fn in_index(guard: &repository::Guard, context: &Context, output: &mut Guarded) -> Result<()> {
     let scene = match guard.repo.merge_heads().is_empty() {
         true => Scene::Index,
         false => Scene::Merge,
     };
     let top = way_to(guard.repo.work_tree.as_deref());
-    for ruling in guard.staged()? {
+    let committer = Committer {
+        is_agent: context.caller.agent.is_some(),
+        elsewhere: approvals::elsewhere,
+    };
+    for ruling in guard.staged(committer)? {
         output.add(ruling, scene, &top);
     }
     Ok(())
 }
 
-fn in_range(guard: &repository::Guard, range: &str, output: &mut Guarded) -> Result<()> {
+fn in_range(
+    guard: &repository::Guard,
+    range: &str,
+    trusts: bool,
+    output: &mut Guarded,
+) -> Result<()> {
     let Some((from, to)) = range.split_once("...").or(range.split_once("..")) else {
         let message = format!("`{range}` is not a range");
         return Err(Error::new(
@@ -205,7 +240,9 @@ fn in_range(guard: &repository::Guard, range: &str, output: &mut Guarded) -> Res
     let top = way_to(guard.repo.work_tree.as_deref());
     let mut first_refused = None;
     for commit in &commits {
-        for ruling in guard.commit(commit, trusted.as_ref())? {
+        let mut rulings = guard.commit(commit, trusted.as_ref())?;
+        output.excuse(&guard.repo, commit, &mut rulings, trusts)?;
+        for ruling in rulings {
             output.add(ruling, Scene::Commit(commit), &top);
         }
         first_refused = first_refused.or((!output.findings.is_empty()).then_some(commit));
@@ -215,6 +252,51 @@ fn in_range(guard: &repository::Guard, range: &str, output: &mut Guarded) -> Res
 }
 
 impl Guarded {
+    /// Clears `rulings` if `commit` is an undo, or an approved transaction and the caller `trusts` those.
+    fn excuse(
+        &mut self,
+        repo: &Repo,
+        commit: &Commit,
+        rulings: &mut [Ruling],
+        trusts: bool,
+    ) -> Result<()> {
+        let refused = rulings.iter().any(|ruling| ruling.judgement.refuses());
+        let transaction = refused.then(|| Transaction::of(repo, commit)).transpose()?;
+        let Some(transaction) = transaction.flatten() else {
+            return Ok(());
+        };
+        let is_undo = undo::is_exact_inverse(repo, &transaction)?;
+        let (id, approver) = (&transaction.id, transaction.approved_by());
+        if !is_undo && !(trusts && approver.is_some()) {
+            self.warnings.extend(approver.map(|name| {
+                format!("{id} says that {name} approved it; `--trust-approvals` takes its word")
+            }));
+            return Ok(());
+        }
+        let mut rules = BTreeSet::new();
+        for ruling in rulings {
+            // memvet commits no secret, so no approval of its making covers one.
+            let findings = std::mem::take(&mut ruling.judgement).into_findings();
+            let (secrets, excused): (Vec<_>, Vec<_>) = findings
+                .into_iter()
+                .partition(|finding| finding.rule == "secret");
+            ruling.judgement.additions = secrets;
+            rules.extend(excused.iter().map(|finding| finding.rule));
+        }
+        self.approved.extend(
+            approver
+                .filter(|_| !is_undo && !rules.is_empty())
+                .map(|name| Approved {
+                    txn_id: id.clone(),
+                    commit: commit.oid.to_string(),
+                    approved_by: name.to_owned(),
+                    reason: transaction.message.reason.clone(),
+                    rules,
+                }),
+        );
+        Ok(())
+    }
+
     /// `top` leads to the folder that the ruling's vault counts from.
     fn add(&mut self, ruling: Ruling, scene: Scene, top: &str) {
         self.ways.extend(

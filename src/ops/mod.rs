@@ -1,6 +1,7 @@
 //! The registry: one definition for each operation. Every surface is made from it.
 //! A new command is a type that implements [`Operation`], and a line in [`REGISTRY`].
 
+mod accept;
 mod add;
 mod append;
 mod baseline;
@@ -18,6 +19,7 @@ mod init;
 mod input;
 mod links;
 mod log;
+mod merge_driver;
 mod operation;
 mod outcome;
 mod pending;
@@ -50,7 +52,9 @@ pub const REGISTRY: &[Definition] = &[
     Definition::of::<guard::Guard>(),
     Definition::of::<snapshot::Snapshot>(),
     Definition::of::<restore::Restore>(),
+    Definition::of::<accept::Accept>(),
     Definition::of::<setup::Setup>(),
+    Definition::of::<merge_driver::MergeDriver>(),
     Definition::of::<init::Init>(),
     Definition::of::<add::Add>(),
     Definition::of::<append::Append>(),

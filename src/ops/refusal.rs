@@ -53,6 +53,16 @@ pub fn show(input: &Guard, output: &Guarded, screen: &mut Screen) {
     for warning in &output.warnings {
         screen.put(Style::Warning, "warning: ").plain(warning).end();
     }
+    for one in &output.approved {
+        let rules = Vec::from_iter(one.rules.iter().copied()).join(", ");
+        screen.put(Style::Warning, format!("approved[{rules}] "));
+        screen
+            .plain(format!(
+                "{} by {}: {}",
+                one.txn_id, one.approved_by, one.reason
+            ))
+            .end();
+    }
     let most = if input.all { usize::MAX } else { MOST_SHOWN };
     let same_place = |a: &Objection, b: &Objection| (&a.commit, &a.vault) == (&b.commit, &b.vault);
     let mut ways = output.ways.iter().peekable();
@@ -83,6 +93,11 @@ fn show_verdict(input: &Guard, output: &Guarded, screen: &mut Screen) {
         (true, Some(since)) => (Style::Good, "allowed", format!(": nothing was lost{since}")),
         // A hook that has nothing to say keeps quiet.
         (true, None) if input.range.is_none() => return,
+        (true, None) if !output.approved.is_empty() => (
+            Style::Good,
+            "allowed",
+            ": no other commit loses memory".into(),
+        ),
         (true, None) => (Style::Good, "allowed", ": no commit loses memory".into()),
         (false, since) => {
             let findings = counted(output.findings.len(), "finding");

@@ -72,7 +72,7 @@ impl Operation for Restore {
         };
         let taken = watch.snapshot()?;
         if self.from.is_none() && !taken.judgement.losses.is_empty() {
-            reference = restore::with_later_additions(&watch, reference)?;
+            reference = watch.settled(restore::with_later_additions(&watch, reference)?)?;
         }
         let mut judgement = watch.judge(&reference)?;
         if let Some(only) = self.path.as_deref().map(|only| in_vault(only, &root)) {

@@ -1,5 +1,7 @@
 //! `setup`: installs memvet into git, and takes it out again.
 
+use std::sync::Arc;
+
 use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,13 +11,14 @@ use super::screen::{Screen, Style};
 use super::{About, Access, Context, Group, Operation};
 use crate::error::{Code, Error, Exit, Result};
 use crate::git::Repo;
-use crate::setup::{State, Step, git_hook};
+use crate::setup::{State, Step, git_hook, merge_driver};
+use crate::vault::{Disk, Vault};
 
 /// Install the guard as a git hook, or take it out
 #[derive(Args, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Setup {
-    /// Run `memvet guard` before each commit, beside any hook that is there
+    /// Run `memvet guard` before each commit, beside any hook that is there, and merge by entry
     #[arg(long)]
     git_hook: bool,
     /// With --git-hook: stop running a hook that is only memory_guard.py
@@ -53,19 +56,25 @@ impl Operation for Setup {
             let hint = "`memvet setup --git-hook` guards every commit";
             return Err(Error::new(Code::InvalidArgs, "say what to set up", hint));
         }
-        let repo = Repo::around(&context.root(None)?)?.ok_or_else(|| {
+        let root = context.root(None)?;
+        let repo = Repo::around(&root)?.ok_or_else(|| {
             Error::new(
                 Code::GitError,
                 "this is not a git repository, so it has no hooks",
                 "run `git init` first, or use `memvet snapshot` and `memvet guard --worktree`",
             )
         })?;
-        let steps = match (self.remove, self.replace_python_guard) {
+        let mut steps = match (self.remove, self.replace_python_guard) {
             (true, _) => git_hook::remove(&repo),
             (_, true) => git_hook::install_in_place_of_python_guard(&repo),
             _ => git_hook::install(&repo),
-        };
-        Ok(SetUp { steps: steps? })
+        }?;
+        let vault = Vault::read_leniently(&root, Arc::new(Disk::new(&root)));
+        steps.extend(match self.remove {
+            true => merge_driver::remove(&repo)?,
+            false => Some(merge_driver::install(&repo, &vault)?),
+        });
+        Ok(SetUp { steps })
     }
 
     fn text(&self, output: &SetUp, screen: &mut Screen) {

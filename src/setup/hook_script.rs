@@ -37,10 +37,17 @@ pub const PYTHON_GUARD: &str = "memory_guard";
 
 /// The shell script `hook`, which has none of memvet's lines, with them after its first line.
 pub fn with_guard(hook: &str, binary: &Path) -> String {
-    let binary = format!("'{}'", binary.to_string_lossy().replace('\'', r"'\''"));
     let lines = LINES.replace("\r\n", "\n");
     let (first, rest) = hook.split_once('\n').unwrap_or((hook, ""));
-    format!("{first}\n{}{rest}", lines.replace("@BINARY@", &binary))
+    format!(
+        "{first}\n{}{rest}",
+        lines.replace("@BINARY@", &quoted(binary))
+    )
+}
+
+/// `path` as one word of a shell.
+pub fn quoted(path: &Path) -> String {
+    format!("'{}'", path.to_string_lossy().replace('\'', r"'\''"))
 }
 
 /// `hook` without memvet's lines, if it has them.

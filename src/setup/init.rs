@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{State, Step, first_commit, git_hook, ledger_files, starter};
+use super::{State, Step, first_commit, git_hook, ledger_files, merge_driver, starter};
 use crate::error::{Code, Error, Result};
 use crate::git::Repo;
 use crate::ledger::Writer;
@@ -192,6 +192,12 @@ impl Plan {
                 format!("a commit in {place} of {what}: memvet's own, and the memory"),
             );
         }
+        if state == State::Planned && !self.is_external() {
+            step(
+                "merge-driver",
+                "a merge driver, so that git merges the memory files by entry".into(),
+            );
+        }
         if state == State::Planned && self.hook {
             step(
                 "git-hook",
@@ -230,6 +236,9 @@ impl Plan {
         }
         let outcome = writer.submit(&change, None)?;
         drop(writer);
+        if !self.is_external() {
+            steps.push(merge_driver::install(&repo, &self.vault)?);
+        }
         if self.hook {
             steps.extend(git_hook::install(&repo)?);
         }

@@ -7,6 +7,7 @@ mod hook_managers;
 mod hook_script;
 pub mod init;
 mod ledger_files;
+pub mod merge_driver;
 mod starter;
 
 use schemars::JsonSchema;

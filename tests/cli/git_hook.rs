@@ -25,7 +25,8 @@ pub fn script(vault: &Sandbox, path: &str, text: &str) {
 fn states(ran: &Ran) -> Vec<String> {
     let steps = ran.data()["steps"].as_array().unwrap().clone();
     let state = |step: &serde_json::Value| step["state"].as_str().unwrap().to_owned();
-    steps.iter().map(state).collect()
+    let of_hooks = steps.iter().filter(|step| step["step"] != "merge-driver");
+    of_hooks.map(state).collect()
 }
 
 fn setup(vault: &Sandbox, more: &[&str]) -> Vec<String> {

@@ -1,5 +1,6 @@
 //! Tests that drive the real binary, one module for each behaviour.
 
+mod accept;
 mod anchors;
 mod awkward_files;
 mod dates;
@@ -19,6 +20,7 @@ mod hygiene;
 mod init;
 mod links;
 mod load_limits;
+mod merging;
 mod moves;
 mod old_findings;
 mod output;
@@ -32,4 +34,5 @@ mod secrets;
 mod settings;
 mod spellings;
 mod verdict;
+mod whole_loop;
 mod write;

@@ -2,6 +2,7 @@
 
 pub mod added;
 mod deletion;
+pub mod forged;
 mod history_rewrite;
 mod lines_lost;
 
@@ -14,6 +15,7 @@ pub const RULES: &[Rule] = &[
     deletion::MASS_DELETION,
     history_rewrite::HISTORY_REWRITE,
     lines_lost::LINES_LOST,
+    forged::PROVENANCE_FORGED,
 ];
 
 pub(super) fn losses(trace: &Trace) -> Vec<Finding> {

@@ -1,5 +1,7 @@
 //! Watches the files on disk: against the last snapshot that passed, or else the last commit.
 
+mod approved;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,7 +9,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use crate::error::{Code, Error, Result};
-use crate::git::{Commit, Repo};
+use crate::git::{Commit, Oid, Repo};
 use crate::guard::{self, Case, Judgement};
 use crate::vault::clock::Clock;
 use crate::vault::overlay::{Content, Overlay};
@@ -33,6 +35,8 @@ pub struct Reference {
     pub name: String,
     is_snapshot: bool,
     time: Timestamp,
+    /// The repository's last commit at that time.
+    history: Option<Oid>,
 }
 
 impl From<Snapshot> for Reference {
@@ -42,6 +46,7 @@ impl From<Snapshot> for Reference {
             name: format!("snapshot {}", snapshot.commit.oid.short()),
             is_snapshot: true,
             time: snapshot.commit.time,
+            history: snapshot.label.history,
         }
     }
 }
@@ -75,10 +80,11 @@ impl<'a> Watch<'a> {
 
     /// The last state that is known to be whole.
     pub fn reference(&self) -> Result<Option<Reference>> {
-        let on_branch = self.reference_on_branch()?;
-        on_branch
-            .map(|reference| self.with_ignored(reference))
-            .transpose()
+        let found = match self.reference_on_branch()? {
+            Some(reference) => Some(self.with_ignored(reference)?),
+            None => self.in_external_history()?,
+        };
+        found.map(|reference| self.settled(reference)).transpose()
     }
 
     /// A checkout leaves git-ignored files alone, so for them the newest copy counts.
@@ -115,6 +121,7 @@ impl<'a> Watch<'a> {
             ),
             is_snapshot: true,
             time: reference.time,
+            history: reference.history,
         })
     }
 
@@ -148,13 +155,7 @@ impl<'a> Watch<'a> {
         if let Some(snapshot) = passed.filter(|snapshot| self.applies(snapshot)) {
             return Ok(Some(snapshot.into()));
         }
-        let head = self
-            .repo
-            .as_ref()
-            .map(|repo| repo.head())
-            .transpose()?
-            .flatten();
-        let committed = head.and_then(|head| self.at_commit(&head));
+        let committed = self.at_head()?;
         if let Some(committed) =
             committed.filter(|reference| !reference.vault.guarded_files().is_empty())
         {
@@ -207,6 +208,7 @@ impl<'a> Watch<'a> {
             name: format!("commit {}", commit.oid.short()),
             is_snapshot: false,
             time: commit.time,
+            history: Some(commit.oid.clone()),
         })
     }
 

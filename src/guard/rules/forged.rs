@@ -1,0 +1,119 @@
+//! `provenance-forged`: an agent changed by hand what only commands, or a person, may change.
+
+use std::sync::Arc;
+
+use crate::check::rule::{Sheet, rule};
+use crate::check::{self, Finding, Policy};
+use crate::error::Result;
+use crate::guard::mends::Links;
+use crate::markdown::Note;
+use crate::markdown::document::Document;
+use crate::vault::provenance::Governed;
+use crate::vault::source::Source;
+use crate::vault::{Vault, baseline, config, path, settings, zones};
+
+rule!(
+    PROVENANCE_FORGED,
+    "provenance-forged",
+    Breach,
+    "An agent changed a `ledger:` block, a canonical memory or the settings by hand",
+    "take the edit back, and use `memvet remember`, `revise`, `promote`, `retire` or `forget`"
+);
+
+pub const SETTINGS: [&str; 4] = [settings::FILE, zones::FILE, config::FILE, baseline::FILE];
+
+/// For a change that an agent makes. `is_committed` tells whether a file, as it is in `after`, is in
+/// some commit already.
+pub fn findings(
+    before: &Vault,
+    after: &Arc<dyn Source>,
+    changed: &[String],
+    is_committed: &dyn Fn(&str) -> Result<bool>,
+) -> Result<Vec<Finding>> {
+    let after = &before.with_source(after.clone());
+    let mut findings = Vec::new();
+    for file in changed {
+        let is_setting = SETTINGS.contains(&file.as_str());
+        if !is_setting && !before.guards(file) && !after.guards(file) {
+            continue;
+        }
+        let [old, new] = [before, after].map(|side| side.source.bytes(file).ok().flatten());
+        let text = |bytes: &Option<Vec<u8>>| {
+            bytes
+                .as_ref()
+                .map(|b| Document::decode(b).texts().join("\n"))
+        };
+        let finding = match () {
+            _ if text(&old) == text(&new) => None,
+            _ if is_setting => of_settings(before, file),
+            _ if new.is_none() && moves(file, changed, before, after) => None,
+            _ => of_note(
+                [before, after],
+                file,
+                [old, new].map(|side| side.map(Note::from_bytes)),
+            ),
+        };
+        if let Some(finding) = finding
+            && !is_committed(file)?
+        {
+            findings.push(finding);
+        }
+    }
+    Ok(findings)
+}
+
+fn of_settings(before: &Vault, file: &str) -> Option<Finding> {
+    let source = &before.source;
+    let is_sound = Vault::read(&before.root, source.clone(), None)
+        .is_ok_and(|vault| Policy::of(&vault).is_ok());
+    // The first commit of a vault brings its settings, and loosens nothing.
+    let is_old =
+        SETTINGS.iter().any(|file| source.is_file(file)) || !before.guarded_files().is_empty();
+    (is_sound && is_old).then(|| Finding {
+        hint: "take the edit back, and ask the user to make it, or to run `memvet accept --reason WHY`".into(),
+        ..Finding::new(&PROVENANCE_FORGED, file, 1, "an agent changed the settings")
+    })
+}
+
+/// The note is judged where it arrives.
+fn moves(file: &str, changed: &[String], before: &Vault, after: &Vault) -> bool {
+    changed.iter().any(|other| {
+        path::name(other) == path::name(file)
+            && after.guards(other)
+            && after.source.is_file(other)
+            && !before.source.is_file(other)
+    })
+}
+
+fn of_note(sides: [&Vault; 2], file: &str, notes: [Option<Note>; 2]) -> Option<Finding> {
+    let [old, new] = notes
+        .each_ref()
+        .map(|note| note.as_ref().and_then(Governed::of));
+    let [was_canonical, is_canonical] =
+        [&old, &new].map(|side| side.as_ref().is_some_and(Governed::is_canonical));
+    let message = match (&old, &new) {
+        (None, Some(_)) => "an agent wrote a `ledger:` block by hand",
+        (Some(_), None) => "an agent removed a `ledger:` block, or its note, by hand",
+        _ if old != new => "an agent changed a `ledger:` block by hand",
+        _ if was_canonical => "an agent changed a canonical memory by hand",
+        _ => return None,
+    };
+    let mends = || match &notes {
+        [Some(old), Some(new)] => flaws(sides[1], file, new) < flaws(sides[0], file, old),
+        _ => false,
+    };
+    let promotes = is_canonical && !was_canonical;
+    (promotes || !mends()).then(|| Finding::new(&PROVENANCE_FORGED, file, 1, message))
+}
+
+/// How much `check` has to say about a note.
+fn flaws(vault: &Vault, file: &str, note: &Note) -> usize {
+    let sheet = Sheet {
+        path: file,
+        role: vault.layout.role(file),
+        note,
+        is_template: false,
+    };
+    let dead = Links::new(None, vault).dead(file, note, 0..note.text.len());
+    check::judge_note(&sheet, None).len() + dead.len()
+}

@@ -1,0 +1,107 @@
+//! Registers `merge-driver` for a vault's memory files, in the repository's configuration and in
+//! `info/attributes`. Neither is committed, so each clone registers it for itself.
+
+use std::path::PathBuf;
+use std::{env, fs, io};
+
+use super::{State, Step, areas, hook_script};
+use crate::error::{Error, Result};
+use crate::git::Repo;
+use crate::ledger::file;
+use crate::vault::layout::NOTE_FOLDERS;
+use crate::vault::{Vault, discover, path};
+
+const STEP: &str = "merge-driver";
+const KEY: &str = "merge.memvet.driver";
+const START: &str = "# >>> memvet: ";
+const END: &str = "# <<< memvet\n";
+/// If memvet is missing or cannot merge the file, git's own merge takes over. Without that, git
+/// would report a conflict in a file that holds our side alone, and no marker to say so.
+const COMMAND: &str = "memvet=@BINARY@; [ -x \"$memvet\" ] || memvet=memvet; \
+    \"$memvet\" merge-driver -- %O %A %B %P; code=$?; [ $code -le 1 ] && exit $code; \
+    git merge-file -L ours -L base -L theirs %A %O %B";
+
+pub fn install(repo: &Repo, vault: &Vault) -> Result<Step> {
+    let binary = env::current_exe().map_err(|cause| Error::io("find memvet itself", cause))?;
+    let command = COMMAND.replace("@BINARY@", &hook_script::quoted(&binary).replace('%', "%%"));
+    let folder = discover::folder_in_repository(&vault.root);
+    let start = format!("{START}{}\n", serde_json::json!(folder));
+    let block = format!("{start}{}{END}", patterns(vault, &folder));
+    let (registered, old) = (repo.setting(KEY)?, attributes(repo)?);
+    let state = match &registered {
+        Some(same) if *same == command && old.contains(&block) => State::Already,
+        Some(_) => State::Updated,
+        None => State::Created,
+    };
+    if state != State::Already {
+        repo.set(KEY, Some(&command))?;
+        // Later lines win, so the user's own stay in force.
+        write_attributes(repo, &(block + &without(&old, &start)))?;
+    }
+    Ok(Step::new(
+        STEP,
+        state,
+        "git merges the memory files by entry",
+    ))
+}
+
+/// `None` if it was not registered.
+pub fn remove(repo: &Repo) -> Result<Option<Step>> {
+    let old = attributes(repo)?;
+    let (rest, registered) = (without(&old, START), repo.setting(KEY)?.is_some());
+    if rest != old {
+        write_attributes(repo, &rest)?;
+    }
+    if registered {
+        repo.set(KEY, None)?;
+    }
+    let detail = "git merges the memory files by line again";
+    Ok((registered || rest != old).then(|| Step::new(STEP, State::Removed, detail)))
+}
+
+fn patterns(vault: &Vault, folder: &str) -> String {
+    let notes = NOTE_FOLDERS.map(|folder| format!("{folder}/*.md"));
+    let line = |glob: String| {
+        let only_notes = if glob.ends_with("**") { "/*.md" } else { "" };
+        let pattern = format!(
+            "/{}{only_notes}",
+            path::join(&areas::literal(folder), &glob)
+        );
+        format!("{} merge=memvet\n", serde_json::json!(pattern))
+    };
+    areas::memory_globs(vault)
+        .into_iter()
+        .chain(notes)
+        .map(line)
+        .collect()
+}
+
+/// `text` without the blocks that open with `start`.
+fn without(text: &str, start: &str) -> String {
+    let block = text
+        .split_once(start)
+        .and_then(|(before, rest)| Some((before, rest.split_once(END)?.1)));
+    match block {
+        Some((before, after)) => [before, &without(after, start)].concat(),
+        None => text.to_owned(),
+    }
+}
+
+fn attributes_file(repo: &Repo) -> PathBuf {
+    repo.common_dir.join("info/attributes")
+}
+
+fn attributes(repo: &Repo) -> Result<String> {
+    match fs::read_to_string(attributes_file(repo)) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+        read => read.map_err(|cause| Error::io("read git's info/attributes", cause)),
+    }
+}
+
+fn write_attributes(repo: &Repo, text: &str) -> Result<()> {
+    let written = match text.is_empty() {
+        true => fs::remove_file(attributes_file(repo)),
+        false => file::replace(&attributes_file(repo), text.as_bytes()),
+    };
+    written.map_err(|cause| Error::io("write git's info/attributes", cause))
+}

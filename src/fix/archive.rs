@@ -106,7 +106,7 @@ fn append(archive: &mut Document, as_it_was: &Note, main: &Note, entries: &[&Ent
     let last_item = as_it_was.structure().items.last();
     let mut in_list = last_item.is_some_and(|item| item.end >= as_it_was.text.trim_end().len());
     for entry in entries {
-        let subject = entry.section.subject.as_deref().unwrap_or(title);
+        let subject = heading_of(main, entry).unwrap_or(title);
         if (subject != under || !in_list)
             && archive.lines.last().is_some_and(|line| !line.is_blank())
         {
@@ -118,4 +118,18 @@ fn append(archive: &mut Document, as_it_was: &Note, main: &Note, entries: &[&Ent
         archive.append(&placement::archived(entry, entry.source(main)));
         (under, in_list) = (subject, true);
     }
+}
+
+/// The entry's subject, in the words of the heading that gives it.
+fn heading_of<'a>(main: &'a Note, entry: &'a Entry) -> Option<&'a str> {
+    let (subject, headings) = (
+        entry.section.subject.as_deref()?,
+        &main.structure().headings,
+    );
+    let above =
+        &headings[..headings.partition_point(|heading| heading.span.start < entry.span.start)];
+    let nearest = above
+        .last()
+        .filter(|heading| heading.rendered.contains(subject));
+    Some(nearest.map_or(subject, |heading| heading.rendered.trim()))
 }

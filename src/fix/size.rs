@@ -10,27 +10,32 @@ use crate::markdown::Note;
 use crate::markdown::document::Document;
 use crate::markdown::entry::Entry;
 use crate::vault::layout::Main;
-use crate::vault::profile::Topics;
+use crate::vault::profile::{ProfileName, Topics};
 
 pub fn mend(draft: &mut Draft) -> Result<()> {
     let Some((path, main, document)) = draft.main() else {
         return Ok(());
     };
     let budget = draft.vault.settings.budget.lines;
-    // If the budget is out of reach, twice the budget still mends `bloat`.
+    // Only a dated memory is a log, whose top may go. Any other gives up no more than `bloat` asks.
+    let is_log = draft.vault.layout.profile.name == ProfileName::Dated;
+    let twice = budget.saturating_mul(2);
     let goals = match load::limit(&draft.vault) {
         Some(_) => vec![(&UNLOADED, usize::MAX)],
-        None => vec![
-            (&BLOAT, budget),
-            (&BLOAT, budget.saturating_mul(2)),
-            (&OVER_BUDGET, budget),
-        ],
+        None if is_log => vec![(&BLOAT, budget), (&BLOAT, twice), (&OVER_BUDGET, budget)],
+        None => vec![(&BLOAT, twice), (&OVER_BUDGET, budget)],
     };
     for (rule, lines) in goals {
         if !draft.found(rule).iter().any(|finding| finding.path == path) {
             continue;
         }
         let mut oldest = oldest_first(draft, &path, &main)?;
+        // Mere advice moves only entries that say themselves that they are old.
+        if rule.id == OVER_BUDGET.id {
+            let learned = |entry: &Entry| dates::learned(entry, draft.today);
+            let newest = main.entries.iter().filter_map(learned).max();
+            oldest.retain(|entry| learned(entry).is_some() && learned(entry) < newest);
+        }
         let fits = |count: &usize| fits_without(draft, &document, &oldest[..*count], lines);
         let counts: Vec<usize> =
             (0..=oldest.len().min(main.entries.len().saturating_sub(1))).collect();
@@ -65,7 +70,8 @@ pub fn candidates<'a>(draft: &Draft, main: &'a Main) -> Vec<&'a Entry> {
     main.entries.iter().filter(may_go).collect()
 }
 
-/// By their own dates, else by the history's, else by their order. Open tasks come last.
+/// By their own dates, else by the history's, else by their order. Open tasks come last, and
+/// numbered steps last of their day.
 fn oldest_first<'a>(draft: &Draft, path: &str, main: &'a Main) -> Result<Vec<&'a Entry>> {
     let learned = |entry: &Entry| dates::learned(entry, draft.today);
     let (dated, undated): (Vec<&Entry>, Vec<&Entry>) = candidates(draft, main)
@@ -92,10 +98,13 @@ fn oldest_first<'a>(draft: &Draft, path: &str, main: &'a Main) -> Result<Vec<&'a
     let ends = [main.entries.first(), main.entries.last()].map(|entry| learned(entry?));
     let grows_upwards = matches!(ends, [Some(top), Some(bottom)] if top > bottom);
     all.sort_by_key(|(entry, day)| {
-        let is_open = entry.source(&main.note).get(1..5) == Some(" [ ]");
+        let source = entry.source(&main.note);
+        let is_open = source.get(1..5) == Some(" [ ]");
+        let is_step = source.starts_with(|c: char| c.is_ascii_digit());
         (
             is_open,
             *day,
+            is_step,
             if grows_upwards {
                 usize::MAX - entry.line()
             } else {

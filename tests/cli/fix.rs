@@ -352,3 +352,40 @@ fn what_is_accepted_ignored_off_or_generated_is_left_alone() {
         &check,
     );
 }
+
+#[test]
+fn advice_alone_archives_no_entry_of_unknown_age() {
+    let memory = "# Now\n\n- The shed is green.\n- The pump is solar.\n- Bees swarm in May.\n";
+    let vault = Sandbox::committed(&[
+        ("memory-bank/activeContext.md", memory),
+        (SETTINGS, "budget: {lines: 2}\n"),
+    ]);
+    assert_eq!(
+        vault.findings(),
+        ["over-budget memory-bank/activeContext.md:1"]
+    );
+    assert_eq!(fix(&vault)["status"], "unchanged");
+}
+
+#[test]
+fn a_vault_in_a_subfolder_has_its_dates_and_renames_too() {
+    let vault = Sandbox::committed(&[]);
+    vault.write(
+        "notes/MEMORY.md",
+        "- The pump is in [the pond](a/Pond.md).\n",
+    );
+    vault.write("notes/a/Pond.md", "# Pond\n");
+    vault.write("notes/.ledger/memvet.yaml", "profile: dated\n");
+    commit_on(&vault, "2026-01-05");
+    vault.git(&["mv", "notes/a", "notes/b"]);
+    commit_on(&vault, "2026-02-05");
+    vault.git(&["config", "log.showRoot", "false"]);
+    vault.git(&["config", "diff.renames", "copies"]);
+    vault
+        .run(&["-C", "notes", "fix", "--apply", "--json"])
+        .data();
+    assert_eq!(
+        vault.read("notes/MEMORY.md"),
+        "- 2026-01-05: The pump is in [the pond](b/Pond.md).\n"
+    );
+}

@@ -15,6 +15,7 @@ mod findings;
 mod fix;
 mod github;
 mod guard;
+mod guard_range;
 mod init;
 mod input;
 mod links;

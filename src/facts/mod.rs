@@ -11,6 +11,8 @@ mod language;
 mod lexicon;
 mod likeness;
 mod overlap;
+mod rank;
+mod rivals;
 mod roles;
 mod sentence;
 mod stem;
@@ -25,6 +27,8 @@ mod words;
 use claims::Claim;
 pub use index::groups;
 use likeness::Likeness;
+pub use rank::Query;
+pub use rivals::{differing, rivals};
 use token::Token;
 
 /// One analysed statement.

@@ -5,6 +5,7 @@ pub mod date;
 pub mod diff;
 pub mod document;
 pub mod entry;
+pub mod fields;
 pub mod frontmatter;
 mod hidden;
 pub mod link;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::entry::{self, FIXED_SPACES};
+use super::fields::Fields;
 use super::frontmatter::{self, Property};
 use super::link::{self, Link};
 use super::structure::Structure;
@@ -70,6 +71,11 @@ impl Note {
     /// The whole frontmatter, parsed anew; `None` if there is none, or it has a flaw.
     pub fn frontmatter(&self) -> Option<serde_json::Value> {
         super::yaml::parse(&self.text[self.frontmatter.clone()?]).ok()
+    }
+
+    /// The frontmatter with its nesting, parsed anew.
+    pub fn fields(&self) -> Result<Fields, Flaw> {
+        Fields::parse(&self.text[self.frontmatter.clone().unwrap_or(0..0)])
     }
 
     pub fn frontmatter_flaw(&self) -> Option<&Flaw> {

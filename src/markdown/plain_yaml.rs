@@ -5,11 +5,7 @@ use super::bytes;
 
 /// Every scalar with its top-level key, in order and without quotes. `None` means "not sure".
 pub fn scalars(yaml: &str) -> Option<Vec<(&str, &str)>> {
-    let printable = |c: char| c == '\n' || !(c.is_control() || UNUSUAL.contains(&c));
-    let simple = |all, byte| all & matches!(byte, b' '..=b'~' | b'\n');
-    if !yaml.bytes().fold(true, simple) && !yaml.chars().all(printable) {
-        return None;
-    }
+    is_printable(yaml).then_some(())?;
     let mut found = Vec::with_capacity(16);
     let mut keys: Vec<&str> = Vec::with_capacity(16);
     // The key whose list may follow, and the indent of its items once one is seen.
@@ -44,7 +40,13 @@ pub fn scalars(yaml: &str) -> Option<Vec<(&str, &str)>> {
 /// YAML takes these for line breaks, or refuses them.
 const UNUSUAL: [char; 5] = ['\u{2028}', '\u{2029}', '\u{feff}', '\u{fffe}', '\u{ffff}'];
 
-fn is_key(key: &str) -> bool {
+pub fn is_printable(yaml: &str) -> bool {
+    let printable = |c: char| c == '\n' || !(c.is_control() || UNUSUAL.contains(&c));
+    let simple = |all, byte| all & matches!(byte, b' '..=b'~' | b'\n');
+    yaml.bytes().fold(true, simple) || yaml.chars().all(printable)
+}
+
+pub fn is_key(key: &str) -> bool {
     key.len() < 128
         && key.starts_with(char::is_alphabetic)
         && !key.ends_with(' ')
@@ -69,7 +71,7 @@ fn push_value<'a>(key: &'a str, value: &'a str, found: &mut Vec<(&'a str, &'a st
     Some(())
 }
 
-fn scalar(text: &str) -> Option<&str> {
+pub fn scalar(text: &str) -> Option<&str> {
     for (quote, refused) in [('"', ['"', '\\']), ('\'', ['\''; 2])] {
         if let Some(rest) = text.strip_prefix(quote) {
             return rest.strip_suffix(quote).filter(|s| !s.contains(refused));

@@ -128,3 +128,29 @@ pub fn counted(count: usize, noun: &str) -> String {
         _ => format!("{count} {noun}s"),
     }
 }
+
+/// The sentences of one line. A stop ends one only after a word, and before a capital, so that
+/// `6. März` and `e.g. this` stay whole.
+pub fn sentences(line: &str) -> impl Iterator<Item = &str> {
+    let ends = line.char_indices().filter_map(|(at, stop)| {
+        let end = at + stop.len_utf8();
+        let ends_word = || {
+            line[..at].rsplit(' ').next().is_some_and(|word| {
+                word.chars().count() > 3
+                    || word.len() > 2 && word.starts_with(char::is_lowercase) && !word.contains('.')
+            })
+        };
+        let starts_anew = || {
+            line[end..]
+                .strip_prefix(' ')
+                .is_some_and(|rest| rest.starts_with(char::is_uppercase))
+        };
+        ("。！？".contains(stop) || (".!?".contains(stop) && starts_anew() && ends_word()))
+            .then_some(end)
+    });
+    let mut start = 0;
+    let cut = ends
+        .chain([line.len()])
+        .map(move |end| line[std::mem::replace(&mut start, end)..end].trim());
+    cut.filter(|sentence| !sentence.is_empty())
+}

@@ -12,6 +12,10 @@ pub struct Config {
     pub vault_id: Option<String>,
     /// The share of a note that one edit may replace.
     pub patch_threshold: f64,
+    /// How long scratch lives.
+    pub ttl_days: i64,
+    /// After how long `sweep` asks whether a working memory still holds.
+    pub staleness_days: i64,
 }
 
 impl Config {
@@ -31,9 +35,16 @@ impl Config {
                 "put back the id that `init` wrote",
             ));
         }
+        let days = |key, usual| {
+            root.get(key)
+                .count()
+                .map(|days| days.map_or(usual, |days| days as i64))
+        };
         Ok(Config {
             vault_id,
             patch_threshold: document["patchThreshold"].as_f64().unwrap_or(0.5),
+            ttl_days: days("ttlDays", 14)?,
+            staleness_days: days("stalenessDays", 30)?,
         })
     }
 }

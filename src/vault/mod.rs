@@ -8,17 +8,21 @@ pub mod clock;
 pub mod config;
 pub mod contained;
 pub mod daily;
+pub mod decisions;
 pub mod digest;
 pub mod discover;
 mod disk;
 mod enclosing;
 mod fields;
+mod foreign;
 mod gitignore;
 pub mod globs;
 pub mod inbound;
 pub mod layout;
 pub mod listing;
+pub mod memories;
 mod memory_files;
+pub mod memory_note;
 mod names;
 pub mod nearest;
 pub mod obsidian;
@@ -36,15 +40,17 @@ pub mod resolve;
 pub mod settings;
 pub mod snapshots;
 pub mod source;
+pub mod statement;
 pub mod stored;
 mod targets;
 pub mod zones;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use disk::Disk;
 use layout::Layout;
+use memories::Memories;
 use profile::ProfileName;
 use settings::Settings;
 use source::{Source, Unreadable};
@@ -62,6 +68,9 @@ pub struct Vault {
     pub settings: Arc<Settings>,
     pub zones: Arc<Zones>,
     pub layout: Arc<Layout>,
+    memories: Arc<OnceLock<Memories>>,
+    /// Those of the vault that this one was derived from.
+    earlier_memories: Option<Arc<OnceLock<Memories>>>,
 }
 
 impl Vault {
@@ -90,6 +99,8 @@ impl Vault {
             settings: settings.into(),
             zones: zones.into(),
             layout: layout.into(),
+            memories: Arc::default(),
+            earlier_memories: None,
         }
     }
 
@@ -116,7 +127,10 @@ impl Vault {
         if self.layout.profile.name != ProfileName::Notes {
             settings.profile = Some(self.layout.profile.name);
         }
-        Vault::with(&self.root, source, settings, Zones::clone(&self.zones))
+        Vault {
+            earlier_memories: Some(self.memories.clone()),
+            ..Vault::with(&self.root, source, settings, Zones::clone(&self.zones))
+        }
     }
 
     /// With the guard's limits overruled, where they are given.

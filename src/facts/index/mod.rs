@@ -5,6 +5,8 @@ mod clusters;
 mod join;
 mod ranking;
 
+use std::borrow::Borrow;
+
 use super::likeness::Likeness;
 use super::{Fact, Group, Relation, compare};
 use clusters::{Clusters, span};
@@ -13,7 +15,11 @@ use clusters::{Clusters, span};
 /// `Duplicate` only if all its wordings are equal. Conflicts then join what is not yet connected,
 /// and similarities what is left, so a fact is in at most one group of each of the three.
 /// Pairs that are `exempt` are never related.
-pub fn groups(facts: &[Fact], exempt: &(dyn Fn(usize, usize) -> bool + Sync)) -> Vec<Group> {
+pub fn groups(
+    facts: &[impl Borrow<Fact>],
+    exempt: &(dyn Fn(usize, usize) -> bool + Sync),
+) -> Vec<Group> {
+    let facts: &[&Fact] = &facts.iter().map(Borrow::borrow).collect::<Vec<_>>();
     let arenas = arenas(facts);
     let mut linker = Linker {
         facts,
@@ -45,7 +51,7 @@ pub fn groups(facts: &[Fact], exempt: &(dyn Fn(usize, usize) -> bool + Sync)) ->
 
 /// Sets of facts in which any two may relate: all that have their own subject, and all under
 /// each heading that is the subject of one.
-fn arenas(facts: &[Fact]) -> Vec<Vec<u32>> {
+fn arenas(facts: &[&Fact]) -> Vec<Vec<u32>> {
     let fact = |id: &u32| &facts[*id as usize];
     let mut ids: Vec<u32> = (0..).take(facts.len()).collect();
     ids.retain(|id| fact(id).wording.is_some());
@@ -67,7 +73,7 @@ fn arenas(facts: &[Fact]) -> Vec<Vec<u32>> {
 }
 
 struct Linker<'a> {
-    facts: &'a [Fact],
+    facts: &'a [&'a Fact],
     exempt: &'a dyn Fn(usize, usize) -> bool,
     /// By every relation found so far.
     connected: Clusters,
@@ -77,7 +83,7 @@ struct Linker<'a> {
 
 impl<'a> Linker<'a> {
     fn fact(&self, id: u32) -> &'a Fact {
-        &self.facts[id as usize]
+        self.facts[id as usize]
     }
 
     fn is_exempt(&self, a: u32, b: u32) -> bool {

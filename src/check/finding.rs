@@ -9,6 +9,7 @@ use crate::markdown::Note;
 use crate::markdown::entry::Entry;
 use crate::markdown::text::excerpt;
 use crate::vault::settings::Class;
+use crate::vault::statement::Statement;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Finding {
@@ -83,6 +84,41 @@ impl Finding {
             text: shown(entry.source(note)),
         });
         self.marked(&entry.text)
+    }
+
+    /// The one finding about facts that belong together, at the second of them.
+    pub fn among(rule: &Rule, verb: &str, members: &[Statement]) -> Option<Finding> {
+        let [first, second, others @ ..] = members else {
+            return None;
+        };
+        let message = match others.len() {
+            0 if first.noun() == second.noun() => {
+                format!("the {} {verb} an earlier one", second.noun())
+            }
+            0 => format!("the {} {verb} an {}", second.noun(), first.noun()),
+            more => format!("the {} {verb} {} others", second.noun(), more + 1),
+        };
+        let finding = Finding::new(rule, second.path, second.line, message).about_statement(second);
+        Some(
+            [first]
+                .into_iter()
+                .chain(others)
+                .fold(finding, Finding::and_statement),
+        )
+    }
+
+    pub fn about_statement(mut self, statement: &Statement) -> Finding {
+        self.text = Some(shown(statement.source()));
+        self.marked(statement.text)
+    }
+
+    pub fn and_statement(mut self, statement: &Statement) -> Finding {
+        self.related.push(Place {
+            path: statement.path.to_owned(),
+            line: statement.line,
+            text: shown(statement.source()),
+        });
+        self.marked(statement.text)
     }
 
     pub fn marked(mut self, mark: &str) -> Finding {

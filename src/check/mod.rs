@@ -1,5 +1,6 @@
 //! Judges one state of a vault. A rule returns findings and prints nothing.
 
+pub mod conflicts;
 pub mod finding;
 pub mod known;
 pub mod load;
@@ -13,4 +14,4 @@ mod survey;
 pub use finding::Finding;
 pub use policy::Policy;
 pub use report::{Report, Verdict};
-pub use survey::{judge_memory, judge_note, survey};
+pub use survey::{judge_memory, judge_note, survey, survey_memory};

@@ -3,12 +3,15 @@
 use jiff::civil::Date;
 
 use super::Finding;
+use super::rules::lifecycle::Ageing;
 use crate::markdown::Note;
 use crate::vault::Vault;
 use crate::vault::layout::{Main, Role};
+use crate::vault::memories::Memories;
 use crate::vault::obsidian::Obsidian;
 use crate::vault::resolve::Resolver;
 use crate::vault::settings::Class;
+use crate::vault::statement::Beliefs;
 
 pub struct Rule {
     /// Programs match on it, so it never changes.
@@ -51,6 +54,8 @@ pub enum Judge {
     Links(fn(&Surroundings, &Sheet, &mut Vec<Finding>)),
     /// The main file's entries.
     Memory(fn(&Memory, &mut Vec<Finding>)),
+    /// Every current fact, whether an entry or a memory.
+    Beliefs(fn(&Vault, &Beliefs, &mut Vec<Finding>)),
     /// The vault's files as a whole.
     Files(fn(&Surroundings, &mut Vec<Finding>)),
 }
@@ -68,6 +73,11 @@ pub struct Surroundings<'a> {
     pub vault: &'a Vault,
     pub resolver: Resolver<'a>,
     pub obsidian: Obsidian,
+    /// Other systems' too.
+    pub memories: Memories,
+    /// Whether any of them no longer holds.
+    pub has_retired: bool,
+    pub ageing: Ageing,
 }
 
 pub struct Memory<'a> {

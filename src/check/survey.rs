@@ -5,13 +5,18 @@ use jiff::civil::Date;
 use super::Finding;
 use super::policy::{self, Policy};
 use super::rule::{Judge, Memory, Sheet, Surroundings};
+use super::rules::lifecycle::Ageing;
 use super::rules::{self, FAMILIES};
+use crate::error::Result;
 use crate::markdown::Note;
+use crate::vault::clock::Clock;
 use crate::vault::layout::Role;
 use crate::vault::listing::{File, State};
 use crate::vault::obsidian::Obsidian;
+use crate::vault::profile::ProfileName;
 use crate::vault::resolve::Resolver;
 use crate::vault::source::Unreadable;
+use crate::vault::statement::Beliefs;
 use crate::vault::{Vault, parallel, path};
 
 pub struct Survey {
@@ -20,15 +25,29 @@ pub struct Survey {
     pub findings: Vec<Finding>,
 }
 
-pub fn survey(vault: &Vault, policy: &Policy, today: Date) -> Survey {
-    let (mut findings, resolver) = parallel::both(
-        || judge_memory(vault, policy, today),
+pub fn survey(vault: &Vault, policy: &Policy, clock: &Clock) -> Result<Survey> {
+    // Asked for by name, the profile `notes` looks at no memory.
+    let looks_at_memory = !vault.layout.chosen || vault.layout.profile.name != ProfileName::Notes;
+    let ((mut findings, memories), resolver) = parallel::both(
+        || {
+            (
+                judge_memory(vault, policy, clock.today()),
+                if looks_at_memory {
+                    vault.all_memories()
+                } else {
+                    Default::default()
+                },
+            )
+        },
         || Resolver::new(vault),
     );
     let around = Surroundings {
         vault,
         resolver,
         obsidian: Obsidian::read(&*vault.source),
+        has_retired: (0..memories.all.len()).any(|index| !memories.is_current(index)),
+        memories,
+        ageing: Ageing::of(vault, clock)?,
     };
     let is_checked = |(_, file): &(usize, &File)| match file.state {
         State::Readable | State::Unread => {
@@ -61,33 +80,67 @@ pub fn survey(vault: &Vault, policy: &Policy, today: Date) -> Survey {
         .filter_map(|f| policy.weigh(f))
         .collect();
     rules::links::suggest(&around.resolver, &aliases, &mut findings);
-    Survey {
+    Ok(Survey {
         notes: notes.len(),
         findings,
+    })
+}
+
+/// As [`survey`], of the main file and the memories alone. It reads no other note.
+pub fn survey_memory(vault: &Vault, policy: &Policy, today: Date) -> Survey {
+    let mut findings = judge_memory(vault, policy, today);
+    if let (Some(path), Some(main)) = (&vault.layout.main, &vault.layout.content) {
+        let sheet = Sheet {
+            path,
+            role: Some(Role::Main),
+            note: &main.note,
+            is_template: false,
+        };
+        findings.extend(judge_note(&sheet, None));
+        findings.extend(rules::missing::if_empty(path, &main.note));
+    }
+    let findings = findings
+        .into_iter()
+        .filter_map(|finding| policy.weigh(finding));
+    Survey {
+        notes: vault.memories().all.len(),
+        findings: findings.collect(),
     }
 }
 
-/// The findings about the main file's entries.
+/// The findings about the main file's entries, and the memories beside them.
 pub fn judge_memory(vault: &Vault, policy: &Policy, today: Date) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let (Some(path), Some(main)) = (&vault.layout.main, &vault.layout.content) else {
+    if vault.layout.profile.name == ProfileName::Notes {
         return findings;
-    };
-    let memory = Memory {
-        vault,
-        path,
-        main,
-        today,
-    };
+    }
+    let main = vault
+        .layout
+        .main
+        .as_deref()
+        .zip(vault.layout.content.as_deref());
+    let beliefs = Beliefs::of(vault);
     for family in FAMILIES
         .iter()
         .filter(|f| f.rules.iter().any(|rule| policy.is_on(rule)))
     {
-        if let Judge::Memory(judge) = family.judge {
-            judge(&memory, &mut findings);
+        match (&family.judge, main) {
+            (Judge::Memory(judge), Some((path, main))) => judge(
+                &Memory {
+                    vault,
+                    path,
+                    main,
+                    today,
+                },
+                &mut findings,
+            ),
+            (Judge::Beliefs(judge), _) => judge(vault, &beliefs, &mut findings),
+            _ => {}
         }
     }
-    findings.retain(|f| f.path != *path || !policy::is_silenced(&main.note, f));
+    findings.retain(|f| {
+        main.is_none_or(|(path, main)| f.path != path || !policy::is_silenced(&main.note, f))
+    });
     findings
 }
 

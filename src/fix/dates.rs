@@ -28,7 +28,9 @@ pub fn mend(draft: &mut Draft) -> Result<()> {
         .iter()
         .filter(|entry| lines.contains(&entry.line()))
         .collect();
-    let days = draft.past.first_seen(&path, shape, &undated, draft.today)?;
+    let days = draft
+        .past
+        .first_seen(&path, shape, &undated, draft.clock.today())?;
     let mut splices = Vec::new();
     for (entry, seen) in undated.into_iter().zip(days) {
         let date = format!(

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -16,6 +15,7 @@ use crate::ledger::store::Place;
 use crate::markdown::Note;
 use crate::markdown::document::Document;
 use crate::vault::Vault;
+use crate::vault::clock::Clock;
 use crate::vault::contained::Contained;
 use crate::vault::layout::Main;
 use crate::vault::overlay::Overlay;
@@ -38,7 +38,7 @@ pub struct Draft<'a> {
     original: &'a Vault,
     place: Place,
     pub past: Past,
-    pub today: Date,
+    pub clock: &'a Clock,
     pub vault: Vault,
     pub findings: Vec<Finding>,
     /// The lines of the main file with a dead link that the baseline accepts there, and only there.
@@ -48,12 +48,17 @@ pub struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(original: &'a Vault, place: Place, past: Past, today: Date) -> Result<Draft<'a>> {
+    pub fn new(
+        original: &'a Vault,
+        place: Place,
+        past: Past,
+        clock: &'a Clock,
+    ) -> Result<Draft<'a>> {
         let mut draft = Draft {
             original,
             place,
             past,
-            today,
+            clock,
             vault: original.clone(),
             findings: Vec::new(),
             excused: HashSet::new(),
@@ -84,7 +89,7 @@ impl<'a> Draft<'a> {
                 Zones::clone(zones),
             );
         }
-        let survey = check::survey(&self.vault, &Policy::of(&self.vault)?, self.today);
+        let survey = check::survey(&self.vault, &Policy::of(&self.vault)?, self.clock)?;
         let linked_lines = |findings: &[Finding]| -> HashSet<usize> {
             let in_main = findings
                 .iter()

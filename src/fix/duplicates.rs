@@ -6,11 +6,12 @@ use super::archive;
 use super::draft::Draft;
 use crate::check::Finding;
 use crate::check::rules::dates;
-use crate::check::rules::twins::{self, DUPLICATE, NEAR_DUPLICATE};
+use crate::check::rules::twins::{DUPLICATE, NEAR_DUPLICATE};
 use crate::error::Result;
 use crate::facts::{self, Fact, Relation};
 use crate::markdown::entry::Entry;
 use crate::vault::layout::Main;
+use crate::vault::statement::fact_of;
 
 pub fn mend(draft: &mut Draft) -> Result<()> {
     let Some((path, main, _)) = draft.main() else {
@@ -47,13 +48,13 @@ fn redundant<'a>(
         .map(|entry| {
             (
                 entry,
-                twins::fact(entry),
+                fact_of(entry),
                 archive::is_movable(draft, &main.note, entry),
             )
         })
         .collect();
     members.sort_by_key(|(entry, fact, movable)| {
-        let learned = dates::learned(entry, draft.today);
+        let learned = dates::learned(entry, draft.clock.today());
         (
             Reverse(fact.weight()),
             *movable,

@@ -2,7 +2,6 @@
 
 use super::draft::Draft;
 use super::size;
-use crate::check::rules::twins;
 use crate::check::rules::unindexed::UNINDEXED;
 use crate::check::{load, secret};
 use crate::error::Result;
@@ -11,6 +10,7 @@ use crate::markdown::entry::Shape;
 use crate::markdown::text::excerpt;
 use crate::markdown::{Note, placement};
 use crate::vault::layout::Main;
+use crate::vault::statement::fact_of;
 use crate::vault::{path, repoint};
 
 const LONGEST_TITLE: usize = 60;
@@ -30,7 +30,7 @@ pub fn mend(draft: &mut Draft) -> Result<()> {
         .iter()
         .any(|heading| heading.level > 1)
         .then_some(SECTION);
-    let mut known: Vec<Fact> = main.entries.iter().map(twins::fact).collect();
+    let mut known: Vec<Fact> = main.entries.iter().map(fact_of).collect();
     for topic in topics {
         let Ok(note) = draft.vault.note(&topic.path) else {
             continue;

@@ -43,7 +43,7 @@ pub struct Repair {
 
 impl Repair {
     pub fn of(vault: &Vault, store: &Store, clock: &Clock) -> Result<Repair> {
-        let mut draft = Draft::new(vault, store.place, Past::of(vault, store)?, clock.today())?;
+        let mut draft = Draft::new(vault, store.place, Past::of(vault, store)?, clock)?;
         let mut idle = 0;
         for step in STEPS.iter().cycle().take(STEPS.len() * MOST_ROUNDS) {
             let known = draft.mended.len();

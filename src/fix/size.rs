@@ -73,7 +73,7 @@ pub fn candidates<'a>(draft: &Draft, main: &'a Main) -> Vec<&'a Entry> {
 /// By their own dates, else by the history's, else by their order. Open tasks come last, and
 /// numbered steps last of their day.
 fn oldest_first<'a>(draft: &Draft, path: &str, main: &'a Main) -> Result<Vec<&'a Entry>> {
-    let learned = |entry: &Entry| dates::learned(entry, draft.today);
+    let learned = |entry: &Entry| dates::learned(entry, draft.clock.today());
     let (dated, undated): (Vec<&Entry>, Vec<&Entry>) = candidates(draft, main)
         .into_iter()
         .partition(|entry| learned(entry).is_some());
@@ -83,7 +83,7 @@ fn oldest_first<'a>(draft: &Draft, path: &str, main: &'a Main) -> Result<Vec<&'a
             path,
             draft.vault.layout.profile.entry,
             &undated,
-            draft.today,
+            draft.clock.today(),
         )?,
     };
     let dated = dated.into_iter().map(|entry| (entry, learned(entry)));

@@ -4,13 +4,13 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::fate::{Fate, Pair};
-use crate::check::rules::twins;
 use crate::check::secret;
 use crate::facts::{self, Relation};
 use crate::markdown::Note;
 use crate::markdown::entry::Entry;
 use crate::markdown::link::Link;
 use crate::vault::resolve::{Resolution, Resolver};
+use crate::vault::statement;
 use crate::vault::{Vault, parallel};
 
 /// Resolves links on both sides of a change, but lists no file until it must.
@@ -83,7 +83,7 @@ pub fn with_redundant(entries: &[Entry], mut alive: Vec<bool>) -> Vec<bool> {
     if !alive.contains(&true) || !alive.contains(&false) {
         return alive;
     }
-    let facts = parallel::map(entries, 512, twins::fact);
+    let facts = parallel::map(entries, 512, statement::fact_of);
     let mut groups = facts::groups(&facts, &|_, _| false);
     groups.retain(|group| {
         matches!(

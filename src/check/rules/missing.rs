@@ -2,6 +2,7 @@
 
 use crate::check::Finding;
 use crate::check::rule::{Family, Judge, Surroundings, rule};
+use crate::markdown::Note;
 use crate::markdown::text::Encoding;
 use crate::vault::layout::MAIN_FILES;
 use crate::vault::listing::{File, State};
@@ -25,9 +26,7 @@ fn judge(around: &Surroundings, findings: &mut Vec<Finding>) {
     let is_memory =
         |file: &File| file.state != State::Excluded && layout.role(&file.path).is_some();
     let problem = match (&layout.main, &layout.content) {
-        (_, Some(main)) if main.note.text.is_empty() && main.note.encoding != Encoding::Binary => {
-            "the main file is empty"
-        }
+        (Some(path), Some(main)) => return findings.extend(if_empty(path, &main.note)),
         (Some(main), None) if around.resolver.index_of(main).is_none() => {
             "the main file does not exist"
         }
@@ -35,10 +34,17 @@ fn judge(around: &Surroundings, findings: &mut Vec<Finding>) {
         (None, _) => match layout.profile.name {
             ProfileName::Notes if layout.chosen => return,
             ProfileName::Dated => "the main file does not exist",
-            _ if around.resolver.files.iter().any(is_memory) => return,
+            _ if around.resolver.files.iter().any(is_memory) || !around.memories.all.is_empty() => {
+                return;
+            }
             _ => "no memory was found in this folder",
         },
     };
     let path = layout.main.as_deref().unwrap_or(MAIN_FILES[0]);
     findings.push(Finding::new(&MEMORY_MISSING, path, 1, problem));
+}
+
+pub fn if_empty(path: &str, main: &Note) -> Option<Finding> {
+    let is_empty = main.text.is_empty() && main.encoding != Encoding::Binary;
+    is_empty.then(|| Finding::new(&MEMORY_MISSING, path, 1, "the main file is empty"))
 }

@@ -1,15 +1,19 @@
 //! The rules, one file for each rule or small family. A new one is a file, a page and a line here.
 
+pub mod conflict;
 pub mod content;
 pub mod dates;
 pub mod inbox;
+pub mod lifecycle;
 pub mod links;
 pub mod merge_marker;
 pub mod missing;
 pub mod note_name;
 pub mod pending;
+pub mod provenance;
 pub mod readable;
 pub mod repeated_section;
+pub mod retired_link;
 pub mod secret;
 pub mod size;
 pub mod sync_conflict;
@@ -23,6 +27,10 @@ use crate::vault::nearest;
 pub const FAMILIES: &[Family] = &[
     dates::FAMILY,
     twins::FAMILY,
+    provenance::FAMILY,
+    conflict::FAMILY,
+    lifecycle::FAMILY,
+    retired_link::FAMILY,
     links::FAMILY,
     missing::FAMILY,
     size::FAMILY,

@@ -1,10 +1,11 @@
-//! `duplicate`, `near-duplicate`, `similar` and `conflict`: how entries relate to each other.
+//! `duplicate`, `near-duplicate`, and `similar`: how entries and memories relate to each other.
 
+use super::conflict::CONFLICT;
 use crate::check::Finding;
-use crate::check::rule::{Family, Judge, Memory, Rule, rule};
+use crate::check::rule::{Family, Judge, Rule, rule};
 use crate::facts::{self, Fact, Relation};
-use crate::markdown::entry::Entry;
-use crate::vault::parallel;
+use crate::vault::Vault;
+use crate::vault::statement::{Beliefs, Statement};
 
 rule!(
     DUPLICATE,
@@ -27,46 +28,33 @@ rule!(
     "Two entries are probably the same fact",
     "if they are one fact, merge them"
 );
-rule!(
-    CONFLICT,
-    "conflict",
-    Advice,
-    "Two live facts disagree",
-    "find out which one holds, and move the other to MEMORY-Archive.md"
-);
 
 pub const FAMILY: Family = Family {
-    rules: &[DUPLICATE, NEAR_DUPLICATE, SIMILAR, CONFLICT],
-    judge: Judge::Memory(judge),
+    rules: &[DUPLICATE, NEAR_DUPLICATE, SIMILAR],
+    judge: Judge::Beliefs(judge),
 };
 
-pub fn fact(entry: &Entry) -> Fact {
-    Fact::new(&entry.text, entry.section.subject.as_deref())
-}
-
-fn judge(memory: &Memory, findings: &mut Vec<Finding>) {
-    let (note, entries) = (&memory.main.note, &memory.main.entries);
-    let facts = parallel::map(entries, 512, fact);
-    for group in facts::groups(&facts, &|_, _| false) {
+fn judge(_: &Vault, beliefs: &Beliefs, findings: &mut Vec<Finding>) {
+    let wholes = beliefs.wholes();
+    let facts: Vec<&Fact> = wholes.iter().map(|whole| whole.fact).collect();
+    let groups = facts::groups(&facts, &|a, b| beliefs.are_apart(&wholes[a], &wholes[b]));
+    for group in groups
+        .iter()
+        .filter(|group| group.relation != Relation::Conflict)
+    {
         let (rule, verb) = wording(group.relation);
-        // A comment on any one entry takes that entry out of its group.
-        let ignored = |entry: &&Entry| {
-            let ignores = |rule: &Rule| entry.lines.clone().any(|line| note.ignores(line, rule.id));
-            ignores(rule) || (group.relation == Relation::NearDuplicate && ignores(&DUPLICATE))
+        // A comment on any one member takes that one out of its group.
+        let ignored = |one: &Statement| {
+            one.ignores(rule.id)
+                || (group.relation == Relation::NearDuplicate && one.ignores(DUPLICATE.id))
         };
-        let members = group.members.iter().map(|member| &entries[*member]);
-        let members: Vec<&Entry> = members.filter(|entry| !ignored(entry)).collect();
-        let [first, second, others @ ..] = members.as_slice() else {
-            continue;
-        };
-        let message = match others.len() {
-            0 => format!("the entry {verb} an earlier one"),
-            more => format!("the entry {verb} {} others", more + 1),
-        };
-        let finding =
-            Finding::new(rule, memory.path, second.line(), message).about_entry(second, note);
-        let related = [first].into_iter().chain(others);
-        findings.push(related.fold(finding, |f, entry| f.and_entry(entry, note)));
+        let members = group.members.iter().map(|member| wholes[*member]);
+        let members: Vec<Statement> = members.filter(|member| !ignored(member)).collect();
+        let finding = Finding::among(rule, verb, &members);
+        findings.extend(finding.map(|finding| match members.iter().any(|member| member.memory().is_some()) {
+            true => finding.with_hint("keep one, and forget the other memory, or merge them with `memvet distill --retire`"),
+            false => finding,
+        }));
     }
 }
 

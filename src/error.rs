@@ -55,6 +55,8 @@ pub enum Code {
     RuleViolation,
     MemoryLoss,
     InvalidTransition,
+    InvalidSource,
+    AlreadyClosed,
     RevertConflict,
     AlreadyReverted,
     GitBusy,

@@ -42,6 +42,10 @@ pub fn run(arguments: &[OsString]) -> Exit {
 fn call(definition: &Definition, matches: &ArgMatches, printer: &Printer) -> Result<Exit> {
     let globals = Globals::from_arg_matches(matches).map_err(Error::bug)?;
     let context = Context::from_env(globals.vault, globals.yes, globals.session)?;
+    let context = Context {
+        prints_json: printer.json,
+        ..context
+    };
     printer.answer(&*(definition.call_with_matches)(matches, &context)?)
 }
 

@@ -32,7 +32,7 @@ pub fn mend(draft: &mut Draft) -> Result<()> {
         let mut oldest = oldest_first(draft, &path, &main)?;
         // Mere advice moves only entries that say themselves that they are old.
         if rule.id == OVER_BUDGET.id {
-            let learned = |entry: &Entry| dates::learned(entry, draft.today);
+            let learned = |entry: &Entry| dates::learned(entry, draft.clock.today());
             let newest = main.entries.iter().filter_map(learned).max();
             oldest.retain(|entry| learned(entry).is_some() && learned(entry) < newest);
         }

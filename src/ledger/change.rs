@@ -24,6 +24,15 @@ pub enum Op {
     Undo,
     Reject,
     Withdraw,
+    Remember,
+    Distill,
+    Revise,
+    Promote,
+    Retire,
+    Forget,
+    Reconfirm,
+    /// A conflict was logged or closed.
+    Conflict,
 }
 
 impl Op {
@@ -50,13 +59,16 @@ impl Op {
     pub fn keeps_records(self) -> bool {
         matches!(
             self,
-            Op::Init | Op::Restore | Op::Accept | Op::Baseline | Op::Undo
+            Op::Init | Op::Restore | Op::Accept | Op::Baseline | Op::Undo | Op::Conflict
         )
     }
 
     /// May create, change, move or delete a `ledger:` block.
     pub fn governs_memories(self) -> bool {
-        self.records_a_known_state()
+        matches!(
+            self,
+            Op::Remember | Op::Distill | Op::Promote | Op::Retire | Op::Forget | Op::Reconfirm
+        ) || self.records_a_known_state()
     }
 
     pub fn works_without_init(self) -> bool {

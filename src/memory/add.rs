@@ -14,7 +14,7 @@ use crate::ledger::store::Store;
 use crate::markdown::entry::{self, Entry, Shape};
 use crate::markdown::{date, placement};
 use crate::vault::layout::{MAIN_FILES, Main};
-use crate::vault::{Vault, parallel};
+use crate::vault::{Vault, parallel, statement};
 
 pub struct Addition<'a> {
     pub text: &'a str,
@@ -171,9 +171,9 @@ fn newcomer(old: Option<&Main>, superseded: Option<&Entry>, new: &Main) -> Optio
 /// The warnings about the entry at `index`; `None` if another says exactly the same.
 fn relations(path: &str, main: &Main, index: usize) -> Result<Option<Vec<Finding>>> {
     let entry = &main.entries[index];
-    let fact = twins::fact(entry);
+    let fact = statement::fact_of(entry);
     let relations = parallel::map(&main.entries, 512, |other| {
-        facts::compare(&fact, &twins::fact(other))
+        facts::compare(&fact, &statement::fact_of(other))
     });
     let related = main
         .entries

@@ -2,8 +2,18 @@
 
 pub mod add;
 pub mod append;
+mod block;
+pub mod brief;
+pub mod disputes;
 pub mod edit;
+pub mod expiry;
+pub mod hit;
+pub mod lifecycle;
+mod passages;
 pub mod read;
+pub mod recall;
 pub mod relocate;
+pub mod remember;
 pub mod search;
 mod stamping;
+pub mod tokens;

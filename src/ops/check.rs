@@ -91,7 +91,7 @@ impl Operation for Check {
         })?;
         let vault = context.vault_as_of(self.dir.as_deref(), self.profile, &self.as_of)?;
         let policy = Policy::of(&vault)?;
-        let mut survey = check::survey(&vault, &policy, context.clock.today());
+        let mut survey = check::survey(&vault, &policy, &context.clock)?;
         survey
             .findings
             .retain(|finding| self.selects(finding, &paths));

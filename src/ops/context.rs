@@ -16,6 +16,8 @@ pub struct Context {
     pub named_vault: Option<PathBuf>,
     pub caller: Caller,
     pub clock: Clock,
+    /// Whether the answer is printed as JSON, which takes more tokens than text.
+    pub prints_json: bool,
 }
 
 impl Context {
@@ -28,6 +30,7 @@ impl Context {
             named_vault,
             caller: Caller::from_env(yes, session),
             clock: Clock::from_env()?,
+            prints_json: false,
         })
     }
 

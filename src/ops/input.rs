@@ -5,10 +5,13 @@ use std::ops::Deref;
 use std::str::FromStr;
 
 use clap::Args;
+use jiff::ZonedDateTime;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::error::{Code, Error, Result};
+use crate::ledger::replace::Replacement;
+use crate::vault::clock;
 
 const MOST_BYTES: usize = 1024 * 1024;
 
@@ -119,4 +122,36 @@ impl Paging {
             omitted,
         )
     }
+}
+
+/// The ISO date or time that `flag` was given, if any.
+pub fn day(flag: &str, given: &Option<String>) -> Result<Option<ZonedDateTime>> {
+    let read = |text: &String| {
+        let message = || format!("`{text}` is no date, so {flag} cannot take it");
+        clock::moment(text)
+            .ok_or_else(|| Error::new(Code::InvalidArgs, message(), "write it like 2026-03-06"))
+    };
+    given.as_ref().map(read).transpose()
+}
+
+/// Pairs each old text with a new one. There is no count, one for all, or one for each.
+pub fn replacements(old: &[Text], new: &[Text], counts: &[usize]) -> Result<Vec<Replacement>> {
+    if old.is_empty()
+        || new.len() != old.len()
+        || ![0, 1, old.len()].contains(&counts.len())
+        || counts.contains(&0)
+    {
+        let hint = "give one `--new` for each `--old`; a count is 1 or more, for all or for each";
+        return Err(Error::new(
+            Code::InvalidArgs,
+            "the replacements do not pair up",
+            hint,
+        ));
+    }
+    let replacement = |(index, (old, new)): (usize, (&Text, &Text))| Replacement {
+        old: old.to_string(),
+        new: new.to_string(),
+        count: counts.get(index).or(counts.first()).copied().unwrap_or(1),
+    };
+    Ok(old.iter().zip(new).enumerate().map(replacement).collect())
 }

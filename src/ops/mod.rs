@@ -5,7 +5,10 @@ mod accept;
 mod add;
 mod append;
 mod baseline;
+mod brief;
+mod budget;
 mod check;
+mod conflicts;
 mod context;
 mod decide;
 mod diff;
@@ -18,6 +21,7 @@ mod guard;
 mod guard_range;
 mod init;
 mod input;
+mod lifecycle;
 mod links;
 mod log;
 mod merge_driver;
@@ -26,7 +30,9 @@ mod outcome;
 mod pending;
 mod propose;
 mod read;
+mod recall;
 mod refusal;
+mod remember;
 mod restore;
 mod review;
 pub mod screen;
@@ -76,4 +82,17 @@ pub const REGISTRY: &[Definition] = &[
     Definition::of::<read::List>(),
     Definition::of::<search::Search>(),
     Definition::of::<links::Links>(),
+    Definition::of::<remember::Remember>(),
+    Definition::of::<recall::Recall>(),
+    Definition::of::<brief::Brief>(),
+    Definition::of::<lifecycle::Revise>(),
+    Definition::of::<lifecycle::Promote>(),
+    Definition::of::<lifecycle::Retire>(),
+    Definition::of::<lifecycle::Forget>(),
+    Definition::of::<lifecycle::Reconfirm>(),
+    Definition::of::<remember::Distill>(),
+    Definition::of::<conflicts::Conflicts>(),
+    Definition::of::<conflicts::Log>(),
+    Definition::of::<conflicts::Resolve>(),
+    Definition::of::<conflicts::Dismiss>(),
 ];

@@ -42,6 +42,7 @@ pub enum Group {
     Guard,
     Write,
     Review,
+    Memories,
     Read,
 }
 
@@ -51,6 +52,7 @@ impl Group {
         (Group::Guard, "Guard it against loss"),
         (Group::Write, "Write to it"),
         (Group::Review, "Review and undo"),
+        (Group::Memories, "Remember and recall"),
         (Group::Read, "Read it"),
     ];
 }

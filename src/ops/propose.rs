@@ -4,13 +4,12 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::input::Text;
+use super::input::{self, Text};
 use super::screen::Screen;
 use super::{About, Access, Context, Group, Operation, outcome};
 use crate::error::{Code, Error, Result};
 use crate::ledger::Outcome;
 use crate::ledger::change::Change;
-use crate::ledger::replace::Replacement;
 use crate::memory::{edit, relocate};
 use crate::vault::Vault;
 
@@ -117,36 +116,7 @@ impl Operation for Replace {
     type Output = Outcome;
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let pairs = self.old.len();
-        if pairs == 0
-            || self.new.len() != pairs
-            || ![0, 1, pairs].contains(&self.count.len())
-            || self.count.contains(&0)
-        {
-            let hint = "give one `--new` for each `--old`, and a `--count` of 1 or more for all or for each";
-            return Err(Error::new(
-                Code::InvalidArgs,
-                "the replacements do not pair up",
-                hint,
-            ));
-        }
-        let replacement = |(index, (old, new)): (usize, (&Text, &Text))| Replacement {
-            old: old.to_string(),
-            new: new.to_string(),
-            count: self
-                .count
-                .get(index)
-                .or(self.count.first())
-                .copied()
-                .unwrap_or(1),
-        };
-        let replacements = self
-            .old
-            .iter()
-            .zip(&self.new)
-            .enumerate()
-            .map(replacement)
-            .collect();
+        let replacements = input::replacements(&self.old, &self.new, &self.count)?;
         file(context, &self.reason, |vault| {
             edit::replace(vault, &self.path, self.hash.as_deref(), replacements)
         })

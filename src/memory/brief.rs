@@ -1,0 +1,206 @@
+//! Gathers what a session should start with, most urgent first.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::disputes::{self, Listed};
+use super::hit::Hit;
+use super::recall::{self, Filter};
+use crate::check::finding::shown;
+use crate::check::rules::lifecycle::Ageing;
+use crate::check::{self, Finding, Policy, Report, Verdict, secret};
+use crate::error::Result;
+use crate::ledger::change::Op;
+use crate::ledger::proposal::{self, Proposal};
+use crate::markdown::date::{self, DateValue};
+use crate::vault::clock::Clock;
+use crate::vault::layout::Role;
+use crate::vault::memory_note::Status;
+use crate::vault::settings::Class;
+use crate::vault::{Vault, path};
+
+/// Of findings, proposals and conflicts, so that none of them crowds out the facts.
+const MOST_OF_A_KIND: usize = 5;
+const MOST_FACTS: usize = 200;
+const MOST_LINES: usize = 100;
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Briefing {
+    pub health: Health,
+    /// The first that are more than advice.
+    pub findings: Vec<Finding>,
+    pub pending: Vec<Waiting>,
+    pub conflicts: Vec<Listed>,
+    pub canonical: Vec<Hit>,
+    pub daily: Option<Daily>,
+    pub estimated_tokens: usize,
+    pub truncated: bool,
+    /// How many items and lines were left out.
+    pub omitted: usize,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Health {
+    /// Of the main file and the memories. `check` judges the links and the other notes too.
+    pub verdict: Verdict,
+    pub entries: usize,
+    pub memories: usize,
+    /// How many proposals wait, and how many conflicts are open.
+    pub pending: usize,
+    pub conflicts: usize,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Waiting {
+    pub id: String,
+    pub op: Op,
+    pub path: String,
+    pub reason: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Daily {
+    pub path: String,
+    /// Its end, if not all of it fits.
+    pub content: String,
+}
+
+pub fn of(vault: &Vault, clock: &Clock) -> Result<Briefing> {
+    let mut report = Report::new(
+        vault,
+        check::survey_memory(vault, &Policy::of(vault)?, clock.today()),
+    )?;
+    report
+        .findings
+        .retain(|finding| finding.class != Class::Advice);
+    let read = |id: &String| Proposal::read(&*vault.source, id).ok();
+    let pending: Vec<Waiting> = proposal::oldest_first(vault)
+        .iter()
+        .filter_map(read)
+        .filter_map(|one| waiting(vault, one))
+        .collect();
+    let conflicts = disputes::list(vault);
+    let filter = Filter {
+        status: Some(Status::Canonical),
+        ..Filter::default()
+    };
+    let mut canonical = recall::recall(vault, None, &filter, Ageing::of(vault, clock)?, MOST_FACTS);
+    canonical
+        .hits
+        .retain(|hit| hit.detail.superseded_by.is_none());
+    let memories = vault.memories();
+    let health = Health {
+        verdict: report.verdict,
+        entries: report.entries,
+        memories: (0..memories.all.len())
+            .filter(|index| memories.is_current(*index))
+            .count(),
+        pending: pending.len(),
+        conflicts: conflicts.len(),
+    };
+    let beyond = [report.findings.len(), pending.len(), conflicts.len()]
+        .map(|count| count.saturating_sub(MOST_OF_A_KIND));
+    Ok(Briefing {
+        health,
+        findings: report
+            .findings
+            .into_iter()
+            .take(MOST_OF_A_KIND)
+            .map(|f| Finding {
+                related: Vec::new(),
+                ..f
+            })
+            .collect(),
+        pending: pending.into_iter().take(MOST_OF_A_KIND).collect(),
+        conflicts: conflicts.into_iter().take(MOST_OF_A_KIND).collect(),
+        canonical: canonical.hits,
+        daily: last_daily(vault, clock),
+        estimated_tokens: 0,
+        truncated: false,
+        omitted: beyond.iter().sum::<usize>() + canonical.total.saturating_sub(MOST_FACTS),
+    })
+}
+
+fn waiting(vault: &Vault, proposal: Proposal) -> Option<Waiting> {
+    let edits = &proposal.change.edits;
+    let is_hidden = |file: &str| vault.zones.excludes(file) && !file.starts_with(".ledger/");
+    (!edits.iter().any(|edit| is_hidden(&edit.path))).then(|| Waiting {
+        path: edits
+            .first()
+            .map(|edit| edit.path.clone())
+            .unwrap_or_default(),
+        op: proposal.change.op,
+        reason: shown(&proposal.request.reason),
+        id: proposal.id.clone(),
+    })
+}
+
+fn last_daily(vault: &Vault, clock: &Clock) -> Option<Daily> {
+    let day = |file: &str| match date::leading(path::name(file))?.value {
+        DateValue::Valid(day)
+            if day <= clock.today() && vault.layout.role(file) == Some(Role::Daily) =>
+        {
+            Some(day)
+        }
+        _ => None,
+    };
+    let (_, path) = vault
+        .guarded_files()
+        .into_iter()
+        .filter_map(|file| Some((day(&file)?, file)))
+        .max()?;
+    let note = vault.note(&path).ok()?;
+    let masked = secret::redacted(&note.text[note.body..]);
+    let lines: Vec<&str> = masked
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .collect();
+    Some(Daily {
+        path,
+        content: lines[lines.len().saturating_sub(MOST_LINES)..].join("\n"),
+    })
+}
+
+impl Briefing {
+    /// How many things it could do without.
+    pub fn items(&self) -> usize {
+        let lines = self
+            .daily
+            .as_ref()
+            .map_or(0, |daily| daily.content.lines().count());
+        self.findings.len()
+            + self.pending.len()
+            + self.conflicts.len()
+            + self.canonical.len()
+            + lines
+    }
+
+    /// With only the `count` most urgent of them.
+    pub fn first(&self, count: usize) -> Briefing {
+        fn take<T: Clone>(items: &[T], left: &mut usize) -> Vec<T> {
+            let taken = items.len().min(*left);
+            *left -= taken;
+            items[..taken].to_vec()
+        }
+        let mut left = count;
+        let omitted = self.omitted + self.items() - count;
+        Briefing {
+            health: self.health.clone(),
+            findings: take(&self.findings, &mut left),
+            pending: take(&self.pending, &mut left),
+            conflicts: take(&self.conflicts, &mut left),
+            canonical: take(&self.canonical, &mut left),
+            daily: self.daily.as_ref().filter(|_| left > 0).map(|daily| {
+                let lines: Vec<&str> = daily.content.lines().collect();
+                Daily {
+                    path: daily.path.clone(),
+                    content: lines[lines.len().saturating_sub(left)..].join("\n"),
+                }
+            }),
+            estimated_tokens: 0,
+            truncated: omitted > 0,
+            omitted,
+        }
+    }
+}

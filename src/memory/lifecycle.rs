@@ -1,0 +1,281 @@
+//! Builds the changes that move a memory along: `scratch → working → canonical`, and to its end.
+
+use super::block::{self, scalar};
+use crate::error::{Code, Error, Result};
+use crate::ledger::change::{Action, Base, Change, Edit, Op};
+use crate::ledger::plan;
+use crate::ledger::replace::{self, Replacement};
+use crate::markdown::document::Document;
+use crate::vault::clock::{self, Clock};
+use crate::vault::layout::NOTE_FOLDERS;
+use crate::vault::memory_note::{self, MemoryNote, Status};
+use crate::vault::{Vault, path};
+
+/// One of memvet's own memories, with the exact text that a change to it is built on.
+pub struct Target<'a> {
+    pub memory: &'a MemoryNote,
+    index: usize,
+    vault: &'a Vault,
+    text: String,
+}
+
+impl<'a> Target<'a> {
+    pub fn named(vault: &'a Vault, name: &str) -> Result<Target<'a>> {
+        let memories = vault.memories();
+        let Some(index) = memories.index(name) else {
+            return Err(unknown(vault, name));
+        };
+        let memory = &*memories.all[index];
+        let bytes = vault.source.bytes(&memory.path)?.unwrap_or_default();
+        let text = plan::text_of(&memory.path, &bytes)?.to_owned();
+        Ok(Target {
+            memory,
+            index,
+            vault,
+            text,
+        })
+    }
+
+    /// A memory that another is to name as its source, predecessor or successor.
+    pub fn cited(vault: &'a Vault, name: &str) -> Result<Target<'a>> {
+        let target = Target::named(vault, name)
+            .map_err(|error| Error::new(Code::InvalidSource, error.message, error.hint))?;
+        match target.memory.status {
+            Status::Forgotten => Err(Error::new(
+                Code::InvalidSource,
+                format!("{name} was forgotten"),
+                "cite only what `memvet recall` returns",
+            )),
+            _ => Ok(target),
+        }
+    }
+
+    /// Sets keys of its block.
+    pub fn edit(&self, settings: &[(&str, String)]) -> Result<Edit> {
+        let new = block::with(&self.memory.path, &self.text, settings)?;
+        Ok(Edit::new(
+            &self.memory.path,
+            Action::rewrite(Some(self.text.as_bytes()), new.into()),
+        ))
+    }
+
+    /// Makes a change stale once this memory is no longer as it is now.
+    pub fn unchanged(&self) -> Edit {
+        Edit::new(
+            &self.memory.path,
+            Action::Expect {
+                base: Base::of(self.text.as_bytes()),
+            },
+        )
+    }
+
+    fn change(&self, op: Op, edits: Vec<Edit>) -> Change {
+        Change {
+            memory: self.memory.id.clone(),
+            entity: self.memory.entity.clone(),
+            ..Change::new(op, edits)
+        }
+    }
+
+    fn refuse<T>(&self, action: &str, hint: &str) -> Result<T> {
+        let (name, status) = (self.memory.name(), self.memory.status.name());
+        Err(Error::new(
+            Code::InvalidTransition,
+            format!("{name} is {status}, so it cannot be {action}"),
+            hint.replace("ID", name),
+        ))
+    }
+
+    /// The replacements are made in its content, never in its frontmatter.
+    pub fn revise(&self, replacements: &[Replacement]) -> Result<Change> {
+        if self.memory.status == Status::Forgotten {
+            return self.refuse("revised", "remember the fact anew");
+        }
+        let note = &self.memory.note;
+        let fence = note.text[..note.body].lines().count();
+        let document = Document::parse(&self.text);
+        let head_length = document
+            .with_lines(document.lines[..fence].to_vec())
+            .to_bytes()
+            .len();
+        let body = self.text.get(head_length..).unwrap_or("");
+        let revised = replace::replace(self.memory.name(), body, replacements)?.text;
+        if revised.trim().is_empty() {
+            return Err(Error::new(
+                Code::SyntaxBreak,
+                "the memory would be left empty",
+                "to get rid of it, use `memvet forget`",
+            ));
+        }
+        let whole = Replacement {
+            old: self.text.clone(),
+            new: format!("{}{revised}", &self.text[..self.text.len() - body.len()]),
+            count: 1,
+        };
+        let action = Action::Replace {
+            base: Base::of(self.text.as_bytes()),
+            replacements: vec![whole],
+        };
+        Ok(self.change(Op::Revise, vec![Edit::new(&self.memory.path, action)]))
+    }
+
+    pub fn promote(&self, to: Status) -> Result<Change> {
+        match (self.memory.status, to) {
+            _ if self.vault.memories().successor(self.index).is_some() => {
+                self.refuse("promoted once it is superseded", "promote its successor")
+            }
+            (Status::Scratch, Status::Working) | (Status::Working, Status::Canonical) => Ok(self
+                .change(
+                    Op::Promote,
+                    vec![self.edit(&[("status", to.name().to_owned())])?],
+                )),
+            (Status::Scratch, _) => self.refuse(
+                "made canonical",
+                "it must be working first: `memvet promote ID working`",
+            ),
+            _ => self.refuse(
+                &format!("promoted to {}", to.name()),
+                "a memory goes from scratch to working to canonical, a step at a time",
+            ),
+        }
+    }
+
+    pub fn retire(&self, reason: &str, successor: Option<&str>) -> Result<Change> {
+        let successor = successor
+            .map(|name| Target::cited(self.vault, name))
+            .transpose()?;
+        let memories = self.vault.memories();
+        if successor.as_ref().is_some_and(|next| {
+            next.index == self.index
+                || memories
+                    .line_of_succession(next.index)
+                    .any(|at| at == self.index)
+        }) {
+            let message = format!(
+                "{} would supersede itself, by way of its successors",
+                self.memory.name()
+            );
+            return Err(Error::new(
+                Code::InvalidTransition,
+                message,
+                "to bring an old fact back, remember it anew with `--supersedes`",
+            ));
+        }
+        let edits = match self.memory.status {
+            Status::Working | Status::Canonical => vec![self.edit(&retirement(
+                reason,
+                successor.as_ref().map(|next| next.memory.name()),
+            ))?],
+            Status::Retired => vec![self.unchanged()],
+            Status::Scratch | Status::Forgotten => {
+                return self.refuse(
+                    "retired",
+                    "only what was relied on is retired; use `memvet forget ID`",
+                );
+            }
+        };
+        Ok(self.change(Op::Retire, edits))
+    }
+
+    pub fn forget(&self) -> Result<Change> {
+        if self.memory.status == Status::Forgotten {
+            return Ok(self.change(Op::Forget, vec![self.unchanged()]));
+        }
+        let from = &self.memory.path;
+        let marked = block::with(
+            from,
+            &self.text,
+            &[("status", Status::Forgotten.name().to_owned())],
+        )?;
+        let to = path::join(NOTE_FOLDERS[1], path::name(from));
+        let moves = (to != *from).then(|| {
+            Edit::new(
+                from,
+                Action::Move {
+                    base: Base::of(marked.as_bytes()),
+                    to,
+                },
+            )
+        });
+        let mark = Edit::new(
+            from,
+            Action::rewrite(Some(self.text.as_bytes()), marked.into()),
+        );
+        Ok(self.change(Op::Forget, [mark].into_iter().chain(moves).collect()))
+    }
+
+    /// Starts its time to live anew, and takes its sources as they now are.
+    pub fn reconfirm(&self, clock: &Clock) -> Result<Change> {
+        if !self.memory.status.is_live() {
+            return self.refuse("reconfirmed", "remember the fact anew");
+        }
+        let memory = self.memory;
+        let mut settings = vec![("confirmed", scalar(&clock.iso()))];
+        if memory.expires.is_some() {
+            let expires = memory
+                .ttl_days
+                .and_then(|days| memory_note::days_after(clock.now(), days));
+            settings.push((
+                "expires",
+                expires.map_or("null".to_owned(), |time| scalar(&clock::iso(time))),
+            ));
+        }
+        let state = |name: &'a String| {
+            (
+                name.as_str(),
+                self.vault
+                    .memories()
+                    .at(name)
+                    .map_or("missing".to_owned(), |source| source.state()),
+            )
+        };
+        let states: Vec<(&str, String)> = memory.sources.iter().map(state).collect();
+        settings.extend((!states.is_empty()).then(|| ("derivation", block::derivation(&states))));
+        Ok(self.change(Op::Reconfirm, vec![self.edit(&settings)?]))
+    }
+}
+
+/// The keys that retire a memory.
+pub fn retirement(reason: &str, successor: Option<&str>) -> Vec<(&'static str, String)> {
+    let always = [
+        ("status", Status::Retired.name().to_owned()),
+        ("retired_reason", scalar(reason)),
+    ];
+    always
+        .into_iter()
+        .chain(successor.map(|id| ("superseded_by", scalar(id))))
+        .collect()
+}
+
+fn unknown(vault: &Vault, name: &str) -> Error {
+    let invalid = vault
+        .memories()
+        .invalid
+        .iter()
+        .find(|(file, _)| path::stem(path::name(file)) == Some(name));
+    if let Some((file, problem)) = invalid {
+        return Error::new(
+            Code::SyntaxBreak,
+            format!("{file} is no valid memory: {problem}"),
+            "see `memvet explain bad-provenance`",
+        );
+    }
+    match vault.all_memories().at(name) {
+        Some(foreign) => {
+            let message = format!(
+                "{name} is a note of {}, whose lifecycle memvet does not change",
+                foreign.format.system
+            );
+            Error::new(
+                Code::InvalidTransition,
+                message,
+                "edit it with `memvet propose`, or in that system",
+            )
+        }
+        None => Error::new(
+            Code::NotFound,
+            format!("there is no memory `{name}`"),
+            "`memvet recall` lists the memories with their ids",
+        ),
+    }
+}

@@ -42,14 +42,13 @@ pub fn busy(cause: &str, hint: &str) -> Error {
 impl Repo {
     /// Fails with [`Code::GitBusy`] if a commit would disturb the user, or cannot be stored.
     pub fn ensure_free(&self) -> Result<()> {
-        if let Some((_, what)) = UNDER_WAY
-            .iter()
-            .find(|(mark, _)| self.git_dir.join(mark).exists())
-        {
-            return Err(busy(
-                &format!("{what} is under way"),
-                "finish or abort it, then try again",
-            ));
+        for (mark, what) in UNDER_WAY {
+            if self.is_marked(mark)? {
+                return Err(busy(
+                    &format!("{what} is under way"),
+                    "finish or abort it, then try again",
+                ));
+            }
         }
         for folder in [self.git_dir.clone(), self.common_dir.join("objects")] {
             let probe = folder.join("memvet-probe");
@@ -66,6 +65,12 @@ impl Repo {
             }
         }
         Ok(())
+    }
+
+    /// With the reftable format, a mark that names one commit is a ref, and has no file.
+    fn is_marked(&self, mark: &str) -> Result<bool> {
+        let is_ref = mark.ends_with("_HEAD") && self.common_dir.join("reftable").is_dir();
+        Ok(self.git_dir.join(mark).exists() || (is_ref && self.commit(mark)?.is_some()))
     }
 
     /// The branch that the user is on, or will be back on when a rebase or bisect is over.

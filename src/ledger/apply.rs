@@ -3,8 +3,8 @@
 
 use super::commit::Prepared;
 use super::crash::{self, Record};
-use super::file;
-use super::plan::Plan;
+use super::file::{self, Draft};
+use super::plan::{Plan, Planned};
 use super::writer::Writer;
 use crate::error::{Code, Error, Result};
 
@@ -17,58 +17,66 @@ impl Writer<'_> {
             Err(error) => {
                 // If this fails too, the record stays, and the next writer tries again.
                 let _ = crash::recover(self);
-                Err(error)
+                // Git can fail after it has moved the ref, and the write is whole all the same.
+                let head = self.store.head().ok().flatten().map(|head| head.oid);
+                let landed =
+                    prepared.is_some_and(|prepared| head.as_ref() == Some(&prepared.commit));
+                if landed { Ok(()) } else { Err(error) }
             }
         }
     }
 
     fn write(&self, plan: &Plan, prepared: Option<&Prepared>) -> Result<()> {
-        let (root, repo) = (&self.vault.root, &self.store.repo);
-        let index = prepared
-            .map(|_| repo.lock_index(&crash::owner(self), &self.lock))
-            .transpose()?;
-        if let Some(prepared) = prepared
-            && self.store.head()?.map(|head| head.oid) != prepared.parent
-        {
+        let Some(prepared) = prepared else {
+            return self.write_files(plan);
+        };
+        let index = self
+            .store
+            .repo
+            .lock_index(&crash::owner(self), &self.lock)?;
+        if self.store.head()?.map(|head| head.oid) != prepared.parent {
             return Err(raced("the branch"));
         }
-        // A file is created before the one that it replaces is removed.
-        let mut files: Vec<_> = plan
-            .files
-            .iter()
-            .filter(|file| file.before != file.after)
+        self.write_files(plan)?;
+        let entries = prepared.index.iter();
+        let entries: Vec<_> = entries
+            .map(|entry| (entry.path.as_str(), entry.after.clone()))
             .collect();
-        files.sort_by_key(|file| file.after.is_none());
-        for planned in files {
-            let model = root.join(&**planned.moved_from.as_ref().unwrap_or(&planned.path));
-            let failed = |cause| Error::io(format!("write {}", planned.path), cause);
-            let target = root.join(&*planned.path);
-            let draft = planned
-                .after
-                .as_ref()
-                .map(|bytes| file::Draft::beside(&target, bytes, &model))
-                .transpose()
-                .map_err(failed)?;
-            // An editor takes no lock, so the last look comes as late as it can.
-            if !file::is_plain(root, &planned.path)
-                || self.vault.source.bytes(&planned.path)? != planned.before
-            {
-                return Err(raced(&planned.path));
-            }
-            draft
-                .map_or_else(|| file::remove(root, &planned.path), file::Draft::publish)
-                .map_err(failed)?;
+        index.stage(&entries, prepared.commit.as_str().len())?;
+        index.advance(prepared.parent.as_ref(), &prepared.commit, "memvet")
+    }
+
+    /// A file is created before the one that it replaces is removed.
+    fn write_files(&self, plan: &Plan) -> Result<()> {
+        let changed = plan.files.iter().filter(|file| file.before != file.after);
+        let (removed, written): (Vec<_>, Vec<_>) = changed.partition(|file| file.after.is_none());
+        written
+            .into_iter()
+            .chain(removed)
+            .try_for_each(|file| self.write_file(file))
+    }
+
+    fn write_file(&self, planned: &Planned) -> Result<()> {
+        let (root, path) = (&self.vault.root, &planned.path);
+        let failed = |cause| Error::io(format!("write {path}"), cause);
+        let model = root.join(&**planned.moved_from.as_ref().unwrap_or(path));
+        let drafted = |bytes| Draft::beside(&root.join(&**path), bytes, &model);
+        let draft = planned
+            .after
+            .as_deref()
+            .map(drafted)
+            .transpose()
+            .map_err(failed)?;
+        if let Some(draft) = draft.as_ref().filter(|_| planned.executable) {
+            draft.make_executable().map_err(failed)?;
         }
-        if let (Some(index), Some(prepared)) = (index, prepared) {
-            let entries: Vec<_> = prepared
-                .index
-                .iter()
-                .map(|entry| (entry.path.as_str(), entry.after.clone()))
-                .collect();
-            index.stage(&entries, prepared.commit.as_str().len())?;
-            index.advance(prepared.parent.as_ref(), &prepared.commit, "memvet")?;
+        // An editor takes no lock, so the last look comes as late as it can.
+        if !file::is_plain(root, path) || self.vault.source.bytes(path)? != planned.before {
+            return Err(raced(path));
         }
-        Ok(())
+        draft
+            .map_or_else(|| file::remove(root, path), Draft::publish)
+            .map_err(failed)
     }
 }
 

@@ -82,6 +82,7 @@ impl Writer<'_> {
             None => self.store.repo.lookup(tree, &self.store.in_repo(origin))?,
         };
         let known = known.map(|blob| blob.mode).filter(|mode| mode.is_file());
+        let known = known.or(file.executable.then_some(Mode::Executable));
         Ok(known.unwrap_or_else(|| Mode::of_file(&self.vault.root.join(&**origin))))
     }
 }

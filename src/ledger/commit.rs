@@ -88,7 +88,9 @@ impl Writer<'_> {
         let is_safe = self.store.place != Place::Repository
             || staged == oid(&blobs.committed)
             || staged == oid(&blobs.earlier)
-            || staged == self.store_bytes(&blobs.path, &file.before)?;
+            || staged == self.store_bytes(&blobs.path, &file.before)?
+            // `git add --intent-to-add` stages an empty file.
+            || (blobs.committed.is_none() && staged == self.store_bytes(&blobs.path, &Some(Vec::new()))?);
         match is_safe {
             true => Ok(()),
             false => Err(git::busy(

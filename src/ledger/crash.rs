@@ -98,64 +98,88 @@ pub fn recover(writer: &Writer) -> Result<()> {
     let Ok(bytes) = fs::read(location(&writer.store)) else {
         return Ok(());
     };
-    let (line, mut old_bytes) = bytes.split_at(
-        bytes
-            .iter()
-            .position(|byte| *byte == b'\n')
-            .map_or(0, |end| end + 1),
-    );
-    let record = serde_json::from_slice::<Record>(line)
-        .ok()
-        .filter(|record| record.version == VERSION);
-    let record = record.ok_or_else(|| {
-        let message = format!(
-            "{} is no crash record that this memvet can read",
-            location(&writer.store).display()
-        );
-        Error::new(
-            Code::InvalidSettings,
-            message,
-            "upgrade memvet; or look at `git status`, then remove that file",
-        )
-    })?;
-    let repo = &writer.store.repo;
-    let head = writer.store.head()?;
-    let mut whole = false;
+    let (record, old_bytes) = Record::parse(&bytes).ok_or_else(|| unreadable(&writer.store))?;
     if let Some(commit) = &record.commit {
-        repo.clear_own_locks(&record.owner, commit)?;
-        whole = head.as_ref().is_some_and(|head| head.oid == *commit)
-            || (repo.commit(commit.as_str())?.is_some() && repo.is_on_a_ref(commit)?);
+        writer.store.repo.clear_own_locks(&record.owner, commit)?;
     }
-    let mut unstage = Vec::new();
-    for recorded in record.files.iter().filter(|_| !whole) {
-        let before = recorded
-            .before
-            .and_then(|length| old_bytes.split_off(..length));
-        let path = writer.store.in_repo(&recorded.path);
-        // A person may since have committed what the write left behind.
-        let committed = repo.lookup(head.as_ref().map(|head| &head.tree), &path)?;
-        if recorded.index_after != recorded.index_before && committed == recorded.index_after {
-            continue;
-        }
-        put_back(writer, recorded, before)
-            .map_err(|cause| Error::io(format!("roll back {}", recorded.path), cause))?;
-        unstage.extend((recorded.index_after != recorded.index_before).then_some((path, recorded)));
-    }
-    if let Some(commit) = record.commit.as_ref().filter(|_| !unstage.is_empty()) {
-        let paths: Vec<String> = unstage.iter().map(|(path, _)| path.clone()).collect();
-        let ours = unstage
-            .iter()
-            .zip(repo.index_entries(&paths)?)
-            .filter(|((_, file), now)| *now == file.index_after);
-        let entries: Vec<_> = ours
-            .map(|((path, file), _)| (path.as_str(), file.index_before.clone()))
-            .collect();
-        if !entries.is_empty() {
-            repo.lock_index(&record.owner, &writer.lock)?
-                .stage(&entries, commit.as_str().len())?;
-        }
+    if !record.is_whole(&writer.store)? {
+        let rolled_back = record.roll_back_files(writer, old_bytes)?;
+        record.unstage(writer, &rolled_back)?;
     }
     close(&writer.store)
+}
+
+impl Record {
+    /// The record, and the old bytes that follow it.
+    fn parse(bytes: &[u8]) -> Option<(Record, &[u8])> {
+        let (line, old_bytes) = bytes.split_at(bytes.iter().position(|byte| *byte == b'\n')? + 1);
+        let record: Record = serde_json::from_slice(line).ok()?;
+        (record.version == VERSION).then_some((record, old_bytes))
+    }
+
+    fn is_whole(&self, store: &Store) -> Result<bool> {
+        let Some(commit) = &self.commit else {
+            return Ok(false);
+        };
+        Ok(store.head()?.is_some_and(|head| head.oid == *commit)
+            || (store.repo.commit(commit.as_str())?.is_some() && store.repo.is_on_a_ref(commit)?))
+    }
+
+    /// Gives the files whose index entries are due to be rolled back too.
+    fn roll_back_files(&self, writer: &Writer, mut old_bytes: &[u8]) -> Result<Vec<&FileRecord>> {
+        let store = &writer.store;
+        let tree = store.head()?.map(|head| head.tree);
+        let mut staged = Vec::new();
+        for file in &self.files {
+            let before = file.before.and_then(|length| old_bytes.split_off(..length));
+            if file.index_after != file.index_before {
+                // A person may since have committed what the write left behind.
+                if store
+                    .repo
+                    .lookup(tree.as_ref(), &store.in_repo(&file.path))?
+                    == file.index_after
+                {
+                    continue;
+                }
+                staged.push(file);
+            }
+            put_back(writer, file, before)
+                .map_err(|cause| Error::io(format!("roll back {}", file.path), cause))?;
+        }
+        Ok(staged)
+    }
+
+    fn unstage(&self, writer: &Writer, files: &[&FileRecord]) -> Result<()> {
+        let Some(commit) = self.commit.as_ref().filter(|_| !files.is_empty()) else {
+            return Ok(());
+        };
+        let store = &writer.store;
+        let paths: Vec<String> = files.iter().map(|file| store.in_repo(&file.path)).collect();
+        let mut entries = Vec::new();
+        for ((path, file), now) in paths
+            .iter()
+            .zip(files)
+            .zip(store.repo.index_entries(&paths)?)
+        {
+            if now == file.index_after {
+                entries.push((path.as_str(), file.index_before.clone()));
+            }
+        }
+        if entries.is_empty() {
+            return Ok(());
+        }
+        let index = store.repo.lock_index(&self.owner, &writer.lock)?;
+        index.stage(&entries, commit.as_str().len())
+    }
+}
+
+fn unreadable(store: &Store) -> Error {
+    let message = format!(
+        "{} is no crash record that this memvet can read",
+        location(store).display()
+    );
+    let hint = "upgrade memvet; or look at `git status`, then remove that file";
+    Error::new(Code::InvalidSettings, message, hint)
 }
 
 fn put_back(writer: &Writer, recorded: &FileRecord, before: Option<&[u8]>) -> std::io::Result<()> {

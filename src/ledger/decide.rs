@@ -80,6 +80,7 @@ impl Writer<'_> {
                     let outcome = self.retrying(|writer| {
                         writer.settle(&proposal, &proposal.change, IfStale::Refuse, false)
                     });
+                    let outcome = outcome.map_err(|error| with_way_out(error, &proposal.id));
                     released.push((proposal.id, outcome));
                     self.refresh()?;
                 }
@@ -130,4 +131,17 @@ impl Writer<'_> {
             ..outcome
         })
     }
+}
+
+/// A held write that no longer fits would fail at every `sweep`, until somebody closes it.
+fn with_way_out(error: Error, id: &str) -> Error {
+    let hint = match error.code {
+        Code::Duplicate | Code::StaleHash | Code::AlreadyReverted | Code::RevertConflict => {
+            format!(
+                "it no longer fits; `memvet withdraw {id}`, or a person's `memvet reject {id}`, closes it"
+            )
+        }
+        _ => return error,
+    };
+    Error { hint, ..error }
 }

@@ -13,7 +13,7 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// It gets the permissions of `model`, if that exists.
+    /// It gets the owner and permissions of `model`, if that exists.
     pub fn beside(target: &Path, bytes: &[u8], model: &Path) -> io::Result<Draft> {
         fs::create_dir_all(folder(target))?;
         Draft::discard_beside(target);
@@ -24,6 +24,12 @@ impl Draft {
         // Creating it anew fails on a symlink that was planted under its name.
         let mut file = File::create_new(&draft.draft)?;
         if let Ok(metadata) = fs::metadata(model) {
+            // Only a privileged process can give a file away, and only it would take one over.
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                let _ = fchown(&file, Some(metadata.uid()), Some(metadata.gid()));
+            }
             file.set_permissions(metadata.permissions())?;
         }
         file.write_all(bytes)?;
@@ -38,6 +44,12 @@ impl Draft {
 
     pub fn discard_beside(target: &Path) {
         let _ = fs::remove_file(Draft::name(target));
+    }
+
+    /// Lets whoever may read it run it, as git does.
+    pub fn make_executable(&self) -> io::Result<()> {
+        let mode = permissions(&self.draft).map(|mode| mode | (mode & 0o444) >> 2);
+        set_permissions(&self.draft, mode)
     }
 
     /// A reader sees the old bytes or the new, never a part.

@@ -26,6 +26,8 @@ pub struct Planned {
     pub after: Option<Vec<u8>>,
     /// The file whose permissions it takes over.
     pub moved_from: Option<Contained>,
+    /// Whether an undo brings it back as the executable file that it was.
+    pub executable: bool,
     /// Set by [`Action::Record`], to what the history should show before.
     pub recorded: Option<Option<Vec<u8>>>,
 }
@@ -107,13 +109,7 @@ impl Planner<'_> {
         let known = self.plan.files.iter().position(|file| file.path == path);
         if known.is_none() {
             let before = self.read(&path)?;
-            self.plan.files.push(Planned {
-                path,
-                after: before.clone(),
-                before,
-                moved_from: None,
-                recorded: None,
-            });
+            self.plan.files.push(Planned::holding(path, before));
         }
         let last = self.plan.files.len() - 1;
         Ok(&mut self.plan.files[known.unwrap_or(last)])
@@ -215,6 +211,18 @@ impl Planner<'_> {
 }
 
 impl Planned {
+    /// A file that holds `bytes`, and so far stays as it is.
+    pub(super) fn holding(path: Contained, bytes: Option<Vec<u8>>) -> Planned {
+        Planned {
+            path,
+            after: bytes.clone(),
+            before: bytes,
+            moved_from: None,
+            executable: false,
+            recorded: None,
+        }
+    }
+
     pub(super) fn is_proposal(&self) -> bool {
         path::below(&self.path, proposals::FOLDER).is_some()
     }

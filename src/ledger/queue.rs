@@ -55,7 +55,9 @@ impl Writer<'_> {
         }
         let prepared = self.prepare(proposal.change.op, &mut plan, &announcement(proposal));
         match prepared.and_then(|prepared| self.apply(&plan, Some(&prepared))) {
-            Err(busy) if busy.code == Code::GitBusy => self.apply(&plan, None),
+            Err(error) if matches!(error.code, Code::GitBusy | Code::GitIgnored) => {
+                self.apply(&plan, None)
+            }
             ended => ended,
         }
     }
@@ -72,12 +74,10 @@ impl Writer<'_> {
 
     pub(super) fn proposal_file(&self, id: &str, after: Option<Vec<u8>>) -> Result<Planned> {
         let path = Contained::own(&self.vault, &proposals::file(id))?;
+        let before = self.vault.source.bytes(&path)?;
         Ok(Planned {
-            before: self.vault.source.bytes(&path)?,
-            path,
             after,
-            moved_from: None,
-            recorded: None,
+            ..Planned::holding(path, before)
         })
     }
 }

@@ -105,6 +105,8 @@ impl Store {
         let ignore = self.run.join(".gitignore");
         if fs::metadata(&ignore).map_or(true, |file| file.len() == 0) {
             let written = fs::create_dir_all(&self.run).and_then(|()| fs::write(&ignore, "*\n"));
+            // On a full disk it may be left empty, and would then show in `git status`.
+            let written = written.inspect_err(|_| drop(fs::remove_file(&ignore)));
             written.map_err(|cause| Error::io(format!("write {}", ignore.display()), cause))?;
         }
         private::lock(&self.run)

@@ -1,7 +1,9 @@
 //! A person's uncommitted edits in the files that a change touches. They get a commit of their own
 //! first, so that no undo ever takes them.
 
-use super::change::Op;
+use std::sync::Arc;
+
+use super::change::{Base, Op};
 use super::checks;
 use super::plan::{Plan, Planned};
 use super::store::Place;
@@ -26,7 +28,8 @@ impl Writer<'_> {
         plan: &mut Plan,
         head: Option<&Commit>,
     ) -> Result<Vec<Earlier>> {
-        let committed = self.store.files_at(head);
+        let on_disk = plan.files.iter().filter(|file| !file.is_proposal());
+        let committed = self.checked_out(head, on_disk.map(|file| (&file.path, &file.before)))?;
         let mut earlier = Vec::new();
         for file in plan.files.iter().filter(|file| !file.is_proposal()) {
             // What an undo brings back is in the history already.
@@ -46,9 +49,33 @@ impl Writer<'_> {
             }
         }
         if !earlier.is_empty() && !matches!(op, Op::Restore | Op::Accept | Op::Init) {
-            self.vet(&mut earlier, plan, head)?;
+            self.vet(&mut earlier, plan, head, &*committed)?;
         }
         Ok(earlier)
+    }
+
+    /// The vault in `head`, where those of `files` that are stored otherwise than they are given are
+    /// as a checkout would write them: a filter, such as one that encrypts, is no edit.
+    fn checked_out<'a>(
+        &self,
+        head: Option<&Commit>,
+        files: impl Iterator<Item = (&'a Contained, &'a Option<Vec<u8>>)>,
+    ) -> Result<Arc<dyn Source>> {
+        let (repo, committed) = (&self.store.repo, self.store.files_at(head));
+        let mut filtered = Vec::new();
+        for (file, bytes) in files {
+            let path = self.store.in_repo(file);
+            if let Some(blob) = repo.lookup(head.map(|head| &head.tree), &path)?
+                && blob.mode.is_file()
+                && Some(Base::of(&repo.bytes(&blob.oid)?)) != bytes.as_deref().map(Base::of)
+            {
+                filtered.push((
+                    file.to_string(),
+                    Some(repo.checked_out(&path, &blob.oid)?).into(),
+                ));
+            }
+        }
+        Ok(Overlay::shared(&committed, filtered.into_iter()))
     }
 
     /// Refuses `bytes` if they hold a secret that none of `sources` holds in `committed`.
@@ -77,16 +104,16 @@ impl Writer<'_> {
         earlier: &mut Vec<Earlier>,
         plan: &mut Plan,
         head: Option<&Commit>,
+        committed: &dyn Source,
     ) -> Result<()> {
-        let committed = self.store.files_at(head);
         let mut judgement = self.judge_edits(earlier, head)?;
         if !judgement.losses.is_empty() {
-            self.bring_grown_files(earlier, plan, &*committed)?;
+            self.bring_grown_files(earlier, plan, committed)?;
             judgement = self.judge_edits(earlier, head)?;
         }
         for (file, bytes) in earlier.iter() {
             let what = format!("an uncommitted edit of {file}");
-            self.ensure_fit_to_commit(&what, bytes, &*committed, [file])?;
+            self.ensure_fit_to_commit(&what, bytes, committed, [file])?;
         }
         let mut additions = judgement.additions.iter();
         if let Some(forged) = additions.find(|finding| finding.rule == "provenance-forged") {
@@ -123,20 +150,15 @@ impl Writer<'_> {
             if !is_planned && size(&now) > size(&committed.bytes(&file)?) {
                 let path = Contained::to_write(&self.vault, &file)?;
                 earlier.push((path.clone(), now.clone()));
-                plan.files.push(Planned {
-                    path,
-                    before: now.clone(),
-                    after: now,
-                    moved_from: None,
-                    recorded: None,
-                });
+                plan.files.push(Planned::holding(path, now));
             }
         }
         Ok(())
     }
 
     fn judge_edits(&self, earlier: &[Earlier], head: Option<&Commit>) -> Result<Judgement> {
-        let committed = self.store.files_at(head);
+        let committed =
+            self.checked_out(head, earlier.iter().map(|(file, bytes)| (file, bytes)))?;
         let edits = earlier
             .iter()
             .map(|(file, bytes)| (file.to_string(), bytes.clone().into()));

@@ -7,7 +7,7 @@ use super::message;
 use super::plan::Planner;
 use super::store::Store;
 use crate::error::{Code, Error, Result};
-use crate::git::{Blob, Difference, Repo};
+use crate::git::{Blob, Difference, Mode, Repo};
 use crate::markdown::document::Document;
 use crate::markdown::merge::merge;
 
@@ -122,8 +122,12 @@ fn steps<'a>(transaction: &'a Transaction, folder: &'a str) -> Vec<Step<'a>> {
         from: side,
         to: side,
     };
+    // One note deleted and another created, as in a session's undo, have nothing to do with each other.
+    let is_move = |from: &Difference, to: &Difference| {
+        transaction.field(message::OP) == Op::Move.name() || from.before == to.after
+    };
     let moved = match (&gone[..], &new[..]) {
-        (&[from], &[to]) => vec![Step { from, to }],
+        (&[from], &[to]) if is_move(from.1, to.1) => vec![Step { from, to }],
         _ => gone.into_iter().chain(new).map(in_place).collect(),
     };
     edited.into_iter().map(in_place).chain(moved).collect()
@@ -141,6 +145,13 @@ fn take_back(planner: &mut Planner, repo: &Repo, step: &Step) -> Result<bool> {
         return Ok(false);
     }
     source.moved_from = Some(path).filter(|path| *path != source.path);
+    let was_executable = step
+        .from
+        .1
+        .before
+        .as_ref()
+        .is_some_and(|blob| blob.mode == Mode::Executable);
+    source.executable = was_executable && source.before.is_none() && source.moved_from.is_none();
     source.after = bytes;
     Ok(true)
 }

@@ -1,5 +1,6 @@
 //! A file as lines to edit. Its BOM, its line ends and a missing final newline survive every edit.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::text::{self, BOM};
@@ -78,8 +79,12 @@ impl Document {
         self.splice(self.lines.len()..self.lines.len(), text);
     }
 
-    /// The same file with other lines.
-    pub fn with_lines(&self, lines: Vec<Line>) -> Document {
+    /// The same file with other lines. One that ends as none of its own does takes the usual end.
+    pub fn with_lines(&self, mut lines: Vec<Line>) -> Document {
+        let ends: HashSet<&str> = self.lines.iter().map(|line| line.end).collect();
+        for line in lines.iter_mut().filter(|line| !ends.contains(line.end)) {
+            line.end = "";
+        }
         Document { lines, ..*self }
     }
 

@@ -45,13 +45,7 @@ pub fn merge(base: &Document, first: &Document, second: &Document) -> Merged {
             let kept = new[shared..]
                 .iter()
                 .filter(|line| !sides[which].only_moved(line, &sides[1 - which]));
-            lines.extend(kept.map(|line| {
-                if which == 1 {
-                    line.clone()
-                } else {
-                    Line::new(&line.text)
-                }
-            }));
+            lines.extend(kept.cloned());
         }
         if removed.get(at) == Some(&0) {
             lines.push(sides[1].kept(at).clone());

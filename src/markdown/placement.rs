@@ -1,72 +1,93 @@
 //! Puts an entry into a main file in the file's own style, or takes one out.
 
-use super::Note;
+use std::ops::Range;
+
 use super::document::Document;
 use super::entry::{self, Shape};
+use super::{Heading, Note};
 
 /// Adds `text`, which has no bullet, after the last entry of `section` or else of the last section.
 /// A section that is not there is started at the end.
 pub fn add_entry(document: &mut Document, shape: Shape, section: Option<&str>, text: &str) {
-    let end = document
-        .lines
-        .iter()
-        .rposition(|line| !line.is_blank())
-        .map_or(0, |last| last + 1);
+    let last = document.lines.iter().rposition(|line| !line.is_blank());
+    let end = last.map_or(0, |last| last + 1);
     if shape == Shape::Block {
-        let separated = end == 0 || entry::is_block_separator(&document.lines[end - 1].text);
-        return document.splice(
-            end..end,
-            &[if separated { "" } else { "§\n" }, text].concat(),
-        );
+        let separated =
+            last.is_none_or(|last| entry::is_block_separator(&document.lines[last].text));
+        let separator = if separated { "" } else { "§\n" };
+        return document.splice(end..end, &[separator, text].concat());
     }
     let note = Note::from_bytes(document.to_bytes());
-    let structure = note.structure();
-    let headings: Vec<_> = structure
+    match extent(&note, section) {
+        Some(extent) => add_within(document, &note, extent, text),
+        None => {
+            let gap = if end == 0 { "" } else { "\n" };
+            let (name, item) = (section.unwrap_or(""), item(text, last_item(&note), false));
+            document.splice(end..end, &format!("{gap}## {name}\n\n{item}"));
+        }
+    }
+}
+
+/// The name of the heading that `entry` stands under.
+pub fn section_of(note: &Note, entry: &entry::Entry) -> Option<String> {
+    let above = headings(note).take_while(|heading| heading.span.start < entry.span.start);
+    let heading = above.last()?;
+    // The name of a later twin would find the earlier one.
+    let found = extent(note, Some(heading.rendered.trim()))?;
+    found
+        .contains(&entry.span.start)
+        .then(|| heading.rendered.trim().to_owned())
+}
+
+fn headings(note: &Note) -> impl Iterator<Item = &Heading> {
+    note.structure()
         .headings
         .iter()
         .filter(|heading| !heading.nested)
-        .collect();
-    let wanted = section.map(|name| name.trim_start_matches('#').trim());
-    let named = |name: &str| {
-        headings
-            .iter()
-            .position(|h| h.rendered.trim().to_lowercase() == name.to_lowercase())
+}
+
+/// The text between the heading `section`, or else the last one, and the next heading.
+fn extent(note: &Note, section: Option<&str>) -> Option<Range<usize>> {
+    let start = match section.map(str::to_lowercase) {
+        Some(name) => {
+            let is_named = |heading: &&Heading| {
+                [&heading.rendered, &heading.source]
+                    .iter()
+                    .any(|text| text.trim().to_lowercase() == name)
+            };
+            headings(note).find(is_named)?.span.end
+        }
+        None => headings(note)
+            .last()
+            .map_or(note.body, |last| last.span.end),
     };
-    let index = wanted.map_or(headings.len().checked_sub(1), named);
-    let style = structure.items.last().map(|item| &note.text[item.clone()]);
-    if let (Some(name), None) = (wanted, index) {
-        let gap = if end == 0 { "" } else { "\n" };
-        return document.splice(
-            end..end,
-            &format!("{gap}## {name}\n\n{}", item(text, style, false)),
-        );
+    let next = headings(note).find(|heading| heading.span.start >= start);
+    Some(start..next.map_or(note.text.len(), |next| next.span.start))
+}
+
+fn last_item(note: &Note) -> Option<&str> {
+    note.text.get(note.structure().items.last()?.clone())
+}
+
+fn add_within(document: &mut Document, note: &Note, extent: Range<usize>, text: &str) {
+    let line_after = |end: usize| match note.text[..end].trim_end().len() {
+        0 => 0,
+        length => note.line_at(length - 1),
+    };
+    let items = &note.structure().items;
+    if let Some(last) = items.iter().rfind(|item| extent.contains(&item.start)) {
+        let at = line_after(last.end);
+        return document.splice(at..at, &item(text, Some(&note.text[last.clone()]), true));
     }
-    let start = index.map_or(note.body, |index| headings[index].span.end);
-    let next = index
-        .and_then(|index| headings.get(index + 1))
-        .map_or(note.text.len(), |h| h.span.start);
-    let last = structure
-        .items
-        .iter()
-        .rfind(|item| (start..next).contains(&item.start));
-    let before = note.text[..last.map_or(next, |item| item.end)].trim_end();
-    let at = if before.is_empty() {
-        0
-    } else {
-        note.line_at(before.len() - 1)
-    };
-    let mut lines = item(
-        text,
-        last.map(|item| &note.text[item.clone()]).or(style),
-        last.is_some(),
+    // A list that starts here is set off from what is around it.
+    let at = line_after(extent.end);
+    let touches_next = document.lines.get(at).is_some_and(|line| !line.is_blank());
+    let before = if at > 0 { "\n" } else { "" };
+    let after = if touches_next { "\n\n" } else { "" };
+    document.splice(
+        at..at,
+        &[before, &item(text, last_item(note), false), after].concat(),
     );
-    if last.is_none() && at > 0 {
-        lines.insert(0, '\n');
-    }
-    if last.is_none() && document.lines.get(at).is_some_and(|line| !line.is_blank()) {
-        lines.push_str("\n\n");
-    }
-    document.splice(at..at, &lines);
 }
 
 /// `text` as a list item with the bullet of `model`, which it may follow directly.

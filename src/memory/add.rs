@@ -38,49 +38,66 @@ pub fn build(vault: &Vault, store: &Store, addition: &Addition, today: Date) -> 
         unbulleted(addition.text, vault.layout.profile.entry)?,
         today,
     );
-    let section = addition
-        .section
-        .map(|name| name.split_whitespace().collect::<Vec<_>>().join(" "));
-    let mut edits = vec![Edit::new(
-        path,
-        Action::AddEntry {
-            text,
-            section: section.filter(|name| !name.is_empty()),
-        },
-    )];
     let superseded = addition
         .supersedes
         .map(|text| find(old, text))
         .transpose()?;
-    if let Some((entry, main)) = superseded.zip(old) {
-        let source = main.note.text[entry.span.clone()].to_owned();
-        let (text, start) = (
-            placement::archived(entry, &source),
-            placement::ARCHIVE_START.to_owned(),
-        );
-        edits.push(Edit::new(&vault.archive(), Action::Append { text, start }));
-        edits.push(Edit::new(path, Action::RemoveEntry { source }));
-    }
+    let replaced = old.zip(superseded);
+    let section = section(addition.section, replaced);
+    let archiving = replaced.map(|(main, entry)| archiving(vault, path, main, entry));
+    let mut edits = vec![Edit::new(path, Action::AddEntry { text, section })];
+    edits.extend(archiving.iter().flatten().cloned());
     let change = Change::new(Op::Add, edits);
-    let after = vault
-        .with_source(Plan::of(vault, store, &change, IfStale::Refuse)?.applied_to(&vault.source));
-    let invisible = || {
-        let hint = format!(
-            "write a fact in plain words, and see that {path} does not end inside a code fence or a comment"
-        );
-        Error::new(
-            Code::SyntaxBreak,
-            "the text would not be read as an entry",
-            hint,
-        )
-    };
-    let new = after.layout.content.as_deref().ok_or_else(invisible)?;
-    let index = newcomer(old, superseded, new).ok_or_else(invisible)?;
-    let Some(warnings) = relations(path, new, index)? else {
-        return Ok(Built::Known(path.to_owned()));
-    };
-    ensure_loaded(vault, old, new, &new.entries[index])?;
-    Ok(Built::Change(change, warnings))
+    let plan = Plan::of(vault, store, &change, IfStale::Refuse)?;
+    let after = vault.with_source(plan.applied_to(&vault.source));
+    let new = after.layout.content.as_deref();
+    let (new, index) = new
+        .and_then(|new| Some((new, newcomer(old, superseded, new)?)))
+        .ok_or_else(|| no_entry(path))?;
+    match (relations(path, new, index)?, archiving) {
+        (Some(warnings), _) => {
+            ensure_loaded(vault, old, new, &new.entries[index])?;
+            Ok(Built::Change(change, warnings))
+        }
+        // The new fact was added earlier, and only the old one has yet to go.
+        (None, Some(edits)) => Ok(Built::Change(Change::new(Op::Add, edits), Vec::new())),
+        (None, None) => Ok(Built::Known(path.to_owned())),
+    }
+}
+
+/// The section that was named, or else the one that the superseded entry stands in.
+fn section(named: Option<&str>, replaced: Option<(&Main, &Entry)>) -> Option<String> {
+    let words = named
+        .unwrap_or("")
+        .trim()
+        .trim_start_matches('#')
+        .split_whitespace();
+    let named = Some(words.collect::<Vec<_>>().join(" ")).filter(|name| !name.is_empty());
+    // Under a date, the new entry would seem as old as the one that it replaces.
+    let undated = replaced.filter(|(_, entry)| entry.section.dates.is_empty());
+    named.or_else(|| undated.and_then(|(main, entry)| placement::section_of(&main.note, entry)))
+}
+
+/// The edits that move `entry` from the main file at `path` to the archive.
+fn archiving(vault: &Vault, path: &str, main: &Main, entry: &Entry) -> Vec<Edit> {
+    let source = entry.source(&main.note).to_owned();
+    let text = placement::archived(entry, &source);
+    let start = placement::ARCHIVE_START.to_owned();
+    vec![
+        Edit::new(path, Action::RemoveEntry { source }),
+        Edit::new(&vault.archive(), Action::Append { text, start }),
+    ]
+}
+
+fn no_entry(path: &str) -> Error {
+    let hint = format!(
+        "write a fact in plain words, and see that {path} does not end inside a code fence or a comment"
+    );
+    Error::new(
+        Code::SyntaxBreak,
+        "the text would not be read as an entry",
+        hint,
+    )
 }
 
 fn unbulleted(text: &str, shape: Shape) -> Result<&str> {

@@ -5,10 +5,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::input::Text;
-use super::screen::Screen;
+use super::screen::{Screen, Style};
 use super::{About, Access, Context, Group, Operation, outcome};
 use crate::error::Result;
-use crate::ledger::Outcome;
+use crate::ledger::{Outcome, Status};
 use crate::memory::add::{self, Addition, Built};
 
 /// Add an entry to the main file, dated and in the file's own style
@@ -18,7 +18,7 @@ pub struct Add {
     /// The fact, in one sentence; `-` reads it from stdin
     #[arg(allow_hyphen_values = true)]
     text: Text,
-    /// The heading to put it under; by default the last
+    /// The heading to put it under; by default that of the entry it supersedes, or the last
     #[arg(long)]
     section: Option<String>,
     /// A part of the entry that this one replaces, which goes to the archive
@@ -45,23 +45,26 @@ impl Operation for Add {
             supersedes: self.supersedes.as_ref().map(Text::said).transpose()?,
         };
         let mut writer = context.writer()?;
-        match add::build(
-            &writer.vault,
-            &writer.store,
-            &addition,
-            context.clock.today(),
-        )? {
+        let today = context.clock.today();
+        match add::build(&writer.vault, &writer.store, &addition, today)? {
             Built::Known(path) => Ok(Outcome {
                 path: Some(path),
                 ..Outcome::default()
             }),
-            Built::Change(change, warnings) => Ok(writer
-                .submit(&change, self.reason.as_deref())?
-                .warning_of(warnings)),
+            Built::Change(change, warnings) => {
+                let outcome = writer.submit(&change, self.reason.as_deref())?;
+                Ok(outcome.warning_of(warnings))
+            }
         }
     }
 
     fn text(&self, output: &Outcome, screen: &mut Screen) {
-        outcome::show(output, screen);
+        match (output.status, &output.path) {
+            (Status::Unchanged, Some(path)) => {
+                let said = format!(": {path} says this already");
+                screen.put(Style::Good, "unchanged").plain(said).end();
+            }
+            _ => outcome::show(output, screen),
+        }
     }
 }

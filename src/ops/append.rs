@@ -13,15 +13,17 @@ use crate::memory::append;
 
 /// Append to a note, to today's daily note or to the inbox; the note is created if need be
 #[derive(Args, Deserialize, JsonSchema)]
-#[command(allow_missing_positional = true)]
 #[serde(deny_unknown_fields)]
 pub struct Append {
     /// The note, unless it is the daily note or the inbox
     #[arg(allow_hyphen_values = true)]
-    path: Option<String>,
+    path: Option<Text>,
     /// What to append; `-` reads it from stdin
     #[arg(allow_hyphen_values = true)]
-    text: Text,
+    // After `--daily` the text is the first argument, so on the command line this one may be absent.
+    #[serde(deserialize_with = "Option::deserialize")]
+    #[schemars(required)]
+    text: Option<Text>,
     /// Append to today's daily note
     #[arg(long)]
     #[serde(default)]
@@ -35,6 +37,28 @@ pub struct Append {
     reason: Option<Text>,
 }
 
+enum Target<'a> {
+    Note(&'a str),
+    Daily,
+    Inbox,
+}
+
+impl Append {
+    fn arguments(&self) -> Result<(Target<'_>, &Text)> {
+        let given: Vec<&Text> = self.path.iter().chain(&self.text).collect();
+        match (&given[..], self.daily, self.inbox) {
+            ([path, text], false, false) => Ok((Target::Note(path.said()?), text)),
+            ([text], true, false) => Ok((Target::Daily, text)),
+            ([text], false, true) => Ok((Target::Inbox, text)),
+            _ => Err(Error::new(
+                Code::InvalidArgs,
+                "`append` takes one note and one text",
+                "write `append PATH TEXT`, `append --daily TEXT` or `append --inbox TEXT`, with the text in quotes",
+            )),
+        }
+    }
+}
+
 impl Operation for Append {
     const ABOUT: About = About {
         name: "append",
@@ -45,20 +69,13 @@ impl Operation for Append {
     type Output = Outcome;
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let text = self.text.said()?;
+        let (target, text) = self.arguments()?;
+        let text = text.said()?;
         let mut writer = context.writer()?;
-        let change = match (&self.path, self.daily, self.inbox) {
-            (Some(path), false, false) => append::to_note(&writer.vault, path, text)?,
-            (None, true, false) => append::to_daily(&writer.vault, text, &context.clock)?,
-            (None, false, true) => append::to_inbox(text, &context.clock),
-            _ => {
-                let hint = "give one of a path, `--daily` and `--inbox`, and then the text";
-                return Err(Error::new(
-                    Code::InvalidArgs,
-                    "it is not clear which note is meant",
-                    hint,
-                ));
-            }
+        let change = match target {
+            Target::Note(path) => append::to_note(&writer.vault, path, text)?,
+            Target::Daily => append::to_daily(&writer.vault, text, &context.clock)?,
+            Target::Inbox => append::to_inbox(text, &context.clock),
         };
         writer.submit(&change, self.reason.as_deref())
     }

@@ -31,7 +31,7 @@ pub fn show(outcome: &Outcome, screen: &mut Screen) {
                 .put(Style::Warning, "held")
                 .plain(format!(": {about} ({proposal}); {why}"))
                 .end();
-            screen.help("", "`memvet sweep` applies it once git is free")
+            screen.help("", "nothing is lost, and nothing is written yet; `memvet sweep` applies it once git is free")
         }
         Status::Queued => {
             screen

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::input::Text;
-use super::screen::Screen;
+use super::screen::{Screen, Style};
 use super::{About, Access, Context, Group, Operation, outcome};
 use crate::error::Result;
 use crate::ledger::{Outcome, undo};
@@ -42,6 +42,11 @@ impl Operation for Undo {
     }
 
     fn text(&self, output: &Outcome, screen: &mut Screen) {
-        outcome::show(output, screen);
+        let Some(txn) = &output.txn_id else {
+            return outcome::show(output, screen);
+        };
+        let said = format!(": {} ({txn})", self.target);
+        screen.put(Style::Good, "undone").plain(said).end();
+        screen.help("", &format!("`memvet undo {txn}` brings it back"));
     }
 }

@@ -4,11 +4,13 @@ use std::fmt;
 use std::ops::Deref;
 use std::path::Path;
 
-use super::source::{Destination, Source};
+use super::source::{Destination, Kind, Source};
 use super::{Vault, disk, path};
 use crate::error::{Code, Error, Result};
 
 const LONGEST: usize = 1024;
+/// What file systems allow for one name.
+const LONGEST_NAME: usize = 255;
 
 /// With no dots or symlinks in it, and spelled as on disk as far as it exists.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,6 +30,7 @@ impl Contained {
         let mut folders = contained.match_indices('/').map(|(at, _)| &contained[..at]);
         match path::name(&contained) {
             "" => Err(invalid(given, "names the vault itself, not a file")),
+            _ if given.ends_with('/') => Err(invalid(given, "names a folder, not a file")),
             name if name.starts_with('.') => Err(forbidden(
                 given,
                 "is a hidden file, which memvet does not write",
@@ -41,15 +44,17 @@ impl Contained {
 
     /// One of memvet's own files under `.ledger/`, which no caller can name.
     pub fn own(vault: &Vault, file: &str) -> Result<Contained> {
-        let real = resolved(&*vault.source, file)
-            .filter(|real| real == file && path::follow("", file) == file);
-        let own = real.filter(|file| file.starts_with(".ledger/"));
+        let is_plain =
+            path::follow("", file) == file && resolved(vault, file).is_ok_and(|real| real == file);
+        let own = (is_plain && file.starts_with(".ledger/")).then(|| file.to_owned());
         own.map(Contained)
             .ok_or_else(|| forbidden(file, "is not a plain path under .ledger/"))
     }
 
     fn new(vault: &Vault, given: &str, excluded: impl Fn(&str) -> Error) -> Result<Contained> {
-        if given.len() > LONGEST || given.contains(char::is_control) {
+        let is_long =
+            given.len() > LONGEST || given.split('/').any(|name| name.len() > LONGEST_NAME);
+        if is_long || given.contains(char::is_control) {
             return Err(invalid(
                 &crate::markdown::text::excerpt(given, 60),
                 "is too long, or holds a control character",
@@ -79,49 +84,93 @@ impl Contained {
         if is_git || vault.zones.excludes(&plain) || vault.zones.excludes(&trimmed.join("/")) {
             return Err(excluded(given));
         }
-        match resolved(&*vault.source, &plain) {
-            Some(real) if !vault.zones.excludes(&real) => Ok(Contained(real)),
-            Some(_) => Err(excluded(given)),
-            None if vault.source.destination(&plain).is_none()
-                && is_link(&*vault.source, &plain) =>
-            {
-                Err(excluded(given))
-            }
-            None => Err(outside()),
+        match resolved(vault, &plain) {
+            Ok(real) if !is_linked_to_excluded(vault, &real) => Ok(Contained(real)),
+            Ok(_) | Err(Astray::Excluded) => Err(excluded(given)),
+            Err(Astray::Outside) => Err(outside()),
         }
     }
 }
 
-/// Follows `plain` name by name. `None` if it leaves the vault, or a symlink in it leads nowhere.
-fn resolved(source: &dyn Source, plain: &str) -> Option<String> {
+/// Where a symlink leads that may not be followed.
+enum Astray {
+    Excluded,
+    Outside,
+}
+
+/// Follows `plain` name by name, and looks no further than the edge of the excluded zone.
+fn resolved(vault: &Vault, plain: &str) -> Result<String, Astray> {
+    let source = &*vault.source;
     let mut real = String::new();
-    for name in plain.split_terminator('/') {
-        let mut next = path::join(&real, name);
-        // Another letter case or Unicode form means the name that is there, as it does on macOS.
-        if source.kind(&next).is_none() || !cfg!(target_os = "linux") {
-            let children = source.children(&real).unwrap_or_default();
-            let alike = children
-                .iter()
-                .filter(|child| path::folded(&child.name) == path::folded(name));
-            let Some(child) = alike.max_by_key(|child| child.name == name) else {
-                real = next;
-                continue;
-            };
-            next = path::join(&real, &child.name);
-        }
-        match source.destination(&next)? {
-            Destination::Inside(inside) => real = inside,
-            Destination::Above | Destination::Outside(_) => return None,
+    let mut names = plain.split_terminator('/');
+    while let Some(name) = names.next() {
+        let Some(next) = spelled_as_on_disk(source, &real, name) else {
+            real = path::join(&real, name);
+            continue;
+        };
+        real = match source.destination(&next) {
+            Some(Destination::Inside(inside)) => inside,
+            Some(Destination::Above | Destination::Outside(_)) => return Err(Astray::Outside),
+            // A symlink that leads nowhere may point at an excluded note that does not exist, so it
+            // gets the answer that it would get if that note did.
+            None => return Err(Astray::Excluded),
+        };
+        let whole = names
+            .clone()
+            .fold(real.clone(), |whole, name| path::join(&whole, name));
+        if real != path::join(path::parent(&next), name) && vault.zones.excludes(&whole) {
+            return Err(Astray::Excluded);
         }
     }
-    Some(real)
+    Ok(real)
 }
 
-/// A symlink that leads nowhere may point at an excluded note that does not exist, so it gets the
-/// answer that it would get if that note did.
-fn is_link(source: &dyn Source, plain: &str) -> bool {
-    let children = source.children(path::parent(plain)).unwrap_or_default();
-    children.iter().any(|child| child.name == path::name(plain))
+/// Another letter case or Unicode form means the name that is there, as it does on macOS.
+fn spelled_as_on_disk(source: &dyn Source, folder: &str, name: &str) -> Option<String> {
+    let exact = path::join(folder, name);
+    if cfg!(target_os = "linux") && source.kind(&exact).is_some() {
+        return Some(exact);
+    }
+    let children = source.children(folder).unwrap_or_default();
+    let alike = children
+        .iter()
+        .filter(|child| path::folded(&child.name) == path::folded(name));
+    let child = alike.max_by_key(|child| child.name == name)?;
+    Some(path::join(folder, &child.name))
+}
+
+/// Whether `file` is a second name, by a hard link, for a file in the excluded zone.
+fn is_linked_to_excluded(vault: &Vault, file: &str) -> bool {
+    let Some(shared) = shared_identity(&vault.root.join(file)) else {
+        return false;
+    };
+    let mut folders = vec![String::new()];
+    while let Some(folder) = folders.pop() {
+        for child in vault.source.children(&folder).unwrap_or_default() {
+            let other = path::join(&folder, &child.name);
+            if child.kind == Kind::Folder {
+                folders.push(other);
+            } else if vault.zones.excludes(&other)
+                && shared_identity(&vault.root.join(other)) == Some(shared)
+            {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+/// The device and inode of a file that has more than one name.
+#[cfg(unix)]
+fn shared_identity(file: &Path) -> Option<(u64, u64)> {
+    use std::os::unix::fs::MetadataExt;
+    let file = file.symlink_metadata().ok()?;
+    (file.is_file() && file.nlink() > 1).then(|| (file.dev(), file.ino()))
+}
+
+#[cfg(not(unix))]
+fn shared_identity(_: &Path) -> Option<(u64, u64)> {
+    None
 }
 
 pub fn not_found(given: &str) -> Error {

@@ -75,7 +75,7 @@ impl Writer<'_> {
                 ));
             }
         }
-        Ok(Overlay::shared(&committed, filtered.into_iter()))
+        Ok(Overlay::shared(&committed, filtered))
     }
 
     /// Refuses `bytes` if they hold a secret that none of `sources` holds in `committed`.

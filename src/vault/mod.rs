@@ -17,6 +17,7 @@ mod fields;
 mod foreign;
 mod gitignore;
 pub mod globs;
+pub mod hosts;
 pub mod inbound;
 pub mod layout;
 pub mod listing;

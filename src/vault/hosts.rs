@@ -1,0 +1,143 @@
+//! The agent hosts that run `memvet hook`: where each keeps its hooks, and what it calls things.
+
+/// The moments of a session at which memvet acts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    SessionStart,
+    BeforeTool,
+    TurnEnd,
+    SessionEnd,
+}
+
+/// How a settings file lists the hooks of an event, under its key `hooks`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// `[{"matcher": …, "hooks": [{"type": "command", "command": …, "timeout": …}]}]`
+    Nested,
+    /// `[{"matcher": …, "command": …, "timeout": …}]`, in a file that has `"version": 1`.
+    Flat,
+}
+
+/// How a host wants to be answered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Claude,
+    Gemini,
+    Cursor,
+}
+
+/// Where a host keeps its own memory of a project.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OwnMemory {
+    Claude,
+    Gemini,
+}
+
+#[derive(Debug)]
+pub struct Host {
+    /// What `--host` takes.
+    pub name: &'static str,
+    pub title: &'static str,
+    /// The file that holds its hooks, from the project's root.
+    pub project_settings: &'static str,
+    /// The same for every project, from the home folder.
+    pub user_settings: &'static str,
+    pub shape: Shape,
+    pub events: [(Moment, &'static str); 4],
+    /// Matches the tools that read files, write files or run commands.
+    pub tool_matcher: &'static str,
+    /// How many units of its `timeout` make a second.
+    pub timeout_per_second: u64,
+    /// The most characters of an answer that reach the model whole.
+    pub context_cap: usize,
+    pub dialect: Dialect,
+    pub own_memory: Option<OwnMemory>,
+}
+
+const CLAUDE_EVENTS: [(Moment, &str); 4] = [
+    (Moment::SessionStart, "SessionStart"),
+    (Moment::BeforeTool, "PreToolUse"),
+    (Moment::TurnEnd, "Stop"),
+    (Moment::SessionEnd, "SessionEnd"),
+];
+
+pub static HOSTS: [Host; 4] = [
+    Host {
+        name: "claude",
+        title: "Claude Code",
+        project_settings: ".claude/settings.json",
+        user_settings: ".claude/settings.json",
+        shape: Shape::Nested,
+        events: CLAUDE_EVENTS,
+        tool_matcher: "Write|Edit|MultiEdit|NotebookEdit|Read|Grep|Glob|Bash|PowerShell",
+        timeout_per_second: 1,
+        context_cap: 10_000,
+        dialect: Dialect::Claude,
+        own_memory: Some(OwnMemory::Claude),
+    },
+    Host {
+        name: "codex",
+        title: "Codex",
+        project_settings: ".codex/hooks.json",
+        user_settings: ".codex/hooks.json",
+        shape: Shape::Nested,
+        events: CLAUDE_EVENTS,
+        tool_matcher: "apply_patch|Bash",
+        timeout_per_second: 1,
+        // It counts 2,500 tokens.
+        context_cap: 8_000,
+        dialect: Dialect::Claude,
+        // Its memory is of all projects at once, and it rewrites that outside any session.
+        own_memory: None,
+    },
+    Host {
+        name: "gemini",
+        title: "Gemini CLI",
+        project_settings: ".gemini/settings.json",
+        user_settings: ".gemini/settings.json",
+        shape: Shape::Nested,
+        events: [
+            (Moment::SessionStart, "SessionStart"),
+            (Moment::BeforeTool, "BeforeTool"),
+            (Moment::TurnEnd, "AfterAgent"),
+            (Moment::SessionEnd, "SessionEnd"),
+        ],
+        tool_matcher: "^(write_file|replace|read_file|read_many_files|list_directory|glob|grep_search|search_file_content|run_shell_command)$",
+        timeout_per_second: 1000,
+        // It states none.
+        context_cap: 10_000,
+        dialect: Dialect::Gemini,
+        own_memory: Some(OwnMemory::Gemini),
+    },
+    Host {
+        name: "cursor",
+        title: "Cursor",
+        project_settings: ".cursor/hooks.json",
+        user_settings: ".cursor/hooks.json",
+        shape: Shape::Flat,
+        events: [
+            (Moment::SessionStart, "sessionStart"),
+            (Moment::BeforeTool, "preToolUse"),
+            (Moment::TurnEnd, "stop"),
+            (Moment::SessionEnd, "sessionEnd"),
+        ],
+        tool_matcher: "Shell|Write|Delete|Read|Grep",
+        timeout_per_second: 1,
+        // It states none.
+        context_cap: 10_000,
+        dialect: Dialect::Cursor,
+        own_memory: None,
+    },
+];
+
+impl Host {
+    pub fn named(name: &str) -> Option<&'static Host> {
+        HOSTS.iter().find(|host| host.name == name)
+    }
+
+    /// What it means by the event `name`.
+    pub fn moment(&self, name: &str) -> Option<Moment> {
+        let event = self.events.iter().find(|(_, own)| *own == name);
+        event.map(|(moment, _)| *moment)
+    }
+}

@@ -244,8 +244,8 @@ fn a_full_disk_gives_an_error_and_no_change() {
     let (before, text) = (vault.git_state(), "and one more\n".repeat(300));
     fs::remove_dir_all(vault.path(".ledger/run")).unwrap();
     let mut failures = Vec::new();
-    // Each limit, in blocks, lets the write get further.
-    for limit in [0, 1, 4, 10, 20] {
+    // Each limit, in blocks, stops another step; the first 0 stops the lock from being set up.
+    for limit in [0, 1, 0, 4, 10, 20] {
         let script = format!("trap '' XFSZ; ulimit -f {limit}; exec \"$0\" \"$@\"");
         let append = [
             "-c",

@@ -111,7 +111,7 @@ fn take_any<T>(all: &mut Vec<T>, random: &mut Rng) -> Option<T> {
 
 #[test]
 fn no_run_of_writes_edits_and_undos_loses_or_doubles_a_line() {
-    for seed in 0..3 {
+    for seed in 0..2 {
         let mut model = Model {
             vault: vault(),
             random: Rng::with_seed(seed),

@@ -261,7 +261,7 @@ fn a_full_disk_gives_an_error_and_no_change() {
         assert_eq!(vault.git_state(), before, "{limit}");
         failures.push(ran.stdout);
     }
-    for step in ["hash-object", "write Agent/Log.md", "update-index"] {
+    for step in ["loose object", "write Agent/Log.md", "update-index"] {
         assert!(
             failures.iter().any(|failure| failure.contains(step)),
             "{step}: {failures:?}"

@@ -94,6 +94,16 @@ impl Caller {
         one_line(&self.session.clone().unwrap_or_else(daily), 250)
     }
 
+    /// The same caller where no person can be: an agent, by this name if it has none.
+    pub fn as_agent(&self, name: &str) -> Caller {
+        Caller {
+            agent: self.agent.clone().or(Some(name.to_owned())),
+            on_terminal: false,
+            yes: false,
+            ..self.clone()
+        }
+    }
+
     /// Whether a person stands behind this very call.
     pub fn is_present_human(&self) -> bool {
         self.agent.is_none() && (self.on_terminal || self.yes)

@@ -281,7 +281,7 @@ pub fn stale(path: &str) -> Error {
     )
 }
 
-fn ensure_patch(vault: &Vault, path: &str, size: usize, removed: usize) -> Result<()> {
+pub fn ensure_patch(vault: &Vault, path: &str, size: usize, removed: usize) -> Result<()> {
     let threshold = Config::read(&*vault.source)?.patch_threshold;
     if size > SMALL_NOTE && removed as f64 > size as f64 * threshold {
         let message = format!("the edit replaces {removed} of the {size} bytes of {path}");

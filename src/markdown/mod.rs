@@ -20,6 +20,7 @@ pub mod skim;
 pub mod stamp;
 mod structure;
 pub mod text;
+pub mod unified;
 pub mod yaml;
 
 pub use note::Note;

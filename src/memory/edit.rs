@@ -4,6 +4,8 @@ use crate::error::{Code, Error, Result};
 use crate::ledger::change::{Action, Base, Change, Op};
 use crate::ledger::plan;
 use crate::ledger::replace::Replacement;
+use crate::markdown::document::Document;
+use crate::markdown::unified::{self, Patched};
 use crate::vault::contained::Contained;
 use crate::vault::{Vault, digest};
 
@@ -62,5 +64,63 @@ pub fn base(vault: &Vault, file: &Contained, hash: Option<&str>) -> Result<Base>
     match hash {
         Some(hash) if hash != digest::labelled(&bytes) => Err(plan::stale(file)),
         _ => Ok(Base::of(&bytes)),
+    }
+}
+
+/// A diff that makes a new file proposes its creation.
+pub fn patch(vault: &Vault, given: &str, hash: Option<&str>, diff: &str) -> Result<Change> {
+    let file = Contained::to_write(vault, given)?;
+    let malformed = |problem: &str| {
+        Error::new(
+            Code::MalformedHash,
+            problem,
+            "give the hash that `read` gave for an edit, and none for a new file",
+        )
+    };
+    match (unified::creates(diff), hash) {
+        (true, Some(_)) => Err(malformed("a file that is to be created has no hash").retriable()),
+        (true, None) => create(
+            vault,
+            given,
+            &String::from_utf8_lossy(&applied(diff, "")?.document.to_bytes()),
+        ),
+        (false, None) => Err(malformed(
+            "a diff needs the hash of the text that it was made against",
+        )),
+        (false, Some(_)) => {
+            base(vault, &file, hash)?;
+            let bytes = plan::existing(vault, &file)?;
+            Ok(Change::of(
+                Op::Replace,
+                &file,
+                patched(vault, &file, plan::text_of(&file, &bytes)?, diff)?,
+            ))
+        }
+    }
+}
+
+/// What `diff` does to the file that holds `text`.
+pub fn patched(vault: &Vault, file: &str, text: &str, diff: &str) -> Result<Action> {
+    let patched = applied(diff, text)?;
+    plan::ensure_patch(vault, file, text.len(), patched.removed)?;
+    Ok(Action::rewrite(
+        Some(text.as_bytes()),
+        patched.document.to_bytes(),
+    ))
+}
+
+fn applied(diff: &str, text: &str) -> Result<Patched> {
+    let refusal = |problem: &str| {
+        let hint = "read the file again, and give a unified diff with exact lines and line numbers";
+        Error::new(Code::SyntaxBreak, format!("the diff {problem}"), hint).retriable()
+    };
+    let patched =
+        unified::apply(diff, &Document::parse(text)).map_err(|problem| refusal(&problem))?;
+    match patched.document.to_bytes() == text.as_bytes() {
+        true => Err(refusal("changes nothing")),
+        false if unified::creates(diff) && !text.is_empty() => {
+            Err(refusal("creates a file that exists"))
+        }
+        false => Ok(patched),
     }
 }

@@ -119,6 +119,15 @@ impl<'a> Target<'a> {
         Ok(self.change(Op::Revise, vec![Edit::new(&self.memory.path, action)]))
     }
 
+    /// As [`Target::revise`], by a unified diff against its whole note.
+    pub fn patch(&self, diff: &str) -> Result<Change> {
+        if self.memory.status == Status::Forgotten {
+            return self.refuse("revised", "remember the fact anew");
+        }
+        let action = super::edit::patched(self.vault, &self.memory.path, &self.text, diff)?;
+        Ok(self.change(Op::Revise, vec![Edit::new(&self.memory.path, action)]))
+    }
+
     pub fn promote(&self, to: Status) -> Result<Change> {
         match (self.memory.status, to) {
             _ if self.vault.memories().successor(self.index).is_some() => {

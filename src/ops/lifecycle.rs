@@ -22,11 +22,16 @@ pub struct Revise {
     /// The memory
     id: String,
     /// The text to find, once; may be repeated
-    #[arg(long, required = true, allow_hyphen_values = true)]
+    #[arg(long, required_unless_present = "patch", allow_hyphen_values = true)]
+    #[serde(default)]
     old: Vec<Text>,
     /// What to put in its place; one for each old text
-    #[arg(long, required = true, allow_hyphen_values = true)]
+    #[arg(long, required_unless_present = "patch", allow_hyphen_values = true)]
+    #[serde(default)]
     new: Vec<Text>,
+    /// A unified diff against its whole note, in place of old and new texts
+    #[arg(long, value_name = "DIFF", conflicts_with_all = ["old", "new"], allow_hyphen_values = true)]
+    patch: Option<Text>,
     /// Why, for the history
     #[arg(long, allow_hyphen_values = true)]
     reason: Option<Text>,
@@ -120,9 +125,12 @@ impl Operation for Revise {
     about!("revise", "mem_379114ee --old '$1,350' --new '$1,420'");
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let replacements = input::replacements(&self.old, &self.new, &[])?;
         let mut writer = context.ledger_writer()?;
-        let change = Target::named(&writer.vault, &self.id)?.revise(&replacements)?;
+        let target = Target::named(&writer.vault, &self.id)?;
+        let change = match &self.patch {
+            Some(diff) => target.patch(diff)?,
+            None => target.revise(&input::replacements(&self.old, &self.new, &[])?)?,
+        };
         let plan = Plan::of(&writer.vault, &writer.store, &change, IfStale::Refuse)?;
         match remember::reception(&writer.vault, &plan, change.memory.as_deref().unwrap_or(""))? {
             Reception::Known(_, path) => Err(Error::new(

@@ -180,3 +180,38 @@ impl Operation for Move {
         outcome::show(output, screen);
     }
 }
+
+/// Propose a unified diff to one note
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Patch {
+    /// The note
+    path: String,
+    /// The diff; `-` reads it from stdin
+    #[arg(value_name = "DIFF", allow_hyphen_values = true)]
+    patch: Text,
+    /// The hash that `read` gave; only a new note has none
+    #[arg(long)]
+    hash: Option<String>,
+    /// Why, for the person who decides
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Text,
+}
+
+impl Operation for Patch {
+    const ABOUT: About = about(
+        "propose patch",
+        "Plan.md - --hash HASH --reason 'The launch moved.' < plan.diff",
+    );
+    type Output = Outcome;
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        file(context, &self.reason, |vault| {
+            edit::patch(vault, &self.path, self.hash.as_deref(), &self.patch)
+        })
+    }
+
+    fn text(&self, output: &Outcome, screen: &mut Screen) {
+        outcome::show(output, screen);
+    }
+}

@@ -1,6 +1,8 @@
 //! The one error type, its stable codes, and the exit codes.
 
 use std::fmt::{self, Display};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Mutex, PoisonError};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -143,4 +145,15 @@ impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)
     }
+}
+
+/// Turns a panic on any thread into an error, since Rust's own exit code is none of memvet's.
+pub fn without_panic<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
+    static CAUSE: Mutex<Option<String>> = Mutex::new(None);
+    let cause = || CAUSE.lock().unwrap_or_else(PoisonError::into_inner);
+    panic::set_hook(Box::new(move |panic| {
+        _ = cause().get_or_insert(panic.to_string())
+    }));
+    panic::catch_unwind(AssertUnwindSafe(job))
+        .unwrap_or_else(|_| Err(Error::bug(cause().take().unwrap_or_default())))
 }

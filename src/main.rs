@@ -9,6 +9,7 @@ mod git;
 mod guard;
 mod ledger;
 mod markdown;
+mod mcp;
 mod memory;
 mod ops;
 mod setup;
@@ -16,7 +17,17 @@ mod vault;
 
 use std::process::ExitCode;
 
+use cli::Request;
+
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
-    ExitCode::from(cli::run(&arguments) as u8)
+    let exit = match cli::run(&arguments) {
+        Request::Done(exit) => exit,
+        Request::Hook => error::Exit::Done,
+        Request::Mcp {
+            context,
+            allow_raw_diff,
+        } => mcp::serve(context, allow_raw_diff),
+    };
+    ExitCode::from(exit as u8)
 }

@@ -1,11 +1,14 @@
 //! Builds the command tree and its help from the registry.
 
 use std::fmt::Write;
+use std::io::{self, Read};
 use std::path::PathBuf;
 
 use clap::{ArgMatches, Args, Command};
+use serde_json::Value;
 
-use crate::ops::{Definition, Group, REGISTRY};
+use crate::error::{Code, Error, Result};
+use crate::ops::{Group, REGISTRY};
 
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -27,22 +30,95 @@ pub struct Globals {
 const EXIT_CODES: &str = "Exit codes: 0 healthy, done or queued; 1 degraded or refused; \
     2 breach (`check` only); 3 could not do the job.";
 
-pub fn build() -> Command {
+/// Run an operation on JSON input, and print its JSON reply
+#[derive(Args)]
+pub struct Call {
+    /// The operation, such as `remember` or `propose_replace`
+    pub name: String,
+    /// Its input, as `contract` describes it; `-` reads it from stdin
+    #[arg(value_name = "JSON", default_value = "{}")]
+    input: String,
+}
+
+/// Serve the operations to an agent over the Model Context Protocol, on stdin and stdout
+#[derive(Args)]
+pub struct Mcp {
+    /// Also offer vault_propose_edit, which takes a unified diff
+    #[arg(long)]
+    pub allow_raw_diff: bool,
+    /// VaultLedger's flag; this server never sweeps
+    #[arg(long = "no-sweep", hide = true)]
+    _no_sweep: bool,
+}
+
+/// Answer an agent host's event, read from stdin; always exits 0
+#[derive(Args)]
+struct Hook {
+    /// claude, codex, gemini or cursor; by default it is recognised
+    #[arg(long = "host", value_name = "HOST")]
+    _host: Option<String>,
+}
+
+/// A command's name, what adds its arguments, and its example.
+type Row = (&'static str, fn(Command) -> Command, &'static str);
+
+/// These are ways to the operations, and no operations themselves.
+const SURFACES: [Row; 3] = [
+    (
+        "call",
+        Call::augment_args,
+        r#"recall '{"query": "deadline"}'"#,
+    ),
+    ("hook", Hook::augment_args, "--host claude < event.json"),
+    ("mcp", Mcp::augment_args, "--vault ~/notes"),
+];
+
+impl Call {
+    pub fn input(&self) -> Result<Value> {
+        const MOST_BYTES: u64 = 16 * 1024 * 1024;
+        let parsed = match self.input.as_str() {
+            "-" => serde_json::from_reader(io::stdin().lock().take(MOST_BYTES)),
+            text => serde_json::from_str(text),
+        };
+        parsed.map_err(|cause| {
+            Error::new(
+                Code::InvalidArgs,
+                format!("the input is not JSON of at most 16 MiB: {cause}"),
+                "write it like {\"limit\": 5}",
+            )
+        })
+    }
+}
+
+fn rows(group: Group) -> impl Iterator<Item = Row> {
+    let operations = REGISTRY.iter().filter(move |one| one.about.group == group);
+    let operations = operations.map(|one| (one.about.name, one.arguments, one.about.example));
+    operations.chain(
+        SURFACES
+            .into_iter()
+            .filter(move |_| group == Group::Connect),
+    )
+}
+
+/// If `typed` is a command, the others are left out: building them all would slow every start.
+pub fn build(typed: Option<&str>) -> Command {
+    let is_typed = |row: &Row| row.0.split(' ').next() == typed;
+    let is_known = Group::TITLES
+        .iter()
+        .flat_map(|(group, _)| rows(*group))
+        .any(|row| is_typed(&row));
     let mut root = Command::new("memvet");
     let mut listing = String::new();
     for (group, title) in Group::TITLES {
         let _ = write!(listing, "\n{title}:\n");
-        for definition in REGISTRY
-            .iter()
-            .filter(|definition| definition.about.group == *group)
-        {
-            let command = leaf(definition);
+        for row in rows(*group).filter(|row| !is_known || is_typed(row)) {
+            let command = leaf(row);
             let summary = command
                 .get_about()
                 .map(ToString::to_string)
                 .unwrap_or_default();
-            let _ = writeln!(listing, "  {:18} {summary}", definition.about.name);
-            root = attach(root, definition.about.name, command);
+            let _ = writeln!(listing, "  {:18} {summary}", row.0);
+            root = attach(root, row.0, command);
         }
     }
     Globals::augment_args(root)
@@ -56,11 +132,10 @@ pub fn build() -> Command {
         ))
 }
 
-fn leaf(definition: &Definition) -> Command {
-    let about = definition.about;
-    let word = about.name.rsplit(' ').next().unwrap_or(about.name);
-    let example = format!("Example:\n  memvet {} {}", about.name, about.example);
-    (definition.arguments)(Command::new(word)).after_help(example.trim_end().to_owned())
+fn leaf((name, arguments, example): Row) -> Command {
+    let word = name.rsplit(' ').next().unwrap_or(name);
+    let example = format!("Example:\n  memvet {name} {example}");
+    arguments(Command::new(word)).after_help(example.trim_end().to_owned())
 }
 
 /// A name of two words is a subcommand. Its first word may be a command too, if that comes first.

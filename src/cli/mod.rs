@@ -2,98 +2,83 @@
 
 mod command;
 mod print;
+mod usage;
 
 use std::ffi::OsString;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::OnceLock;
 
-use clap::error::ErrorKind;
 use clap::{ArgMatches, FromArgMatches};
 
-use self::command::Globals;
+use self::command::{Call, Globals, Mcp};
 use self::print::Printer;
-use crate::error::{Code, Error, Exit, Result};
-use crate::ops::{Context, Definition, Format, REGISTRY};
+use crate::error::{self, Code, Error, Exit, Result};
+use crate::ops::{self, Context, Format};
 
-pub fn run(arguments: &[OsString]) -> Exit {
-    let matches = match command::build().try_get_matches_from(arguments) {
-        Ok(matches) => matches,
-        Err(error) => return usage(&error, arguments),
-    };
-    let (name, matches) = command::chosen(&matches);
-    let format = matches.try_get_one::<Format>("format").ok().flatten();
-    let printer = Printer {
-        command: &name,
-        json: matches.get_flag("json") || format == Some(&Format::Json),
-    };
-    let definition = REGISTRY
-        .iter()
-        .find(|definition| definition.about.name == name);
-    let outcome = without_panic(|| {
-        call(
-            definition.ok_or_else(|| Error::bug(&name))?,
-            matches,
-            &printer,
-        )
-    });
-    outcome.unwrap_or_else(|error| printer.error(error))
+/// What the arguments came to.
+pub enum Request {
+    /// A command, which has run.
+    Done(Exit),
+    /// A host's event waits on stdin. Its arguments are not parsed here: a bad one must not block.
+    Hook,
+    Mcp {
+        context: Context,
+        allow_raw_diff: bool,
+    },
 }
 
-fn call(definition: &Definition, matches: &ArgMatches, printer: &Printer) -> Result<Exit> {
-    let globals = Globals::from_arg_matches(matches).map_err(Error::bug)?;
-    let context = Context::from_env(globals.vault, globals.yes, globals.session)?;
-    let context = Context {
-        prints_json: printer.json,
-        ..context
-    };
-    printer.answer(&*(definition.call_with_matches)(matches, &context)?)
-}
-
-/// Turns a panic on any thread into an error, since Rust's own exit code is none of memvet's.
-fn without_panic(job: impl FnOnce() -> Result<Exit>) -> Result<Exit> {
-    static CAUSE: OnceLock<String> = OnceLock::new();
-    panic::set_hook(Box::new(|cause| drop(CAUSE.set(cause.to_string()))));
-    panic::catch_unwind(AssertUnwindSafe(job))
-        .unwrap_or_else(|_| Err(Error::bug(CAUSE.get().map_or("a panic", String::as_str))))
-}
-
-/// clap would exit with 2, which here means a breach.
-fn usage(error: &clap::Error, arguments: &[OsString]) -> Exit {
+pub fn run(arguments: &[OsString]) -> Request {
     let words: Vec<&str> = arguments
         .iter()
         .skip(1)
         .filter_map(|word| word.to_str())
         .collect();
-    let flags = words.split(|word| *word == "--").next().unwrap_or(&[]);
-    let json = flags
-        .iter()
-        .any(|flag| matches!(*flag, "--json" | "--format=json"))
-        || flags.windows(2).any(|pair| pair == ["--format", "json"]);
-    let asked_for = matches!(
-        error.kind(),
-        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion
-    );
-    if asked_for || (!json && error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand) {
-        // A closed pipe is the reader's choice.
-        let _ = error.print();
-        return if asked_for { Exit::Done } else { Exit::Failed };
+    let first = usage::command_word(&words);
+    let wants_help = words.iter().any(|word| matches!(*word, "--help" | "-h"));
+    if first == Some("hook") && !wants_help {
+        return Request::Hook;
     }
-    let is_command = |word: &&&str| {
-        REGISTRY
-            .iter()
-            .any(|d| d.about.name.split(' ').next() == Some(**word))
+    let matches =
+        match command::build(first.filter(|_| !wants_help)).try_get_matches_from(arguments) {
+            Ok(matches) => matches,
+            Err(error) => return Request::Done(usage::report(&error, &words)),
+        };
+    let (name, matches) = command::chosen(&matches);
+    let format = matches.try_get_one::<Format>("format").ok().flatten();
+    let called = (name == "call")
+        .then(|| Call::from_arg_matches(matches).ok())
+        .flatten();
+    let definition = ops::named(
+        called.as_ref().map_or(&name, |call| &call.name),
+        Code::InvalidArgs,
+    );
+    let printer = Printer {
+        command: definition
+            .as_ref()
+            .map_or(&name, |definition| definition.about.name),
+        json: matches.get_flag("json") || format == Some(&Format::Json) || called.is_some(),
     };
-    let command = words.iter().find(is_command).copied().unwrap_or("");
-    let rendered = error.render().to_string();
-    let cause = rendered
-        .split("\nUsage:")
-        .next()
-        .and_then(|text| text.split("\nFor more information").next());
-    let cause = cause
-        .unwrap_or("")
-        .trim_start_matches("error: ")
-        .trim()
-        .replace("\n\n", "\n");
-    let hint = format!("see `{} --help`", format!("memvet {command}").trim_end());
-    Printer { command, json }.error(Error::new(Code::InvalidArgs, cause, hint))
+    let outcome = error::without_panic(|| {
+        let context = context(matches, printer.json)?;
+        let answer = match (name.as_str(), called) {
+            ("mcp", _) => {
+                let Mcp { allow_raw_diff, .. } =
+                    Mcp::from_arg_matches(matches).map_err(Error::bug)?;
+                return Ok(Request::Mcp {
+                    context,
+                    allow_raw_diff,
+                });
+            }
+            (_, Some(call)) => (definition.clone()?.call_with_json)(call.input()?, &context)?,
+            (_, None) => (definition.clone()?.call_with_matches)(matches, &context)?,
+        };
+        printer.answer(&*answer).map(Request::Done)
+    });
+    outcome.unwrap_or_else(|error| Request::Done(printer.error(error)))
+}
+
+fn context(matches: &ArgMatches, prints_json: bool) -> Result<Context> {
+    let globals = Globals::from_arg_matches(matches).map_err(Error::bug)?;
+    Ok(Context {
+        prints_json,
+        ..Context::from_env(globals.vault, globals.yes, globals.session)?
+    })
 }

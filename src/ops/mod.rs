@@ -10,6 +10,7 @@ mod budget;
 mod check;
 mod conflicts;
 mod context;
+mod contract;
 mod decide;
 mod diff;
 pub mod envelope;
@@ -35,6 +36,7 @@ mod refusal;
 mod remember;
 mod restore;
 mod review;
+pub mod schema;
 pub mod screen;
 mod search;
 mod setup;
@@ -48,8 +50,11 @@ mod why;
 
 pub use check::Format;
 pub use context::Context;
-use operation::{About, Access, Operation};
-pub use operation::{Answer, Definition, Group};
+use operation::{About, Operation};
+pub use operation::{Access, Answer, Definition, Group};
+
+use crate::error::{Code, Error, Result};
+use crate::vault::nearest;
 
 pub const REGISTRY: &[Definition] = &[
     Definition::of::<check::Check>(),
@@ -69,6 +74,7 @@ pub const REGISTRY: &[Definition] = &[
     Definition::of::<propose::Create>(),
     Definition::of::<propose::Delete>(),
     Definition::of::<propose::Move>(),
+    Definition::of::<propose::Patch>(),
     Definition::of::<pending::Pending>(),
     Definition::of::<decide::Approve>(),
     Definition::of::<decide::Reject>(),
@@ -95,4 +101,23 @@ pub const REGISTRY: &[Definition] = &[
     Definition::of::<conflicts::Log>(),
     Definition::of::<conflicts::Resolve>(),
     Definition::of::<conflicts::Dismiss>(),
+    Definition::of::<contract::Contract>(),
 ];
+
+/// The operation that a caller named; its words may be joined by `_`, `.` or `-`. If there is
+/// none, the error has this `code`.
+pub fn named(name: &str, code: Code) -> Result<&'static Definition> {
+    let spaced = |name: &str| name.replace(['_', '.', '-'], " ");
+    let wanted = spaced(name);
+    REGISTRY
+        .iter()
+        .find(|one| one.about.name == name || spaced(one.about.name) == wanted)
+        .ok_or_else(|| {
+            let names: Vec<&str> = REGISTRY.iter().map(|one| one.about.name).collect();
+            Error::new(
+                code,
+                format!("there is no operation `{name}`"),
+                nearest::suggest(name, &names),
+            )
+        })
+}

@@ -6,8 +6,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::Context;
 use super::screen::Screen;
+use super::{Context, schema};
+use crate::check::finding::shown;
 use crate::error::{Code, Error, Exit, Result};
 
 /// An operation is the type of its input. Its doc comments are its help and its schema's text.
@@ -44,6 +45,7 @@ pub enum Group {
     Review,
     Memories,
     Read,
+    Connect,
 }
 
 impl Group {
@@ -54,11 +56,13 @@ impl Group {
         (Group::Review, "Review and undo"),
         (Group::Memories, "Remember and recall"),
         (Group::Read, "Read it"),
+        (Group::Connect, "Connect programs"),
     ];
 }
 
 /// Who may call an operation.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Access {
     /// Anyone; it changes nothing.
     Read,
@@ -80,6 +84,9 @@ pub struct Definition {
     /// Adds the operation's help and arguments to a command.
     pub arguments: fn(Command) -> Command,
     pub call_with_matches: fn(&ArgMatches, &Context) -> Result<Box<dyn Answer>>,
+    pub call_with_json: fn(Value, &Context) -> Result<Box<dyn Answer>>,
+    pub input_schema: fn() -> Value,
+    pub output_schema: fn() -> Value,
 }
 
 impl Definition {
@@ -90,8 +97,42 @@ impl Definition {
             call_with_matches: |matches, context| {
                 call(O::from_arg_matches(matches).map_err(Error::bug)?, context)
             },
+            call_with_json: |input, context| call(from_json::<O>(input)?, context),
+            input_schema: schema::of_input::<O>,
+            output_schema: schema::of_output::<O::Output>,
         }
     }
+
+    /// What it does, in one line.
+    pub fn summary(&self) -> String {
+        let command = (self.arguments)(Command::new("memvet"));
+        command
+            .get_about()
+            .map(ToString::to_string)
+            .unwrap_or_default()
+    }
+}
+
+fn from_json<O: Operation>(mut input: Value) -> Result<O> {
+    let schema = schema::of_input::<O>();
+    schema::ensure_known_keys(&schema, &input)?;
+    // Where a flag may be repeated, one value will do for a list of one.
+    for (key, value) in input.as_object_mut().into_iter().flatten() {
+        if schema["properties"][key]["type"] == "array" && !value.is_array() {
+            *value = Some(value.take())
+                .into_iter()
+                .filter(|one| !one.is_null())
+                .collect();
+        }
+    }
+    serde_json::from_value(input).map_err(|cause| {
+        let hint = format!("`memvet contract '{}'` gives the schema", O::ABOUT.name);
+        Error::new(
+            Code::InvalidArgs,
+            shown(&format!("the input does not fit: {cause}")),
+            hint,
+        )
+    })
 }
 
 fn call<O: Operation>(input: O, context: &Context) -> Result<Box<dyn Answer>> {

@@ -18,7 +18,6 @@ const USUAL_LIMIT: usize = 50;
 pub struct Search {
     /// What to find, taken literally; `-` reads it from stdin
     #[arg(value_name = "TEXT", allow_hyphen_values = true)]
-    #[serde(alias = "text")]
     query: Text,
     #[command(flatten)]
     #[serde(flatten)]

@@ -1,0 +1,76 @@
+//! Arguments that do not parse. clap would exit with 2, which here means a breach.
+
+use clap::error::ErrorKind;
+
+use super::print::Printer;
+use crate::error::{Code, Error, Exit};
+use crate::ops::REGISTRY;
+
+/// The first word that is no flag, nor the value of one.
+pub fn command_word<'a>(words: &[&'a str]) -> Option<&'a str> {
+    let takes_value = |word: &str| matches!(word, "--vault" | "-C" | "--session" | "--host");
+    let is_command = |(at, word): &(usize, &&str)| {
+        !word.starts_with('-') && (*at == 0 || !takes_value(words[at - 1]))
+    };
+    words
+        .iter()
+        .enumerate()
+        .find(is_command)
+        .map(|(_, word)| *word)
+}
+
+pub fn report(error: &clap::Error, words: &[&str]) -> Exit {
+    let first = command_word(words).unwrap_or("");
+    let flags = words.split(|word| *word == "--").next().unwrap_or(&[]);
+    let json = first == "call"
+        || flags
+            .iter()
+            .any(|flag| matches!(*flag, "--json" | "--format=json"))
+        || flags.windows(2).any(|pair| pair == ["--format", "json"]);
+    let asked_for = matches!(
+        error.kind(),
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion
+    );
+    if asked_for || (!json && error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand) {
+        // A closed pipe is the reader's choice.
+        let _ = error.print();
+        return if asked_for { Exit::Done } else { Exit::Failed };
+    }
+    let typed = |name: &&str| {
+        name.starts_with(first) && flags.windows(2).any(|pair| pair.join(" ") == *name)
+    };
+    let mut names = REGISTRY.iter().map(|definition| definition.about.name);
+    let is_known = names
+        .clone()
+        .chain(["call", "mcp"])
+        .any(|name| name.split(' ').next() == Some(first));
+    let command = names
+        .find(typed)
+        .unwrap_or(if is_known { first } else { "" });
+    let hint = format!("see `{} --help`", format!("memvet {command}").trim_end());
+    Printer { command, json }.error(Error::new(Code::InvalidArgs, cause(error), hint))
+}
+
+/// clap's own words, less its usage line. They quote the argument, which may be huge or a secret.
+fn cause(error: &clap::Error) -> String {
+    const MOST: usize = 400;
+    let rendered = error.render().to_string();
+    let cause = rendered
+        .split("\nUsage:")
+        .next()
+        .and_then(|text| text.split("\nFor more information").next());
+    let cause = cause
+        .unwrap_or("")
+        .trim_start_matches("error: ")
+        .trim()
+        .replace("\n\n", "\n");
+    match cause.len() > 2 * MOST {
+        true => format!(
+            "{}…{}",
+            &cause[..cause.floor_char_boundary(30)],
+            &cause[cause.rfind('\'').map_or(0, |quote| quote
+                .max(cause.ceil_char_boundary(cause.len() - MOST)))..]
+        ),
+        false => cause,
+    }
+}

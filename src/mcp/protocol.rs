@@ -1,0 +1,190 @@
+//! JSON-RPC, and the two eras of MCP. Each request says by itself which era it is of.
+
+use serde_json::{Value, json};
+
+use super::tool::Tool;
+use super::tools::TOOLS;
+use crate::error::{self, Result};
+use crate::ops::Context;
+use crate::vault::clock::Clock;
+
+/// Its requests carry their version and need no opening.
+const MODERN: &str = "2026-07-28";
+/// These open with `initialize`. Newest first.
+const LEGACY: [&str; 3] = ["2025-11-25", "2025-06-18", "2025-03-26"];
+const META: &str = "io.modelcontextprotocol/";
+const INSTRUCTIONS: &str = include_str!("instructions.md");
+
+const PARSE_ERROR: i32 = -32700;
+const INVALID_REQUEST: i32 = -32600;
+const UNKNOWN_METHOD: i32 = -32601;
+const INVALID_PARAMS: i32 = -32602;
+const UNKNOWN_VERSION: i32 = -32022;
+
+pub struct Server {
+    pub context: Context,
+    pub allow_raw_diff: bool,
+}
+
+/// A JSON-RPC error object.
+struct Fault(Value);
+
+fn fault(code: i32, message: impl Into<String>) -> Fault {
+    Fault(json!({"code": code, "message": message.into()}))
+}
+
+fn reply(id: &Value, outcome: Result<Value, Fault>) -> Value {
+    match outcome {
+        Ok(result) => json!({"jsonrpc": "2.0", "id": id, "result": result}),
+        Err(Fault(error)) => json!({"jsonrpc": "2.0", "id": id, "error": error}),
+    }
+}
+
+pub fn oversized() -> Value {
+    reply(
+        &Value::Null,
+        Err(fault(INVALID_REQUEST, "the message is over 16 MiB")),
+    )
+}
+
+impl Server {
+    /// `None` where the protocol wants no answer.
+    pub fn answer(&self, line: &[u8]) -> Option<Value> {
+        match serde_json::from_slice(line) {
+            _ if line.trim_ascii().is_empty() => None,
+            Err(cause) => Some(reply(
+                &Value::Null,
+                Err(fault(PARSE_ERROR, format!("the line is not JSON: {cause}"))),
+            )),
+            Ok(Value::Array(batch))
+                if !batch.is_empty() && batch.iter().all(|one| version(one).is_null()) =>
+            {
+                let replies: Vec<Value> = batch
+                    .iter()
+                    .filter_map(|message| self.message(message))
+                    .collect();
+                (!replies.is_empty()).then(|| replies.into())
+            }
+            Ok(message) => self.message(&message),
+        }
+    }
+
+    fn message(&self, message: &Value) -> Option<Value> {
+        let id = &message["id"];
+        let has_id = id.is_string() || id.is_i64() || id.is_u64();
+        let is_reply = message.get("result").or(message.get("error")).is_some();
+        match message["method"].as_str() {
+            None if is_reply => None,
+            Some(_) if message.get("id").is_none() => None,
+            Some(method) if has_id && message["jsonrpc"] == "2.0" => {
+                Some(reply(id, self.request(method, message)))
+            }
+            _ => {
+                let problem = "a request has `jsonrpc: \"2.0\"`, a `method`, and an `id` that is a string or an integer";
+                Some(reply(
+                    if has_id { id } else { &Value::Null },
+                    Err(fault(INVALID_REQUEST, problem)),
+                ))
+            }
+        }
+    }
+
+    fn request(&self, method: &str, message: &Value) -> Result<Value, Fault> {
+        let params = &message["params"];
+        let modern = is_modern(message)? || method == "server/discover";
+        let server = json!({"name": "memvet", "version": env!("CARGO_PKG_VERSION")});
+        let mut result = match (method, modern) {
+            ("initialize", false) => {
+                let asked = LEGACY
+                    .into_iter()
+                    .find(|known| params["protocolVersion"] == *known);
+                json!({"protocolVersion": asked.unwrap_or(LEGACY[0]), "capabilities": {"tools": {}}, "serverInfo": server, "instructions": INSTRUCTIONS})
+            }
+            ("ping", false) => json!({}),
+            ("server/discover", _) => {
+                json!({"supportedVersions": [MODERN], "capabilities": {"tools": {}}, "instructions": INSTRUCTIONS})
+            }
+            ("tools/list", _) => {
+                json!({"tools": self.tools().map(Tool::listing).collect::<Vec<_>>()})
+            }
+            ("tools/call", _) => self.call(params)?,
+            _ => {
+                return Err(fault(
+                    UNKNOWN_METHOD,
+                    "there is no such method; this server has only tools",
+                ));
+            }
+        };
+        if modern {
+            result["resultType"] = "complete".into();
+            result["_meta"] = json!({format!("{META}serverInfo"): server});
+        }
+        if modern && method != "tools/call" {
+            (result["ttlMs"], result["cacheScope"]) = (0.into(), "private".into());
+        }
+        Ok(result)
+    }
+
+    fn tools(&self) -> impl Iterator<Item = &'static Tool> {
+        TOOLS
+            .iter()
+            .filter(|tool| self.allow_raw_diff || tool.name != "vault_propose_edit")
+    }
+
+    /// A refusal is a result, which the model gets to read, and not an error of the protocol.
+    fn call(&self, params: &Value) -> Result<Value, Fault> {
+        let tool = self.tools().find(|tool| params["name"] == tool.name);
+        let tool = tool.ok_or_else(|| {
+            fault(
+                INVALID_PARAMS,
+                "there is no such tool; `tools/list` lists them",
+            )
+        })?;
+        let arguments = match &params["arguments"] {
+            Value::Null => json!({}),
+            given @ Value::Object(_) => given.clone(),
+            _ => return Err(fault(INVALID_PARAMS, "`arguments` is not an object")),
+        };
+        let text = |value: &Value| json!([{"type": "text", "text": value.to_string()}]);
+        Ok(
+            match error::without_panic(|| tool.call(arguments, &self.context_now()?)) {
+                Ok(result) => {
+                    json!({"content": text(&result), "structuredContent": result, "isError": false})
+                }
+                // Some clients check structured content against a schema even here, and hide the message.
+                Err(error) => json!({"content": text(&json!({"error": error})), "isError": true}),
+            },
+        )
+    }
+
+    /// The caller is an agent, whatever the server was started with.
+    fn context_now(&self) -> Result<Context> {
+        Ok(Context {
+            named_vault: self.context.named_vault.clone(),
+            caller: self.context.caller.as_agent("mcp"),
+            clock: Clock::from_env()?,
+            prints_json: true,
+        })
+    }
+}
+
+fn version(message: &Value) -> &Value {
+    &message["params"]["_meta"][format!("{META}protocolVersion")]
+}
+
+fn is_modern(message: &Value) -> Result<bool, Fault> {
+    let capabilities = format!("{META}clientCapabilities");
+    match version(message) {
+        Value::Null => Ok(false),
+        asked if asked != MODERN => {
+            let Fault(mut error) = fault(UNKNOWN_VERSION, "this protocol version is not supported");
+            error["data"] = json!({"supported": [MODERN], "requested": asked});
+            Err(Fault(error))
+        }
+        _ if !message["params"]["_meta"][&capabilities].is_object() => Err(fault(
+            INVALID_PARAMS,
+            format!("`_meta` lacks `{capabilities}`"),
+        )),
+        _ => Ok(true),
+    }
+}

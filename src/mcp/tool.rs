@@ -1,0 +1,173 @@
+//! A tool is an operation of the registry under another name, with some of its arguments.
+
+use serde_json::{Map, Value, json};
+
+use crate::error::{Code, Error, Result};
+use crate::ops::{self, Access, Context, Definition, schema};
+
+pub struct Tool {
+    pub name: &'static str,
+    pub operation: &'static str,
+    pub description: &'static str,
+    pub arguments: &'static [Argument],
+    /// Whether it can change or remove what is there, and not only add or propose.
+    pub destructive: bool,
+    /// Runs the operation on input under its own keys, and shapes the result.
+    pub run: fn(&Call) -> Result<Value>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Argument {
+    name: &'static str,
+    /// The operation's key for it.
+    key: &'static str,
+    required: bool,
+    /// Its schema, where that is not the operation's.
+    schema: Option<fn() -> Value>,
+}
+
+pub const fn required(name: &'static str) -> Argument {
+    Argument {
+        name,
+        key: name,
+        required: true,
+        schema: None,
+    }
+}
+
+pub const fn optional(name: &'static str) -> Argument {
+    Argument {
+        required: false,
+        ..required(name)
+    }
+}
+
+impl Argument {
+    pub const fn to(self, key: &'static str) -> Argument {
+        Argument { key, ..self }
+    }
+
+    pub const fn shaped(self, schema: fn() -> Value) -> Argument {
+        Argument {
+            schema: Some(schema),
+            ..self
+        }
+    }
+}
+
+/// One call of a tool.
+pub struct Call<'a> {
+    definition: &'static Definition,
+    pub input: Value,
+    pub context: &'a Context,
+}
+
+impl Call<'_> {
+    /// The operation's `data` for the input as it came.
+    pub fn data(&self) -> Result<Value> {
+        self.data_for(self.input.clone())
+    }
+
+    pub fn data_for(&self, input: Value) -> Result<Value> {
+        (self.definition.call_with_json)(input, self.context)?.data()
+    }
+}
+
+impl Tool {
+    fn definition(&self) -> Result<&'static Definition> {
+        ops::named(self.operation, Code::InternalError)
+    }
+
+    pub fn listing(&self) -> Value {
+        let reads = self
+            .definition()
+            .is_ok_and(|definition| definition.about.access == Access::Read);
+        let annotations = match reads {
+            true => json!({"readOnlyHint": true, "openWorldHint": false}),
+            false => {
+                json!({"readOnlyHint": false, "destructiveHint": self.destructive, "openWorldHint": false})
+            }
+        };
+        json!({"name": self.name, "description": self.description, "inputSchema": self.schema(), "annotations": annotations})
+    }
+
+    fn schema(&self) -> Value {
+        let own = self
+            .definition()
+            .map(|definition| (definition.input_schema)())
+            .unwrap_or_default();
+        let property = |argument: &Argument| {
+            let schema = argument.schema.map_or_else(
+                || plain(&own["properties"][argument.key]),
+                |schema| schema(),
+            );
+            (argument.name.to_owned(), schema)
+        };
+        let required: Vec<&str> = self
+            .arguments
+            .iter()
+            .filter(|one| one.required)
+            .map(|one| one.name)
+            .collect();
+        let properties: Map<String, Value> = self.arguments.iter().map(property).collect();
+        json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+    }
+
+    pub fn call(&self, mut arguments: Value, context: &Context) -> Result<Value> {
+        schema::ensure_known_keys(&self.schema(), &arguments)?;
+        let mut input = Map::new();
+        for argument in self.arguments {
+            match arguments
+                .get_mut(argument.name)
+                .map(Value::take)
+                .unwrap_or_default()
+            {
+                given if argument.required && (given.is_null() || given == "") => {
+                    let message = format!("`{}` is missing", argument.name);
+                    return Err(Error::new(
+                        Code::InvalidArgs,
+                        message,
+                        "see the tool's input schema",
+                    ));
+                }
+                Value::Null => {}
+                given => _ = input.insert(argument.key.to_owned(), given),
+            }
+        }
+        (self.run)(&Call {
+            definition: self.definition()?,
+            input: input.into(),
+            context,
+        })
+    }
+}
+
+/// A property's schema in the few words that every client takes: one type, and no null.
+fn plain(schema: &Value) -> Value {
+    let mut plain = Map::new();
+    for key in ["type", "enum", "items", "minimum"] {
+        let mut value = schema[key].clone();
+        if let Value::Array(choices) = &mut value {
+            choices.retain(|choice| !choice.is_null() && choice != "null");
+        }
+        plain.extend((!value.is_null()).then(|| {
+            (
+                key.to_owned(),
+                if key == "type" {
+                    value.get(0).cloned().unwrap_or(value)
+                } else {
+                    value
+                },
+            )
+        }));
+    }
+    // What follows a semicolon is about the command line.
+    let described = schema["description"].as_str().map(|text| {
+        text.split("; `-`")
+            .next()
+            .unwrap_or(text)
+            .replace("; may be repeated", "")
+    });
+    plain.extend(described.map(|text| ("description".to_owned(), text.into())));
+    plain.into()
+}

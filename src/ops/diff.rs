@@ -11,7 +11,11 @@ type Marked<'a> = Vec<(&'a str, bool)>;
 /// `diff` is as `ledger::diff` writes it. Without colour it is shown as it is.
 pub fn show(diff: &str, screen: &mut Screen) {
     let lines: Vec<&str> = diff.lines().collect();
-    for file in lines.chunk_by(|_, next| !next.starts_with("diff ")) {
+    let files = lines.chunk_by(|_, next| !next.starts_with("diff "));
+    for (index, file) in files.enumerate() {
+        if index > 0 {
+            screen.end();
+        }
         let body = file.iter().position(|line| line.starts_with("@@"));
         let (head, body) = file.split_at(body.unwrap_or(file.len()));
         show_head(head, screen);

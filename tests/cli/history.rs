@@ -275,6 +275,24 @@ fn why_gives_the_reason_of_a_rejection_and_no_undo_for_what_is_undone() {
 }
 
 #[test]
+fn a_memory_and_its_entity_are_found_by_their_trailers() {
+    let vault = garden();
+    let [first, second] = ["The pump is solar.", "The pump hums."].map(|fact| {
+        let txn = add(&vault, fact, "a");
+        let message = vault.git(&["log", "-1", "--format=%B"]);
+        let about = "Ledger-Memory: mem_1\nLedger-Entity: pump";
+        let message = format!("{}\n{about}", message.trim_end());
+        vault.git(&["commit", "--amend", "--no-verify", "--message", &message]);
+        txn
+    });
+    add(&vault, "Leeks like sand.", "a");
+    let why = agent(&vault, &["why", "mem_1"]).data();
+    assert_eq!(why["id"], second);
+    assert_eq!(each(&why["earlier"], "id"), [first.as_str()]);
+    assert_eq!(logged(&vault, &["--entity", "pump"]), [second, first]);
+}
+
+#[test]
 fn as_of_reads_a_commit_or_the_end_of_a_day() {
     let vault = Sandbox::committed(&[]);
     for (date, memory) in [

@@ -4,15 +4,18 @@
 use std::collections::HashMap;
 
 use super::rules::conflict::CONFLICT;
-use crate::facts::{self, Relation};
+use crate::facts::{self, Fact, Relation};
 use crate::vault::decisions::{Record, State};
 use crate::vault::statement::{self, Beliefs, Statement};
 use crate::vault::{digest, path};
 
-/// These keys introduce a remark or one of many, so two values of theirs do not disagree.
-const OPEN_KEYS: &str = "note notes todo tip hint example reason why see source sources link url ref \
-    idea question lesson learning learned decision update summary context warning reminder fact observation \
-    bug fix issue task rule preference likes uses";
+/// A key that ends in one of these, or its plural, introduces a remark or one of many, so two
+/// values of it do not disagree.
+const OPEN_KEYS: &str = "note todo tip hint example reason why see source link url ref idea question \
+    lesson learning learned decision decided update summary context warning reminder fact observation \
+    bug fix fixed issue task rule preference like dislike use risk item action step next important \
+    gotcha pitfall caveat insight finding problem blocker goal requirement constraint assumption \
+    feedback comment quote said say done added changed removed tried apply fyi remember convention";
 const LONGEST_VALUE: usize = 6;
 
 pub struct Conflict<'a> {
@@ -61,10 +64,9 @@ fn words(text: &str) -> String {
 /// Detected ones first, in the order of their earlier sides. `records` are in the order of their ids.
 pub fn open<'a>(beliefs: &'a Beliefs, records: &'a [Record]) -> Vec<Conflict<'a>> {
     let parts = beliefs.parts();
-    let mut pairs = facts::rivals(&parts.iter().map(|part| part.fact).collect::<Vec<_>>());
-    pairs.retain(|(a, b)| {
-        facts::compare(parts[*a].fact, parts[*b].fact) == Some(Relation::Conflict)
-    });
+    let facts: Vec<&Fact> = parts.iter().map(|part| part.fact).collect();
+    let mut pairs = facts::rivals(&facts);
+    pairs.retain(|&(a, b)| facts[a].rules_out(parts[a].text, facts[b], parts[b].text));
     pairs.extend(by_field(&parts));
     pairs.sort_unstable();
     pairs.dedup();
@@ -75,11 +77,10 @@ pub fn open<'a>(beliefs: &'a Beliefs, records: &'a [Record]) -> Vec<Conflict<'a>
         .into_iter()
         .map(|(a, b)| [parts[a], parts[b]])
         .filter(counts);
+    // Most vaults have no record, and an id takes a digest.
     let is_decided = |conflict: &Conflict| {
-        !records.is_empty()
-            && records
-                .binary_search_by_key(&&conflict.id(), |r| &r.id)
-                .is_ok()
+        let id = (!records.is_empty()).then(|| conflict.id());
+        id.is_some_and(|id| records.binary_search_by(|one| one.id.cmp(&id)).is_ok())
     };
     let detected = detected
         .map(|sides| Conflict {
@@ -90,41 +91,42 @@ pub fn open<'a>(beliefs: &'a Beliefs, records: &'a [Record]) -> Vec<Conflict<'a>
     detected.chain(logged(beliefs, records)).collect()
 }
 
-/// Memories of one entity that give one key different words. Values with digits are left to
-/// `facts`, which knows when two spellings are one date or amount.
+/// Memories of one entity that give one key different values.
 fn by_field(parts: &[Statement]) -> Vec<(usize, usize)> {
-    let mut fields: HashMap<(String, String), Vec<(String, usize)>> = HashMap::new();
-    for (index, part) in parts.iter().enumerate() {
-        let entity = part.memory().and_then(|memory| memory.entity.as_deref());
-        let Some((entity, (key, value))) = entity.zip(statement::field(part.text)) else {
-            continue;
-        };
-        let (key, length) = (words(key), value.split_whitespace().count());
-        let is_name = length == 1 && value.starts_with(char::is_alphabetic);
-        let comparable = length <= LONGEST_VALUE
-            && !value.contains('\n')
-            && (is_name || !value.contains(char::is_numeric));
-        if comparable && !OPEN_KEYS.split(' ').any(|open| open == key) {
-            fields
-                .entry((statement::entity_key(entity), key))
+    let fields: Vec<Option<Field>> = parts.iter().map(Field::of).collect();
+    let mut answers: HashMap<_, Vec<(&str, usize)>> = HashMap::new();
+    for (index, field) in fields.iter().enumerate() {
+        if let Some(Field { entity, key, value }) = field {
+            answers
+                .entry((entity, key))
                 .or_default()
-                .push((words(value), index));
+                .push((value, index));
         }
     }
-    // A key that one memory gives twice has many values.
-    fields.retain(|_, values| {
-        !values
-            .windows(2)
-            .any(|pair| parts[pair[0].1].path == parts[pair[1].1].path)
-    });
-    let pairs = fields.values().flat_map(|values| facts::differing(values));
-    let agree = |(a, b): &(usize, usize)| {
-        matches!(
-            facts::compare(parts[*a].fact, parts[*b].fact),
-            Some(Relation::Duplicate | Relation::NearDuplicate)
-        )
-    };
-    pairs.filter(|pair| !agree(pair)).collect()
+    let value = |index: usize| fields[index].as_ref().map_or("", |field| field.value);
+    let pairs = answers.values().flat_map(|values| facts::differing(values));
+    pairs
+        .filter(|&(a, b)| Fact::values_differ(value(a), value(b)))
+        .collect()
+}
+
+/// A short `key: value` about an entity, which can have only one value for that key.
+struct Field<'a> {
+    entity: String,
+    key: String,
+    value: &'a str,
+}
+
+impl<'a> Field<'a> {
+    fn of(part: &Statement<'a>) -> Option<Field<'a>> {
+        let entity = statement::entity_key(part.memory()?.entity.as_deref()?);
+        let (key, value) = statement::field(part.text)?;
+        let key = words(&key.replace(['_', '-'], " "));
+        let last = key.rsplit(' ').next()?;
+        let is_open = |open: &str| open == last || Some(open) == last.strip_suffix('s');
+        let is_short = value.split_whitespace().count() <= LONGEST_VALUE;
+        (is_short && !OPEN_KEYS.split(' ').any(is_open)).then_some(Field { entity, key, value })
+    }
 }
 
 /// A logged conflict ends by itself once a side is gone, or the two say the same.

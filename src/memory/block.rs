@@ -2,6 +2,7 @@
 //! its comments and the order of its keys survive.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use crate::error::{Code, Error, Result};
 use crate::markdown::Note;
@@ -77,48 +78,7 @@ pub fn with(path: &str, text: &str, settings: &[(&str, String)]) -> Result<Strin
         )
     };
     for (key, value) in settings {
-        let lines = document.texts();
-        let is_start = |line: &&str| {
-            line.strip_prefix("ledger:")
-                .is_some_and(|rest| rest.trim().is_empty() || rest.trim().starts_with('#'))
-        };
-        let start = 1 + lines.iter().position(is_start).ok_or_else(unusual)?;
-        let depth = |line: &str| line.len() - line.trim_start().len();
-        let is_filler = |line: &str| line.trim().is_empty() || line.trim().starts_with('#');
-        // The lines from `at` that lie deeper than `above`, less the blanks and comments at their end.
-        let end_of = |at: usize, above: usize| {
-            let inside = lines[at..]
-                .iter()
-                .take_while(|line| is_filler(line) || depth(line) > above);
-            at + inside
-                .enumerate()
-                .filter(|(_, line)| !is_filler(line))
-                .last()
-                .map_or(0, |(last, _)| last + 1)
-        };
-        let end = end_of(start, 0);
-        let indent = lines[start..end]
-            .iter()
-            .find(|line| !is_filler(line))
-            .map_or(2, |line| depth(line));
-        let prefix = format!("{}{key}:", " ".repeat(indent));
-        let mut new = line(&" ".repeat(indent), key, value);
-        let old = match (start..end).find(|at| lines[*at].starts_with(&prefix)) {
-            Some(at) => {
-                let comment = lines[at]
-                    .split_once(" #")
-                    .filter(|(before, _)| before.matches(['\'', '"']).count() % 2 == 0);
-                if let Some((before, comment)) = comment {
-                    new = new.replacen(
-                        '\n',
-                        &format!("{} #{comment}\n", &before[before.trim_end().len()..]),
-                        1,
-                    );
-                }
-                at..end_of(at + 1, indent)
-            }
-            None => end..end,
-        };
+        let (old, new) = setting(&document.texts(), key, value).ok_or_else(unusual)?;
         document.splice(old, &new);
     }
     let bytes = document.to_bytes();
@@ -126,4 +86,54 @@ pub fn with(path: &str, text: &str, settings: &[(&str, String)]) -> Result<Strin
         .fields()
         .map_err(|_| unusual())?;
     String::from_utf8(bytes).map_err(Error::bug)
+}
+
+/// The lines to replace so that `key` has `value`, and their new text. A new key goes last.
+fn setting(lines: &[&str], key: &str, value: &str) -> Option<(Range<usize>, String)> {
+    let opens = |line: &&str| line.strip_prefix("ledger:").is_some_and(is_filler);
+    let start = 1 + lines.iter().position(opens)?;
+    let end = end_of_children(lines, start, 0);
+    let first = lines[start..end].iter().find(|line| !is_filler(line))?;
+    let indent = &first[..depth(first)];
+    let new = line(indent, key, value);
+    let prefix = format!("{indent}{key}:");
+    let Some(at) = (start..end).find(|at| lines[*at].starts_with(&prefix)) else {
+        return Some((end..end, new));
+    };
+    let end = end_of_children(lines, at + 1, indent.len());
+    let inner = lines[at + 1..end]
+        .iter()
+        .filter(|line| line.trim_start().starts_with('#'));
+    let comments: Vec<&str> = [trailing_comment(lines[at])]
+        .into_iter()
+        .chain(inner.copied())
+        .collect();
+    Some((
+        at..end,
+        new.replacen('\n', &(comments.join("\n") + "\n"), 1),
+    ))
+}
+
+/// Where the lines from `at` that lie deeper than `above` end, less the filler after the last.
+fn end_of_children(lines: &[&str], at: usize, above: usize) -> usize {
+    let is_inside = |line: &&&str| is_filler(line) || depth(line) > above;
+    let inside = &lines[at..at + lines[at..].iter().take_while(is_inside).count()];
+    let last = inside.iter().rposition(|line| !is_filler(line));
+    at + last.map_or(0, |last| last + 1)
+}
+
+/// With the spaces before it; empty if there is none.
+fn trailing_comment(line: &str) -> &str {
+    let is_unquoted = |at: &usize| line[..*at].matches(['\'', '"']).count().is_multiple_of(2);
+    let start = line.match_indices(" #").map(|(at, _)| at).find(is_unquoted);
+    start.map_or("", |at| &line[line[..at].trim_end().len()..])
+}
+
+fn depth(line: &str) -> usize {
+    line.len() - line.trim_start_matches(' ').len()
+}
+
+/// Blank, or a comment.
+fn is_filler(line: &str) -> bool {
+    line.trim().is_empty() || line.trim().starts_with('#')
 }

@@ -1,5 +1,7 @@
 //! What `sweep` forgets, and what it asks a person or an agent to look at again.
 
+use std::collections::HashSet;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -18,7 +20,7 @@ pub struct Doubt {
 /// The ids of the scratch whose time is up. One that supersedes another stays: forgetting it would
 /// bring back a fact that is known to be outdated.
 pub fn expired(memories: &Memories, ageing: Ageing) -> Vec<String> {
-    let successors: Vec<usize> = (0..memories.all.len())
+    let successors: HashSet<usize> = (0..memories.all.len())
         .filter(|old| memories.all[*old].status != Status::Forgotten)
         .filter_map(|old| memories.successor(old))
         .collect();

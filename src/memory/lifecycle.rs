@@ -5,7 +5,6 @@ use crate::error::{Code, Error, Result};
 use crate::ledger::change::{Action, Base, Change, Edit, Op};
 use crate::ledger::plan;
 use crate::ledger::replace::{self, Replacement};
-use crate::markdown::document::Document;
 use crate::vault::clock::{self, Clock};
 use crate::vault::layout::NOTE_FOLDERS;
 use crate::vault::memory_note::{self, MemoryNote, Status};
@@ -69,6 +68,11 @@ impl<'a> Target<'a> {
         )
     }
 
+    /// Its name and its state, as a memory that is distilled from it records them.
+    pub fn as_source(&self) -> (&'a str, String) {
+        (self.memory.name(), self.vault.memories().state(self.index))
+    }
+
     fn change(&self, op: Op, edits: Vec<Edit>) -> Change {
         Change {
             memory: self.memory.id.clone(),
@@ -91,14 +95,7 @@ impl<'a> Target<'a> {
         if self.memory.status == Status::Forgotten {
             return self.refuse("revised", "remember the fact anew");
         }
-        let note = &self.memory.note;
-        let fence = note.text[..note.body].lines().count();
-        let document = Document::parse(&self.text);
-        let head_length = document
-            .with_lines(document.lines[..fence].to_vec())
-            .to_bytes()
-            .len();
-        let body = self.text.get(head_length..).unwrap_or("");
+        let (head, body) = self.head_and_body();
         let revised = replace::replace(self.memory.name(), body, replacements)?.text;
         if revised.trim().is_empty() {
             return Err(Error::new(
@@ -107,9 +104,10 @@ impl<'a> Target<'a> {
                 "to get rid of it, use `memvet forget`",
             ));
         }
+        // With the whole note as the old text, not even `--rebase` applies it to another.
         let whole = Replacement {
             old: self.text.clone(),
-            new: format!("{}{revised}", &self.text[..self.text.len() - body.len()]),
+            new: format!("{head}{revised}"),
             count: 1,
         };
         let action = Action::Replace {
@@ -126,6 +124,14 @@ impl<'a> Target<'a> {
         }
         let action = super::edit::patched(self.vault, &self.memory.path, &self.text, diff)?;
         Ok(self.change(Op::Revise, vec![Edit::new(&self.memory.path, action)]))
+    }
+
+    /// Its text as it is on disk, split after the frontmatter.
+    fn head_and_body(&self) -> (&str, &str) {
+        let note = &self.memory.note;
+        let lines = note.text[..note.body].lines().count();
+        let head = self.text.split_inclusive('\n').take(lines);
+        self.text.split_at(head.map(str::len).sum())
     }
 
     pub fn promote(&self, to: Status) -> Result<Change> {
@@ -153,37 +159,39 @@ impl<'a> Target<'a> {
         let successor = successor
             .map(|name| Target::cited(self.vault, name))
             .transpose()?;
-        let memories = self.vault.memories();
-        if successor.as_ref().is_some_and(|next| {
-            next.index == self.index
-                || memories
-                    .line_of_succession(next.index)
-                    .any(|at| at == self.index)
-        }) {
-            let message = format!(
-                "{} would supersede itself, by way of its successors",
-                self.memory.name()
-            );
-            return Err(Error::new(
-                Code::InvalidTransition,
-                message,
-                "to bring an old fact back, remember it anew with `--supersedes`",
-            ));
+        if let Some(next) = &successor {
+            self.ensure_no_cycle(next)?;
         }
-        let edits = match self.memory.status {
-            Status::Working | Status::Canonical => vec![self.edit(&retirement(
-                reason,
-                successor.as_ref().map(|next| next.memory.name()),
-            ))?],
-            Status::Retired => vec![self.unchanged()],
-            Status::Scratch | Status::Forgotten => {
+        let name = successor.as_ref().map(|next| next.memory.name());
+        let own = match (self.memory.status, name) {
+            (Status::Working | Status::Canonical, _) => self.edit(&retirement(reason, name))?,
+            (Status::Retired, Some(name)) => self.edit(&[("superseded_by", scalar(name))])?,
+            (Status::Retired, None) => self.unchanged(),
+            (Status::Scratch | Status::Forgotten, _) => {
                 return self.refuse(
                     "retired",
                     "only what was relied on is retired; use `memvet forget ID`",
                 );
             }
         };
-        Ok(self.change(Op::Retire, edits))
+        // Whoever approves it agrees to the successor as it is now.
+        let edits = [own]
+            .into_iter()
+            .chain(successor.iter().map(Target::unchanged));
+        Ok(self.change(Op::Retire, edits.collect()))
+    }
+
+    fn ensure_no_cycle(&self, successor: &Target) -> Result<()> {
+        let mut line = self.vault.memories().line_of_succession(successor.index);
+        if successor.index != self.index && line.all(|at| at != self.index) {
+            return Ok(());
+        }
+        let name = self.memory.name();
+        Err(Error::new(
+            Code::InvalidTransition,
+            format!("{name} would supersede itself: supersession would form a cycle"),
+            "to bring an old fact back, remember it anew with `--supersedes`",
+        ))
     }
 
     pub fn forget(&self) -> Result<Change> {
@@ -229,14 +237,10 @@ impl<'a> Target<'a> {
                 expires.map_or("null".to_owned(), |time| scalar(&clock::iso(time))),
             ));
         }
-        let state = |name: &'a String| {
-            (
-                name.as_str(),
-                self.vault
-                    .memories()
-                    .at(name)
-                    .map_or("missing".to_owned(), |source| source.state()),
-            )
+        let memories = self.vault.memories();
+        let state = |name: &'a String| match memories.index(name) {
+            Some(source) => (name.as_str(), memories.state(source)),
+            None => (name.as_str(), "missing".to_owned()),
         };
         let states: Vec<(&str, String)> = memory.sources.iter().map(state).collect();
         settings.extend((!states.is_empty()).then(|| ("derivation", block::derivation(&states))));

@@ -12,6 +12,7 @@ pub mod lifecycle;
 mod passages;
 pub mod read;
 pub mod recall;
+pub mod reception;
 pub mod relocate;
 pub mod remember;
 pub mod search;

@@ -10,9 +10,8 @@ use super::{About, Access, Context, Group, Operation, outcome};
 use crate::error::{Code, Error, Result};
 use crate::ledger::Outcome;
 use crate::ledger::change::Change;
-use crate::ledger::plan::{IfStale, Plan};
 use crate::memory::lifecycle::Target;
-use crate::memory::remember::{self, Reception};
+use crate::memory::reception::{self, Reception};
 use crate::vault::memory_note::Status;
 
 /// Replace exact text in a memory
@@ -21,7 +20,7 @@ use crate::vault::memory_note::Status;
 pub struct Revise {
     /// The memory
     id: String,
-    /// The text to find, once; may be repeated
+    /// The text to find; may be repeated
     #[arg(long, required_unless_present = "patch", allow_hyphen_values = true)]
     #[serde(default)]
     old: Vec<Text>,
@@ -29,6 +28,10 @@ pub struct Revise {
     #[arg(long, required_unless_present = "patch", allow_hyphen_values = true)]
     #[serde(default)]
     new: Vec<Text>,
+    /// How often the old text occurs, if not once; one for all, or one for each
+    #[arg(long, value_name = "N")]
+    #[serde(default)]
+    count: Vec<usize>,
     /// A unified diff against its whole note, in place of old and new texts
     #[arg(long, value_name = "DIFF", conflicts_with_all = ["old", "new"], allow_hyphen_values = true)]
     patch: Option<Text>,
@@ -129,11 +132,10 @@ impl Operation for Revise {
         let target = Target::named(&writer.vault, &self.id)?;
         let change = match &self.patch {
             Some(diff) => target.patch(diff)?,
-            None => target.revise(&input::replacements(&self.old, &self.new, &[])?)?,
+            None => target.revise(&input::replacements(&self.old, &self.new, &self.count)?)?,
         };
-        let plan = Plan::of(&writer.vault, &writer.store, &change, IfStale::Refuse)?;
-        match remember::reception(&writer.vault, &plan, change.memory.as_deref().unwrap_or(""))? {
-            Reception::Known(_, path) => Err(Error::new(
+        match reception::of(&writer, &change)? {
+            Reception::Known { path, .. } => Err(Error::new(
                 Code::Duplicate,
                 format!("{path} says this already"),
                 "forget or retire this memory instead",

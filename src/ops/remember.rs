@@ -7,10 +7,11 @@ use serde::Deserialize;
 use super::input::{Text, day};
 use super::screen::Screen;
 use super::{About, Access, Context, Group, Operation, outcome};
+use crate::check::rules::lifecycle::{self, Ageing};
 use crate::error::{Code, Error, Result};
 use crate::ledger::Outcome;
-use crate::ledger::plan::{IfStale, Plan};
-use crate::memory::remember::{self, Draft, Reception};
+use crate::memory::reception::{self, Reception};
+use crate::memory::remember::{self, Draft};
 
 /// Keep a fact as a memory with a lifecycle; it starts as scratch
 #[derive(Args, Deserialize, JsonSchema)]
@@ -101,21 +102,39 @@ impl Confidence {
 
 fn write(context: &Context, draft: &Draft, reason: Option<&str>) -> Result<Outcome> {
     let mut writer = context.ledger_writer()?;
-    let change = remember::build(
-        &writer.vault,
-        draft,
-        &writer.request(reason)?,
-        &context.clock,
-    )?;
-    let plan = Plan::of(&writer.vault, &writer.store, &change, IfStale::Refuse)?;
-    match remember::reception(&writer.vault, &plan, change.memory.as_deref().unwrap_or(""))? {
-        Reception::Known(id, path) => Ok(Outcome {
-            id,
-            path: Some(path),
-            ..Outcome::default()
-        }),
-        Reception::New(conflicts) => Ok(writer.submit(&change, reason)?.warning_of(conflicts)),
+    let request = writer.request(reason)?;
+    let change = remember::build(&writer.vault, draft, &request, &context.clock)?;
+    let (id, path) = match reception::of(&writer, &change)? {
+        Reception::New(conflicts) => {
+            return Ok(writer.submit(&change, reason)?.warning_of(conflicts));
+        }
+        Reception::Known { id, path } => (id, path),
+    };
+    // `unchanged` would pass for a success, while the outdated memory stays current.
+    if draft.supersedes.is_some() || draft.merges {
+        let by = id
+            .map(|id| format!(" --superseded-by {id}"))
+            .unwrap_or_default();
+        return Err(Error::new(
+            Code::Duplicate,
+            format!("{path} says this already, so nothing was replaced"),
+            format!("end the old memory with `memvet retire ID{by}`, or forget it"),
+        ));
     }
+    // The caller counts on a fact that the next `sweep` may be about to forget.
+    let (memories, ageing) = (
+        writer.vault.memories(),
+        Ageing::of(&writer.vault, &context.clock)?,
+    );
+    let doubts = memories
+        .index(&path)
+        .map(|known| lifecycle::doubts(memories, known, ageing));
+    Ok(Outcome {
+        id,
+        path: Some(path),
+        warnings: doubts.unwrap_or_default(),
+        ..Outcome::default()
+    })
 }
 
 impl Operation for Remember {

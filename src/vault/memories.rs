@@ -6,8 +6,10 @@ use std::sync::Arc;
 use super::layout::NOTE_FOLDERS;
 use super::memory_note::{MemoryNote, Status};
 use super::source::Kind;
-use super::{Vault, foreign, parallel, path};
+use super::{Vault, digest, foreign, parallel, path};
 use crate::markdown::Note;
+
+const LIVE: &str = "live";
 
 #[derive(Default)]
 pub struct Memories {
@@ -97,35 +99,39 @@ impl Memories {
                 .or_insert(index);
         }
         let mut memories = Memories {
-            successors: vec![None; all.len()],
+            successors: Vec::new(),
             all,
             invalid,
             by_name,
         };
-        for (index, memory) in memories.all.iter().enumerate() {
-            let stands = |successor: &usize| memories.all[*successor].status != Status::Forgotten;
-            if let Some(successor) = memory
-                .superseded_by
-                .as_deref()
-                .and_then(|name| memories.index(name))
-                .filter(stands)
-            {
-                memories.successors[index] = Some(successor);
-            }
+        memories.successors = memories.succession();
+        memories
+    }
+
+    /// A forgotten successor hands its place on to its own, so that forgetting the middle of a
+    /// line does not bring its start back.
+    fn succession(&self) -> Vec<Option<usize>> {
+        let stands = |index: &usize| self.all[*index].status != Status::Forgotten;
+        let named = |name: &Option<String>| self.index(name.as_deref()?);
+        let mut next: Vec<Option<usize>> = (self.all.iter())
+            .map(|memory| named(&memory.superseded_by))
+            .collect();
+        for (index, memory) in self.all.iter().enumerate() {
             // A canonical memory gives way only by its own word, which takes approval to write.
-            let outranks = |old: &usize| {
-                memories.all[*old].status != Status::Canonical || memory.status == Status::Canonical
+            let gives_way = |old: &usize| {
+                self.all[*old].status != Status::Canonical || memory.status == Status::Canonical
             };
-            if let Some(old) = memory
-                .supersedes
-                .as_deref()
-                .and_then(|name| memories.index(name))
-                .filter(outranks)
+            if let Some(old) = named(&memory.supersedes).filter(gives_way)
+                && next[old].is_none_or(|first| !stands(&first) && stands(&index))
             {
-                memories.successors[old] = memories.successors[old].or(Some(index).filter(stands));
+                next[old] = Some(index);
             }
         }
-        memories
+        let first_standing = |first: &Option<usize>| {
+            let line = std::iter::successors(*first, |at| next[*at]);
+            line.take(next.len()).find(stands)
+        };
+        next.iter().map(first_standing).collect()
     }
 
     /// The memory with this id, or at this path.
@@ -177,31 +183,40 @@ impl Memories {
         descends(one, other) || descends(other, one)
     }
 
-    /// What has become of each source of a memory since it was distilled, where anything has.
-    pub fn outdated_sources(&self, index: usize) -> Vec<(&MemoryNote, &'static str)> {
+    /// `live`, or how it ended.
+    fn life(&self, index: usize) -> &'static str {
+        match self.all[index].status {
+            _ if self.is_current(index) => LIVE,
+            status if status.is_live() => "superseded",
+            status => status.name(),
+        }
+    }
+
+    /// What a memory that was distilled from it depends on: its words, and whether it still holds.
+    pub fn state(&self, index: usize) -> String {
+        let words: Vec<&str> = self.all[index].content().split_whitespace().collect();
+        let digest = digest::short(words.join(" ").as_bytes());
+        format!("{}-{digest}", self.life(index))
+    }
+
+    /// The sources of a memory that are not as they were when it was distilled, each with what has
+    /// become of it. One that was merged into it does not count.
+    pub fn outdated_sources(&self, index: usize) -> Vec<(usize, &'static str)> {
         let memory = &self.all[index];
-        let outdated = |source: usize| {
-            let note = &*self.all[source];
-            let seen = memory
-                .seen
-                .iter()
-                .find(|(id, _)| id == note.name())
-                .map(|(_, state)| state);
-            let merged = self.successor(source) == Some(index);
-            let what = if note.status.is_live() {
-                "changed"
-            } else {
-                note.status.name()
-            };
-            (!merged && seen.map_or(!note.status.is_live(), |seen| *seen != note.state()))
-                .then_some((note, what))
+        let is_outdated = |source: &usize| {
+            let name = self.all[*source].name();
+            match memory.seen.iter().find(|(id, _)| id == name) {
+                _ if self.successor(*source) == Some(index) => false,
+                Some((_, seen)) => *seen != self.state(*source),
+                None => !self.is_current(*source),
+            }
         };
-        memory
-            .sources
-            .iter()
-            .filter_map(|name| self.index(name))
-            .filter_map(outdated)
-            .collect()
+        let fate = |source: usize| match self.life(source) {
+            LIVE => (source, "changed"),
+            ended => (source, ended),
+        };
+        let sources = memory.sources.iter().filter_map(|name| self.index(name));
+        sources.filter(is_outdated).map(fate).collect()
     }
 }
 

@@ -4,12 +4,13 @@
 use std::sync::OnceLock;
 
 use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::clock;
 use super::statement::Statements;
-use super::{clock, digest};
 use crate::markdown::Note;
 use crate::markdown::fields::Fields;
 
@@ -125,6 +126,22 @@ const ANYWHERE: [Format; 2] = [
     },
 ];
 
+/// A key of the `ledger:` block, whether it is required, and what it may hold.
+type Key = (&'static str, bool, fn(&str) -> bool);
+
+const BLOCK: [Key; 10] = [
+    ("id", true, is_id),
+    ("status", true, is_own_status),
+    ("created", true, is_time),
+    ("source", true, |_| true),
+    ("confidence", false, is_confidence),
+    ("expires", false, is_time),
+    ("confirmed", false, is_time),
+    ("valid_from", false, is_time),
+    ("valid_until", false, is_time),
+    ("ttl_days", false, |text| text.parse::<i64>().is_ok()),
+];
+
 pub struct MemoryNote {
     pub path: String,
     pub note: Note,
@@ -147,7 +164,7 @@ pub struct MemoryNote {
     pub supersedes: Option<String>,
     pub superseded_by: Option<String>,
     pub sources: Vec<String>,
-    /// For each source, its [`MemoryNote::state`] when this one was distilled or last reconfirmed.
+    /// For each source, its state when this one was distilled or last reconfirmed.
     pub seen: Vec<(String, String)>,
     pub(super) statements: OnceLock<Statements>,
 }
@@ -161,33 +178,10 @@ impl MemoryNote {
         if fields.below(OWN.prefix).next().is_none() {
             return Err("the note has no `ledger:` block".to_owned());
         }
-        let get = |key: &str| {
-            fields
-                .below(OWN.prefix)
-                .find(|(other, _)| *other == key)
-                .map(|(_, value)| value)
-        };
-        let is_time: fn(&str) -> bool = |text| clock::moment(text).is_some();
-        let is_status: fn(&str) -> bool =
-            |text| STATUSES[..5].iter().any(|(name, _)| *name == text);
-        let checks = [
-            ("id", true, is_id as fn(&str) -> bool),
-            ("status", true, is_status),
-            ("created", true, is_time),
-            ("source", true, |_| true),
-            ("confidence", false, |text| {
-                ["low", "medium", "high"].contains(&text)
-            }),
-            ("expires", false, is_time),
-            ("confirmed", false, is_time),
-            ("valid_from", false, is_time),
-            ("valid_until", false, is_time),
-            ("ttl_days", false, |text| text.parse::<i64>().is_ok()),
-        ];
-        for (key, required, is_valid) in checks {
-            match get(key) {
+        for (key, required, is_valid) in BLOCK {
+            match fields.below(OWN.prefix).find(|(other, _)| *other == key) {
                 None if required => return Err(format!("`ledger.{key}` is missing")),
-                Some(value) if !is_valid(value) => {
+                Some((_, value)) if !is_valid(value) => {
                     return Err(format!("`ledger.{key}` cannot be `{value}`"));
                 }
                 _ => {}
@@ -281,22 +275,24 @@ impl MemoryNote {
             + 1
     }
 
-    /// What a memory that was distilled from it depends on: its words, and whether it still holds.
-    pub fn state(&self) -> String {
-        let words: Vec<&str> = self.content().split_whitespace().collect();
-        let life = if self.status.is_live() {
-            "live"
-        } else {
-            self.status.name()
-        };
-        format!("{life}-{}", digest::short(words.join(" ").as_bytes()))
-    }
-
     /// When its time to live ends. Of those that name none, only our own scratch has one.
     pub fn expiry(&self, scratch_days: i64) -> Option<Timestamp> {
         let usual = (self.is_own() && self.status == Status::Scratch).then_some(scratch_days);
         self.expires
             .or_else(|| days_after(self.confirmed.or(self.created)?, self.ttl_days.or(usual)?))
+    }
+
+    /// Whether it stops holding before `other` starts to. One that names no period speaks of the
+    /// time since it was written.
+    pub fn ends_before(&self, other: &MemoryNote) -> bool {
+        let written = other.created.filter(|_| other.valid_until.is_none());
+        let start = || written.map(|time| TimeZone::UTC.to_datetime(time).date());
+        self.valid_until.is_some_and(|end| {
+            other
+                .valid_from
+                .or_else(start)
+                .is_some_and(|start| end <= start)
+        })
     }
 
     pub fn is_valid_on(&self, day: Date) -> bool {
@@ -316,4 +312,16 @@ fn is_id(text: &str) -> bool {
         && text
             .bytes()
             .all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+}
+
+fn is_own_status(text: &str) -> bool {
+    STATUSES[..5].iter().any(|(name, _)| *name == text)
+}
+
+fn is_confidence(text: &str) -> bool {
+    ["low", "medium", "high"].contains(&text)
+}
+
+fn is_time(text: &str) -> bool {
+    clock::moment(text).is_some()
 }

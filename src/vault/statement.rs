@@ -1,5 +1,7 @@
 //! The one notion of a fact, which entries and memory notes share.
 
+use std::collections::HashMap;
+
 use super::memories::Memories;
 use super::memory_note::MemoryNote;
 use super::{Vault, parallel, path};
@@ -13,7 +15,7 @@ const MOST_PARTS: usize = 200;
 /// What a memory note says.
 pub struct Statements {
     whole: Fact,
-    /// Its lines and sentences, if it has several: each with its line, and its text.
+    /// Its fields and sentences: each with its line, and its text.
     parts: Vec<(usize, String, Fact)>,
 }
 
@@ -43,14 +45,18 @@ impl MemoryNote {
     fn statements(&self) -> &Statements {
         self.statements.get_or_init(|| {
             let fact = |text: &str| Fact::new(text, self.entity.as_deref());
-            let parts = parts(self);
-            let parts = parts.iter().filter(|_| parts.len() > 1);
-            Statements {
-                whole: fact(&entry::read(self.content(), true).1),
-                parts: parts
-                    .map(|(line, text)| (*line, text.clone(), fact(text)))
-                    .collect(),
-            }
+            let text = entry::read(self.content(), true).1;
+            let whole = fact(&text);
+            let part = |(line, part): (usize, String)| {
+                let fact = if part == text {
+                    whole.clone()
+                } else {
+                    fact(&part)
+                };
+                (line, part, fact)
+            };
+            let parts = without_lists(parts(self)).into_iter().map(part).collect();
+            Statements { whole, parts }
         })
     }
 }
@@ -83,21 +89,32 @@ fn parts(memory: &MemoryNote) -> Vec<(usize, String)> {
     lines.iter().flat_map(sentences).take(MOST_PARTS).collect()
 }
 
+/// A key that one memory gives twice has many values, or a subject that only a heading names.
+fn without_lists(mut parts: Vec<(usize, String)>) -> Vec<(usize, String)> {
+    let key = |text: &str| field(text).map(|(key, _)| key.to_lowercase());
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    for key in parts.iter().filter_map(|(_, text)| key(text)) {
+        *uses.entry(key).or_default() += 1;
+    }
+    parts.retain(|(_, text)| key(text).is_none_or(|key| uses[&key] == 1));
+    parts
+}
+
 /// The key and the value of `key: value`, whether the key is bold or not.
 pub fn field(text: &str) -> Option<(&str, &str)> {
-    let (key, value) = text.split_once([':', '：'])?;
-    let [key, value] = [key, value].map(|part| part.trim_matches([' ', '*', '_']));
+    let (key, rest) = text.split_once([':', '：'])?;
+    let [key, value] = [key, rest].map(|part| part.trim_matches([' ', '*', '_']));
     let is_key = key.starts_with(char::is_alphabetic)
         && key
             .chars()
-            .all(|c| c.is_alphanumeric() || "_- ".contains(c));
-    let spaced = !text.is_ascii() || text.contains(": ") || text.contains(":*");
-    (is_key
-        && spaced
-        && key.split(' ').count() <= 4
-        && !value.is_empty()
-        && !value.starts_with("//"))
-    .then_some((key, value))
+            .all(|c| c.is_alphanumeric() || "_- ".contains(c))
+        && key.split(' ').count() <= 4;
+    // Not so in `10:30`, `std::fs` and `https://`.
+    let divides = rest.starts_with([' ', '*', '_'])
+        || (key.ends_with(char::is_alphabetic)
+            && rest.starts_with(|c: char| c.is_ascii_digit() || c == '$' || !c.is_ascii()))
+        || !text.contains(':');
+    (is_key && divides && !value.is_empty()).then_some((key, value))
 }
 
 /// Everything that a vault's memory holds to be true: its entries, and its own current memories.
@@ -115,7 +132,7 @@ impl<'a> Beliefs<'a> {
         let mut current: Vec<usize> = (0..memories.all.len())
             .filter(|index| memories.is_current(*index))
             .collect();
-        current.sort_by_key(|index| memories.all[*index].created);
+        current.sort_by_key(|index| (memories.all[*index].created, memories.all[*index].status));
         parallel::map(&current, 64, |index| {
             memories.all[*index].statements().parts.len()
         });
@@ -143,11 +160,8 @@ impl<'a> Beliefs<'a> {
     pub fn parts(&self) -> Vec<Statement<'_>> {
         let mut all: Vec<Statement> = self.of_entries().collect();
         for index in &self.current {
-            let (whole, parts) = (
-                self.whole(*index),
-                &self.memories.all[*index].statements().parts,
-            );
-            all.extend(parts.is_empty().then_some(whole));
+            let whole = self.whole(*index);
+            let parts = &self.memories.all[*index].statements().parts;
             all.extend(parts.iter().map(|(line, text, fact)| Statement {
                 line: *line,
                 text,
@@ -193,7 +207,7 @@ impl<'a> Beliefs<'a> {
     }
 
     /// Whether two statements are never held against each other: they are one memory's, or about
-    /// different entities, or one memory was distilled from the other.
+    /// different entities, sections or times, or one memory was distilled from the other.
     pub fn are_apart(&self, one: &Statement, other: &Statement) -> bool {
         let (Holder::Memory(a, ours), Holder::Memory(b, theirs)) = (one.holder, other.holder)
         else {
@@ -202,6 +216,12 @@ impl<'a> Beliefs<'a> {
         let entities = ours.entity.as_deref().zip(theirs.entity.as_deref());
         a == b
             || entities.is_some_and(|(a, b)| entity_key(a) != entity_key(b))
+            || one
+                .section()
+                .zip(other.section())
+                .is_some_and(|(a, b)| a != b)
+            || ours.ends_before(theirs)
+            || theirs.ends_before(ours)
             || self.memories.are_kin(a, b)
     }
 }
@@ -214,7 +234,7 @@ pub fn entity_key(entity: &str) -> String {
         .join(" ")
 }
 
-impl Statement<'_> {
+impl<'a> Statement<'a> {
     /// Whether an ignore comment in its entry or memory names `rule`.
     pub fn ignores(&self, rule: &str) -> bool {
         match self.holder {
@@ -226,6 +246,14 @@ impl Statement<'_> {
         }
     }
 
+    /// The subheading that a memory's field stands under, such as `## Staging`.
+    fn section(&self) -> Option<String> {
+        let memory = self.memory().filter(|_| field(self.text).is_some())?;
+        let above = memory.content().lines().take(self.line - memory.line());
+        let heading = above.filter_map(|line| line.strip_prefix("##")).last()?;
+        Some(entity_key(heading.trim_start_matches('#')))
+    }
+
     /// As it is written.
     pub fn source(&self) -> &str {
         match self.holder {
@@ -234,7 +262,7 @@ impl Statement<'_> {
         }
     }
 
-    pub fn memory(&self) -> Option<&MemoryNote> {
+    pub fn memory(&self) -> Option<&'a MemoryNote> {
         match self.holder {
             Holder::Entry(_) => None,
             Holder::Memory(_, memory) => Some(memory),

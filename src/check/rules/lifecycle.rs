@@ -82,34 +82,41 @@ pub fn doubts(memories: &Memories, index: usize, ageing: Ageing) -> Vec<Finding>
     if !memories.is_current(index) {
         return Vec::new();
     }
-    let day = |time: Timestamp| time.to_zoned_datetime(TimeZone::UTC).date();
-    let expired = memory
-        .expiry(ageing.scratch_days)
-        .filter(|expiry| *expiry <= ageing.now);
-    let ended = memory
-        .valid_until
-        .filter(|until| *until <= ageing.day)
-        .map(|until| format!("it was valid only until {until}"));
-    let age = ended.or(expired.map(|expiry| format!("its time to live ended on {}", day(expiry))));
-    let sources = memories.outdated_sources(index).into_iter();
-    let sources = sources.map(|(source, what)| {
-        about(
-            &STALE_SOURCE,
-            memory,
-            format!("its source {} was {what}", source.name()),
-        )
-        .marked(&source.state())
-    });
-    age.map(|age| about(&STALE, memory, age))
-        .into_iter()
-        .chain(sources)
-        .collect()
+    let source = |(source, fate): (usize, &str)| {
+        let message = format!("its source {} was {fate}", memories.all[source].name());
+        about(&STALE_SOURCE, memory, message, STALE_SOURCE.hint).marked(&memories.state(source))
+    };
+    let sources = memories.outdated_sources(index).into_iter().map(source);
+    too_old(memory, ageing).into_iter().chain(sources).collect()
 }
 
-fn about(rule: &Rule, memory: &MemoryNote, message: String) -> Finding {
+fn too_old(memory: &MemoryNote, ageing: Ageing) -> Option<Finding> {
+    if let Some(until) = memory.valid_until.filter(|until| *until <= ageing.day) {
+        // `reconfirm` would not help: it leaves the period as it is.
+        let hint = "if it still holds, remember it anew with `--supersedes ID`; if not, retire or forget it";
+        return Some(about(
+            &STALE,
+            memory,
+            format!("it was valid only until {until}"),
+            hint,
+        ));
+    }
+    let expiry = memory.expiry(ageing.scratch_days)?;
+    (expiry <= ageing.now).then(|| {
+        let day = TimeZone::UTC.to_datetime(expiry).date();
+        about(
+            &STALE,
+            memory,
+            format!("its time to live ended on {day}"),
+            STALE.hint,
+        )
+    })
+}
+
+fn about(rule: &Rule, memory: &MemoryNote, message: String, hint: &str) -> Finding {
     let finding = Finding::new(rule, &memory.path, memory.line(), message).about(memory.content());
     match &memory.id {
-        Some(id) if memory.is_own() => finding.with_hint(rule.hint.replace("ID", id)),
+        Some(id) if memory.is_own() => finding.with_hint(hint.replace("ID", id)),
         _ => finding.with_hint(format!(
             "review it in {}, which wrote it",
             memory.format.system
@@ -119,6 +126,16 @@ fn about(rule: &Rule, memory: &MemoryNote, message: String) -> Finding {
 
 fn broken(vault: &Vault, memories: &Memories, index: usize) -> Vec<Finding> {
     let memory = &memories.all[index];
+    let finding =
+        |problem: String| Finding::new(&BROKEN_LINEAGE, &memory.path, 1, &problem).marked(&problem);
+    let problems = missing(vault, memories, memory).into_iter();
+    problems
+        .chain(cycle(memories, index))
+        .map(finding)
+        .collect()
+}
+
+fn missing(vault: &Vault, memories: &Memories, memory: &MemoryNote) -> Vec<String> {
     let named = [
         ("predecessor", &memory.supersedes),
         ("successor", &memory.superseded_by),
@@ -140,31 +157,20 @@ fn broken(vault: &Vault, memories: &Memories, index: usize) -> Vec<Finding> {
         };
         memories.index(name).is_some() || (!memory.is_own() && is_note())
     };
-    let missing = named
+    named
         .chain(sources.map(|name| ("source", name)))
-        .filter(|(_, name)| !exists(name));
-    let mut problems: Vec<String> = missing
+        .filter(|(_, name)| !exists(name))
         .map(|(part, name)| format!("its {part} `{}` does not exist", shown(name)))
-        .collect();
-    // A cycle is reported once, at its first member.
-    let line: Vec<usize> = memories
-        .line_of_succession(index)
-        .take_while(|other| *other >= index)
-        .collect();
-    if line.last() == Some(&index) {
-        let names: Vec<&str> = line
-            .iter()
-            .take(10)
-            .map(|other| memories.all[*other].name())
-            .collect();
-        problems.push(format!(
-            "supersession forms a cycle: {} → {}",
-            memory.name(),
-            names.join(" → ")
-        ));
-    }
-    problems
-        .into_iter()
-        .map(|problem| Finding::new(&BROKEN_LINEAGE, &memory.path, 1, &problem).marked(&problem))
         .collect()
+}
+
+/// A cycle is reported once, at its first member.
+fn cycle(memories: &Memories, index: usize) -> Option<String> {
+    let line = memories.line_of_succession(index);
+    let line: Vec<usize> = line.take_while(|other| *other >= index).collect();
+    (line.last() == Some(&index)).then(|| {
+        let members = [&index].into_iter().chain(line.iter().take(10));
+        let names: Vec<&str> = members.map(|at| memories.all[*at].name()).collect();
+        format!("supersession forms a cycle: {}", names.join(" → "))
+    })
 }

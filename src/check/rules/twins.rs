@@ -29,6 +29,9 @@ rule!(
     "if they are one fact, merge them"
 );
 
+const MEMORY_HINT: &str =
+    "keep one, and forget the other memory, or merge them with `memvet distill --retire`";
+
 pub const FAMILY: Family = Family {
     rules: &[DUPLICATE, NEAR_DUPLICATE, SIMILAR],
     judge: Judge::Beliefs(judge),
@@ -50,11 +53,9 @@ fn judge(_: &Vault, beliefs: &Beliefs, findings: &mut Vec<Finding>) {
         };
         let members = group.members.iter().map(|member| wholes[*member]);
         let members: Vec<Statement> = members.filter(|member| !ignored(member)).collect();
-        let finding = Finding::among(rule, verb, &members);
-        findings.extend(finding.map(|finding| match members.iter().any(|member| member.memory().is_some()) {
-            true => finding.with_hint("keep one, and forget the other memory, or merge them with `memvet distill --retire`"),
-            false => finding,
-        }));
+        let has_memory = members.iter().any(|member| member.memory().is_some());
+        let hint = if has_memory { MEMORY_HINT } else { rule.hint };
+        findings.extend(Finding::among(rule, verb, &members).map(|found| found.with_hint(hint)));
     }
 }
 

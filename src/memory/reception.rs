@@ -1,0 +1,91 @@
+//! How a memory that is about to be written or revised stands to what the vault holds already.
+
+use crate::check::finding::shown;
+use crate::check::rules::conflict;
+use crate::check::rules::twins::NEAR_DUPLICATE;
+use crate::check::{Finding, conflicts};
+use crate::error::{Code, Error, Result};
+use crate::facts::{self, Fact, Relation};
+use crate::ledger::Writer;
+use crate::ledger::change::Change;
+use crate::ledger::plan::{IfStale, Plan};
+use crate::markdown::{date, entry};
+use crate::vault::decisions;
+use crate::vault::statement::{Beliefs, Statement};
+
+/// A reply names at most this many.
+const MOST_CONFLICTS: usize = 10;
+
+pub enum Reception {
+    /// The memory with this id, or else an entry, says the same.
+    Known { id: Option<String>, path: String },
+    /// Its conflicts, which never block.
+    New(Vec<Finding>),
+}
+
+/// Of the memory that `change` is about. A near-duplicate of what is there is refused.
+pub fn of(Writer { vault, store, .. }: &Writer, change: &Change) -> Result<Reception> {
+    let plan = Plan::of(vault, store, change, IfStale::Refuse)?;
+    let after = vault.with_source(plan.applied_to(&vault.source));
+    let beliefs = Beliefs::of(&after);
+    let is_own = |one: &Statement| {
+        one.memory()
+            .is_some_and(|memory| memory.id == change.memory)
+    };
+    let wholes = beliefs.wholes();
+    let Some(own) = wholes.iter().find(|whole| is_own(whole)) else {
+        return Ok(Reception::New(Vec::new()));
+    };
+    let relations = wholes
+        .iter()
+        .filter_map(|other| Some((other, facts::compare(own.fact, other.fact)?)));
+    let mut near = None;
+    for (twin, relation) in relations.filter(|(other, _)| !beliefs.are_apart(own, other)) {
+        let is_near = relation == Relation::NearDuplicate;
+        if relation == Relation::Duplicate || (is_near && same_but_for_dates(own.text, twin.text)) {
+            return Ok(Reception::Known {
+                id: twin.memory().and_then(|memory| memory.id.clone()),
+                path: twin.path.to_owned(),
+            });
+        }
+        if is_near && !own.ignores(NEAR_DUPLICATE.id) && !twin.ignores(NEAR_DUPLICATE.id) {
+            near = near.or(Some(twin));
+        }
+    }
+    if let Some(twin) = near {
+        return Err(said_already(twin));
+    }
+    let records = decisions::read(&*after.source);
+    let open = conflicts::open(&beliefs, &records);
+    let own_conflicts = open
+        .iter()
+        .filter_map(|one| Some(conflict::seen_from(one, one.sides.iter().position(is_own)?)));
+    Ok(Reception::New(own_conflicts.take(MOST_CONFLICTS).collect()))
+}
+
+fn said_already(twin: &Statement) -> Error {
+    let Statement {
+        path, line, text, ..
+    } = twin;
+    let hint = match twin.memory().map(|memory| memory.name()) {
+        Some(id) => format!(
+            "to replace it, pass `--supersedes {id}`; to add to it, use `memvet revise {id}`"
+        ),
+        None => "to replace that entry, use `memvet add --supersedes`".to_owned(),
+    };
+    let message = format!("{path}:{line} says this already: {}", shown(text));
+    Error::new(Code::Duplicate, message, hint)
+}
+
+/// Whether two texts differ only in how they spell their dates.
+fn same_but_for_dates(one: &str, other: &str) -> bool {
+    let respelled = |text: &str| {
+        let (mut rest, mut iso) = (&*entry::read(text, true).1, String::new());
+        while let Some((at, spelled)) = date::find(rest) {
+            iso += &format!("{}{:?}", &rest[..at], spelled.value);
+            rest = &rest[at + spelled.len..];
+        }
+        Fact::new(&(iso + rest), None)
+    };
+    facts::compare(&respelled(one), &respelled(other)) == Some(Relation::Duplicate)
+}

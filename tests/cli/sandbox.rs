@@ -144,6 +144,7 @@ impl Ran {
     pub fn data(&self) -> Value {
         let mut reply = self.json();
         assert_eq!(reply["ok"], true, "{self:?}");
+        crate::schema::assert_fits(&reply);
         reply["data"].take()
     }
 

@@ -42,11 +42,18 @@ pub struct Side {
 }
 
 pub fn list(vault: &Vault) -> Vec<Listed> {
+    page(vault, |all| (all, 0)).0
+}
+
+/// The open conflicts that `cut` keeps, and how many it leaves out. Only the former are described,
+/// since a crowd of rivals has several times as many conflicts as facts.
+pub fn page(
+    vault: &Vault,
+    cut: impl FnOnce(Vec<Conflict>) -> (Vec<Conflict>, usize),
+) -> (Vec<Listed>, usize) {
     let (beliefs, records) = (Beliefs::of(vault), decisions::read(&*vault.source));
-    conflicts::open(&beliefs, &records)
-        .iter()
-        .map(listed)
-        .collect()
+    let (kept, omitted) = cut(conflicts::open(&beliefs, &records));
+    (kept.iter().map(listed).collect(), omitted)
 }
 
 fn listed(conflict: &Conflict) -> Listed {

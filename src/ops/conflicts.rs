@@ -73,9 +73,8 @@ impl Operation for Conflicts {
     type Output = Open;
 
     fn run(&self, context: &Context) -> Result<Open> {
-        let (conflicts, omitted) = self
-            .paging
-            .cut(disputes::list(&context.vault()?), USUAL_LIMIT);
+        let (conflicts, omitted) =
+            disputes::page(&context.vault()?, |all| self.paging.cut(all, USUAL_LIMIT));
         Ok(Open { conflicts, omitted })
     }
 

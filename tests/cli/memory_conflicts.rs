@@ -213,3 +213,25 @@ fn duplicates_are_sought_across_entries_and_memories() {
     );
     assert_eq!(story.rules(), ["duplicate"]);
 }
+
+#[test]
+fn a_crowd_of_rivals_is_one_finding_and_is_listed_by_the_page() {
+    let entry = |port| format!("- 2026-03-01: The kiosk listens on port {port}.\n");
+    let main: String = (1..=500).map(entry).collect();
+    let story = Story(Sandbox::with(&[("MEMORY.md", &main)]));
+    assert_eq!(
+        story
+            .agent(&["check", "--rule", "conflict"])
+            .findings()
+            .len(),
+        1
+    );
+    let page = story
+        .agent(&["conflicts", "--offset", "1", "--limit", "2"])
+        .data();
+    assert_eq!(
+        page["conflicts"].as_array().unwrap()[..],
+        story.conflicts()[1..3]
+    );
+    assert!((499..5_000).contains(&page["omitted"].as_u64().unwrap()));
+}

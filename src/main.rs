@@ -7,6 +7,7 @@ mod facts;
 mod fix;
 mod git;
 mod guard;
+mod hook;
 mod ledger;
 mod markdown;
 mod mcp;
@@ -23,7 +24,7 @@ fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
     let exit = match cli::run(&arguments) {
         Request::Done(exit) => exit,
-        Request::Hook => error::Exit::Done,
+        Request::Hook => hook::run(&arguments),
         Request::Mcp {
             context,
             allow_raw_diff,

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::markdown::text::counted;
 use crate::memory::brief::{self, Briefing};
 
-const USUAL_BUDGET: usize = 2000;
+pub const USUAL_BUDGET: usize = 2000;
 
 /// Sum up for the start of a session: health, proposals, conflicts, canonical facts, the last daily note
 #[derive(Args, Default, Deserialize, JsonSchema)]
@@ -18,7 +18,7 @@ const USUAL_BUDGET: usize = 2000;
 pub struct Brief {
     /// Print no more than about this many tokens; by default 2000
     #[arg(long, value_name = "TOKENS")]
-    budget: Option<usize>,
+    pub budget: Option<usize>,
 }
 
 impl Operation for Brief {

@@ -39,6 +39,7 @@ mod review;
 pub mod schema;
 pub mod screen;
 mod search;
+pub mod session;
 mod setup;
 mod snapshot;
 mod status;

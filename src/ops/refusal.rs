@@ -76,7 +76,7 @@ pub fn show(input: &Guard, output: &Guarded, screen: &mut Screen) {
             github::annotate(&findings, &first.vault, screen);
         } else {
             for same_rule in group.chunk_by(|a, b| a.finding.rule == b.finding.rule) {
-                show_rule(same_rule, most, screen);
+                show_rule(same_rule, most, " (`--all` shows them)", screen);
             }
         }
         let is_here =
@@ -108,8 +108,8 @@ fn show_verdict(input: &Guard, output: &Guarded, screen: &mut Screen) {
     screen.put(style, verdict).plain(detail).end();
 }
 
-/// Shows the findings of one rule, with at most `most` of their lines.
-fn show_rule(objections: &[Objection], most: usize, screen: &mut Screen) {
+/// Shows the findings of one rule, with at most `most` of their lines. `rest` says where the others are.
+pub fn show_rule(objections: &[Objection], most: usize, rest: &str, screen: &mut Screen) {
     let first = &objections[0].finding;
     screen
         .put(Style::Bad, format!("refused[{}]", first.rule))
@@ -138,7 +138,7 @@ fn show_rule(objections: &[Objection], most: usize, screen: &mut Screen) {
         }
     }
     if count > most {
-        let more = format!("       | … and {} more (`--all` shows them)", count - most);
+        let more = format!("       | … and {} more{rest}", count - most);
         screen.put(Style::Faint, more).end();
     }
     // The ways on say it better, with the paths filled in.
@@ -161,7 +161,7 @@ fn lines(finding: &Finding) -> impl Iterator<Item = (&String, usize, &String)> {
     )
 }
 
-fn show_ways<'a>(ways: impl Iterator<Item = &'a Way>, screen: &mut Screen) {
+pub fn show_ways<'a>(ways: impl Iterator<Item = &'a Way>, screen: &mut Screen) {
     let ways: Vec<&Way> = ways.collect();
     for way in &ways {
         screen.put(Style::Note, way.purpose).plain(":").end();

@@ -1,4 +1,4 @@
-//! Where Claude Code keeps its own memory of a project: what `--vault auto` stands for.
+//! Where hosts keep their own memory of a project. Claude Code's is what `--vault auto` stands for.
 
 use std::env;
 use std::fs;
@@ -33,6 +33,19 @@ pub fn folder(start: &Path) -> Result<PathBuf> {
         format!("Claude Code has no memory of {project}: {folder} does not exist"),
         "run this in the project's folder; for a vault that is named auto, write `./auto`",
     ))
+}
+
+/// Gemini CLI's memory of the project that it was started in, if it has any.
+pub fn of_gemini(project: &Path) -> Option<PathBuf> {
+    let moved = env::var_os("GEMINI_CLI_HOME").filter(|value| !value.is_empty());
+    let own = moved
+        .map(PathBuf::from)
+        .or_else(env::home_dir)?
+        .join(".gemini");
+    let registry: Value =
+        serde_json::from_slice(&fs::read(own.join("projects.json")).ok()?).ok()?;
+    let name = registry["projects"][project.to_str()?].as_str()?;
+    Some(own.join("tmp").join(name).join("memory")).filter(|folder| folder.is_dir())
 }
 
 /// Whether `root` is laid out as such a folder, wherever a symlink or a setting has put it.

@@ -51,6 +51,8 @@ pub struct Host {
     /// The most characters of an answer that reach the model whole.
     pub context_cap: usize,
     pub dialect: Dialect,
+    /// The variable that names the project's root to a hook.
+    pub project_variable: Option<&'static str>,
     pub own_memory: Option<OwnMemory>,
 }
 
@@ -73,6 +75,7 @@ pub static HOSTS: [Host; 4] = [
         timeout_per_second: 1,
         context_cap: 10_000,
         dialect: Dialect::Claude,
+        project_variable: Some("CLAUDE_PROJECT_DIR"),
         own_memory: Some(OwnMemory::Claude),
     },
     Host {
@@ -87,6 +90,7 @@ pub static HOSTS: [Host; 4] = [
         // It counts 2,500 tokens.
         context_cap: 8_000,
         dialect: Dialect::Claude,
+        project_variable: None,
         // Its memory is of all projects at once, and it rewrites that outside any session.
         own_memory: None,
     },
@@ -107,6 +111,7 @@ pub static HOSTS: [Host; 4] = [
         // It states none.
         context_cap: 10_000,
         dialect: Dialect::Gemini,
+        project_variable: Some("GEMINI_PROJECT_DIR"),
         own_memory: Some(OwnMemory::Gemini),
     },
     Host {
@@ -126,6 +131,7 @@ pub static HOSTS: [Host; 4] = [
         // It states none.
         context_cap: 10_000,
         dialect: Dialect::Cursor,
+        project_variable: Some("CURSOR_PROJECT_DIR"),
         own_memory: None,
     },
 ];

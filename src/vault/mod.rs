@@ -1,7 +1,7 @@
 //! A vault: its files, settings, profile and zones, and how its links resolve.
 
 pub mod anchor;
-mod auto_memory;
+pub mod auto_memory;
 pub mod baseline;
 pub mod browse;
 pub mod clock;

@@ -9,6 +9,11 @@ use crate::error::{Code, Error, Result};
 
 /// Where the private git directory `name` of some `kind` is, or would be.
 pub fn git_dir(kind: &str, name: &str) -> Result<PathBuf> {
+    Ok(folder(kind)?.join(format!("{name}.git")))
+}
+
+/// Where the private files of some `kind` are, or would be.
+pub fn folder(kind: &str) -> Result<PathBuf> {
     let given = |name: &str| {
         env::var_os(name)
             .map(PathBuf::from)
@@ -26,7 +31,7 @@ pub fn git_dir(kind: &str, name: &str) -> Result<PathBuf> {
             "set HOME or XDG_DATA_HOME",
         )
     })?;
-    Ok(data.join("memvet").join(kind).join(format!("{name}.git")))
+    Ok(data.join("memvet").join(kind))
 }
 
 /// A name for the vault at this real path.
@@ -48,4 +53,9 @@ pub fn lock(folder: &Path) -> Result<File> {
         file.lock().map(|()| file)
     });
     locked.map_err(|cause| Error::io(format!("lock {}", folder.display()), cause))
+}
+
+/// Whether [`lock`] would have to wait just now.
+pub fn is_locked(folder: &Path) -> bool {
+    File::open(folder.join("lock")).is_ok_and(|file| file.try_lock().is_err())
 }

@@ -48,6 +48,8 @@ pub struct Settings {
     pub history: HistoryPlace,
     /// Where changes apply at once in the mode `autonomous`.
     pub auto_apply: Globs,
+    /// Whether `hook` refuses a direct write to a trusted note.
+    pub enforce: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -121,7 +123,6 @@ impl Settings {
         for (rule, level) in root.get("rules").pairs()? {
             rules.extend(level.choice(&LEVELS)?.map(|level| (rule.to_owned(), level)));
         }
-        root.get("enforce").flag()?;
         Ok(Settings {
             profile: root.get("profile").choice(&profiles)?,
             memory: main_file(&root.get("memory"))?,
@@ -137,6 +138,7 @@ impl Settings {
                 ])?
                 .unwrap_or_default(),
             auto_apply: root.get("auto_apply").globs()?,
+            enforce: root.get("enforce").flag()?.unwrap_or(false),
         })
     }
 }

@@ -92,7 +92,19 @@ impl Zones {
     }
 
     pub fn of(&self, path: &str) -> Zone {
-        if is_reserved(path) || self.excluded.covers(path) {
+        match is_reserved(path) {
+            true => Zone::Excluded,
+            false => self.as_listed(path),
+        }
+    }
+
+    /// Whether the file's own globs exclude `path`, be it reserved or not.
+    pub fn lists_as_excluded(&self, path: &str) -> bool {
+        self.as_listed(path) == Zone::Excluded
+    }
+
+    fn as_listed(&self, path: &str) -> Zone {
+        if self.excluded.covers(path) {
             return Zone::Excluded;
         }
         let first = self.ranked.iter().find(|(glob, _)| glob.covers(path));

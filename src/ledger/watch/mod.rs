@@ -1,12 +1,14 @@
 //! Watches the files on disk: against the last snapshot that passed, or else the last commit.
 
 mod approved;
+mod review;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
+pub use review::Harm;
 
 use crate::error::{Code, Error, Result};
 use crate::git::{Commit, Oid, Repo};

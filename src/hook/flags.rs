@@ -1,0 +1,35 @@
+//! The hook's own arguments. A host reads a usage error as a refusal, so there is none.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use crate::vault::hosts::Host;
+
+#[derive(Default)]
+pub struct Flags {
+    pub host: Option<&'static Host>,
+    pub vault: Option<PathBuf>,
+}
+
+impl Flags {
+    /// Passes over whatever it does not know.
+    pub fn parse(arguments: &[OsString]) -> Flags {
+        let mut flags = Flags::default();
+        let mut words = arguments.iter().skip(1);
+        while let Some(word) = words.next() {
+            let word = word.to_string_lossy();
+            let (name, joined) = match (word.strip_prefix("-C"), word.split_once('=')) {
+                (Some(""), _) | (None, None) => (&*word, None),
+                (Some(value), _) => ("-C", Some(value.trim_start_matches('='))),
+                (None, Some((name, value))) => (name, Some(value)),
+            };
+            let mut value = || joined.map(OsString::from).or_else(|| words.next().cloned());
+            match name {
+                "--host" => flags.host = value().and_then(|name| Host::named(name.to_str()?)),
+                "--vault" | "-C" => flags.vault = value().map(PathBuf::from),
+                _ => {}
+            }
+        }
+        flags
+    }
+}

@@ -1,0 +1,86 @@
+//! `hook`: reads one event of an agent host on stdin, and answers in that host's dialect.
+//! Hosts read exit codes as verdicts, each in its own way, so whatever happens it exits with 0.
+
+mod answer;
+mod event;
+mod flags;
+mod patch;
+mod tools;
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Read, Write};
+
+use serde_json::Value;
+
+use self::flags::Flags;
+use crate::error::{Code, Error, Exit, Result, without_panic};
+use crate::ops::screen::Screen;
+
+const MOST_BYTES: u64 = 16 * 1024 * 1024;
+
+pub fn run(arguments: &[OsString]) -> Exit {
+    settle(|| respond(&Flags::parse(arguments)))
+}
+
+fn settle(job: impl FnOnce() -> Result<Exit>) -> Exit {
+    without_panic(job).unwrap_or_else(|error| {
+        complain(&error);
+        Exit::Done
+    })
+}
+
+fn respond(flags: &Flags) -> Result<Exit> {
+    if let Some(payload) = payload()?
+        && let Some(heard) = event::decode(&payload, flags)
+    {
+        let reply = heard.session.on(&heard.event)?;
+        reply.failures.iter().for_each(complain);
+        if let Some(text) = reply.text {
+            let answer = answer::encode(heard.dialect, &heard.event, &text);
+            // Nobody is left to tell if the host has closed the pipe.
+            let _ = writeln!(io::stdout(), "{answer}");
+        }
+    }
+    Ok(Exit::Done)
+}
+
+fn payload() -> Result<Option<Value>> {
+    let unusable = |problem: String| {
+        let hint = "`memvet hook` is for an agent host to run; `memvet setup --host` installs it";
+        Error::new(Code::InvalidArgs, format!("the event {problem}"), hint)
+    };
+    if io::stdin().is_terminal() {
+        return Err(unusable("must come on stdin, which is a terminal".into()));
+    }
+    let mut bytes = Vec::new();
+    let read = io::stdin().take(MOST_BYTES + 1).read_to_end(&mut bytes);
+    read.map_err(|cause| Error::io("read the event", cause))?;
+    if bytes.len() as u64 > MOST_BYTES {
+        // A host that cannot finish writing reports the hook as broken.
+        let _ = io::copy(&mut io::stdin().take(16 * MOST_BYTES), &mut io::sink());
+        return Err(unusable("is over the limit of 16 MiB".into()));
+    }
+    match String::from_utf8_lossy(&bytes)
+        .trim_start_matches('\u{feff}')
+        .trim()
+    {
+        "" => Ok(None),
+        text => {
+            serde_json::from_str(text).map_err(|cause| unusable(format!("is no JSON: {cause}")))
+        }
+    }
+}
+
+fn complain(error: &Error) {
+    let mut screen = Screen::new(false);
+    screen.plain("memvet hook: ").error(error);
+    let _ = io::stderr().write_all(answer::harmless(&screen.finish()).as_bytes());
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_panic_exits_with_0() {
+        assert_eq!(super::settle(|| panic!("a bug")) as u8, 0);
+    }
+}

@@ -24,6 +24,8 @@ pub struct Job {
     pub arguments: Vec<String>,
     pub folder: PathBuf,
     pub exit_code: i32,
+    /// The file that it reads as its input.
+    pub stdin: Option<PathBuf>,
     pub prepare: Option<Prepare>,
 }
 
@@ -36,6 +38,7 @@ impl Job {
             arguments: arguments.iter().map(ToString::to_string).collect(),
             folder: folder.into(),
             exit_code: 0,
+            stdin: None,
             prepare: None,
         }
     }

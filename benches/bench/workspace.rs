@@ -88,6 +88,9 @@ impl Workspace {
     }
 
     fn finish(&self, job: &Job, mut command: Command) -> Result<String> {
+        if let Some(file) = &job.stdin {
+            command.stdin(fs::File::open(file)?);
+        }
         let Output { status, stderr, .. } = command
             .args(&job.arguments)
             .current_dir(&job.folder)

@@ -1,7 +1,7 @@
 //! Reads any number of objects through one `git cat-file` process.
 
 use std::fmt;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout};
 use std::sync::PoisonError;
 
@@ -68,22 +68,27 @@ impl Reader {
     fn ask(&mut self, name: &str) -> io::Result<Option<(Oid, Vec<u8>)>> {
         let requests = self.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
         requests.write_all(format!("{name}\n").as_bytes())?;
-        let mut header = String::new();
-        if self.answers.read_line(&mut header)? == 0 {
-            return Err(io::ErrorKind::UnexpectedEof.into());
-        }
-        let words: Vec<&str> = header.split_whitespace().collect();
-        let [oid, _, size] = words[..] else {
-            return Ok(None);
-        };
-        let (Some(oid), Ok(size)) = (Oid::parse(oid), size.parse::<usize>()) else {
-            return Ok(None);
-        };
-        let mut bytes = vec![0; size + 1];
-        self.answers.read_exact(&mut bytes)?;
-        bytes.pop();
-        Ok(Some((oid, bytes)))
+        next_object(&mut self.answers)
     }
+}
+
+/// `None` if git has no such object.
+fn next_object(answers: &mut impl BufRead) -> io::Result<Option<(Oid, Vec<u8>)>> {
+    let mut header = String::new();
+    if answers.read_line(&mut header)? == 0 {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
+    let words: Vec<&str> = header.split_whitespace().collect();
+    let [oid, _, size] = words[..] else {
+        return Ok(None);
+    };
+    let (Some(oid), Ok(size)) = (Oid::parse(oid), size.parse::<usize>()) else {
+        return Ok(None);
+    };
+    let mut bytes = vec![0; size + 1];
+    answers.read_exact(&mut bytes)?;
+    bytes.pop();
+    Ok(Some((oid, bytes)))
 }
 
 impl Drop for Reader {
@@ -111,8 +116,36 @@ impl Repo {
         Ok(answer)
     }
 
+    /// Reads these objects ahead in one go, which spares a wait for git's answer to each.
+    pub fn preload(&self, oids: &[Oid]) -> Result<()> {
+        /// Fewer do not repay another process.
+        const FEWEST: usize = 50;
+        let mut kept = self
+            .preloaded
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let new: Vec<&Oid> = oids.iter().filter(|oid| !kept.contains_key(oid)).collect();
+        if new.len() >= FEWEST {
+            let names: String = new.iter().flat_map(|oid| [oid.as_str(), "\n"]).collect();
+            let git = self.git("cat-file").args(["--batch", "--buffer"]);
+            let output = git.run_with(names.as_bytes())?;
+            let mut answers = output.as_slice();
+            kept.extend(new.iter().filter_map(|_| next_object(&mut answers).ok()?));
+        }
+        Ok(())
+    }
+
     /// The bytes of an object that must exist.
     pub fn bytes(&self, oid: &Oid) -> Result<Vec<u8>> {
+        let kept = self
+            .preloaded
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(oid)
+            .cloned();
+        if let Some(bytes) = kept {
+            return Ok(bytes);
+        }
         let missing = || failure("cat-file", &format!("the object {oid} is missing"));
         Ok(self.object(oid.as_str())?.ok_or_else(missing)?.1)
     }

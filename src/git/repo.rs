@@ -27,6 +27,7 @@ pub struct Repo {
     pub work_tree: Option<PathBuf>,
     pub(super) reader: Mutex<Option<Reader>>,
     pub(super) trees: Mutex<HashMap<Oid, Arc<Tree>>>,
+    pub(super) preloaded: Mutex<HashMap<Oid, Vec<u8>>>,
 }
 
 impl Repo {
@@ -56,6 +57,7 @@ impl Repo {
             work_tree,
             reader: Mutex::default(),
             trees: Mutex::default(),
+            preloaded: Mutex::default(),
         }
     }
 

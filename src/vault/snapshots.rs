@@ -115,6 +115,22 @@ impl Snapshots {
         self.find(LATEST)
     }
 
+    /// For a caller that is about to read every file of the latest snapshot.
+    pub fn preload(&self) -> Result<()> {
+        let latest = self.exist().then(|| self.repo.commit(LATEST));
+        let tree = latest.transpose()?.flatten().map(|commit| commit.tree);
+        let files = self.repo.differences(None, tree.as_ref())?.into_iter();
+        let blobs = files.filter_map(|file| Some(file.after?.oid));
+        self.repo.preload(&blobs.collect::<Vec<_>>())
+    }
+
+    /// The files in which two snapshots differ.
+    pub fn changed(&self, before: &Snapshot, after: &Snapshot) -> Result<Vec<String>> {
+        let (before, after) = (&before.commit.tree, &after.commit.tree);
+        let differences = self.repo.differences(Some(before), Some(after))?;
+        Ok(differences.into_iter().map(|it| it.path).collect())
+    }
+
     pub fn before(&self, snapshot: &Snapshot) -> Result<Option<Snapshot>> {
         let parent = snapshot.commit.parents.first();
         parent.map_or(Ok(None), |parent| self.find(parent.as_str()))

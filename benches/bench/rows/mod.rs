@@ -2,6 +2,7 @@
 
 mod check;
 mod guard;
+mod hook;
 mod ledger;
 
 use crate::Result;
@@ -11,7 +12,7 @@ use crate::workspace::Workspace;
 /// A row's name and how to build it. Only the rows that are asked for generate their vaults.
 pub type Listed = (&'static str, fn(&Workspace) -> Result<Row>);
 
-const GROUPS: &[&[Listed]] = &[check::ROWS, guard::ROWS, ledger::ROWS];
+const GROUPS: &[&[Listed]] = &[check::ROWS, guard::ROWS, hook::ROWS, ledger::ROWS];
 
 pub fn matching(filter: &str) -> Result<Vec<Listed>> {
     let (chosen, others): (Vec<_>, Vec<_>) = GROUPS

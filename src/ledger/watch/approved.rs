@@ -76,6 +76,10 @@ impl Watch<'_> {
         let files: BTreeSet<String> = memory
             .chain(settings.iter().map(|it| (*it).to_owned()))
             .collect();
+        self.forged_among(before, &Vec::from_iter(files))
+    }
+
+    pub(super) fn forged_among(&self, before: &Vault, files: &[String]) -> Result<Vec<Finding>> {
         let private = approvals::elsewhere(&self.root)?.map(|it| it.committed);
         let at_head = self.at_head()?.map(|head| head.vault.source);
         let commits: Vec<Arc<dyn Source>> = private.into_iter().chain(at_head).collect();
@@ -90,6 +94,6 @@ impl Watch<'_> {
                 .count();
             Ok(agree > 0 && (now.is_some() || agree == commits.len()))
         };
-        forged::findings(before, &self.disk, &Vec::from_iter(files), &is_committed)
+        forged::findings(before, &self.disk, files, &is_committed)
     }
 }

@@ -259,6 +259,7 @@ impl<'a> Watch<'a> {
         let lock = (!files.is_empty() || self.snapshots.exist())
             .then(|| self.snapshots.lock())
             .transpose()?;
+        self.snapshots.preload()?;
         let reference = self.reference()?;
         let judgement = reference
             .as_ref()

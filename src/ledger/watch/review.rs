@@ -1,10 +1,15 @@
 //! Tells the harm that was done since some snapshot from the harm that was there before it.
 
+use std::collections::HashSet;
+
 use super::Watch;
 use crate::check::Finding;
 use crate::error::Result;
-use crate::guard::Judgement;
+use crate::guard::rules::forged;
+use crate::guard::{self, Case, Judgement};
 use crate::vault::settings::Class;
+use crate::vault::snapshots::Snapshot;
+use crate::vault::{Vault, path};
 
 pub struct Review {
     /// The snapshot for the next review to start from, once `harm` has been reported.
@@ -24,40 +29,70 @@ impl Watch<'_> {
     /// Takes a snapshot, and holds it against the snapshot `since`. Without that, nothing is new.
     pub fn review(&self, since: Option<&str>) -> Result<Review> {
         let taken = self.snapshot()?;
-        let now = taken.snapshot.map(|it| it.commit.oid.to_string());
-        let earlier = since.filter(|since| Some(*since) != now.as_deref());
+        let seen = taken.snapshot.as_ref().map(|it| it.commit.oid.to_string());
+        let earlier = since.filter(|since| Some(*since) != seen.as_deref());
         let earlier = earlier.map(|id| self.snapshots.find(id)).transpose()?;
-        let Some(then) = earlier.flatten() else {
-            return Ok(Review {
-                seen: now,
-                harm: None,
-            });
+        let Some((then, now)) = earlier.flatten().zip(taken.snapshot) else {
+            return Ok(Review { seen, harm: None });
         };
-        let restore_from = (!then.label.passed).then(|| then.commit.oid.short().to_owned());
+        let changed = self.snapshots.changed(&then, &now)?;
         let changed_branch = then.label.branch != self.branch;
-        let reference = self.settled(then.into())?;
-        let mut judgement = self.judge(&reference)?;
-        // What another branch never had is not lost, and what it always had is not new.
+        let whole_meanwhile = !now.label.passed && self.passed_between(&then, &now)?;
+        let restore_from =
+            (!then.label.passed && !whole_meanwhile).then(|| then.commit.oid.short().to_owned());
+        let before = self.settled(then.into())?.vault;
+        let mut judgement = guard::judge(&Case {
+            partial: true,
+            ..Case::new(&before, self.disk.clone(), &changed, self.clock.today())
+        })?;
+        // What another branch always had is not new, and what it never had is not lost.
         let on_branch = taken.judgement;
-        if on_branch.losses.is_empty() {
-            judgement.losses.clear();
-        }
         let place = |it: &Finding| (it.rule, it.path.clone(), it.line);
-        let places: Vec<_> = on_branch.additions.iter().map(place).collect();
-        judgement.additions.retain(|finding| {
+        let places: HashSet<_> = on_branch.additions.iter().map(place).collect();
+        let mut additions = std::mem::take(&mut judgement.additions);
+        additions.retain(|finding| {
             finding.class == Class::Breach && (!changed_branch || places.contains(&place(finding)))
         });
-        // A change to the settings is left out: during a session it is most likely the user's.
-        judgement.additions.extend(self.forged(&reference, &[])?);
+        additions.extend(self.forged_notes(&before, changed)?);
+        if now.label.passed || whole_meanwhile {
+            judgement = on_branch;
+        }
+        judgement.additions = additions;
         // While no snapshot passes, small losses must be able to add up.
-        let stays = !judgement.refuses() && !on_branch.losses.is_empty() && !changed_branch;
+        let stays = !judgement.refuses() && !now.label.passed && !changed_branch;
         Ok(Review {
-            seen: if stays { since.map(str::to_owned) } else { now },
+            seen: if stays {
+                since.map(str::to_owned)
+            } else {
+                seen
+            },
             harm: judgement.refuses().then(|| Harm {
                 judgement,
-                archive: reference.vault.archive(),
+                archive: before.archive(),
                 restore_from,
             }),
         })
+    }
+
+    /// Whether the memory was whole on this branch in between, as it is after `restore`.
+    fn passed_between(&self, then: &Snapshot, now: &Snapshot) -> Result<bool> {
+        let mut next = self.snapshots.before(now)?;
+        while let Some(snapshot) = next.filter(|it| it.commit.oid != then.commit.oid) {
+            if snapshot.label.passed && snapshot.label.branch == self.branch {
+                return Ok(true);
+            }
+            next = self.snapshots.before(&snapshot)?;
+        }
+        Ok(false)
+    }
+
+    /// The settings are left out: a change to them during a session is most likely the user's.
+    fn forged_notes(&self, before: &Vault, mut changed: Vec<String>) -> Result<Vec<Finding>> {
+        changed.retain(|file| path::is_note(file));
+        // Asking git what is committed is worth it only if something looks forged.
+        match forged::findings(before, &self.disk, &changed, &|_| Ok(false))?.is_empty() {
+            true => Ok(Vec::new()),
+            false => self.forged_among(before, &changed),
+        }
     }
 }

@@ -51,8 +51,9 @@ impl Moment<'_> {
     }
 }
 
-/// The vault `now` with the files and settings that it had `when`, under today's zones.
-pub fn vault(now: &Vault, when: &str, profile: Option<ProfileName>) -> Result<Vault> {
+/// The vault `now` with the files and settings that it had `when`, under today's zones, and the
+/// time that `when` stands for.
+pub fn vault(now: &Vault, when: &str, profile: Option<ProfileName>) -> Result<(Vault, Timestamp)> {
     let moment = Moment::parse(when)?;
     let own = Store::of(now)?;
     // Before `init`, the private history holds only the files that memvet wrote to.
@@ -65,15 +66,15 @@ pub fn vault(now: &Vault, when: &str, profile: Option<ProfileName>) -> Result<Va
         let commit = moment.commit(store)?;
         is_known |= commit.is_some();
         let files = store.files_at(commit.as_ref());
-        if commit.is_some() && files.is_folder("") {
+        if let Some(commit) = commit.filter(|_| files.is_folder("")) {
             let mut settings = Settings::read(&*files)?;
             settings.profile = profile.or(settings.profile);
-            return Ok(Vault::with(
-                &now.root,
-                files,
-                settings,
-                Zones::clone(&now.zones),
-            ));
+            let time = match moment {
+                Moment::Time(time) => time,
+                _ => commit.time,
+            };
+            let zones = Zones::clone(&now.zones);
+            return Ok((Vault::with(&now.root, files, settings, zones), time));
         }
     }
     Err(match is_known {

@@ -1,11 +1,13 @@
 //! Gathers what a session should start with, most urgent first.
 
+use std::cmp::Reverse;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::disputes::{self, Listed};
-use super::hit::Hit;
-use super::recall::{self, Filter};
+use super::hit::{self, Hit};
+use super::tokens;
 use crate::check::finding::shown;
 use crate::check::rules::lifecycle::Ageing;
 use crate::check::{self, Finding, Policy, Report, Verdict, secret};
@@ -15,6 +17,7 @@ use crate::ledger::proposal::{self, Proposal};
 use crate::markdown::date::{self, DateValue};
 use crate::vault::clock::Clock;
 use crate::vault::layout::Role;
+use crate::vault::memories::Memories;
 use crate::vault::memory_note::Status;
 use crate::vault::settings::Class;
 use crate::vault::{Vault, path};
@@ -67,61 +70,74 @@ pub struct Daily {
 }
 
 pub fn of(vault: &Vault, clock: &Clock) -> Result<Briefing> {
-    let mut report = Report::new(
-        vault,
-        check::survey_memory(vault, &Policy::of(vault)?, clock.today()),
-    )?;
-    report
-        .findings
-        .retain(|finding| finding.class != Class::Advice);
-    let read = |id: &String| Proposal::read(&*vault.source, id).ok();
-    let pending: Vec<Waiting> = proposal::oldest_first(vault)
-        .iter()
-        .filter_map(read)
-        .filter_map(|one| waiting(vault, one))
+    let survey = check::survey_memory(vault, &Policy::of(vault)?, clock.today());
+    let report = Report::new(vault, survey)?;
+    let (pending, conflicts) = (pending(vault), disputes::list(vault));
+    let memories = vault.all_memories();
+    let current: Vec<usize> = (0..memories.all.len())
+        .filter(|index| memories.is_current(*index))
         .collect();
-    let conflicts = disputes::list(vault);
-    let filter = Filter {
-        status: Some(Status::Canonical),
-        ..Filter::default()
-    };
-    let mut canonical = recall::recall(vault, None, &filter, Ageing::of(vault, clock)?, MOST_FACTS);
-    canonical
-        .hits
-        .retain(|hit| hit.detail.superseded_by.is_none());
-    let memories = vault.memories();
     let health = Health {
         verdict: report.verdict,
         entries: report.entries,
-        memories: (0..memories.all.len())
-            .filter(|index| memories.is_current(*index))
-            .count(),
+        memories: current.len(),
         pending: pending.len(),
         conflicts: conflicts.len(),
     };
-    let beyond = [report.findings.len(), pending.len(), conflicts.len()]
-        .map(|count| count.saturating_sub(MOST_OF_A_KIND));
+    let gating = report
+        .findings
+        .into_iter()
+        .filter(|finding| finding.class != Class::Advice);
+    let findings = gating.map(|finding| Finding {
+        related: Vec::new(),
+        ..finding
+    });
+    let mut omitted = 0;
+    let canonical = at_most(MOST_FACTS, canonical(&memories, current), &mut omitted);
     Ok(Briefing {
         health,
-        findings: report
-            .findings
-            .into_iter()
-            .take(MOST_OF_A_KIND)
-            .map(|f| Finding {
-                related: Vec::new(),
-                ..f
-            })
-            .collect(),
-        pending: pending.into_iter().take(MOST_OF_A_KIND).collect(),
-        conflicts: conflicts.into_iter().take(MOST_OF_A_KIND).collect(),
-        canonical: canonical.hits,
-        daily: last_daily(vault, clock),
+        findings: at_most(MOST_OF_A_KIND, findings.collect(), &mut omitted),
+        pending: at_most(MOST_OF_A_KIND, pending, &mut omitted),
+        conflicts: at_most(MOST_OF_A_KIND, conflicts, &mut omitted),
+        canonical: hits(vault, &memories, &canonical, Ageing::of(vault, clock)?),
+        daily: last_daily(vault, clock, &mut omitted),
         estimated_tokens: 0,
-        truncated: false,
-        omitted: beyond.iter().sum::<usize>() + canonical.total.saturating_sub(MOST_FACTS),
+        truncated: omitted > 0,
+        omitted,
     })
 }
 
+fn at_most<T>(most: usize, mut items: Vec<T>, omitted: &mut usize) -> Vec<T> {
+    *omitted += items.len().saturating_sub(most);
+    items.truncate(most);
+    items
+}
+
+/// Newest first.
+fn canonical(memories: &Memories, mut current: Vec<usize>) -> Vec<usize> {
+    current.retain(|index| memories.all[*index].status == Status::Canonical);
+    current.sort_by_key(|index| Reverse(memories.all[*index].created));
+    current
+}
+
+fn hits(vault: &Vault, memories: &Memories, indices: &[usize], ageing: Ageing) -> Vec<Hit> {
+    if indices.is_empty() {
+        return Vec::new();
+    }
+    let contests = hit::contests(vault);
+    let hit = |index: &usize| Hit::of_memory(memories, *index, ageing).among(&contests);
+    indices.iter().map(hit).collect()
+}
+
+fn pending(vault: &Vault) -> Vec<Waiting> {
+    let read = |id: &String| waiting(vault, Proposal::read(&*vault.source, id).ok()?);
+    proposal::oldest_first(vault)
+        .iter()
+        .filter_map(read)
+        .collect()
+}
+
+/// None for a proposal that touches the excluded zone.
 fn waiting(vault: &Vault, proposal: Proposal) -> Option<Waiting> {
     let edits = &proposal.change.edits;
     let is_hidden = |file: &str| vault.zones.excludes(file) && !file.starts_with(".ledger/");
@@ -136,7 +152,7 @@ fn waiting(vault: &Vault, proposal: Proposal) -> Option<Waiting> {
     })
 }
 
-fn last_daily(vault: &Vault, clock: &Clock) -> Option<Daily> {
+fn last_daily(vault: &Vault, clock: &Clock, omitted: &mut usize) -> Option<Daily> {
     let day = |file: &str| match date::leading(path::name(file))?.value {
         DateValue::Valid(day)
             if day <= clock.today() && vault.layout.role(file) == Some(Role::Daily) =>
@@ -156,9 +172,11 @@ fn last_daily(vault: &Vault, clock: &Clock) -> Option<Daily> {
         .lines()
         .filter(|line| !line.trim().is_empty())
         .collect();
+    let skipped = lines.len().saturating_sub(MOST_LINES);
+    *omitted += skipped;
     Some(Daily {
         path,
-        content: lines[lines.len().saturating_sub(MOST_LINES)..].join("\n"),
+        content: lines[skipped..].join("\n"),
     })
 }
 
@@ -176,6 +194,24 @@ impl Briefing {
             + lines
     }
 
+    /// With no fact, and no line of the daily note, longer than `longest` tokens.
+    pub fn within(mut self, longest: usize) -> Briefing {
+        self.canonical = self
+            .canonical
+            .iter()
+            .map(|hit| hit.within(longest))
+            .collect();
+        let shorten = |line: &str| match tokens::start(line, longest) {
+            start if start.len() < line.len() => format!("{start}…"),
+            whole => whole.to_owned(),
+        };
+        if let Some(daily) = &mut self.daily {
+            let lines: Vec<String> = daily.content.lines().map(shorten).collect();
+            daily.content = lines.join("\n");
+        }
+        self
+    }
+
     /// With only the `count` most urgent of them.
     pub fn first(&self, count: usize) -> Briefing {
         fn take<T: Clone>(items: &[T], left: &mut usize) -> Vec<T> {
@@ -184,7 +220,7 @@ impl Briefing {
             items[..taken].to_vec()
         }
         let mut left = count;
-        let omitted = self.omitted + self.items() - count;
+        let omitted = self.omitted + self.items().saturating_sub(count);
         Briefing {
             health: self.health.clone(),
             findings: take(&self.findings, &mut left),

@@ -6,6 +6,8 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::passages::Passage;
+use super::tokens;
 use crate::check::rules::dates;
 use crate::check::rules::lifecycle::{self, Ageing};
 use crate::check::{conflicts, secret};
@@ -110,8 +112,7 @@ pub fn contests(vault: &Vault) -> Contests {
 }
 
 impl Hit {
-    /// A passage of a note, which says nothing of its own standing.
-    pub fn new(path: &str, line: usize, text: &str, status: &'static str) -> Hit {
+    fn new(path: &str, line: usize, text: &str, status: &'static str) -> Hit {
         let masked = secret::redacted(text);
         Hit {
             path: path.to_owned(),
@@ -127,14 +128,23 @@ impl Hit {
         }
     }
 
+    pub fn of_passage(passage: &Passage) -> Hit {
+        let mut hit = Hit::new(&passage.path, passage.line, &passage.text, "note");
+        hit.created = passage.day.map(|day| day.to_string());
+        if passage.archived {
+            hit.standing = Standing::Stale;
+            hit.detail.doubts.push("it was archived".to_owned());
+        }
+        hit
+    }
+
     pub fn of_entry(path: &str, entry: &Entry, today: Date) -> Hit {
         let mut hit = Hit::new(path, entry.line(), &entry.text, "entry");
         hit.created = dates::learned(entry, today).map(|day| day.to_string());
-        hit.detail.entity = entry
-            .section
-            .subject
-            .clone()
-            .filter(|subject| !subject.eq_ignore_ascii_case("memory"));
+        let heading = entry.section.subject.as_ref();
+        hit.detail.entity = heading
+            .filter(|subject| !subject.eq_ignore_ascii_case("memory"))
+            .map(masked);
         hit
     }
 
@@ -161,26 +171,34 @@ impl Hit {
                 true => Standing::Stale,
             },
             created: memory.created.map(clock::iso),
-            source: memory
-                .source
-                .clone()
-                .or(Some(memory.format.system.to_owned())),
+            source: Some(masked(
+                memory.source.as_deref().unwrap_or(memory.format.system),
+            )),
             detail: Box::new(Detail {
-                entity: memory.entity.clone(),
-                tags: memory.tags.clone(),
-                kind: memory.kind.clone(),
+                entity: memory.entity.as_ref().map(masked),
+                tags: memory.tags.iter().map(masked).collect(),
+                kind: memory.kind.as_ref().map(masked),
                 confidence: memory.confidence.clone(),
                 expires: memory.expires.map(clock::iso),
                 valid_from: memory.valid_from.map(|day| day.to_string()),
                 valid_until: memory.valid_until.map(|day| day.to_string()),
                 supersedes: memory.supersedes.clone(),
                 superseded_by: successor.or(memory.superseded_by.clone()),
-                sources: memory.sources.clone(),
+                sources: memory.sources.iter().map(masked).collect(),
                 doubts,
                 ..*hit.detail
             }),
             ..hit
         }
+    }
+
+    /// With no more content than `tokens` pay for.
+    pub fn within(&self, tokens: usize) -> Hit {
+        let mut hit = self.clone();
+        hit.content
+            .truncate(tokens::start(&self.content, tokens).len());
+        hit.detail.cut |= hit.content.len() < self.content.len();
+        hit
     }
 
     /// Marks it as contested, if it is.
@@ -190,4 +208,8 @@ impl Hit {
         }
         self
     }
+}
+
+fn masked(text: impl AsRef<str>) -> String {
+    secret::redacted(text.as_ref()).into_owned()
 }

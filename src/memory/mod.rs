@@ -4,6 +4,7 @@ pub mod add;
 pub mod append;
 mod block;
 pub mod brief;
+mod candidate;
 pub mod disputes;
 pub mod edit;
 pub mod expiry;

@@ -2,6 +2,7 @@
 
 use jiff::civil::Date;
 
+use crate::check::secret;
 use crate::markdown::date::{self, DateValue};
 use crate::markdown::{Note, entry};
 use crate::vault::layout::Role;
@@ -25,14 +26,7 @@ pub struct Passage {
 pub fn of(vault: &Vault, memories: &Memories, everywhere: bool, today: Date) -> Vec<Passage> {
     let layout = &vault.layout;
     let mut files = match (everywhere, layout.profile.topics) {
-        (true, _) => {
-            let listed =
-                listing::walk(&*vault.source, &vault.zones, "", layout.folder()).into_iter();
-            listed
-                .filter(|file| file.state == State::Readable && path::is_note(&file.path))
-                .map(|file| file.path)
-                .collect()
-        }
+        (true, _) => all_notes(vault),
         (false, Topics::None) => Vec::new(),
         (false, _) => vault.guarded_files(),
     };
@@ -41,54 +35,66 @@ pub fn of(vault: &Vault, memories: &Memories, everywhere: bool, today: Date) -> 
         Some(Role::Main | Role::Note) => false,
         role => everywhere || role == Some(Role::Topic),
     });
-    let read = |file: &String| {
-        vault
-            .note(file)
-            .map(|note| cut(file, &note, layout.role(file) == Some(Role::Archive), today))
+    let read = |file: &String| match vault.note(file) {
+        Ok(note) => cut(file, &note, layout.role(file) == Some(Role::Archive), today),
+        Err(_) => Vec::new(),
     };
     parallel::map(&files, 32, read)
         .into_iter()
         .flatten()
-        .flatten()
+        .collect()
+}
+
+fn all_notes(vault: &Vault) -> Vec<String> {
+    let files = listing::walk(&*vault.source, &vault.zones, "", vault.layout.folder());
+    files
+        .into_iter()
+        .filter(|file| file.state == State::Readable && path::is_note(&file.path))
+        .map(|file| file.path)
         .collect()
 }
 
 fn cut(file: &str, note: &Note, archived: bool, today: Date) -> Vec<Passage> {
     let name = path::stem(path::name(file)).unwrap_or(file);
-    let valid = |value| match value {
-        DateValue::Valid(day) if day <= today => Some(day),
-        _ => None,
-    };
+    let named_day = date::leading(name).map(|spelled| spelled.value);
+    // A private key spans lines, and a part of it is no longer known for one.
+    let masked = secret::redacted(&note.text[note.body..]);
+    let first_line = note.text[..note.body].matches('\n').count() + 1;
     let mut passages: Vec<Passage> = Vec::new();
     let (mut heading, mut open) = ("", false);
-    for (line, (_, text)) in (1..)
-        .zip(note.lines())
-        .filter(|(_, (offset, _))| *offset >= note.body)
-    {
-        let is_heading = text.starts_with('#') && text.trim_start_matches('#').starts_with(' ');
-        let says = !is_heading && text.contains(char::is_alphanumeric);
-        let starts_item = !text.starts_with([' ', '\t']) && entry::after_bullet(text).is_some();
-        match passages.last_mut() {
-            _ if is_heading => heading = text.trim_start_matches(['#', ' ']),
-            Some(last) if says && open && !starts_item => last.text.extend(["\n", text]),
-            _ if says => {
-                let (stamp, text) = entry::read(text, true);
-                let day = stamp
-                    .map(|stamp| stamp.value)
-                    .or_else(|| Some(date::leading(name)?.value))
-                    .and_then(valid);
-                passages.push(Passage {
-                    path: file.to_owned(),
-                    line,
-                    text,
-                    subject: format!("{name}\n{heading}"),
-                    day,
-                    archived,
-                });
-            }
-            _ => {}
+    for (line, text) in (first_line..).zip(masked.lines()) {
+        let was_open = std::mem::replace(&mut open, false);
+        if let Some(title) = title_of(text) {
+            heading = title;
+            continue;
         }
-        open = says;
+        if !text.contains(char::is_alphanumeric) {
+            continue;
+        }
+        open = true;
+        let starts_item = !text.starts_with([' ', '\t']) && entry::after_bullet(text).is_some();
+        if let Some(last) = passages.last_mut().filter(|_| was_open && !starts_item) {
+            last.text.extend(["\n", text]);
+            continue;
+        }
+        let (stamp, text) = entry::read(text, true);
+        passages.push(Passage {
+            path: file.to_owned(),
+            line,
+            text,
+            subject: format!("{name}\n{heading}"),
+            day: match stamp.map(|stamp| stamp.value).or(named_day) {
+                Some(DateValue::Valid(day)) if day <= today => Some(day),
+                _ => None,
+            },
+            archived,
+        });
     }
     passages
+}
+
+fn title_of(line: &str) -> Option<&str> {
+    line.strip_prefix('#')?
+        .trim_start_matches('#')
+        .strip_prefix(' ')
 }

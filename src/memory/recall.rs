@@ -4,18 +4,22 @@ use std::cmp::Reverse;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
 
-use super::hit::{self, Contests, Hit, Standing};
+use super::candidate::{Candidate, day_of};
+use super::hit::{self, Contests, Hit};
 use super::passages::{self, Passage};
-use crate::check::rules::dates;
 use crate::check::rules::lifecycle::Ageing;
 use crate::facts::Query;
-use crate::markdown::entry::Entry;
+use crate::vault::foreign::Search;
 use crate::vault::memories::Memories;
 use crate::vault::memory_note::{MemoryNote, Status};
 use crate::vault::statement::entity_key;
 use crate::vault::{Vault, parallel};
+
+/// What was written down together is mostly about one thing. So a text gains these shares of the
+/// best score of its day, and of the better of its two neighbours on that day.
+const DAY_SHARE: f64 = 0.4;
+const NEIGHBOUR_SHARE: f64 = 0.15;
 
 #[derive(Default)]
 pub struct Filter<'a> {
@@ -27,14 +31,6 @@ pub struct Filter<'a> {
     pub valid_at: Option<Date>,
     /// Whether every note counts, and not only memory.
     pub notes: bool,
-}
-
-/// Something that can be recalled.
-#[derive(Clone, Copy)]
-enum Candidate<'a> {
-    Entry(&'a str, &'a Entry),
-    Memory(usize, &'a MemoryNote),
-    Passage(&'a Passage),
 }
 
 pub struct Recalled {
@@ -52,208 +48,187 @@ pub fn recall(
     ageing: Ageing,
     most: usize,
 ) -> Recalled {
-    let memories = vault.all_memories();
-    let passages = passages::of(vault, &memories, filter.notes, ageing.day);
-    let main = vault
-        .layout
-        .main
-        .as_deref()
-        .zip(vault.layout.content.as_deref());
-    let entries = main.into_iter().flat_map(|(path, main)| {
-        main.entries
-            .iter()
-            .map(move |entry| Candidate::Entry(path, entry))
-    });
-    let notes = memories
-        .all
-        .iter()
-        .enumerate()
-        .map(|(index, memory)| Candidate::Memory(index, memory));
-    let today = ageing.now.to_zoned_datetime(TimeZone::UTC).date();
-    let all = entries
-        .chain(notes)
-        .chain(passages.iter().map(Candidate::Passage));
-    let candidates: Vec<Candidate> = all
-        .filter(|candidate| filter.admits(*candidate, &memories, today))
-        .collect();
+    let today = day_of(ageing.now);
+    let search = if filter.notes {
+        Search::Everywhere
+    } else {
+        Search::Quick
+    };
+    let memories = vault.memories_found_by(search);
+    let passages = passages::of(vault, &memories, filter.notes, today);
+    let mut candidates = candidates(vault, &memories, &passages);
+    candidates.retain(|candidate| filter.admits(*candidate, &memories, today));
     let scores = match query {
         Some(query) => scores(query, &candidates, today),
         None => vec![1.0; candidates.len()],
     };
-    let mut ranked = with_successors(&candidates, scores, &memories);
-    ranked.sort_by_cached_key(|(candidate, score)| {
-        // A memory comes after its successor, and that after its own.
-        let generation = match candidate {
-            Candidate::Memory(index, _) if !memories.is_current(*index) => {
-                1 + memories.line_of_succession(*index).take(64).count()
-            }
-            _ => 0,
-        };
-        (
-            generation,
-            Reverse(score.to_bits()),
-            candidate.authority(),
-            Reverse(candidate.created(today)),
-        )
-    });
-    let contests = if ranked.is_empty() {
-        Contests::new()
-    } else {
-        hit::contests(vault)
+    let ranked = ranked(&candidates, scores, &memories, today);
+    let shown = &ranked[..most.min(ranked.len())];
+    let contests = match shown {
+        [] => Contests::new(),
+        _ => hit::contests(vault),
     };
-    let hit = |(candidate, _): &(Candidate, f64)| match candidate {
+    let hit = |candidate: &Candidate| match *candidate {
         Candidate::Entry(path, entry) => Hit::of_entry(path, entry, today).among(&contests),
-        Candidate::Memory(index, _) => Hit::of_memory(&memories, *index, ageing).among(&contests),
-        Candidate::Passage(passage) => Hit {
-            created: passage.day.map(|day| day.to_string()),
-            standing: if passage.archived {
-                Standing::Stale
-            } else {
-                Standing::Current
-            },
-            ..Hit::new(&passage.path, passage.line, &passage.text, "note")
-        },
+        Candidate::Memory(index, _) => Hit::of_memory(&memories, index, ageing).among(&contests),
+        Candidate::Passage(passage) => Hit::of_passage(passage),
     };
     Recalled {
-        hits: ranked.iter().take(most).map(hit).collect(),
+        hits: shown.iter().map(hit).collect(),
         total: ranked.len(),
     }
 }
 
-fn scores(query: &str, candidates: &[Candidate], today: Date) -> Vec<f64> {
-    let query = Query::new(query);
-    let tally = |candidate: &Candidate| {
-        let day = candidate
-            .created(today)
-            .map(|time| time.to_zoned_datetime(TimeZone::UTC).date());
-        query.tally(&candidate.words(), day)
-    };
-    query.scores(&parallel::map(candidates, 128, tally))
+fn candidates<'a>(
+    vault: &'a Vault,
+    memories: &'a Memories,
+    passages: &'a [Passage],
+) -> Vec<Candidate<'a>> {
+    let mut all = Vec::new();
+    if let (Some(path), Some(main)) = (&vault.layout.main, &vault.layout.content) {
+        all.extend(
+            main.entries
+                .iter()
+                .map(|entry| Candidate::Entry(path, entry)),
+        );
+    }
+    let notes = memories.all.iter().enumerate();
+    all.extend(notes.map(|(index, memory)| Candidate::Memory(index, memory)));
+    all.extend(passages.iter().map(Candidate::Passage));
+    all
 }
 
-/// Those that were found. Whoever finds a superseded memory needs to see what holds instead.
-fn with_successors<'a>(
+fn scores(query: &str, candidates: &[Candidate], today: Date) -> Vec<f64> {
+    let query = Query::new(query);
+    let tally = |candidate: &Candidate| query.tally(&candidate.words(), candidate.day(today));
+    let own = query.scores(&parallel::map(candidates, 128, tally));
+    let days = candidates.chunk_by(|a, b| {
+        a.path() == b.path() && a.day(today).is_some_and(|day| b.day(today) == Some(day))
+    });
+    let mut scores = Vec::with_capacity(own.len());
+    for day in days {
+        let start = scores.len();
+        scores.extend(in_company(&own[start..start + day.len()]));
+    }
+    scores
+}
+
+/// The scores of one day's texts, in order. Company never finds what the query did not.
+fn in_company(own: &[f64]) -> impl Iterator<Item = f64> {
+    let best = own.iter().copied().fold(0.0, f64::max);
+    let at = |index: Option<usize>| index.and_then(|index| own.get(index)).map_or(0.0, |s| *s);
+    own.iter().enumerate().map(move |(index, score)| {
+        let neighbour = at(index.checked_sub(1)).max(at(Some(index + 1)));
+        match *score > 0.0 {
+            true => score + DAY_SHARE * best + NEIGHBOUR_SHARE * neighbour,
+            false => 0.0,
+        }
+    })
+}
+
+/// Those that were found, best first, with all that no longer holds at the end.
+fn ranked<'a>(
     candidates: &[Candidate<'a>],
     scores: Vec<f64>,
     memories: &Memories,
-) -> Vec<(Candidate<'a>, f64)> {
-    let mut inherited = vec![0.0_f64; memories.all.len()];
-    for (candidate, score) in candidates.iter().zip(&scores) {
-        if let Candidate::Memory(index, _) = candidate
-            && let Some(latest) = memories.line_of_succession(*index).take(64).last()
-        {
-            inherited[latest] = inherited[latest].max(*score);
-        }
-    }
-    let scored = candidates
-        .iter()
-        .zip(scores)
-        .map(|(candidate, score)| match candidate {
-            Candidate::Memory(index, _) => (*candidate, score.max(inherited[*index])),
-            _ => (*candidate, score),
-        });
-    scored.filter(|(_, score)| *score > 0.0).collect()
+    today: Date,
+) -> Vec<Candidate<'a>> {
+    let mut scored: Vec<(Candidate, f64)> = candidates.iter().copied().zip(scores).collect();
+    let generations = generations(memories);
+    pass_to_successors(&mut scored, memories, &generations);
+    scored.retain(|(_, score)| *score > 0.0);
+    scored.sort_by_cached_key(|&(candidate, score)| {
+        let generation = match candidate {
+            Candidate::Memory(index, _) => generations[index],
+            _ => 0,
+        };
+        // Positive numbers sort as their bits do.
+        let (score, time) = (score.to_bits(), candidate.learned_by(today));
+        (
+            generation,
+            Reverse(score),
+            candidate.authority(),
+            Reverse(time),
+        )
+    });
+    scored.into_iter().map(|(candidate, _)| candidate).collect()
 }
 
-impl Candidate<'_> {
-    /// All that a query may find it by.
-    fn words(&self) -> String {
-        match self {
-            Candidate::Entry(_, entry) => {
-                [entry.section.subject.as_deref().unwrap_or(""), &entry.text].join("\n")
-            }
-            Candidate::Memory(_, memory) if memory.status == Status::Forgotten => String::new(),
-            Candidate::Memory(_, memory) => {
-                let described = ["title", "name", "description"]
-                    .into_iter()
-                    .filter(|_| !memory.is_own());
-                let described = described.flat_map(|key| memory.note.values(key));
-                let labels = memory
-                    .id
-                    .iter()
-                    .chain(&memory.entity)
-                    .chain(&memory.tags)
-                    .map(String::as_str);
-                labels
-                    .chain(described)
-                    .chain([memory.content()])
-                    .collect::<Vec<_>>()
-                    .join("\n")
-            }
-            Candidate::Passage(passage) => [passage.subject.as_str(), &passage.text].join("\n"),
+/// Zero for a memory that holds, and for any other one more than its successor has.
+fn generations(memories: &Memories) -> Vec<usize> {
+    let mut known: Vec<Option<usize>> = vec![None; memories.all.len()];
+    for first in 0..known.len() {
+        let line = [first]
+            .into_iter()
+            .chain(memories.line_of_succession(first));
+        let unknown: Vec<usize> = line.take_while(|index| known[*index].is_none()).collect();
+        for index in unknown.into_iter().rev() {
+            let of_successor = memories.successor(index).and_then(|next| known[next]);
+            let ended = usize::from(!memories.is_current(index));
+            known[index] = Some(of_successor.unwrap_or(0) + ended);
         }
     }
+    known.into_iter().flatten().collect()
+}
 
-    fn created(&self, today: Date) -> Option<Timestamp> {
-        let day = match self {
-            Candidate::Entry(_, entry) => dates::learned(entry, today),
-            Candidate::Memory(_, memory) => return memory.created,
-            Candidate::Passage(passage) => passage.day,
-        };
-        Some(
-            day?.to_datetime(jiff::civil::Time::midnight())
-                .to_zoned_datetime(TimeZone::UTC)
-                .ok()?
-                .timestamp(),
-        )
+/// Whoever finds a superseded memory needs to see what holds instead.
+fn pass_to_successors(scored: &mut [(Candidate, f64)], memories: &Memories, generations: &[usize]) {
+    let mut passed = vec![0.0_f64; memories.all.len()];
+    for (candidate, score) in scored.iter() {
+        if let Candidate::Memory(index, _) = candidate {
+            passed[*index] = *score;
+        }
     }
-
-    /// Less is more.
-    fn authority(&self) -> Status {
-        match self {
-            Candidate::Memory(_, memory) => memory.status,
-            Candidate::Entry(..) => Status::Working,
-            Candidate::Passage(_) => Status::Scratch,
+    let mut oldest_first: Vec<usize> = (0..passed.len()).collect();
+    oldest_first.sort_by_key(|index| Reverse(generations[*index]));
+    for index in oldest_first {
+        if let Some(next) = memories.successor(index) {
+            passed[next] = passed[next].max(passed[index]);
+        }
+    }
+    for (candidate, score) in scored {
+        if let Candidate::Memory(index, _) = candidate
+            && memories.is_current(*index)
+        {
+            *score = passed[*index];
         }
     }
 }
 
 impl Filter<'_> {
     fn admits(&self, candidate: Candidate, memories: &Memories, today: Date) -> bool {
-        let is_entity = |entity: Option<&str>| {
-            self.entity
-                .is_none_or(|wanted| entity.map(entity_key) == Some(entity_key(wanted)))
-        };
-        let is_tag = |tag: &str, wanted: &str| {
-            entity_key(tag.trim_start_matches('#')) == entity_key(wanted.trim_start_matches('#'))
-        };
-        let in_text = |text: &str| {
-            let tags = || {
-                text.split_whitespace()
-                    .filter(|word| word.starts_with('#'))
-                    .map(|tag| tag.trim_end_matches(['.', ',']))
-            };
-            self.status.is_none()
-                && self
-                    .tags
-                    .iter()
-                    .all(|wanted| tags().any(|tag| is_tag(tag, wanted)))
-        };
-        let fits = match candidate {
-            Candidate::Entry(_, entry) => {
-                is_entity(entry.section.subject.as_deref()) && in_text(&entry.text)
-            }
-            Candidate::Passage(passage) => is_entity(None) && in_text(&passage.text),
-            Candidate::Memory(index, memory) => {
-                // What was retired with nothing in its place has nothing more to say.
-                let replaced = memory.status == Status::Retired
-                    && (memories.successor(index).is_some() || !memory.is_own());
-                self.status
-                    .map_or(memory.status.is_live() || replaced, |wanted| {
-                        memory.status == wanted
-                    })
-                    && is_entity(memory.entity.as_deref())
-                    && self
-                        .tags
-                        .iter()
-                        .all(|wanted| memory.tags.iter().any(|tag| is_tag(tag, wanted)))
-                    && self.valid_at.is_none_or(|day| memory.is_valid_on(day))
-            }
-        };
-        fits && self.since.is_none_or(|since| {
+        let is_entity = |wanted| candidate.entity().map(entity_key) == Some(entity_key(wanted));
+        let tag_key = |tag: &str| entity_key(tag.trim_start_matches('#'));
+        let has_tag = |wanted: &String| {
             candidate
-                .created(today)
-                .is_some_and(|created| created >= since)
-        })
+                .tags()
+                .into_iter()
+                .any(|tag| tag_key(tag) == tag_key(wanted))
+        };
+        let is_recent = |since| {
+            candidate
+                .learned_by(today)
+                .is_some_and(|time| time >= since)
+        };
+        let has_status = match candidate {
+            Candidate::Memory(index, memory) => {
+                self.admits_memory(memory, memories.successor(index).is_some())
+            }
+            _ => self.status.is_none(),
+        };
+        has_status
+            && self.entity.is_none_or(is_entity)
+            && self.tags.iter().all(has_tag)
+            && self.since.is_none_or(is_recent)
+    }
+
+    fn admits_memory(&self, memory: &MemoryNote, has_successor: bool) -> bool {
+        let has_status = match (self.status, memory.status) {
+            (Some(wanted), status) => status == wanted,
+            // What was retired with nothing in its place has nothing more to say.
+            (None, Status::Retired) => has_successor || !memory.is_own(),
+            (None, status) => status.is_live(),
+        };
+        has_status && self.valid_at.is_none_or(|day| memory.is_valid_on(day))
     }
 }

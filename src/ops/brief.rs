@@ -4,11 +4,12 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::budget::Part;
 use super::screen::{Screen, Style};
 use super::{About, Access, Context, Group, Operation, budget, conflicts, recall};
 use crate::error::Result;
 use crate::markdown::text::counted;
-use crate::memory::brief::{self, Briefing};
+use crate::memory::brief::{self, Briefing, Health};
 
 pub const USUAL_BUDGET: usize = 2000;
 
@@ -32,93 +33,84 @@ impl Operation for Brief {
 
     fn run(&self, context: &Context) -> Result<Briefing> {
         let whole = brief::of(&context.vault()?, &context.clock)?;
-        let first = |count, estimated_tokens| Briefing {
-            estimated_tokens,
-            ..whole.first(count)
+        let answer = |part: Part| Briefing {
+            estimated_tokens: part.estimate,
+            ..whole.first(part.items).within(part.longest)
         };
+        let budget = self.budget.unwrap_or(USUAL_BUDGET);
         Ok(budget::fit(
             self,
             context,
-            self.budget.or(Some(USUAL_BUDGET)),
+            Some(budget),
             whole.items(),
-            first,
+            answer,
         ))
     }
 
     fn text(&self, output: &Briefing, screen: &mut Screen) {
-        let health = &output.health;
-        let (entries, memories) = (
-            counted(health.entries, "entry"),
-            counted(health.memories, "memory"),
-        );
-        screen.put(Style::Strong, "Memory: ").plain(format!(
-            "{}; {entries} and {memories}",
-            health.verdict.name()
-        ));
-        let waiting = [
-            (health.pending, "proposal", "waiting"),
-            (health.conflicts, "conflict", "open"),
-        ];
-        for (count, noun, state) in waiting.into_iter().filter(|(count, ..)| *count > 0) {
-            screen.plain(format!("; {} {state}", counted(count, noun)));
-        }
-        screen.end();
+        show_health(&output.health, screen);
         for finding in &output.findings {
-            screen
-                .plain(format!(
-                    "  {} at {}:{}: {}",
-                    finding.rule, finding.path, finding.line, finding.message
-                ))
-                .end();
+            let (rule, path, line) = (finding.rule, &finding.path, finding.line);
+            indented(
+                &format!("{rule} at {path}:{line}: {}", finding.message),
+                screen,
+            );
         }
-        heading("Waiting for a person", &output.pending, screen);
-        for one in &output.pending {
-            screen
-                .plain(
-                    format!(
-                        "  {} {} {}: {}",
-                        one.id,
-                        one.op.name(),
-                        one.path,
-                        one.reason
-                    )
-                    .trim_end_matches([':', ' ']),
-                )
-                .end();
-        }
-        heading("Open conflicts", &output.conflicts, screen);
-        output
-            .conflicts
-            .iter()
-            .for_each(|conflict| conflicts::show(conflict, screen));
-        heading("Canonical facts", &output.canonical, screen);
-        output
-            .canonical
-            .iter()
-            .for_each(|hit| recall::show_hit(hit, screen));
+        section(
+            "Waiting for a person",
+            &output.pending,
+            screen,
+            |one, screen| {
+                let line = format!("{} {} {}: {}", one.id, one.op.name(), one.path, one.reason);
+                indented(line.trim_end_matches([':', ' ']), screen);
+            },
+        );
+        section("Open conflicts", &output.conflicts, screen, conflicts::show);
+        section(
+            "Canonical facts",
+            &output.canonical,
+            screen,
+            recall::show_hit,
+        );
         if let Some(daily) = &output.daily {
-            screen
-                .end()
-                .put(Style::Strong, format!("Last daily note, {}:", daily.path))
-                .end();
-            daily
-                .content
-                .lines()
-                .for_each(|line| _ = screen.plain("  ").plain(line).end());
+            let lines: Vec<&str> = daily.content.lines().collect();
+            let title = format!("Last daily note, {}", daily.path);
+            section(&title, &lines, screen, |line, screen| {
+                indented(line, screen)
+            });
         }
         if output.omitted > 0 {
-            screen
-                .put(
-                    Style::Faint,
-                    format!("… {} more did not fit", output.omitted),
-                )
-                .end();
+            let more = format!("… {} more did not fit", output.omitted);
+            screen.put(Style::Faint, more).end();
         }
     }
 }
 
-fn heading<T>(title: &str, items: &[T], screen: &mut Screen) {
+fn show_health(health: &Health, screen: &mut Screen) {
+    let entries = counted(health.entries, "entry");
+    let memories = counted(health.memories, "memory");
+    screen.put(Style::Strong, "Memory: ");
+    screen.plain(format!(
+        "{}; {entries} and {memories}",
+        health.verdict.name()
+    ));
+    let waiting = [
+        (health.pending, "proposal", "waiting"),
+        (health.conflicts, "conflict", "open"),
+    ];
+    for (count, noun, state) in waiting.into_iter().filter(|(count, ..)| *count > 0) {
+        screen.plain(format!("; {} {state}", counted(count, noun)));
+    }
+    screen.end();
+}
+
+fn section<T>(title: &str, items: &[T], screen: &mut Screen, show: impl Fn(&T, &mut Screen)) {
     if !items.is_empty() {
         screen.end().put(Style::Strong, format!("{title}:")).end();
     }
+    items.iter().for_each(|item| show(item, screen));
+}
+
+fn indented(line: &str, screen: &mut Screen) {
+    screen.plain("  ").plain(line).end();
 }

@@ -5,30 +5,73 @@ use super::screen::Screen;
 use super::{Context, Operation};
 use crate::memory::tokens;
 
-/// The fullest answer within `budget`. `build` makes the answer with its first so many of `items`,
-/// and with its own estimate in it.
+/// Where not everything fits, no item takes more than a quarter of the budget, so that a long one
+/// cannot hide the rest. A sentence is left whole all the same.
+const FEWEST_SHARES: usize = 4;
+const SENTENCE: usize = 30;
+
+/// Which part of an answer to make.
+#[derive(Clone, Copy)]
+pub struct Part {
+    /// Its first so many items.
+    pub items: usize,
+    /// The most tokens of one item's content.
+    pub longest: usize,
+    /// What the answer says that it costs.
+    pub estimate: usize,
+}
+
+/// The fullest answer within `budget` that `build` can make of its `items`.
 pub fn fit<O: Operation>(
     input: &O,
     context: &Context,
     budget: Option<usize>,
     items: usize,
-    build: impl Fn(usize, usize) -> O::Output,
+    build: impl Fn(Part) -> O::Output,
 ) -> O::Output {
-    let cost = |count: usize| {
-        // The estimate is printed too, and takes no more digits than this.
-        let output = build(count, budget.unwrap_or(99_999));
-        if context.prints_json {
-            return tokens::estimate(
-                &envelope(O::ABOUT.name, Ok(serde_json::json!(output))).to_string(),
-            );
-        }
-        let mut screen = Screen::new(false);
-        input.text(&output, &mut screen);
-        tokens::estimate(&screen.finish())
+    // The estimate is printed too, and takes no more digits than this.
+    let estimate = budget.unwrap_or(99_999);
+    let cost = |items: usize, longest: usize| {
+        let output = build(Part {
+            items,
+            longest,
+            estimate,
+        });
+        tokens::estimate(&printed(input, context, &output))
     };
-    let counts: Vec<usize> = (1..=items).collect();
-    let count = budget.map_or(items, |budget| {
-        counts.partition_point(|count| cost(*count) <= budget)
-    });
-    build(count, cost(count))
+    let (items, longest) = match budget {
+        None => (items, usize::MAX),
+        Some(budget) => {
+            let share = (budget / FEWEST_SHARES).max(SENTENCE);
+            let mut lengths = [usize::MAX, budget / 4 * 3, budget / 2].into_iter();
+            match lengths.find(|longest| *longest >= share && cost(items, *longest) <= budget) {
+                Some(longest) => (items, longest),
+                None => {
+                    let counts: Vec<usize> = (1..=items).collect();
+                    (
+                        counts.partition_point(|count| cost(*count, share) <= budget),
+                        share,
+                    )
+                }
+            }
+        }
+    };
+    let estimate = cost(items, longest);
+    build(Part {
+        items,
+        longest,
+        estimate,
+    })
+}
+
+fn printed<O: Operation>(input: &O, context: &Context, output: &O::Output) -> String {
+    if context.prints_json {
+        return format!(
+            "{}\n",
+            envelope(O::ABOUT.name, Ok(serde_json::json!(output)))
+        );
+    }
+    let mut screen = Screen::new(false);
+    input.text(output, &mut screen);
+    screen.finish()
 }

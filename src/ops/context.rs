@@ -79,7 +79,16 @@ impl Context {
         let root = self.root(argument)?;
         match &when.as_of {
             None => Vault::open(&root, profile),
-            Some(when) => past::vault(&Vault::settings_only(&root)?, when, profile),
+            Some(when) => Ok(past::vault(&Vault::settings_only(&root)?, when, profile)?.0),
         }
+    }
+
+    /// As [`Context::vault_as_of`], with the clock as it stood then.
+    pub fn vault_and_clock(&self, when: &AsOf) -> Result<(Vault, Clock)> {
+        let Some(when) = &when.as_of else {
+            return Ok((self.vault()?, self.clock.clone()));
+        };
+        let (vault, time) = past::vault(&Vault::settings_only(&self.root(None)?)?, when, None)?;
+        Ok((vault, self.clock.turned_back_to(time)))
     }
 }

@@ -4,6 +4,7 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::budget::Part;
 use super::input::{AsOf, Paging, Text, day};
 use super::screen::{Screen, Style};
 use super::{About, Access, Context, Group, Operation, budget};
@@ -14,6 +15,8 @@ use crate::memory::recall::{self, Filter};
 use crate::vault::memory_note::Status;
 
 const USUAL_LIMIT: usize = 20;
+/// In tokens.
+const SHORTEST_HIT: usize = 10;
 
 /// Find facts, best first, each marked current, stale, contested or superseded
 #[derive(Args, Deserialize, JsonSchema)]
@@ -73,49 +76,29 @@ impl Operation for Recall {
     type Output = Recollection;
 
     fn run(&self, context: &Context) -> Result<Recollection> {
-        let filter = Filter {
-            entity: self.entity.as_deref(),
-            tags: &self.tag,
-            status: self.status,
-            since: day("--since", &self.since)?.map(|moment| moment.timestamp()),
-            valid_at: day("--valid-at", &self.valid_at)?.map(|moment| moment.date()),
-            notes: self.notes,
-        };
-        let query = self
-            .query
-            .as_ref()
-            .filter(|query| !query.trim().is_empty())
-            .map(Text::said)
-            .transpose()?;
-        let vault = context.vault_as_of(None, None, &self.when)?;
-        let ageing = Ageing::of(&vault, &context.clock)?;
-        let ageing = Ageing {
-            day: filter.valid_at.unwrap_or(ageing.day),
-            ..ageing
-        };
-        // With a budget and no limit, the budget is the limit: no hit is under ten tokens.
-        let limit = self
-            .paging
-            .limit
-            .unwrap_or(self.budget.map_or(USUAL_LIMIT, |tokens| tokens / 10));
-        let found = recall::recall(
-            &vault,
-            query,
-            &filter,
-            ageing,
-            self.paging.offset.saturating_add(limit),
-        );
+        let filter = self.filter()?;
+        let query = self.query.as_ref().filter(|query| !query.trim().is_empty());
+        let query = query.map(Text::said).transpose()?;
+        let (vault, clock) = context.vault_and_clock(&self.when)?;
+        let mut ageing = Ageing::of(&vault, &clock)?;
+        ageing.day = filter.valid_at.unwrap_or(ageing.day);
+        // With a budget and no limit, the budget is the limit.
+        let usual_limit = self
+            .budget
+            .map_or(USUAL_LIMIT, |tokens| tokens / SHORTEST_HIT);
+        let found = recall::recall(&vault, query, &filter, ageing, self.paging.end(usual_limit));
         let hits = found.hits.get(self.paging.offset..).unwrap_or(&[]);
-        let first = |count: usize, estimated_tokens| {
-            let omitted = found.total.saturating_sub(self.paging.offset) - count;
+        let answer = |part: Part| {
+            let shown = hits.iter().take(part.items);
+            let omitted = found.total.saturating_sub(self.paging.offset) - part.items;
             Recollection {
-                memories: hits[..count].to_vec(),
-                estimated_tokens,
+                memories: shown.map(|hit| hit.within(part.longest)).collect(),
+                estimated_tokens: part.estimate,
                 truncated: omitted > 0,
                 omitted,
             }
         };
-        Ok(budget::fit(self, context, self.budget, hits.len(), first))
+        Ok(budget::fit(self, context, self.budget, hits.len(), answer))
     }
 
     fn text(&self, output: &Recollection, screen: &mut Screen) {
@@ -123,65 +106,72 @@ impl Operation for Recall {
         match (output.memories.len(), output.omitted) {
             (0, 0) => screen.lines("nothing was found"),
             (_, 0) => screen,
+            (0, all) => screen.lines(&format!(
+                "{all} found, but the limit or the budget leaves room for none"
+            )),
             (_, more) => screen.put(Style::Faint, format!("… and {more} more")).end(),
         };
     }
 }
 
+impl Recall {
+    fn filter(&self) -> Result<Filter<'_>> {
+        Ok(Filter {
+            entity: self.entity.as_deref(),
+            tags: &self.tag,
+            status: self.status,
+            since: day("--since", &self.since)?.map(|moment| moment.timestamp()),
+            valid_at: day("--valid-at", &self.valid_at)?.map(|moment| moment.date()),
+            notes: self.notes,
+        })
+    }
+}
+
 /// One line on where it came from and how it stands, then its content.
 pub fn show_hit(hit: &Hit, screen: &mut Screen) {
+    let place = || format!("{}:{}", hit.path, hit.line);
+    screen.put(Style::Strong, hit.id.clone().unwrap_or_else(place));
+    screen.put(Style::Faint, format!(" ({}) ", origin(hit)));
+    show_standing(hit, screen);
+    screen.end();
+    let lines = hit.content.lines().filter(|line| !line.trim().is_empty());
+    for line in lines.chain(hit.detail.cut.then_some("…")) {
+        screen.plain("  ").plain(line).end();
+    }
+}
+
+fn origin(hit: &Hit) -> String {
     let detail = &hit.detail;
-    screen.put(
-        Style::Strong,
-        hit.id
-            .clone()
-            .unwrap_or_else(|| format!("{}:{}", hit.path, hit.line)),
-    );
-    let source = hit
-        .source
-        .as_ref()
-        .filter(|source| **source != hit.path)
-        .map(|source| format!("from {source}"));
     let day = hit.created.as_deref().and_then(|created| created.get(..10));
+    let source = hit.source.as_deref().filter(|source| *source != hit.path);
     let facts = [
-        Some(hit.status),
-        detail.entity.as_deref(),
-        day,
-        source.as_deref(),
+        ("", Some(hit.status)),
+        ("", detail.entity.as_deref()),
+        ("", day),
+        ("from ", source),
+        ("valid from ", detail.valid_from.as_deref()),
+        ("valid until ", detail.valid_until.as_deref()),
     ];
-    screen.put(
-        Style::Faint,
-        format!(
-            " ({}) ",
-            facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
-        ),
-    );
-    match hit.standing {
-        Standing::Current => screen.put(Style::Good, "current"),
-        Standing::Stale => screen.put(Style::Warning, "stale"),
-        Standing::Contested => screen
+    let known = facts
+        .into_iter()
+        .filter_map(|(label, fact)| Some(format!("{label}{}", fact?)));
+    known.collect::<Vec<_>>().join(", ")
+}
+
+fn show_standing(hit: &Hit, screen: &mut Screen) {
+    let detail = &hit.detail;
+    match (hit.standing, &detail.superseded_by) {
+        (Standing::Current, _) => screen.put(Style::Good, "current"),
+        (Standing::Stale, _) => screen.put(Style::Warning, "stale"),
+        (Standing::Contested, _) => screen
             .put(Style::Bad, "contested")
             .plain(format!(": {}", detail.conflicts.join(", "))),
-        Standing::Superseded => screen.put(Style::Warning, "superseded"),
+        (Standing::Superseded, None) => screen.put(Style::Warning, "superseded"),
+        (Standing::Superseded, Some(successor)) => screen
+            .put(Style::Warning, "superseded")
+            .plain(format!(" by {successor}")),
     };
-    if let Some(successor) = detail
-        .superseded_by
-        .as_ref()
-        .filter(|_| hit.standing == Standing::Superseded)
-    {
-        screen.plain(format!(" by {successor}"));
-    }
-    detail
-        .doubts
-        .iter()
-        .for_each(|doubt| _ = screen.plain(format!("; {doubt}")));
-    screen.end();
-    for line in hit
-        .content
-        .lines()
-        .filter(|line| !line.trim().is_empty())
-        .chain(detail.cut.then_some("…"))
-    {
-        screen.plain("  ").plain(line).end();
+    for doubt in &detail.doubts {
+        screen.plain(format!("; {doubt}"));
     }
 }

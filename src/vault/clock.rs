@@ -31,6 +31,16 @@ impl Clock {
         Ok(Clock { now })
     }
 
+    /// A time to come leaves it as it is.
+    pub fn turned_back_to(&self, time: Timestamp) -> Clock {
+        match time < self.now() {
+            true => Clock {
+                now: time.to_zoned_datetime(TimeZone::UTC),
+            },
+            false => self.clone(),
+        }
+    }
+
     pub fn now(&self) -> Timestamp {
         self.now.timestamp()
     }

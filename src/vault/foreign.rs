@@ -1,4 +1,4 @@
-//! Finds the memories that other systems wrote, without reading the whole vault.
+//! Finds the memories that other systems wrote, in a large vault without reading all of it.
 
 use super::layout::Role;
 use super::listing::{self, State};
@@ -10,94 +10,116 @@ use super::{Vault, parallel, path};
 const NEUROSTACK: &str = ".neurostack/memories";
 /// A vault with this folder is Daftari's throughout.
 const DAFTARI: &str = ".daftari";
+/// A vault of no more notes and folders than this is quick to read whole.
+const SMALL: usize = 1000;
 /// Daftari keeps its notes by top-level folder, so a look at a few notes of each tells which folders
 /// to read. This many are looked at in all, and at least one in each folder.
 const SAMPLE: usize = 128;
 
-pub fn find(vault: &Vault) -> Vec<MemoryNote> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Search {
+    /// Of a large vault, only the folders where a sample shows any.
+    Quick,
+    Everywhere,
+}
+
+pub fn find(vault: &Vault, search: Search) -> Vec<MemoryNote> {
     let source = &*vault.source;
-    let mut files = vec![];
-    let mut folders = match source.is_folder(DAFTARI) {
-        true => vec![String::new()],
-        false => sampled(vault, &mut files),
+    let reads_all = search == Search::Everywhere || source.is_folder(DAFTARI) || is_small(vault);
+    let mut files = if reads_all {
+        below(vault, "")
+    } else {
+        sampled(vault)
     };
-    folders.extend((!vault.zones.hides(source, NEUROSTACK)).then(|| NEUROSTACK.to_owned()));
-    let walked = folders
-        .iter()
-        .flat_map(|folder| listing::walk(source, &vault.zones, folder, ""));
-    files.extend(
-        walked
-            .filter(|file| file.state == State::Readable)
-            .map(|file| file.path),
-    );
-    let indexed = vault.layout.profile.topics == Topics::Indexed;
-    files.extend(indexed.then(|| vault.guarded_files()).into_iter().flatten());
+    if !vault.zones.hides(source, NEUROSTACK) {
+        files.extend(below(vault, NEUROSTACK));
+    }
+    if vault.layout.profile.topics == Topics::Indexed {
+        files.extend(vault.guarded_files());
+    }
     files.sort();
     files.dedup();
-    parallel::map(&files, 32, |file| read(vault, file))
-        .into_iter()
-        .flatten()
-        .collect()
+    let notes = parallel::map(&files, 32, |file| read(vault, file));
+    notes.into_iter().flatten().collect()
 }
 
 fn read(vault: &Vault, file: &str) -> Option<MemoryNote> {
+    if !path::is_note(file) {
+        return None;
+    }
     let usual = match vault.layout.role(file) {
         Some(Role::Topic) if vault.layout.profile.topics == Topics::Indexed => Some(&CLAUDE),
         Some(Role::Main | Role::Archive | Role::Note) => return None,
         _ => None,
     };
-    MemoryNote::foreign(
-        file,
-        path::is_note(file).then(|| vault.note(file))?.ok()?,
-        usual,
-    )
+    MemoryNote::foreign(file, vault.note(file).ok()?, usual)
 }
 
-/// The top-level folders that hold such notes. If the root does, its notes are added to `files`.
-fn sampled(vault: &Vault, files: &mut Vec<String>) -> Vec<String> {
-    let (notes, folders) = listed(vault, "");
-    let share = (SAMPLE / (folders.len() + 1)).max(1);
-    let any_is_foreign = |notes: &[String]| {
-        notes
-            .iter()
-            .take(share)
-            .any(|file| read(vault, file).is_some())
-    };
-    if any_is_foreign(&notes) {
-        files.extend(notes);
+fn below(vault: &Vault, folder: &str) -> Vec<String> {
+    let files = listing::walk(&*vault.source, &vault.zones, folder, "").into_iter();
+    let readable = files.filter(|file| file.state == State::Readable);
+    readable.map(|file| file.path).collect()
+}
+
+/// Stops counting once it is not.
+fn is_small(vault: &Vault) -> bool {
+    let (mut open, mut count) = (vec![String::new()], 0);
+    while let Some(folder) = open.pop().filter(|_| count <= SMALL) {
+        let folder = Folder::at(vault, &folder);
+        count += folder.notes.len() + folder.folders.len();
+        open.extend(folder.folders);
     }
-    let holds_any = |folder: &String| {
-        let (mut notes, mut below) = listed(vault, folder);
-        while let Some(deeper) = below.first().filter(|_| notes.is_empty()) {
-            (notes, below) = listed(vault, deeper);
-        }
-        any_is_foreign(&notes).then(|| folder.clone())
-    };
-    parallel::map(&folders, 16, holds_any)
-        .into_iter()
-        .flatten()
-        .collect()
+    count <= SMALL
 }
 
-/// The notes and the folders in `folder`, in order.
-fn listed(vault: &Vault, folder: &str) -> (Vec<String>, Vec<String>) {
-    let mut children = vault.source.children(folder).unwrap_or_default();
-    children.retain(|child| !child.name.starts_with(['.', '_']) && child.name != "node_modules");
-    children.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-    let of = |kind: Kind, most: usize| {
-        let wanted = children.iter().filter(|child| {
-            child.kind == kind && (kind == Kind::Folder || path::is_note(&child.name))
-        });
-        wanted
-            .take(most)
-            .map(|child| path::join(folder, &child.name))
-            .filter(|file| !vault.zones.excludes(file))
-            .collect()
+/// The files of the root and of each top-level folder, if a sample of them has such a note.
+fn sampled(vault: &Vault) -> Vec<String> {
+    let root = Folder::at(vault, "");
+    let share = (SAMPLE / (root.folders.len() + 1)).max(1);
+    let any_is_foreign = |notes: &[String]| {
+        let mut sample = notes.iter().step_by(notes.len().div_ceil(share).max(1));
+        sample.any(|file| !vault.zones.excludes(file) && read(vault, file).is_some())
     };
-    let most = if folder.is_empty() {
-        usize::MAX
-    } else {
-        SAMPLE
+    let files_of = |top: &String| {
+        let mut folder = Folder::at(vault, top);
+        while let Some(deeper) = folder.folders.first().filter(|_| folder.notes.is_empty()) {
+            folder = Folder::at(vault, deeper);
+        }
+        any_is_foreign(&folder.notes).then(|| below(vault, top))
     };
-    (of(Kind::File, most), of(Kind::Folder, most))
+    let found = parallel::map(&root.folders, 16, files_of);
+    let mut files: Vec<String> = found.into_iter().flatten().flatten().collect();
+    if any_is_foreign(&root.notes) {
+        files.extend(
+            root.notes
+                .into_iter()
+                .filter(|file| !vault.zones.excludes(file)),
+        );
+    }
+    files
+}
+
+/// The paths in one folder, in order.
+#[derive(Default)]
+struct Folder {
+    notes: Vec<String>,
+    folders: Vec<String>,
+}
+
+impl Folder {
+    fn at(vault: &Vault, at: &str) -> Folder {
+        let mut folder = Folder::default();
+        for child in vault.source.children(at).unwrap_or_default() {
+            let list = match child.kind {
+                _ if child.name.starts_with('.') || child.name == "node_modules" => continue,
+                Kind::Folder => &mut folder.folders,
+                Kind::File if path::is_note(&child.name) => &mut folder.notes,
+                _ => continue,
+            };
+            list.push(path::join(at, &child.name));
+        }
+        folder.notes.sort_unstable();
+        folder.folders.sort_unstable();
+        folder
+    }
 }

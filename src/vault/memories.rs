@@ -30,7 +30,11 @@ impl Vault {
 
     /// Those, and the notes of other systems.
     pub fn all_memories(&self) -> Memories {
-        let (own, foreign) = (self.memories(), foreign::find(self));
+        self.memories_found_by(foreign::Search::Quick)
+    }
+
+    pub fn memories_found_by(&self, search: foreign::Search) -> Memories {
+        let (own, foreign) = (self.memories(), foreign::find(self, search));
         let all = own
             .all
             .iter()

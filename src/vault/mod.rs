@@ -14,7 +14,7 @@ pub mod discover;
 mod disk;
 mod enclosing;
 mod fields;
-mod foreign;
+pub mod foreign;
 mod gitignore;
 pub mod globs;
 pub mod hosts;

@@ -1,6 +1,7 @@
 //! Seeded vaults: the same bytes in every run.
 
 mod history;
+mod memories;
 mod memory;
 mod note;
 mod prose;
@@ -8,5 +9,6 @@ mod random;
 mod vault;
 
 pub use history::{transaction_id, transactions};
+pub use memories::memories;
 pub use memory::repetitive_memory;
 pub use vault::vault;

@@ -4,6 +4,7 @@ mod check;
 mod guard;
 mod hook;
 mod ledger;
+mod memory;
 
 use crate::Result;
 use crate::row::Row;
@@ -12,7 +13,13 @@ use crate::workspace::Workspace;
 /// A row's name and how to build it. Only the rows that are asked for generate their vaults.
 pub type Listed = (&'static str, fn(&Workspace) -> Result<Row>);
 
-const GROUPS: &[&[Listed]] = &[check::ROWS, guard::ROWS, hook::ROWS, ledger::ROWS];
+const GROUPS: &[&[Listed]] = &[
+    check::ROWS,
+    guard::ROWS,
+    hook::ROWS,
+    ledger::ROWS,
+    memory::ROWS,
+];
 
 pub fn matching(filter: &str) -> Result<Vec<Listed>> {
     let (chosen, others): (Vec<_>, Vec<_>) = GROUPS

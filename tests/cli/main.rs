@@ -3,6 +3,7 @@
 mod accept;
 mod anchors;
 mod awkward_files;
+mod brief;
 mod contract;
 mod dates;
 mod discovery;
@@ -45,6 +46,7 @@ mod old_findings;
 mod output;
 mod profiles;
 mod reading;
+mod recall;
 mod remote;
 mod restore;
 mod review;

@@ -14,6 +14,7 @@ mod process;
 mod renames;
 mod repo;
 mod tree;
+mod version;
 mod write;
 
 pub use commit::Commit;
@@ -24,4 +25,5 @@ pub use objects::Oid;
 pub use renames::Version;
 pub use repo::Repo;
 pub use tree::{Blob, Difference, Mode};
+pub use version::version;
 pub use write::{Identity, NewCommit};

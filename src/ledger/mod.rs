@@ -10,7 +10,7 @@ pub mod caller;
 pub mod change;
 mod checks;
 mod commit;
-mod crash;
+pub mod crash;
 mod decide;
 pub mod diff;
 pub mod file;

@@ -13,6 +13,7 @@ mod context;
 mod contract;
 mod decide;
 mod diff;
+mod doctor;
 pub mod envelope;
 mod explain;
 mod findings;
@@ -67,6 +68,7 @@ pub const REGISTRY: &[Definition] = &[
     Definition::of::<restore::Restore>(),
     Definition::of::<accept::Accept>(),
     Definition::of::<setup::Setup>(),
+    Definition::of::<doctor::Doctor>(),
     Definition::of::<merge_driver::MergeDriver>(),
     Definition::of::<init::Init>(),
     Definition::of::<add::Add>(),

@@ -71,6 +71,29 @@ pub fn remove(repo: &Repo) -> Result<Vec<Step>> {
     Ok(steps)
 }
 
+/// Whether the guard runs before a commit.
+pub enum Presence {
+    Absent,
+    /// The hook is there, and git does not run it.
+    Off,
+    /// By this program.
+    Runs(String),
+}
+
+pub fn presence(repo: &Repo) -> Result<Presence> {
+    let hooks = Hooks::of(repo)?;
+    let is_managed = hooks.manager().is_some_and(|m| m.settings(hooks.top).1);
+    let legacy = || hooks.manager().and(script::program(&hooks.text(LEGACY)));
+    let program = script::program(&hooks.text(HOOK)).or_else(legacy);
+    Ok(match program {
+        // The manager may bring a memvet of its own.
+        _ if is_managed => Presence::Runs(String::new()),
+        None => Presence::Absent,
+        Some(_) if !is_executable(&hooks.folder.join(HOOK)) => Presence::Off,
+        Some(program) => Presence::Runs(program),
+    })
+}
+
 /// A repository's hooks folder.
 struct Hooks<'a> {
     repo: &'a Repo,
@@ -296,7 +319,7 @@ fn write_executable(path: &Path, text: &str) -> io::Result<()> {
     }
 }
 
-fn is_executable(path: &Path) -> bool {
+pub fn is_executable(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|metadata| {
         #[cfg(unix)]
         if std::os::unix::fs::MetadataExt::mode(&metadata) & 0o111 == 0 {

@@ -4,6 +4,8 @@
 
 use std::path::Path;
 
+use super::hosts::launch::Launch;
+
 const LINES: &str = include_str!("pre-commit.sh");
 const START: &str = "# >>> memvet";
 const END: &str = "# <<< memvet\n";
@@ -54,6 +56,20 @@ pub fn quoted(path: &Path) -> String {
 pub fn without_guard(hook: &str) -> Option<String> {
     let (before, rest) = hook.split_once(START)?;
     Some(format!("{before}{}", rest.split_once(END)?.1))
+}
+
+/// The memvet that `hook` runs the guard with, by memvet's lines or by a person's.
+pub fn program(hook: &str) -> Option<String> {
+    let named = commands(hook).find_map(|line| line.strip_prefix("memvet="));
+    let by_hand = || {
+        let mut lines = commands(hook).filter(|l| l.contains("memvet") && l.contains("guard"));
+        let line = Launch::parse(lines.next()?);
+        let mut words = [line.program].into_iter().chain(line.arguments);
+        words.find(|word| word.contains("memvet"))
+    };
+    named
+        .map(|word| Launch::parse(word).program)
+        .or_else(by_hand)
 }
 
 pub fn is_shell(hook: &str) -> bool {

@@ -1,10 +1,12 @@
 //! Installs memvet into other programs, and takes it out again. Each job reports its steps.
 
 mod areas;
+pub mod doctor;
 mod first_commit;
 pub mod git_hook;
 mod hook_managers;
 mod hook_script;
+pub mod hosts;
 pub mod init;
 mod ledger_files;
 pub mod merge_driver;

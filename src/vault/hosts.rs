@@ -42,6 +42,14 @@ pub struct Host {
     pub project_settings: &'static str,
     /// The same for every project, from the home folder.
     pub user_settings: &'static str,
+    /// The file that lists its MCP servers, from the project's root.
+    pub mcp_settings: &'static str,
+    /// Whether it is known to start a server in the project's folder.
+    pub serves_in_project: bool,
+    /// Where it finds the project's skill named memvet.
+    pub skill: &'static str,
+    /// What a person must do before it runs a new hook.
+    pub consent: Option<&'static str>,
     pub shape: Shape,
     pub events: [(Moment, &'static str); 4],
     /// Matches the tools that read files, write files or run commands.
@@ -69,6 +77,10 @@ pub static HOSTS: [Host; 4] = [
         title: "Claude Code",
         project_settings: ".claude/settings.json",
         user_settings: ".claude/settings.json",
+        mcp_settings: ".mcp.json",
+        serves_in_project: true,
+        skill: ".claude/skills/memvet/SKILL.md",
+        consent: None,
         shape: Shape::Nested,
         events: CLAUDE_EVENTS,
         tool_matcher: "Write|Edit|MultiEdit|NotebookEdit|Read|Grep|Glob|Bash|PowerShell",
@@ -83,6 +95,10 @@ pub static HOSTS: [Host; 4] = [
         title: "Codex",
         project_settings: ".codex/hooks.json",
         user_settings: ".codex/hooks.json",
+        mcp_settings: ".codex/config.toml",
+        serves_in_project: true,
+        skill: ".agents/skills/memvet/SKILL.md",
+        consent: Some("Codex skips a new or changed hook until you trust it: open `/hooks` there"),
         shape: Shape::Nested,
         events: CLAUDE_EVENTS,
         tool_matcher: "apply_patch|Bash",
@@ -99,6 +115,10 @@ pub static HOSTS: [Host; 4] = [
         title: "Gemini CLI",
         project_settings: ".gemini/settings.json",
         user_settings: ".gemini/settings.json",
+        mcp_settings: ".gemini/settings.json",
+        serves_in_project: true,
+        skill: ".gemini/skills/memvet/SKILL.md",
+        consent: None,
         shape: Shape::Nested,
         events: [
             (Moment::SessionStart, "SessionStart"),
@@ -119,6 +139,10 @@ pub static HOSTS: [Host; 4] = [
         title: "Cursor",
         project_settings: ".cursor/hooks.json",
         user_settings: ".cursor/hooks.json",
+        mcp_settings: ".cursor/mcp.json",
+        serves_in_project: false,
+        skill: ".cursor/skills/memvet/SKILL.md",
+        consent: None,
         shape: Shape::Flat,
         events: [
             (Moment::SessionStart, "sessionStart"),

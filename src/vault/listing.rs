@@ -82,6 +82,11 @@ fn hide_second_names(files: &mut [File], linked: &[(String, PathBuf)], zones: &Z
     }
 }
 
+/// Whether a file or folder of this name holds no notes.
+pub fn is_passed_over(name: &str) -> bool {
+    name.starts_with('.') || NEVER_WALKED.contains(&name)
+}
+
 /// The name that a cloud placeholder such as `.Note.md.icloud` stands for.
 pub fn evicted_name(name: &str) -> Option<&str> {
     name.strip_prefix('.')?.strip_suffix(".icloud")
@@ -142,7 +147,7 @@ impl Walker<'_> {
             return;
         }
         let path = path::join(folder, &child.name);
-        let passed_over = child.name.starts_with('.') || NEVER_WALKED.contains(&&*child.name);
+        let passed_over = is_passed_over(&child.name);
         if passed_over && path != self.wanted && path::below(self.wanted, &path).is_none() {
             return;
         }

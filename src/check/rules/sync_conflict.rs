@@ -29,6 +29,13 @@ const MARKS: [&str; 5] = [
 ];
 const SYNCTHING: &str = ".sync-conflict-";
 
+/// Whether a file's name says that it is a conflict copy.
+pub fn is_marked(name: &str) -> bool {
+    let remark = name.split_once('(').map(|(_, rest)| rest.to_lowercase());
+    remark.is_some_and(|remark| MARKS.iter().any(|mark| remark.contains(mark)))
+        || name.contains(SYNCTHING)
+}
+
 fn judge(around: &Surroundings, findings: &mut Vec<Finding>) {
     let resolver = &around.resolver;
     let exists = |file: String| {
@@ -41,12 +48,7 @@ fn judge(around: &Surroundings, findings: &mut Vec<Finding>) {
         .iter()
         .filter(|file| file.state != State::Excluded)
     {
-        let name = path::name(&file.path);
-        let remark = name
-            .split_once('(')
-            .map(|(_, remark)| remark.to_lowercase());
-        let marked = remark.is_some_and(|remark| MARKS.iter().any(|mark| remark.contains(mark)));
-        if marked || name.contains(SYNCTHING) {
+        if is_marked(path::name(&file.path)) {
             findings.push(Finding::new(
                 &SYNC_CONFLICT,
                 &file.path,

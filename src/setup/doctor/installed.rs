@@ -1,0 +1,144 @@
+//! What `setup` installs: whether it is there, and whether the program that it names is.
+
+use std::collections::BTreeSet;
+use std::env;
+use std::path::{Path, PathBuf};
+
+use super::{Diagnosis, Scene, Status};
+use crate::error::Result;
+use crate::ledger::store::{Place, Store};
+use crate::setup::git_hook::{self, Presence, is_executable};
+use crate::setup::hosts::launch::Launch;
+use crate::setup::hosts::{Part, project};
+use crate::vault::discover;
+use crate::vault::hosts::{HOSTS, Host};
+
+pub fn git_hook(scene: &Scene) -> Result<Diagnosis> {
+    let store = Store::in_repository(&scene.vault)?;
+    let is_external = scene.store().is_ok_and(|s| s.place == Place::External);
+    let Some(store) = store.filter(|_| !is_external) else {
+        return Ok(Status::Skipped.because("no repository holds this vault's history"));
+    };
+    let again = "run `memvet setup --git-hook`";
+    Ok(match git_hook::presence(&store.repo)? {
+        Presence::Absent => Status::Warn
+            .because("no pre-commit hook runs the guard, so a commit can lose memory")
+            .mend(again),
+        Presence::Off => Status::Warn
+            .because("the pre-commit hook is not executable, so git passes over it")
+            .mend(again),
+        Presence::Runs(program) if exists(&program) => {
+            Status::Ok.because("the guard runs before each commit")
+        }
+        Presence::Runs(program) if exists("memvet") => Status::Warn
+            .because(format!(
+                "{program} is missing; the hook uses the memvet on PATH"
+            ))
+            .mend(again),
+        Presence::Runs(program) => Status::Fail
+            .because(format!(
+                "the hook runs {program}, which is missing, so commits fail"
+            ))
+            .mend(again),
+    })
+}
+
+pub fn host_hooks(scene: &Scene) -> Result<Diagnosis> {
+    let none = Status::Info
+        .because("no host runs memvet in this project")
+        .mend("run `memvet setup --host claude`, or codex, gemini or cursor");
+    Ok(of_all_hosts(scene, Part::Hooks).unwrap_or(none))
+}
+
+pub fn servers(scene: &Scene) -> Result<Diagnosis> {
+    let none = Status::Skipped.because("no host's settings name memvet's server");
+    Ok(of_all_hosts(scene, Part::Server).unwrap_or(none))
+}
+
+/// As bad as the worst, with a line for each.
+fn of_all_hosts(scene: &Scene, part: Part) -> Option<Diagnosis> {
+    let all = HOSTS.iter().filter_map(|host| of_host(scene, part, host));
+    all.reduce(|a, b| Diagnosis {
+        status: a.status.max(b.status),
+        detail: format!("{}\n{}", a.detail, b.detail),
+        remediation: [a.remediation, b.remediation]
+            .into_iter()
+            .flatten()
+            .reduce(|a, b| format!("{a}\n{b}")),
+    })
+}
+
+/// `None` if this host does not use memvet.
+fn of_host(scene: &Scene, part: Part, host: &Host) -> Option<Diagnosis> {
+    let own = scene.project.join(part.file(host));
+    let flag = if part == Part::Server { " --mcp" } else { "" };
+    let again = format!("run `memvet setup --host {}{flag}`", host.name);
+    let mut events = BTreeSet::new();
+    for file in files(&own, part, host) {
+        let shown = scene.show(&file);
+        let text = project::read(&file).ok().flatten().unwrap_or_default();
+        let found = match part.find(&text, host) {
+            Ok(found) => found,
+            Err(_) if !text.contains("memvet") => continue,
+            Err(cause) => {
+                let detail = format!("{shown} names memvet, but {cause}");
+                return Some(Status::Fail.because(detail).mend(format!("mend {shown}")));
+            }
+        };
+        for (event, launch) in found {
+            if let Some(missing) = missing_from(&launch) {
+                let detail = format!("{shown} names {missing}, which is missing");
+                let by_hand = format!("correct that path in {shown}");
+                let is_own = file == own && Path::new(missing).is_absolute();
+                let way = if is_own { again } else { by_hand };
+                return Some(Status::Fail.because(detail).mend(way));
+            }
+            events.insert(event);
+        }
+    }
+    let mut lacking = host.events.map(|(_, event)| event).to_vec();
+    lacking.retain(|event| part == Part::Hooks && !events.contains(*event));
+    events.first()?;
+    Some(match lacking.is_empty() {
+        true => Status::Ok.because(format!("set up for {}", host.title)),
+        false => Status::Warn
+            .because(format!(
+                "{} has no hook for {}",
+                host.title,
+                lacking.join(", ")
+            ))
+            .mend(again),
+    })
+}
+
+/// Hooks add up from the project's file, its local twin and the user's.
+fn files(own: &Path, part: Part, host: &Host) -> Vec<PathBuf> {
+    let mut files = vec![own.to_owned()];
+    if part == Part::Hooks {
+        files.push(own.with_extension("local.json"));
+        files.extend(discover::home().map(|home| home.join(host.user_settings)));
+    }
+    files
+}
+
+/// The program or the vault, if it is not there.
+fn missing_from(launch: &Launch) -> Option<&str> {
+    let is_gone = |vault: &&str| Path::new(vault).is_absolute() && !Path::new(vault).is_dir();
+    match exists(&launch.program) {
+        true => launch.vault().filter(is_gone),
+        false => Some(&launch.program),
+    }
+}
+
+/// A path that only the host or its shell can work out gets the benefit of the doubt.
+fn exists(program: &str) -> bool {
+    let path = Path::new(program);
+    if path.is_absolute() {
+        return program.contains("${") || is_executable(path);
+    }
+    let name = format!("{program}{}", env::consts::EXE_SUFFIX);
+    let folders = env::var_os("PATH").unwrap_or_default();
+    program.is_empty()
+        || program.contains(['/', '$'])
+        || env::split_paths(&folders).any(|folder| is_executable(&folder.join(&name)))
+}

@@ -1,0 +1,155 @@
+//! Says what is wrong with a vault's set-up, and how to mend it. It changes nothing.
+
+mod installed;
+mod sync;
+mod vault;
+mod writes;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::git;
+use crate::ledger::store::Store;
+use crate::vault::config::Config;
+use crate::vault::{Disk, Vault};
+
+/// What must be sound for a check to mean anything.
+#[derive(Clone, Copy)]
+enum Needs {
+    Nothing,
+    Settings,
+    SettingsAndGit,
+}
+
+type Test = fn(&Scene) -> Result<Diagnosis>;
+
+const CHECKS: [(&str, Needs, Test); 13] = [
+    ("git", Needs::Nothing, vault::git),
+    ("settings", Needs::Nothing, vault::settings),
+    ("history", Needs::SettingsAndGit, vault::history),
+    ("private-folders", Needs::Settings, vault::private_folders),
+    ("snapshot", Needs::SettingsAndGit, vault::snapshot),
+    ("git-hook", Needs::SettingsAndGit, installed::git_hook),
+    ("host-hooks", Needs::Nothing, installed::host_hooks),
+    ("mcp", Needs::Nothing, installed::servers),
+    ("git-lock", Needs::SettingsAndGit, writes::git_locks),
+    ("transaction", Needs::SettingsAndGit, writes::transaction),
+    ("held-writes", Needs::Settings, writes::held),
+    ("cloud-sync", Needs::SettingsAndGit, sync::cloud_folder),
+    ("sync-copies", Needs::SettingsAndGit, sync::copies),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// It does not apply, or depends on a check that failed.
+    Skipped,
+    Ok,
+    Info,
+    Warn,
+    Fail,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Check {
+    pub name: &'static str,
+    #[serde(flatten)]
+    pub diagnosis: Diagnosis,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Diagnosis {
+    pub status: Status,
+    pub detail: String,
+    /// How to mend it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remediation: Option<String>,
+}
+
+impl Status {
+    fn because(self, detail: impl Into<String>) -> Diagnosis {
+        Diagnosis {
+            status: self,
+            detail: detail.into(),
+            remediation: None,
+        }
+    }
+}
+
+impl Diagnosis {
+    fn mend(self, remediation: impl Into<String>) -> Diagnosis {
+        Diagnosis {
+            remediation: Some(remediation.into()),
+            ..self
+        }
+    }
+
+    fn of_error(error: Error) -> Diagnosis {
+        Status::Fail.because(error.message).mend(error.hint)
+    }
+}
+
+/// What the checks look at.
+struct Scene {
+    /// With the defaults in place of settings that are invalid.
+    vault: Vault,
+    project: PathBuf,
+    settings: Result<()>,
+    git: Result<String>,
+    store: Result<Store>,
+}
+
+impl Scene {
+    fn store(&self) -> Result<&Store> {
+        self.store.as_ref().map_err(Error::clone)
+    }
+
+    /// From the vault, if it is inside.
+    fn show(&self, path: &Path) -> String {
+        let short = path.strip_prefix(&self.vault.root).unwrap_or(path);
+        short.display().to_string()
+    }
+
+    /// The failed check that stands in the way.
+    fn lacks(&self, needs: Needs) -> Option<&'static str> {
+        match needs {
+            Needs::Nothing => None,
+            _ if self.settings.is_err() => Some("settings"),
+            Needs::SettingsAndGit if self.git.is_err() => Some("git"),
+            _ => None,
+        }
+    }
+}
+
+/// Checks the vault at `root`, and the hosts' settings in `project`.
+pub fn examine(root: &Path, project: PathBuf) -> Vec<Check> {
+    let vault = Vault::read_leniently(root, Arc::new(Disk::new(root)));
+    let scene = Scene {
+        settings: Vault::settings_only(root).and(Config::read(&*vault.source).map(drop)),
+        git: git::version(),
+        store: Store::of(&vault),
+        project,
+        vault,
+    };
+    let check = |(name, needs, test): (&'static str, Needs, Test)| {
+        let diagnosis = match scene.lacks(needs) {
+            Some(first) => Status::Skipped.because(format!("`{first}` must be mended first")),
+            None => test(&scene).unwrap_or_else(Diagnosis::of_error),
+        };
+        Check { name, diagnosis }
+    };
+    CHECKS.map(check).into()
+}
+
+/// The first few of `names`.
+fn listed(names: &[String]) -> String {
+    const SHOWN: usize = 5;
+    match names.split_at_checked(SHOWN) {
+        Some((first, rest @ [_, ..])) => format!("{} and {} more", first.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}

@@ -1,0 +1,103 @@
+//! Writes that were cut short or put off, and locks that would stop the next one.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::thread;
+use std::time::Duration;
+
+use super::{Diagnosis, Scene, Status, listed, sync};
+use crate::error::Result;
+use crate::ledger::store::{Place, Store};
+use crate::ledger::{crash, waiting};
+use crate::markdown::text::counted;
+
+/// Git holds a lock for a moment, or for as long as a person writes a commit message.
+const MOMENT: Duration = Duration::from_millis(300);
+const STALE_AFTER: Duration = Duration::from_secs(10 * 60);
+
+/// Keeps writers out while it looks. `None` if one is at work.
+fn when_idle<T>(store: &Store, look: impl FnOnce() -> T) -> Option<T> {
+    let lock = File::open(store.run.join("lock")).ok();
+    let is_held = |lock: &File| matches!(lock.try_lock_shared(), Err(fs::TryLockError::WouldBlock));
+    (!lock.as_ref().is_some_and(is_held)).then(look)
+}
+
+fn at_work() -> Diagnosis {
+    Status::Info.because("memvet is writing right now")
+}
+
+/// The command that makes a writer mend what another left.
+fn recovery(store: &Store) -> &'static str {
+    match store.place {
+        Place::Provisional => "the next `memvet add` or `append` finishes it or rolls it back",
+        _ => "run `memvet sweep`, which finishes it or rolls it back",
+    }
+}
+
+pub fn transaction(scene: &Scene) -> Result<Diagnosis> {
+    let store = scene.store()?;
+    Ok(match when_idle(store, || crash::location(store).exists()) {
+        None => at_work(),
+        Some(false) => Status::Ok.because("none is unfinished"),
+        Some(true) => Status::Fail
+            .because("a write was cut short, so files may be half changed")
+            .mend(recovery(store)),
+    })
+}
+
+pub fn git_locks(scene: &Scene) -> Result<Diagnosis> {
+    let store = scene.store()?;
+    let Some(mut locks) = when_idle(store, || locks(store)) else {
+        return Ok(at_work());
+    };
+    if !locks.is_empty() {
+        thread::sleep(MOMENT);
+        locks.retain(|lock| lock.exists());
+    }
+    let age = |lock: &PathBuf| fs::metadata(lock).ok()?.modified().ok()?.elapsed().ok();
+    let is_stale = locks.iter().filter_map(age).any(|age| age > STALE_AFTER);
+    let names = listed(&Vec::from_iter(locks.iter().map(|lock| scene.show(lock))));
+    let way = match crash::location(store).exists() {
+        true => "mend `transaction` first, which clears memvet's own locks".to_owned(),
+        false => format!("if no git command is running, delete {names}"),
+    };
+    Ok(match is_stale {
+        _ if locks.is_empty() => Status::Ok.because("none is left behind"),
+        true => Status::Fail
+            .because(format!("{names} has stopped commits for over ten minutes"))
+            .mend(way),
+        false => Status::Warn
+            .because(format!("{names} stops commits"))
+            .mend(way),
+    })
+}
+
+/// Those on the index, `HEAD` and the branches.
+fn locks(store: &Store) -> Vec<PathBuf> {
+    let (own, common) = (&store.repo.git_dir, &store.repo.common_dir);
+    let mut locks = vec![
+        own.join("index.lock"),
+        own.join("HEAD.lock"),
+        common.join("packed-refs.lock"),
+        common.join("reftable/tables.list.lock"),
+    ];
+    let is_lock = |name: &str| name.ends_with(".lock");
+    locks.extend(sync::named_below(&common.join("refs/heads"), is_lock));
+    locks.retain(|lock| lock.exists());
+    locks
+}
+
+pub fn held(scene: &Scene) -> Result<Diagnosis> {
+    let waiting = waiting::summaries(&scene.vault);
+    Ok(match waiting.iter().filter(|one| one.held).count() {
+        0 => Status::Ok.because("none"),
+        count => Status::Warn
+            .because(format!(
+                "{} held, as git could take no commit",
+                counted(count, "write")
+            ))
+            .mend(
+                "once git is free, run `memvet sweep` on their branch; `memvet pending` lists them",
+            ),
+    })
+}

@@ -1,0 +1,124 @@
+//! The folder that a host is started in, and changes to its settings files that can be taken back.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use super::launch::Launch;
+use super::receipt;
+use crate::error::{Error, Result};
+use crate::ledger::file;
+use crate::vault::discover;
+
+pub struct Project {
+    pub root: PathBuf,
+    pub vault: PathBuf,
+}
+
+impl Project {
+    /// The repository that `folder` is in, else `folder`. A repository of the home folder does not
+    /// count: settings there would hold for every project.
+    pub fn root_of(folder: &Path) -> PathBuf {
+        let top = discover::repository_root(folder);
+        let top = top.filter(|top| Some(*top) != discover::home().as_deref());
+        top.unwrap_or(folder).to_owned()
+    }
+
+    /// This memvet with `arguments`, and with the vault if a host might not find it.
+    pub fn launch(&self, arguments: &[&str], name_vault: bool) -> Result<Launch> {
+        let binary = env::current_exe().map_err(|cause| Error::io("find memvet itself", cause))?;
+        let text = |path: &Path| {
+            let unfit = || Error::io(format!("name {}", path.display()), "it is not UTF-8");
+            path.to_str().map(str::to_owned).ok_or_else(unfit)
+        };
+        let mut arguments: Vec<String> = arguments.iter().map(|&word| word.to_owned()).collect();
+        if name_vault || self.vault != self.root {
+            arguments.extend(["--vault".to_owned(), text(&self.vault)?]);
+        }
+        let program = text(&binary)?;
+        Ok(Launch { program, arguments })
+    }
+
+    pub fn open(&self, name: &str) -> Result<Settings, String> {
+        let named = self.root.join(name);
+        let path = discover::place(&named).map_err(|error| error.message)?;
+        let text = read(&path)?;
+        if text.is_none() && named.ancestors().any(|p| p.is_symlink() && !p.exists()) {
+            return Err("it is behind a symlink that leads nowhere".to_owned());
+        }
+        let root = self.root.clone();
+        Ok(Settings { root, path, text })
+    }
+}
+
+/// `None` if there is no such file.
+pub fn read(path: &Path) -> Result<Option<String>, String> {
+    use io::ErrorKind::{NotADirectory, NotFound};
+    let text = fs::metadata(path).and_then(|metadata| match metadata.is_file() {
+        true => fs::read_to_string(path),
+        false => Err(io::Error::other("not a regular file")),
+    });
+    match text {
+        Ok(text) => Ok(Some(text)),
+        Err(cause) if matches!(cause.kind(), NotFound | NotADirectory) => Ok(None),
+        Err(cause) => Err(format!("it cannot be read ({cause})")),
+    }
+}
+
+/// One of a project's files, as it was read.
+pub struct Settings {
+    root: PathBuf,
+    /// With its symlinks resolved.
+    path: PathBuf,
+    pub text: Option<String>,
+}
+
+impl Settings {
+    /// `strip` takes all that is memvet's out of a text. An empty `new` is no file.
+    pub fn change(&self, new: &str, strip: impl Fn(&str) -> String) -> Result<(), String> {
+        if !self.path.starts_with(&self.root) {
+            let real = self.path.display();
+            return Err(format!("it leads out of the project, to {real}"));
+        }
+        let original = |bare: String| {
+            let noted = receipt::original(&self.path, &bare);
+            noted.or((!bare.is_empty()).then_some(bare))
+        };
+        let bare = strip(new);
+        if bare == new {
+            self.write(original(bare).as_deref())?;
+            receipt::discard(&self.path);
+            return Ok(());
+        }
+        let before = self.text.as_ref().and_then(|old| match strip(old) {
+            same if same == *old => Some(same),
+            bare => original(bare),
+        });
+        match before.filter(|before| *before != bare || bare.is_empty()) {
+            Some(before) => receipt::save(&self.path, &bare, &before).map_err(|e| e.message)?,
+            None => receipt::discard(&self.path),
+        }
+        self.write(Some(new))
+    }
+
+    fn write(&self, text: Option<&str>) -> Result<(), String> {
+        let folders = self.path.ancestors().skip(1);
+        let mut folders = folders.take_while(|folder| *folder != self.root);
+        let is_empty = |folder: &&Path| fs::read_dir(folder).is_ok_and(|mut f| f.next().is_none());
+        let Some(text) = text else {
+            fs::remove_file(&self.path).map_err(|e| format!("it cannot be removed ({e})"))?;
+            let stays = |folder: &&Path| {
+                receipt::original(folder, "").is_some() || fs::remove_dir(folder).is_err()
+            };
+            folders
+                .find(stays)
+                .filter(is_empty)
+                .inspect(|folder| receipt::discard(folder));
+            return Ok(());
+        };
+        if let Some(empty) = folders.find(is_empty) {
+            receipt::save(empty, "", "").map_err(|error| error.message)?;
+        }
+        file::replace(&self.path, text.as_bytes())
+            .map_err(|cause| format!("it cannot be written ({cause})"))
+    }
+}

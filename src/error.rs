@@ -84,8 +84,7 @@ impl Code {
     fn retriable(self) -> bool {
         matches!(
             self,
-            Code::NotFound
-                | Code::ApprovalRequired
+            Code::ApprovalRequired
                 | Code::StaleHash
                 | Code::DestinationExists
                 | Code::TextNotFound

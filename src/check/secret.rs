@@ -126,13 +126,24 @@ pub fn find(text: &str) -> Vec<Secret> {
     secrets
 }
 
-/// How much of `rest` ends an escape: in pasted JSON or a URL, a key follows `\n` or `%3D`.
+/// How much of `rest` ends an escape: in pasted JSON or a URL, a key follows `\n` or `%3D`,
+/// and in a pasted log, a colour.
 fn escape_length(before: &[u8], rest: &[u8]) -> usize {
     match (before.last(), rest) {
         (Some(b'\\'), [b'n' | b'r' | b't', ..]) => 1,
         (Some(b'%'), [b'0' | b'2' | b'3', low, ..]) if low.is_ascii_hexdigit() => 2,
+        (Some(b'[' | b';'), _) => colour_length(before, rest).unwrap_or(0),
         _ => 0,
     }
+}
+
+fn colour_length(before: &[u8], rest: &[u8]) -> Option<usize> {
+    let digits = rest.iter().take(4).position(|b| !b.is_ascii_digit())?;
+    let mut opening = before
+        .iter()
+        .rev()
+        .skip_while(|b| b.is_ascii_digit() || **b == b';');
+    (rest[digits] == b'm' && opening.by_ref().take(2).eq(b"[\x1b")).then_some(digits + 1)
 }
 
 /// `text` with each secret masked.

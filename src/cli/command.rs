@@ -22,13 +22,12 @@ pub struct Globals {
     /// Confirm as a person, where there is no terminal to ask on
     #[arg(long, short = 'y', global = true)]
     pub yes: bool,
-    /// The session that a write belongs to, or that `log` lists; by default MEMVET_SESSION or the host's
+    /// A write's session, or the one that `log` lists; by default MEMVET_SESSION
     #[arg(long, global = true, value_name = "ID")]
     pub session: Option<String>,
 }
 
-const EXIT_CODES: &str = "Exit codes: 0 healthy, done or queued; 1 degraded or refused; \
-    2 breach (`check` only); 3 could not do the job.";
+const EXIT_CODES: &str = "Exit codes: 0 healthy, done or queued; 1 degraded or refused; 2 breach (`check` only); 3 failed.";
 
 /// Run an operation on JSON input, and print its JSON reply
 #[derive(Args)]
@@ -40,7 +39,7 @@ pub struct Call {
     input: String,
 }
 
-/// Serve the operations to an agent over the Model Context Protocol, on stdin and stdout
+/// Serve an agent over the Model Context Protocol, on stdin and stdout
 #[derive(Args)]
 pub struct Mcp {
     /// Also offer vault_propose_edit, which takes a unified diff
@@ -75,15 +74,25 @@ const SURFACES: [Row; 3] = [
 
 impl Call {
     pub fn input(&self) -> Result<Value> {
-        const MOST_BYTES: u64 = 16 * 1024 * 1024;
-        let parsed = match self.input.as_str() {
-            "-" => serde_json::from_reader(io::stdin().lock().take(MOST_BYTES)),
-            text => serde_json::from_str(text),
-        };
-        parsed.map_err(|cause| {
-            Error::new(
-                Code::InvalidArgs,
-                format!("the input is not JSON of at most 16 MiB: {cause}"),
+        const MOST_BYTES: usize = 16 * 1024 * 1024;
+        let mut bytes = self.input.clone().into_bytes();
+        if self.input == "-" {
+            bytes.clear();
+            let read = io::stdin()
+                .take(MOST_BYTES as u64 + 1)
+                .read_to_end(&mut bytes);
+            read.map_err(|cause| Error::io("read stdin", cause))?;
+        }
+        let invalid = |message: String, hint| Error::new(Code::InvalidArgs, message, hint);
+        if bytes.len() > MOST_BYTES {
+            return Err(invalid(
+                "the input is over 16 MiB".into(),
+                "split it over several calls",
+            ));
+        }
+        serde_json::from_slice(&bytes).map_err(|cause| {
+            invalid(
+                format!("the input is not JSON: {cause}"),
                 "write it like {\"limit\": 5}",
             )
         })
@@ -147,6 +156,8 @@ fn attach(root: Command, name: &'static str, command: Command) -> Command {
         }
         Some((parent, _)) => root.subcommand(
             Command::new(parent)
+                .about("Ask a person to approve a change; each subcommand has its own --help")
+                .arg_required_else_help(true)
                 .subcommand_required(true)
                 .subcommand(command),
         ),

@@ -1,6 +1,7 @@
 //! The command line: decodes the arguments, calls an operation, and prints its answer.
 
 mod command;
+mod help;
 mod print;
 mod usage;
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::error::{Error, Exit, Result};
 use crate::ops::Answer;
-use crate::ops::envelope::envelope;
+use crate::ops::envelope::{envelope, line};
 use crate::ops::screen::Screen;
 
 pub struct Printer<'a> {
@@ -15,7 +15,7 @@ pub struct Printer<'a> {
 impl Printer<'_> {
     pub fn answer(&self, answer: &dyn Answer) -> Result<Exit> {
         let text = if self.json {
-            format!("{}\n", envelope(self.command, Ok(answer.data()?)))
+            line(&envelope(self.command, Ok(answer.data()?))) + "\n"
         } else {
             let mut screen = Screen::for_stream(&io::stdout());
             answer.text(&mut screen);
@@ -38,7 +38,11 @@ impl Printer<'_> {
         let exit = error.code.exit();
         // If an error cannot be printed either, the exit code is all that is left to say.
         let _ = if self.json {
-            writeln!(io::stdout(), "{}", envelope(self.command, Err(error)))
+            writeln!(
+                io::stdout(),
+                "{}",
+                line(&envelope(self.command, Err(error)))
+            )
         } else {
             let mut screen = Screen::for_stream(&io::stderr());
             screen.error(&error);

@@ -1,10 +1,14 @@
 //! Arguments that do not parse. clap would exit with 2, which here means a breach.
 
+use std::io::{self, IsTerminal, Write};
+
 use clap::error::ErrorKind;
 
+use super::help;
 use super::print::Printer;
+use crate::check::secret;
 use crate::error::{Code, Error, Exit};
-use crate::ops::REGISTRY;
+use crate::ops::{REGISTRY, screen};
 
 /// The first word that is no flag, nor the value of one.
 pub fn command_word<'a>(words: &[&'a str]) -> Option<&'a str> {
@@ -33,7 +37,10 @@ pub fn report(error: &clap::Error, words: &[&str]) -> Exit {
     );
     if asked_for || (!json && error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand) {
         // A closed pipe is the reader's choice.
-        let _ = error.print();
+        let _ = match asked_for {
+            true => print_help(error, io::stdout()),
+            false => print_help(error, io::stderr()),
+        };
         return if asked_for { Exit::Done } else { Exit::Failed };
     }
     let typed = |name: &&str| {
@@ -51,10 +58,19 @@ pub fn report(error: &clap::Error, words: &[&str]) -> Exit {
     Printer { command, json }.error(Error::new(Code::InvalidArgs, cause(error), hint))
 }
 
+fn print_help(help: &clap::Error, mut stream: impl IsTerminal + Write) -> io::Result<()> {
+    let help = match screen::wants_colour(&stream) {
+        true => help.render().ansi().to_string(),
+        false => help.render().to_string(),
+    };
+    stream.write_all(help::folded(&help).as_bytes())
+}
+
 /// clap's own words, less its usage line. They quote the argument, which may be huge or a secret.
 fn cause(error: &clap::Error) -> String {
     const MOST: usize = 400;
     let rendered = error.render().to_string();
+    let rendered = secret::redacted(&rendered);
     let cause = rendered
         .split("\nUsage:")
         .next()

@@ -29,6 +29,10 @@ pub fn check(vault: &Vault, op: Op, plan: &Plan, today: Date) -> Result<Checked>
     if op.records_a_known_state() {
         return Ok(Checked::default());
     }
+    for file in plan.files.iter().filter(|file| file.before.is_none()) {
+        let old_name = file.moved_from.as_deref().unwrap_or("").as_bytes();
+        ensure_no_new_secret("the new file's name", file.path.as_bytes(), &[old_name])?;
+    }
     let mut warnings = Vec::new();
     for file in plan.files.iter().filter(|file| path::is_note(&file.path)) {
         let origin = file

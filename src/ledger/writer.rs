@@ -101,7 +101,12 @@ impl<'a> Writer<'a> {
             actor,
         };
         let said = [&*request.reason, &request.actor, &request.session].join("\n");
-        checks::ensure_no_new_secret("the reason", said.as_bytes(), &[]).map(|()| request)
+        checks::ensure_no_new_secret(
+            "the reason, the agent's name or the session",
+            said.as_bytes(),
+            &[],
+        )
+        .map(|()| request)
     }
 
     /// Applies, queues or refuses `change`.

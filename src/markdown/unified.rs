@@ -97,7 +97,10 @@ fn hunk(
     while left != [0, 0] {
         let line = lines.next().ok_or(MISCOUNTED)?;
         // Editors strip the one space of an empty context line.
-        let (sign, text) = line.split_at_checked(1).unwrap_or((" ", line));
+        let (sign, text) = match line {
+            "" => (" ", ""),
+            _ => line.split_at_checked(1).ok_or(MISCOUNTED)?,
+        };
         let sides = match sign {
             " " => [true, true],
             "-" => [true, false],

@@ -10,7 +10,7 @@ use std::io::{self, BufRead, Read, Write};
 
 use self::protocol::Server;
 use crate::error::Exit;
-use crate::ops::Context;
+use crate::ops::{Context, envelope};
 
 const MOST_BYTES: usize = 16 * 1024 * 1024;
 
@@ -36,7 +36,8 @@ pub fn serve(context: Context, allow_raw_diff: bool) -> Exit {
             Err(_) => return Exit::Failed,
         };
         // A client that has gone needs no answer.
-        if reply.is_some_and(|reply| writeln!(io::stdout(), "{reply}").is_err()) {
+        if reply.is_some_and(|reply| writeln!(io::stdout(), "{}", envelope::line(&reply)).is_err())
+        {
             return Exit::Done;
         }
     }

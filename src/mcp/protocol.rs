@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::tool::Tool;
 use super::tools::TOOLS;
 use crate::error::{self, Result};
-use crate::ops::Context;
+use crate::ops::{Context, envelope, screen};
 use crate::vault::clock::Clock;
 
 /// Its requests carry their version and need no opening.
@@ -13,6 +13,8 @@ const MODERN: &str = "2026-07-28";
 /// These open with `initialize`. Newest first.
 const LEGACY: [&str; 3] = ["2025-11-25", "2025-06-18", "2025-03-26"];
 const META: &str = "io.modelcontextprotocol/";
+/// A reply can be a hundred times the size of its request, and a batch's are all held at once.
+const LONGEST_BATCH: usize = 1000;
 const INSTRUCTIONS: &str = include_str!("instructions.md");
 
 const PARSE_ERROR: i32 = -32700;
@@ -43,7 +45,10 @@ fn reply(id: &Value, outcome: Result<Value, Fault>) -> Value {
 pub fn oversized() -> Value {
     reply(
         &Value::Null,
-        Err(fault(INVALID_REQUEST, "the message is over 16 MiB")),
+        Err(fault(
+            INVALID_REQUEST,
+            "the message is over 16 MiB; send less at a time",
+        )),
     )
 }
 
@@ -55,6 +60,13 @@ impl Server {
             Err(cause) => Some(reply(
                 &Value::Null,
                 Err(fault(PARSE_ERROR, format!("the line is not JSON: {cause}"))),
+            )),
+            Ok(Value::Array(batch)) if batch.len() > LONGEST_BATCH => Some(reply(
+                &Value::Null,
+                Err(fault(
+                    INVALID_REQUEST,
+                    format!("a batch may hold {LONGEST_BATCH} messages at most"),
+                )),
             )),
             Ok(Value::Array(batch))
                 if !batch.is_empty() && batch.iter().all(|one| version(one).is_null()) =>
@@ -145,14 +157,18 @@ impl Server {
             given @ Value::Object(_) => given.clone(),
             _ => return Err(fault(INVALID_PARAMS, "`arguments` is not an object")),
         };
-        let text = |value: &Value| json!([{"type": "text", "text": value.to_string()}]);
+        let text = |value: &Value| json!([{"type": "text", "text": envelope::line(value)}]);
         Ok(
-            match error::without_panic(|| tool.call(arguments, &self.context_now()?)) {
+            match error::without_panic(|| tool.call(arguments, &self.context_now()?))
+                .map(envelope::masked)
+            {
                 Ok(result) => {
                     json!({"content": text(&result), "structuredContent": result, "isError": false})
                 }
                 // Some clients check structured content against a schema even here, and hide the message.
-                Err(error) => json!({"content": text(&json!({"error": error})), "isError": true}),
+                Err(error) => {
+                    json!({"content": text(&json!({"error": screen::presentable(&error)})), "isError": true})
+                }
             },
         )
     }

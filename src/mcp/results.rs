@@ -83,6 +83,18 @@ pub fn remembered(call: &Call) -> Result<Value> {
     ))
 }
 
+pub fn distilled(call: &Call) -> Result<Value> {
+    if call.input["from"] == json!([]) {
+        let hint = "give the ids of the memories that it was drawn from";
+        return Err(Error::new(
+            Code::InvalidSource,
+            "there are no sources",
+            hint,
+        ));
+    }
+    call.data().map(queued)
+}
+
 pub fn recalled(call: &Call) -> Result<Value> {
     // An undone memory leaves no note behind.
     if call.input["status"] == "reverted" {
@@ -100,18 +112,7 @@ pub fn recalled(call: &Call) -> Result<Value> {
 
 /// Memories alone, newest first. They come by authority, which is how the room for content is spent.
 fn listed(call: &Call) -> Result<Value> {
-    let limit = call
-        .input
-        .get("limit")
-        .map_or(Some(USUAL_MEMORIES), Value::as_u64)
-        .filter(|limit| *limit > 0);
-    let limit = limit.ok_or_else(|| {
-        Error::new(
-            Code::InvalidArgs,
-            "`limit` is not a number above 0",
-            "leave it out to get 100",
-        )
-    })?;
+    let limit = call.input["limit"].as_u64().unwrap_or(USUAL_MEMORIES);
     let mut all = call.data_for(with(call.input.clone(), json!({"limit": u32::MAX})))?;
     let is_wanted = |hit: &Value| match hit["status"].as_str() {
         Some("entry" | "note") => false,
@@ -153,9 +154,6 @@ pub fn replaced(call: &Call) -> Result<Value> {
         .as_object_mut()
         .and_then(|input| input.remove("replacements"))
         .unwrap_or_default();
-    let known = json!({"properties": {"old_text": {}, "new_text": {}, "expected_occurrences": {}}});
-    rows(&mut replacements)
-        .try_for_each(|one| crate::ops::schema::ensure_known_keys(&known, one))?;
     let mut column = |key: &str, usual: Value| -> Vec<Value> {
         rows(&mut replacements)
             .map(|one| one.get(key).unwrap_or(&usual).clone())

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Result};
 use crate::ops::{self, Access, Context, Definition, schema};
 
 pub struct Tool {
@@ -114,26 +114,15 @@ impl Tool {
     }
 
     pub fn call(&self, mut arguments: Value, context: &Context) -> Result<Value> {
-        schema::ensure_known_keys(&self.schema(), &arguments)?;
-        let mut input = Map::new();
-        for argument in self.arguments {
-            match arguments
-                .get_mut(argument.name)
-                .map(Value::take)
-                .unwrap_or_default()
-            {
-                given if argument.required && (given.is_null() || given == "") => {
-                    let message = format!("`{}` is missing", argument.name);
-                    return Err(Error::new(
-                        Code::InvalidArgs,
-                        message,
-                        "see the tool's input schema",
-                    ));
-                }
-                Value::Null => {}
-                given => _ = input.insert(argument.key.to_owned(), given),
-            }
-        }
+        // Models fill in what they do not mean with an empty string.
+        let given = arguments.as_object_mut().into_iter().flatten();
+        given
+            .filter(|(_, value)| *value == "")
+            .for_each(|(_, value)| *value = Value::Null);
+        schema::conform(&self.schema(), &mut arguments)?;
+        let renamed =
+            |one: &Argument| Some((one.key.to_owned(), arguments.get_mut(one.name)?.take()));
+        let input: Map<String, Value> = self.arguments.iter().filter_map(renamed).collect();
         (self.run)(&Call {
             definition: self.definition()?,
             input: input.into(),

@@ -65,7 +65,7 @@ pub const TOOLS: &[Tool] = &[
                 optional("tag").shaped(one_tag),
                 optional("status").shaped(status),
                 optional("since"),
-                optional("limit"),
+                optional("limit").shaped(|| json!({"type": "integer", "minimum": 1})),
                 optional("budget"),
             ],
         )
@@ -86,19 +86,22 @@ pub const TOOLS: &[Tool] = &[
             ],
         )
     },
-    write(
-        "memory_distill",
-        "distill",
-        "Keep a conclusion that cites the memories it was drawn from. It turns stale if one of them changes.",
-        &[
-            CONTENT,
-            required("sources").to("from"),
-            REASON,
-            optional("entity"),
-            optional("confidence"),
-            optional("score"),
-        ],
-    ),
+    Tool {
+        run: results::distilled,
+        ..tool(
+            "memory_distill",
+            "distill",
+            "Keep a conclusion that cites the memories it was drawn from. It turns stale if one of them changes.",
+            &[
+                CONTENT,
+                required("sources").to("from"),
+                REASON,
+                optional("entity"),
+                optional("confidence"),
+                optional("score"),
+            ],
+        )
+    },
     Tool {
         destructive: true,
         run: |call| results::done(call, "revised"),

@@ -120,7 +120,7 @@ impl Operation for Log {
         name: "conflicts log",
         group: Group::Memories,
         access: Access::Write,
-        example: "mem_5143b02b MEMORY.md:12 --reason 'Heating needs mains power.'",
+        example: "mem_5143b02ba7c2 MEMORY.md:12 --reason 'Heating needs mains power.'",
     };
     type Output = Outcome;
 

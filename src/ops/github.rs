@@ -1,7 +1,7 @@
 //! Findings as GitHub's workflow commands, which annotate a pull request.
 
 use super::screen::Screen;
-use crate::check::Finding;
+use crate::check::{Finding, secret};
 use crate::vault::path;
 use crate::vault::settings::Class;
 
@@ -29,17 +29,17 @@ pub fn annotate(findings: &[Finding], folder: &str, screen: &mut Screen) {
                 .join("\n"),
         );
         let (line, rule) = (finding.line, finding.rule);
-        screen
-            .plain(format!(
-                "::{level} file={file},line={line},title=memvet {rule}::{message}"
-            ))
-            .end();
+        screen.workflow_command(&format!(
+            "::{level} file={file},line={line},title=memvet {rule}::{message}"
+        ));
     }
 }
 
 /// With no line break left, and no `##[`, text from a note cannot start a command of its own.
 fn escaped(text: &str) -> String {
-    text.replace('%', "%25")
+    // Masking comes first: with its line breaks escaped, a private key would not look like one.
+    secret::redacted(text)
+        .replace('%', "%25")
         .replace('\r', "%0D")
         .replace('\n', "%0A")
         .replace("##[", "## [")

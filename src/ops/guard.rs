@@ -53,7 +53,7 @@ pub struct Guarded {
     pub allowed: bool,
     pub findings: Vec<Objection>,
     /// What kept the guard from working as it was set up to.
-    pub warnings: Vec<String>,
+    pub notices: Vec<String>,
     /// The snapshot or commit that the files on disk were held against.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub against: Option<String>,
@@ -107,7 +107,7 @@ impl Guard {
         let root = context.root_or_its_place()?;
         let watch = Watch::new(&root, &context.clock)?;
         let Some(mut reference) = watch.reference()? else {
-            output.warnings.push(
+            output.notices.push(
                 "there is no snapshot or commit to compare with; run `memvet snapshot`".into(),
             );
             return Ok(());
@@ -196,8 +196,8 @@ impl Guarded {
                 .map(|loss| loss.ways())
                 .unwrap_or_default(),
         );
-        let warning = ruling.warning.filter(|new| !self.warnings.contains(new));
-        self.warnings.extend(warning);
+        let warning = ruling.warning.filter(|new| !self.notices.contains(new));
+        self.notices.extend(warning);
         let objection = |finding| Objection::new(finding, &ruling.vault, scene.commit());
         let findings = ruling.judgement.into_findings();
         self.findings.extend(findings.into_iter().map(objection));

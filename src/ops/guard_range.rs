@@ -94,7 +94,7 @@ impl Guarded {
         let (id, approver) = (&transaction.id, transaction.approved_by());
         let passes = is_undo || (trusts && approver.is_some());
         if !passes {
-            self.warnings.extend(approver.map(|name| {
+            self.notices.extend(approver.map(|name| {
                 format!("{id} says that {name} approved it; `--trust-approvals` takes its word")
             }));
             return Ok(());

@@ -1,6 +1,5 @@
 //! `init`: gives a vault a ledger, once its plan is confirmed.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
@@ -8,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::screen::{Screen, Style};
-use super::{About, Access, Context, Group, Operation, setup};
-use crate::error::{Error, Exit, Result};
+use super::{About, Access, Context, Group, Operation, setup, terminal};
+use crate::error::{Exit, Result};
 use crate::setup::init::Plan;
 use crate::setup::{State, Step};
 use crate::vault::discover;
@@ -47,7 +46,7 @@ pub struct Initialised {
     vault: String,
     profile: ProfileName,
     steps: Vec<Step>,
-    warnings: Vec<String>,
+    notices: Vec<String>,
     /// Whether a person saw the plan at a prompt already.
     #[serde(skip)]
     asked: bool,
@@ -75,7 +74,7 @@ impl Operation for Init {
             vault: root.display().to_string(),
             profile: plan.vault.layout.profile.name,
             steps: plan.steps(State::Planned),
-            warnings: plan.warnings.clone(),
+            notices: plan.warnings.clone(),
             asked: !context.caller.yes && context.caller.on_terminal,
         };
         if context.caller.yes || (output.asked && confirm(&output)?) {
@@ -115,21 +114,16 @@ fn show(output: &Initialised, screen: &mut Screen) {
     screen.put(Style::Strong, &output.vault);
     screen.lines(format!(" (profile {})", output.profile.as_str()));
     setup::show_steps(&output.steps, screen);
-    for warning in &output.warnings {
+    for warning in &output.notices {
         screen.put(Style::Warning, "warning: ").lines(warning);
     }
     screen.end();
 }
 
-/// Asks on stderr, so that stdout holds the answer alone.
 fn confirm(plan: &Initialised) -> Result<bool> {
-    let mut screen = Screen::new(false);
-    show(plan, &mut screen);
-    screen.plain("No note will be changed. Go ahead? [y/N] ");
-    let mut answer = String::new();
-    io::stderr()
-        .write_all(screen.finish().as_bytes())
-        .and_then(|()| io::stdin().read_line(&mut answer))
-        .map_err(|cause| Error::io("ask at the terminal", cause))?;
-    Ok(matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
+    let answer = terminal::ask(|screen| {
+        show(plan, screen);
+        screen.plain("No note will be changed. Go ahead? [y/N] ");
+    })?;
+    Ok(answer.is_some_and(|answer| matches!(&*answer.to_lowercase(), "y" | "yes")))
 }

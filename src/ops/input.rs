@@ -14,6 +14,7 @@ use crate::ledger::replace::Replacement;
 use crate::vault::clock;
 
 const MOST_BYTES: usize = 1024 * 1024;
+const TOO_LONG: &str = "a text may be 1 MiB at most, so send it in parts";
 
 /// A text argument. On the command line, `-` alone stands for what is on stdin.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -25,11 +26,7 @@ impl TryFrom<String> for Text {
     type Error = String;
 
     fn try_from(text: String) -> Result<Text, String> {
-        match text {
-            _ if text.len() > MOST_BYTES => Err("a text may be 1 MiB at most".into()),
-            _ if text.contains('\0') => Err("a text may hold no NUL character".into()),
-            _ => Ok(Text(text)),
-        }
+        Text::flaw(&text).map_or(Ok(Text(text)), |flaw| Err(flaw.into()))
     }
 }
 
@@ -48,13 +45,23 @@ impl FromStr for Text {
         let too_long = bytes.len() > MOST_BYTES;
         match String::from_utf8(bytes) {
             Ok(text) => text.try_into(),
-            Err(_) if too_long => Err("a text may be 1 MiB at most".into()),
+            Err(_) if too_long => Err(TOO_LONG.into()),
             Err(_) => Err("the text on stdin is not UTF-8".into()),
         }
     }
 }
 
 impl Text {
+    /// Why `text` can be no argument, if so.
+    pub fn flaw(text: &str) -> Option<&'static str> {
+        match text.len() > MOST_BYTES {
+            true => Some(TOO_LONG),
+            false => text
+                .contains('\0')
+                .then_some("a text may hold no NUL character"),
+        }
+    }
+
     /// The text of an argument that must say something. As it may start with `-`, a flag that does
     /// not exist lands here too, and must not be stored as a fact.
     pub fn said(&self) -> Result<&str> {
@@ -87,7 +94,7 @@ impl Deref for Text {
 /// The state of the vault to read.
 #[derive(Args, Clone, Default, Deserialize, JsonSchema)]
 pub struct AsOf {
-    /// Read the vault as its history had it: a commit, a transaction, or an ISO date or time
+    /// The vault as it was at a commit, a transaction, or an ISO date or time
     #[arg(long, value_name = "REV|DATE")]
     #[serde(default)]
     pub as_of: Option<String>,

@@ -125,7 +125,7 @@ macro_rules! about {
 }
 
 impl Operation for Revise {
-    about!("revise", "mem_379114ee --old '$1,350' --new '$1,420'");
+    about!("revise", "mem_379114eea7c2 --old '$1,350' --new '$1,420'");
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         let mut writer = context.ledger_writer()?;
@@ -148,7 +148,7 @@ impl Operation for Revise {
 }
 
 impl Operation for Promote {
-    about!("promote", "mem_379114ee working");
+    about!("promote", "mem_379114eea7c2 working");
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         let status = match self.status {
@@ -164,7 +164,7 @@ impl Operation for Promote {
 impl Operation for Retire {
     about!(
         "retire",
-        "mem_1d50fe39 --superseded-by mem_4b31edbf --reason 'The supplier changed.'"
+        "mem_1d50fe39a7c2 --superseded-by mem_4b31edbfa7c2 --reason 'The supplier changed.'"
     );
 
     fn run(&self, context: &Context) -> Result<Outcome> {
@@ -176,7 +176,7 @@ impl Operation for Retire {
 }
 
 impl Operation for Forget {
-    about!("forget", "mem_d37e7094 --reason 'The errand is done.'");
+    about!("forget", "mem_d37e7094a7c2 --reason 'The errand is done.'");
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         step(context, &self.id, &self.reason, |target| target.forget())
@@ -184,7 +184,7 @@ impl Operation for Forget {
 }
 
 impl Operation for Reconfirm {
-    about!("reconfirm", "mem_379114ee");
+    about!("reconfirm", "mem_379114eea7c2");
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         step(context, &self.id, &self.reason, |target| {

@@ -9,6 +9,7 @@ mod brief;
 mod budget;
 mod check;
 mod conflicts;
+mod constraints;
 mod context;
 mod contract;
 mod decide;

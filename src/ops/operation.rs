@@ -7,8 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::screen::Screen;
-use super::{Context, schema};
-use crate::check::finding::shown;
+use super::{Context, constraints, schema};
 use crate::error::{Code, Error, Exit, Result};
 
 /// An operation is the type of its input. Its doc comments are its help and its schema's text.
@@ -114,25 +113,14 @@ impl Definition {
 }
 
 fn from_json<O: Operation>(mut input: Value) -> Result<O> {
-    let schema = schema::of_input::<O>();
-    schema::ensure_known_keys(&schema, &input)?;
-    // Where a flag may be repeated, one value will do for a list of one.
-    for (key, value) in input.as_object_mut().into_iter().flatten() {
-        if schema["properties"][key]["type"] == "array" && !value.is_array() {
-            *value = Some(value.take())
-                .into_iter()
-                .filter(|one| !one.is_null())
-                .collect();
-        }
-    }
-    serde_json::from_value(input).map_err(|cause| {
+    schema::conform(&schema::of_input::<O>(), &mut input)?;
+    let invalid = |cause: String| {
         let hint = format!("`memvet contract '{}'` gives the schema", O::ABOUT.name);
-        Error::new(
-            Code::InvalidArgs,
-            shown(&format!("the input does not fit: {cause}")),
-            hint,
-        )
-    })
+        Error::new(Code::InvalidArgs, cause, hint)
+    };
+    constraints::check(O::augment_args(Command::new("memvet")), &input).map_err(invalid)?;
+    serde_json::from_value(input)
+        .map_err(|cause| invalid(format!("the input does not fit: {cause}")))
 }
 
 fn call<O: Operation>(input: O, context: &Context) -> Result<Box<dyn Answer>> {

@@ -8,6 +8,7 @@ use super::input::Paging;
 use super::log::minute;
 use super::screen::{Screen, Style};
 use super::{About, Access, Context, Group, Operation, diff, findings};
+use crate::check::secret;
 use crate::error::Result;
 use crate::ledger::proposal;
 use crate::ledger::store::Store;
@@ -113,7 +114,9 @@ pub fn byline(summary: &Summary, screen: &mut Screen) {
     }
     let who = format!("  {}, {}  ", summary.actor, minute(&summary.created));
     screen.put(Style::Faint, who);
-    screen.plain(excerpt(&summary.reason, 100)).end();
+    screen
+        .plain(excerpt(&secret::redacted(&summary.reason), 100))
+        .end();
 }
 
 /// All that a person needs to decide on one proposal.

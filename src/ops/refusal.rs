@@ -50,7 +50,7 @@ impl Objection {
 }
 
 pub fn show(input: &Guard, output: &Guarded, screen: &mut Screen) {
-    for warning in &output.warnings {
+    for warning in &output.notices {
         screen.put(Style::Warning, "warning: ").plain(warning).end();
     }
     for one in &output.approved {

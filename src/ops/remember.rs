@@ -173,7 +173,7 @@ impl Operation for Distill {
         name: "distill",
         group: Group::Memories,
         access: Access::Write,
-        example: "'The shed is costed and has a supplier.' --from mem_379114ee mem_4b31edbf",
+        example: "'The shed is costed and has a supplier.' --from mem_379114eea7c2 mem_4b31edbfa7c2",
     };
     type Output = Outcome;
 

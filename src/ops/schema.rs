@@ -1,9 +1,10 @@
-//! JSON Schemas from the operations' own types.
+//! JSON Schemas from the operations' own types, and JSON input held against them.
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::Value;
 
+use super::input::Text;
 use crate::error::{Code, Error, Result};
 use crate::vault::nearest;
 
@@ -31,32 +32,79 @@ fn of<T: JsonSchema>(mut settings: SchemaSettings) -> Value {
     schema.to_value()
 }
 
-/// Refuses a key that `schema` does not have, and offers the one that was probably meant.
-pub fn ensure_known_keys(schema: &Value, input: &Value) -> Result<()> {
-    let Some(given) = input.as_object() else {
-        return Err(Error::new(
-            Code::InvalidArgs,
+/// Refuses input that `schema` does not describe, naming the key. Null counts as absent, and one
+/// value will do for a list of one.
+pub fn conform(schema: &Value, input: &mut Value) -> Result<()> {
+    let Some(given) = input.as_object_mut() else {
+        return Err(invalid(
             "the input is not a JSON object",
             "write it like {\"limit\": 5}",
         ));
     };
-    let known: Vec<&str> = schema["properties"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(key, _)| key.as_str())
-        .collect();
-    match given.keys().find(|key| !known.contains(&key.as_str())) {
-        None => Ok(()),
-        Some(key) if known.is_empty() => Err(Error::new(
-            Code::InvalidArgs,
-            format!("there is no argument `{key}`"),
-            "it takes none",
-        )),
-        Some(key) => Err(Error::new(
-            Code::InvalidArgs,
-            format!("there is no argument `{key}`"),
-            nearest::suggest(key, &known),
-        )),
+    let properties = &schema["properties"];
+    if let Some(key) = given.keys().find(|key| properties.get(key).is_none()) {
+        let known = properties.as_object().into_iter().flatten();
+        let hint = match &known.map(|(key, _)| key.as_str()).collect::<Vec<_>>()[..] {
+            [] => "it takes none".to_owned(),
+            known => nearest::suggest(key, known),
+        };
+        return Err(invalid(format!("there is no argument `{key}`"), hint));
     }
+    given.retain(|_, value| !value.is_null());
+    let required = words(&schema["required"]);
+    if let Some(key) = required.iter().find(|key| !given.contains_key(**key)) {
+        let hint = format!("these are required: {}", required.join(", "));
+        return Err(invalid(format!("the input lacks `{key}`"), hint));
+    }
+    given
+        .iter_mut()
+        .try_for_each(|(key, value)| conform_value(key, &properties[key], value))
+}
+
+fn conform_value(key: &str, schema: &Value, value: &mut Value) -> Result<()> {
+    let kind = words(&schema["type"]).first().copied().unwrap_or_default();
+    let choices = words(&schema["enum"]);
+    let least = schema["minimum"].as_u64().unwrap_or(0);
+    let wanted = match (kind, &mut *value) {
+        ("array", Value::Array(items)) => {
+            return items
+                .iter_mut()
+                .try_for_each(|item| conform_value(key, &schema["items"], item));
+        }
+        ("array", _) => {
+            *value = vec![value.take()].into();
+            return conform_value(key, schema, value);
+        }
+        ("object", Value::Object(_)) => return conform(schema, value),
+        ("string", Value::String(text)) if choices.is_empty() || choices.contains(&&**text) => {
+            let refused = |flaw| {
+                invalid(
+                    format!("`{key}` is refused: {flaw}"),
+                    "mend it and call again",
+                )
+            };
+            return Text::flaw(text).map(refused).map_or(Ok(()), Err);
+        }
+        ("integer", Value::Number(number)) if number.as_u64() >= Some(least) => return Ok(()),
+        ("number", Value::Number(_)) | ("boolean", Value::Bool(_)) | ("", _) => return Ok(()),
+        ("string", _) if !choices.is_empty() => format!("one of: {}", choices.join(", ")),
+        ("integer", _) => format!("a whole number, {least} or more"),
+        _ => format!("a JSON {kind}"),
+    };
+    Err(invalid(
+        format!("`{key}` cannot take this value"),
+        format!("give {wanted}"),
+    ))
+}
+
+/// The string that `value` is, or the strings that it lists.
+fn words(value: &Value) -> Vec<&str> {
+    let listed = value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice);
+    listed.iter().filter_map(Value::as_str).collect()
+}
+
+fn invalid(message: impl Into<String>, hint: impl Into<String>) -> Error {
+    Error::new(Code::InvalidArgs, message, hint)
 }

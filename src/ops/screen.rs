@@ -1,5 +1,5 @@
 //! Text for people. Whatever is put here is made harmless: no control character or secret in a
-//! note can reach the terminal.
+//! note can reach the terminal, and no line can be taken for a command by GitHub's runner.
 
 use std::env;
 use std::fmt::Write;
@@ -48,19 +48,22 @@ impl Style {
 pub struct Screen {
     text: String,
     colour: bool,
+    /// Where the current line starts.
+    line: usize,
 }
 
 impl Screen {
     pub fn new(colour: bool) -> Screen {
-        let text = String::new();
-        Screen { text, colour }
+        Screen {
+            text: String::new(),
+            colour,
+            line: 0,
+        }
     }
 
     /// In colour, if `stream` is a terminal that wants it.
     pub fn for_stream(stream: &impl IsTerminal) -> Screen {
-        let refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-        let dumb = env::var_os("TERM").is_some_and(|term| term == "dumb");
-        Screen::new(stream.is_terminal() && !refused && !dumb)
+        Screen::new(wants_colour(stream))
     }
 
     /// Adds to the current line. A line break in `text` is shown, not obeyed.
@@ -70,9 +73,7 @@ impl Screen {
             self.text.extend(["\x1b[", ansi, "m"]);
         }
         for c in secret::redacted(text.as_ref()).chars() {
-            // These reorder what a terminal shows.
-            let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-            match (c.is_control() && c != '\t') || reorders {
+            match is_unprintable(c) && c != '\t' {
                 true => drop(write!(self.text, "{}", c.escape_default())),
                 false => self.text.push(c),
             }
@@ -87,8 +88,31 @@ impl Screen {
 
     /// Ends the current line.
     pub fn end(&mut self) -> &mut Screen {
+        self.disarm_line();
+        self.break_line()
+    }
+
+    /// A line that is meant as a workflow command. What it quotes must be escaped already.
+    pub fn workflow_command(&mut self, command: &str) -> &mut Screen {
+        self.plain(command).break_line()
+    }
+
+    fn break_line(&mut self) -> &mut Screen {
         self.text.push('\n');
+        self.line = self.text.len();
         self
+    }
+
+    /// The runner obeys `::name::` at the start of a line, and `##[name]` anywhere in it.
+    fn disarm_line(&mut self) {
+        let line = &self.text[self.line..];
+        let rest = line.trim_start().strip_prefix("::");
+        let command = rest.filter(|rest| rest.starts_with(char::is_alphabetic));
+        if command.is_some() || line.contains("##[") {
+            let line = line.replacen("::", "\\::", usize::from(command.is_some()));
+            self.text
+                .replace_range(self.line.., &line.replace("##[", "##\\["));
+        }
     }
 
     /// Adds `text` line by line, and ends the last one.
@@ -102,7 +126,7 @@ impl Screen {
     /// What to do next.
     pub fn help(&mut self, indent: &str, hint: &str) -> &mut Screen {
         self.plain(indent).put(Style::Note, "help: ");
-        for (index, line) in hint.lines().enumerate() {
+        for (index, line) in secret::redacted(hint).lines().enumerate() {
             if index > 0 {
                 self.plain(indent).plain("      ");
             }
@@ -132,6 +156,7 @@ impl Screen {
     }
 
     pub fn error(&mut self, error: &Error) {
+        let error = presentable(error);
         let code = serde_json::json!(error.code);
         self.put(
             Style::Bad,
@@ -140,7 +165,43 @@ impl Screen {
         self.lines(&error.message).help("", &error.hint);
     }
 
-    pub fn finish(self) -> String {
+    pub fn finish(mut self) -> String {
+        self.disarm_line();
         self.text
+    }
+}
+
+pub fn wants_colour(stream: &impl IsTerminal) -> bool {
+    let refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    let dumb = env::var_os("TERM").is_some_and(|term| term == "dumb");
+    stream.is_terminal() && !refused && !dumb
+}
+
+/// A control character, or one that breaks or reorders what a terminal shows.
+pub fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// An error may quote what the caller sent, which may be a secret, or huge.
+pub fn presentable(error: &Error) -> Error {
+    const LONGEST_LINE: usize = 1000;
+    let shortened = |line: &str| match line.len() > LONGEST_LINE {
+        true => {
+            let head = line.floor_char_boundary(LONGEST_LINE / 2);
+            let tail = line.ceil_char_boundary(line.len() - LONGEST_LINE / 2);
+            format!("{}…{}", &line[..head], &line[tail..])
+        }
+        false => line.to_owned(),
+    };
+    let safe = |text: &str| {
+        secret::redacted(text)
+            .split_inclusive('\n')
+            .map(shortened)
+            .collect()
+    };
+    Error {
+        message: safe(&error.message),
+        hint: safe(&error.hint),
+        ..*error
     }
 }

@@ -4,6 +4,7 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::input::Paging;
 use super::screen::{Screen, Style};
 use super::{About, Access, Context, Group, Operation};
 use crate::error::Result;
@@ -11,15 +12,18 @@ use crate::ledger::watch::Watch;
 use crate::markdown::text::counted;
 use crate::vault::snapshots;
 
-const MOST_LISTED: usize = 50;
+const USUAL_LIMIT: usize = 50;
 
 /// Copy the memory files to a private place outside the vault
 #[derive(Args, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Snapshot {
-    /// List the last 50 snapshots, and take none
+    /// List the snapshots, newest first, and take none
     #[arg(long)]
     list: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    paging: Paging,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -36,6 +40,7 @@ pub enum Snapshotted {
     Listed {
         /// Newest first.
         snapshots: Vec<Listed>,
+        omitted: usize,
     },
 }
 
@@ -84,11 +89,12 @@ impl Operation for Snapshot {
         }
         let mut snapshots = Vec::new();
         let mut next = watch.snapshots.latest()?;
-        while let Some(snapshot) = next.filter(|_| snapshots.len() < MOST_LISTED) {
+        while let Some(snapshot) = next {
             snapshots.push(Listed::from(&snapshot));
             next = watch.snapshots.before(&snapshot)?;
         }
-        Ok(Snapshotted::Listed { snapshots })
+        let (snapshots, omitted) = self.paging.cut(snapshots, USUAL_LIMIT);
+        Ok(Snapshotted::Listed { snapshots, omitted })
     }
 
     fn text(&self, output: &Snapshotted, screen: &mut Screen) {
@@ -123,16 +129,20 @@ impl Operation for Snapshot {
                     );
                 }
             }
-            Snapshotted::Listed { snapshots } if snapshots.is_empty() => {
+            Snapshotted::Listed {
+                snapshots,
+                omitted: 0,
+            } if snapshots.is_empty() => {
                 screen.lines("there are no snapshots of this vault");
             }
-            Snapshotted::Listed { snapshots } => {
+            Snapshotted::Listed { snapshots, omitted } => {
                 for Listed { id, time, passed } in snapshots {
                     screen.put(Style::Strong, id).plain(format!("  {time}"));
                     screen
                         .put(Style::Warning, if *passed { "" } else { "  after a loss" })
                         .end();
                 }
+                screen.omitted(*omitted, self.paging.end(USUAL_LIMIT));
             }
         }
     }

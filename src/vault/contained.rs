@@ -55,10 +55,7 @@ impl Contained {
         let is_long =
             given.len() > LONGEST || given.split('/').any(|name| name.len() > LONGEST_NAME);
         if is_long || given.contains(char::is_control) {
-            return Err(invalid(
-                &crate::markdown::text::excerpt(given, 60),
-                "is too long, or holds a control character",
-            ));
+            return Err(invalid(given, "is too long, or holds a control character"));
         }
         let outside = || forbidden(given, "leads out of the vault");
         let written = match Path::new(given).has_root() || Path::new(given).is_absolute() {
@@ -181,6 +178,7 @@ pub fn not_found(given: &str) -> Error {
         format!("there is nothing at `{given}`"),
         hint,
     )
+    .retriable()
 }
 
 fn forbidden(given: &str, problem: &str) -> Error {

@@ -228,10 +228,38 @@ fn call_names_what_is_wrong_with_its_input() {
     for (name, input, said) in [
         ("recal", "{}", "did you mean `recall`?"),
         ("recall", r#"{"limt":1}"#, "did you mean `limit`?"),
-        ("recall", r#"{"limit":"many"}"#, "invalid type"),
+        ("recall", r#"{"limit":"many"}"#, "`limit` cannot take"),
         ("recall", "[]", "not a JSON object"),
         ("add", "{", "not JSON"),
-        ("add", "{}", "missing field `text`"),
+        ("add", "{}", "lacks `text`"),
+        (
+            "guard",
+            r#"{"range":"A..B","worktree":true}"#,
+            "`range` cannot be given with `worktree`",
+        ),
+        ("guard", r#"{"trust_approvals":true}"#, "lacks `range`"),
+        ("reject", r#"{"ids":[]}"#, "lacks `ids`"),
+        (
+            "approve",
+            r#"{"ids":"apr_1","all":true}"#,
+            "`ids` cannot be given with `all`",
+        ),
+        (
+            "revise",
+            r#"{"id":"mem_1","patch":"-","old":"a"}"#,
+            "`old` cannot be given with `patch`",
+        ),
+        (
+            "remember",
+            r#"{"text":"Clay.","ttl_days":4000000000}"#,
+            "`ttl_days` does not fit",
+        ),
+        (
+            "promote",
+            r#"{"id":"mem_1","status":"up"}"#,
+            "one of: working, canonical",
+        ),
+        ("read", r#"{"path":"a\u0000"}"#, "NUL"),
     ] {
         let ran = vault.run(&["call", name, input]);
         assert_eq!((ran.code, ran.error()), (3, "INVALID_ARGS".into()));

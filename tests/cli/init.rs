@@ -109,7 +109,7 @@ fn a_secret_or_a_loss_is_left_uncommitted() {
     let key = ["ghp_", "Zq8Lw3Rt7Yb2Nc5Vd9Xf4Gh6Jk1Mp0Sa8Ue3"].concat();
     vault.write("01_Daily/2026-11-30.md", format!("The token is {key}\n"));
     vault.write("MEMORY.md", "# Memory\n");
-    let warnings = vault.run(&INIT).data()["warnings"].to_string();
+    let warnings = vault.run(&INIT).data()["notices"].to_string();
     assert!(
         warnings.contains("01_Daily/2026-11-30.md is left uncommitted"),
         "{warnings}"
@@ -180,7 +180,7 @@ fn an_initialised_vault_can_move_to_an_external_history() {
 fn zones_that_exist_are_kept() {
     let zones = "version: 1\nzones:\n  trusted: ['**']\n  agent: [Agent/**]\n";
     let vault = Sandbox::with(&[("MEMORY.md", MEMORY), (".ledger/permissions.yaml", zones)]);
-    let warnings = vault.run(&INIT).data()["warnings"].to_string();
+    let warnings = vault.run(&INIT).data()["notices"].to_string();
     assert!(warnings.contains("MEMORY.md is in the trusted zone"));
     assert_eq!(vault.read(".ledger/permissions.yaml"), zones);
     assert_eq!(vault.git(&["status", "--porcelain"]), "");

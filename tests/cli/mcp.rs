@@ -391,6 +391,7 @@ fn a_raw_diff_must_fit_exactly() {
         &good.replace("-3,", "-2,"),
         &good.replace("+3,2", "+3,3"),
         &good.repeat(2),
+        &good.replace(" Reap", "é"),
         &format!("{good}--- a/b\n+++ b/b\n{good}"),
         "--- a/Plan.md\n+++ /dev/null\n@@ -1 +0,0 @@\n-# Plan\n",
         "*** Begin Patch\n*** End Patch\n",
@@ -459,4 +460,116 @@ fn two_servers_and_the_command_line_share_a_vault() {
         8
     );
     assert_eq!(vault.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn refusals_have_vaultledgers_codes() {
+    let vault = vault();
+    let mut server = Server::start(&vault, &[]);
+    let hash = server.call("vault_read", json!({"path": "Plan.md"}))["hash"].take();
+    let blank = json!({"content": "Clay.", "reason": "Why.", "entity": "", "supersedes": ""});
+    let id = server.call("memory_remember", blank)["id"].take();
+    let replace = |old: &[&str]| {
+        let each: Vec<Value> = old
+            .iter()
+            .map(|old| json!({"old_text": old, "new_text": ""}))
+            .collect();
+        json!({"path": "Plan.md", "expected_hash": hash, "replacements": each})
+    };
+    let (creating, replacing) = ("vault_propose_create", "vault_propose_replace");
+    for (tool, mut arguments, code, retriable) in [
+        (
+            "memory_forget",
+            json!({"id": "mem_0123abcd"}),
+            "NOT_FOUND",
+            false,
+        ),
+        (
+            "vault_propose_delete",
+            json!({"path": "No.md", "expected_hash": hash}),
+            "NOT_FOUND",
+            true,
+        ),
+        (
+            "vault_propose_delete",
+            json!({"path": "Private/Diary.md", "expected_hash": hash}),
+            "NOT_FOUND",
+            true,
+        ),
+        (
+            "vault_propose_delete",
+            json!({"path": "Plan.md", "expected_hash": "x"}),
+            "MALFORMED_HASH",
+            false,
+        ),
+        (
+            "vault_propose_move",
+            json!({"from": "Plan.md", "to": "MEMORY.md", "expected_hash": hash}),
+            "DESTINATION_EXISTS",
+            true,
+        ),
+        (
+            creating,
+            json!({"path": "../Out.md", "content": "x"}),
+            "FORBIDDEN_ZONE",
+            false,
+        ),
+        (
+            creating,
+            json!({"path": "Private/New.md", "content": "x"}),
+            "FORBIDDEN_ZONE",
+            false,
+        ),
+        (
+            creating,
+            json!({"path": "Plan.md", "content": "x"}),
+            "TARGET_EXISTS",
+            true,
+        ),
+        (
+            creating,
+            json!({"path": "New.md", "content": "---\nledger:\n  id: x\n---\n"}),
+            "LEDGER_GUARD",
+            true,
+        ),
+        (replacing, replace(&["June"]), "TEXT_NOT_FOUND", true),
+        (replacing, replace(&[" in "]), "AMBIGUOUS_MATCH", true),
+        (
+            replacing,
+            replace(&["Sow in", "in May"]),
+            "OVERLAPPING_REPLACEMENTS",
+            true,
+        ),
+        (replacing, replace(&[""]), "SYNTAX_BREAK", true),
+        (replacing, replace(&[]), "INVALID_ARGS", false),
+        (
+            "memory_promote",
+            json!({"id": id, "target_status": "canonical"}),
+            "INVALID_TRANSITION",
+            false,
+        ),
+        (
+            "memory_distill",
+            json!({"content": "Loam.", "sources": []}),
+            "INVALID_SOURCE",
+            false,
+        ),
+        (
+            "memory_distill",
+            json!({"content": "Loam.", "sources": ["mem_0123abcd"]}),
+            "INVALID_SOURCE",
+            false,
+        ),
+    ] {
+        arguments["reason"] = "Why.".into();
+        let error = server.call(tool, arguments)["error"].take();
+        assert_eq!(
+            (&error["code"], &error["retriable"]),
+            (&json!(code), &json!(retriable)),
+            "{tool}: {error}"
+        );
+    }
+    let mistyped = json!({"content": 7, "reason": "Why."});
+    let error = server.call("memory_remember", mistyped)["error"].take();
+    assert_eq!(error["message"], "`content` cannot take this value");
 }

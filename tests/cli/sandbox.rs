@@ -109,6 +109,12 @@ impl Sandbox {
         Ran::of(&mut self.command(arguments))
     }
 
+    /// Runs `command` with this on its stdin.
+    pub fn feed(&self, command: &mut Command, stdin: impl AsRef<[u8]>) -> Ran {
+        self.write("../stdin", stdin);
+        Ran::of(command.stdin(fs::File::open(self.path("../stdin")).unwrap()))
+    }
+
     /// What `check` finds, each as `rule path:line`.
     pub fn findings(&self) -> Vec<String> {
         self.run(&["check", "--json"]).findings()

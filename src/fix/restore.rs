@@ -7,6 +7,7 @@ use crate::ledger::watch::{Reference, Watch};
 use crate::markdown::document::{Document, Line};
 use crate::markdown::placement::ARCHIVE_START;
 use crate::vault::overlay::{Content, Overlay};
+use crate::vault::provenance::is_canonical;
 use crate::vault::source::Source;
 use crate::vault::{Vault, settings, zones};
 
@@ -56,6 +57,22 @@ pub fn in_place(before: &Vault, disk: &dyn Source, judgement: &Judgement) -> Res
         }));
     }
     Ok(restored)
+}
+
+/// Why `restored` needs approval, if it would leave a canonical memory other than as it is in
+/// `standing`, the last state that passed. An older state may hold what a person has since taken back.
+pub fn gate(restored: &[Restored], standing: Option<&Vault>) -> Result<Option<String>> {
+    for Restored {
+        path, was, bytes, ..
+    } in restored
+    {
+        let stood = standing.map_or(Ok(None), |vault| vault.source.bytes(path))?;
+        let sides = [stood.as_deref(), was.as_deref(), Some(bytes)];
+        if stood.as_ref() != Some(bytes) && sides.into_iter().any(is_canonical) {
+            return Ok(Some(format!("{path} is, or was, a canonical memory")));
+        }
+    }
+    Ok(None)
 }
 
 /// The archive, with all that `judgement` found lost added to its end.

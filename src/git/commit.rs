@@ -43,6 +43,14 @@ impl Commit {
     }
 }
 
+/// Which commits of the branches and tags are searched.
+#[derive(Clone, Copy)]
+pub enum Reach {
+    Anywhere,
+    /// Not those that led to `HEAD`.
+    OtherBranches,
+}
+
 impl Repo {
     /// The commit that `revision` names, if there is one.
     pub fn commit(&self, revision: &str) -> Result<Option<Commit>> {
@@ -97,14 +105,16 @@ impl Repo {
         Ok(!holders.run()?.is_empty())
     }
 
-    /// Whether a commit on some branch or tag has had `blob`.
-    pub fn has_committed(&self, blob: &Oid) -> Result<bool> {
+    /// Whether a commit in `reach` has had `blob`.
+    pub fn has_committed(&self, blob: &Oid, reach: Reach) -> Result<bool> {
         let asked = ["-1", "--format=%H", "--branches", "--remotes", "--tags"];
         let git = self.git("log").args(asked);
-        Ok(!git
-            .args([format!("--find-object={blob}")])
-            .run()?
-            .is_empty())
+        let git = git.args([format!("--find-object={blob}")]);
+        let git = match reach {
+            Reach::Anywhere => git,
+            Reach::OtherBranches => git.args(["--ignore-missing", "^HEAD"]),
+        };
+        Ok(!git.run()?.is_empty())
     }
 
     pub fn merge_base(&self, one: &Oid, other: &Oid) -> Result<Option<Commit>> {

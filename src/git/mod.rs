@@ -17,7 +17,7 @@ mod tree;
 mod version;
 mod write;
 
-pub use commit::Commit;
+pub use commit::{Commit, Reach};
 pub use import::Import;
 pub use land::busy;
 pub use log::{Log, Walk};

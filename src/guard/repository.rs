@@ -11,7 +11,7 @@ use super::rules::forged;
 use super::{Case, Judgement, judge, vaults};
 use crate::check::{Finding, Policy, load};
 use crate::error::Result;
-use crate::git::{Blob, Commit, Difference, Oid, Repo};
+use crate::git::{Blob, Commit, Difference, Oid, Reach, Repo};
 use crate::markdown::document::Document;
 use crate::markdown::merge::merge;
 use crate::vault::layout::Main;
@@ -240,7 +240,8 @@ impl Guard {
         let as_committed = |before: &Vault, elsewhere: Option<&Elsewhere>| -> Result<Judgement> {
             let mut judgement = against(before)?;
             if step.committer.is_some_and(|committer| committer.is_agent) {
-                let is_committed = |file: &str| self.is_committed(home, file, &*after, elsewhere);
+                let is_committed =
+                    |file: &str, reach| self.is_committed(home, file, reach, &*after, elsewhere);
                 let forged = forged::findings(before, &after, &changed, &is_committed)?;
                 judgement.additions.extend(forged);
             }
@@ -273,6 +274,7 @@ impl Guard {
         &self,
         home: &str,
         file: &str,
+        reach: Reach,
         staged: &dyn Source,
         elsewhere: Option<&Elsewhere>,
     ) -> Result<bool> {
@@ -284,7 +286,7 @@ impl Guard {
         }
         let entries = self.repo.index_entries(&[path::join(home, file)])?;
         let blob = entries.into_iter().flatten().next();
-        blob.map_or(Ok(false), |blob| self.repo.has_committed(&blob.oid))
+        blob.map_or(Ok(false), |blob| self.repo.has_committed(&blob.oid, reach))
     }
 
     /// The vault at `folder` on the before side, and a warning if its settings are invalid.

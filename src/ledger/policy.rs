@@ -4,11 +4,10 @@ use super::change::{Change, Op};
 use super::plan::{Plan, Planned};
 use super::store::Place;
 use crate::error::{Code, Error, Result};
-use crate::markdown::Note;
 use crate::vault::Vault;
 use crate::vault::layout::Role;
 use crate::vault::profile::ProfileName;
-use crate::vault::provenance::Governed;
+use crate::vault::provenance::is_canonical;
 use crate::vault::zones::{self, Mode, Zone};
 
 /// Why `change` needs approval, if it does. `after` is the vault as it would be.
@@ -94,14 +93,8 @@ fn by_zone(vault: &Vault, op: Op, file: &Planned) -> Result<Option<String>> {
 
 /// Whatever the route, no canonical memory comes, changes or goes without a person.
 fn by_standing(op: Op, file: &Planned) -> Option<String> {
-    let is_canonical = |bytes: &Option<Vec<u8>>| {
-        let note = bytes.clone().map(Note::from_bytes);
-        note.as_ref()
-            .and_then(Governed::of)
-            .is_some_and(|governed| governed.is_canonical())
-    };
-    // What `restore` puts back was there before.
+    // `restore` has a gate of its own: it may bring back a canonical memory as it last stood.
     let touches = !matches!(op, Op::Restore | Op::Init)
-        && (is_canonical(&file.before) || is_canonical(&file.after));
+        && (is_canonical(file.before.as_deref()) || is_canonical(file.after.as_deref()));
     touches.then(|| format!("{} is, or would become, a canonical memory", file.path))
 }

@@ -174,7 +174,8 @@ impl Writer<'_> {
             ..Case::new(&before, after.clone(), &changed, self.clock.today())
         })?;
         if self.caller.agent.is_some() && self.store.place != Place::Provisional {
-            let forged = guard::rules::forged::findings(&before, &after, &changed, &|_| Ok(false))?;
+            let forged =
+                guard::rules::forged::findings(&before, &after, &changed, &|_, _| Ok(false))?;
             judgement.additions.extend(forged);
         }
         Ok(judgement)

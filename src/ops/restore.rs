@@ -70,6 +70,11 @@ impl Operation for Restore {
                 Error::new(Code::NotFound, "there is no snapshot or commit of this vault's memory", hint)
             })?,
         };
+        // Asked before the snapshot, which would let a hand edit stand.
+        let standing = match self.from {
+            Some(_) => watch.reference()?.map(|reference| reference.vault),
+            None => None,
+        };
         let taken = watch.snapshot()?;
         if self.from.is_none() && !taken.judgement.losses.is_empty() {
             reference = watch.settled(restore::with_later_additions(&watch, reference)?)?;
@@ -109,7 +114,10 @@ impl Operation for Restore {
                     Action::rewrite(one.was.as_deref(), one.bytes.clone()),
                 )
             };
-            let change = Change::new(Op::Restore, restored.iter().map(edit).collect());
+            let mut change = Change::new(Op::Restore, restored.iter().map(edit).collect());
+            if self.from.is_some() {
+                change.gate = restore::gate(&restored, standing.as_ref())?;
+            }
             outcome = writer.submit_as_present(&change, self.reason.as_deref())?;
         }
         watch.snapshot()?;

@@ -40,3 +40,9 @@ impl Governed {
                 .is_some_and(|head| head.contains("canonical"))
     }
 }
+
+/// Whether a file with these bytes is a canonical memory.
+pub fn is_canonical(bytes: Option<&[u8]>) -> bool {
+    let note = bytes.map(|bytes| Note::from_bytes(bytes.to_vec()));
+    (note.as_ref().and_then(Governed::of)).is_some_and(|governed| governed.is_canonical())
+}

@@ -135,16 +135,69 @@ fn an_agent_cannot_commit_a_hand_edit_of_a_canonical_memory() {
         ("supersedes", "superseded_by"),
     ] {
         story.write(&path, before.replace(old, new));
-        let mut commit = story.program("git");
-        let ran = Ran::of(
-            commit
-                .args(["commit", "-am", "Edit"])
-                .env("MEMVET_AGENT", "scribe"),
-        );
-        assert!(
-            ran.code != 0 && ran.stderr.contains("provenance-forged"),
-            "{ran:?}"
-        );
+        assert_forged(&story);
+    }
+}
+
+/// The guard refuses an agent's commit of all that is changed.
+fn assert_forged(story: &Story) {
+    let mut commit = story.program("git");
+    let commit = commit.args(["commit", "-am", "Edit"]);
+    let ran = Ran::of(commit.env("MEMVET_AGENT", "scribe"));
+    assert!(
+        ran.code != 0 && ran.stderr.contains("provenance-forged"),
+        "{ran:?}"
+    );
+}
+
+#[test]
+fn an_agent_cannot_commit_an_older_state_of_a_canonical_memory() {
+    let story = Story::new();
+    let id = story.canonical(FACT, "key");
+    let older = story.read(&file(&id));
+    story.approved(&["revise", &id, "--old", "Orla", "--new", "Piet"]);
+    story.write(&file(&id), older);
+    assert_forged(&story);
+}
+
+#[test]
+fn an_agent_may_commit_a_canonical_memory_from_another_branch() {
+    let story = Story::new();
+    let id = story.canonical(FACT, "key");
+    story.git(&["switch", "-c", "side"]);
+    story.approved(&["revise", &id, "--old", "Orla", "--new", "Piet"]);
+    story.git(&["switch", "-"]);
+    story.git(&["checkout", "side", "--", &file(&id)]);
+    let mut commit = story.program("git");
+    let commit = commit.args(["commit", "-m", "Take it over"]);
+    let ran = Ran::of(commit.env("MEMVET_AGENT", "scribe"));
+    assert_eq!(ran.code, 0, "{ran:?}");
+}
+
+#[test]
+fn an_agent_cannot_move_a_canonical_memory_to_the_archive_by_hand() {
+    let story = Story::new();
+    let path = file(&story.canonical(FACT, "key"));
+    std::fs::create_dir_all(story.path("Agent/Archive")).unwrap();
+    story.git(&["mv", &path, "Agent/Archive/"]);
+    assert_forged(&story);
+}
+
+#[test]
+fn restoring_an_older_state_of_a_canonical_memory_waits() {
+    let story = Story::new();
+    let id = story.canonical(FACT, "key");
+    let older = story.git(&["rev-parse", "HEAD"]);
+    story.approved(&["revise", &id, "--old", FACT, "--new", "Ask Piet for it."]);
+    let revised = story.read(&file(&id));
+    story.queued(&["restore", "--from", older.trim()]);
+    assert_eq!(story.read(&file(&id)), revised);
+
+    // What a person last approved comes back with nobody's help.
+    for route in [&["restore"][..], &["restore", "--from", "HEAD"]] {
+        std::fs::remove_file(story.path(&file(&id))).unwrap();
+        story.agent(route).data();
+        assert_eq!(story.read(&file(&id)), revised, "{route:?}");
     }
 }
 

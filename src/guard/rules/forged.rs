@@ -5,10 +5,11 @@ use std::sync::Arc;
 use crate::check::rule::{Sheet, rule};
 use crate::check::{self, Finding, Policy};
 use crate::error::Result;
+use crate::git::Reach;
 use crate::guard::mends::Links;
 use crate::markdown::Note;
 use crate::markdown::document::Document;
-use crate::vault::provenance::Governed;
+use crate::vault::provenance::{Governed, is_canonical};
 use crate::vault::source::Source;
 use crate::vault::{Vault, baseline, config, path, settings, zones};
 
@@ -28,7 +29,7 @@ pub fn findings(
     before: &Vault,
     after: &Arc<dyn Source>,
     changed: &[String],
-    is_committed: &dyn Fn(&str) -> Result<bool>,
+    is_committed: &dyn Fn(&str, Reach) -> Result<bool>,
 ) -> Result<Vec<Finding>> {
     let after = &before.with_source(after.clone());
     let mut findings = Vec::new();
@@ -43,10 +44,18 @@ pub fn findings(
                 .as_ref()
                 .map(|b| Document::decode(b).texts().join("\n"))
         };
+        let is_vouched_for = [&old, &new]
+            .iter()
+            .any(|side| is_canonical(side.as_deref()));
+        // Going back to an older state of these would take back what a person decided since.
+        let reach = match is_setting || is_vouched_for {
+            true => Reach::OtherBranches,
+            false => Reach::Anywhere,
+        };
         let finding = match () {
             _ if text(&old) == text(&new) => None,
             _ if is_setting => of_settings(before, file),
-            _ if new.is_none() && moves(file, changed, before, after) => None,
+            _ if new.is_none() && !is_vouched_for && moves(file, changed, before, after) => None,
             _ => of_note(
                 [before, after],
                 file,
@@ -54,7 +63,7 @@ pub fn findings(
             ),
         };
         if let Some(finding) = finding
-            && !is_committed(file)?
+            && !is_committed(file, reach)?
         {
             findings.push(finding);
         }

@@ -83,7 +83,7 @@ impl Watch<'_> {
         let private = approvals::elsewhere(&self.root)?.map(|it| it.committed);
         let at_head = self.at_head()?.map(|head| head.vault.source);
         let commits: Vec<Arc<dyn Source>> = private.into_iter().chain(at_head).collect();
-        let is_committed = |file: &str| {
+        let is_committed = |file: &str, _| {
             let digest =
                 |side: &Arc<dyn Source>| side.bytes(file).ok().flatten().map(|it| Base::of(&it));
             let now = digest(&self.disk);

@@ -90,7 +90,7 @@ impl Watch<'_> {
     fn forged_notes(&self, before: &Vault, mut changed: Vec<String>) -> Result<Vec<Finding>> {
         changed.retain(|file| path::is_note(file));
         // Asking git what is committed is worth it only if something looks forged.
-        match forged::findings(before, &self.disk, &changed, &|_| Ok(false))?.is_empty() {
+        match forged::findings(before, &self.disk, &changed, &|_, _| Ok(false))?.is_empty() {
             true => Ok(Vec::new()),
             false => self.forged_among(before, &changed),
         }

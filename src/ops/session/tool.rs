@@ -138,7 +138,7 @@ fn of_writes(
             losses,
         )));
     }
-    let forged = forged::findings(&vault, &after, &changed, &|_| Ok(false))?;
+    let forged = forged::findings(&vault, &after, &changed, &|_, _| Ok(false))?;
     Ok((!forged.is_empty()).then(|| wording::of_forgery(session, forged)))
 }
 

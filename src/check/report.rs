@@ -103,6 +103,10 @@ fn score(findings: &[Finding], size: usize) -> u8 {
         Class::Hygiene => 2.0,
         Class::Advice => 0.25,
     };
-    let density = findings.iter().map(weight).sum::<f64>() / (60.0 + size as f64);
+    let density = findings
+        .iter()
+        .map(|one| weight(one) * one.related.len().max(1) as f64)
+        .sum::<f64>()
+        / (60.0 + size as f64);
     (100.0 / (1.0 + density.abs().powf(0.6))) as u8
 }

@@ -125,12 +125,17 @@ impl Repo {
     }
 
     pub fn exists(&self) -> bool {
-        self.git_dir.join("HEAD").is_file()
+        // `git init` makes this folder last.
+        self.git_dir.join("HEAD").is_file() && self.common_dir.join("objects").is_dir()
     }
 
     /// Makes a private repository, if it is not there yet.
     pub fn create(&self) -> Result<()> {
         if !self.exists() {
+            // The caller holds our own lock, so these can only be from a `git init` that was killed.
+            for stale in ["HEAD.lock", "config.lock"] {
+                let _ = fs::remove_file(self.git_dir.join(stale));
+            }
             let bare = Repo::private(self.git_dir.clone(), None);
             bare.git("init")
                 .args(["--quiet", "--bare", "--template=", "--initial-branch=main"])

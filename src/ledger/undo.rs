@@ -21,8 +21,31 @@ pub fn targets(store: &Store, target: &str) -> Result<Vec<Transaction>> {
     let Some(session) = target.strip_prefix("session:") else {
         return Ok(vec![undoable(history::find(store, target)?)?]);
     };
-    let mut all = History::exact(store)?
-        .all_where(|message| message.get(message::SESSION) == Some(session))?;
+    let mut claimed = Vec::new();
+    let mut all = History::exact(store)?.all_where(|message| {
+        let is_in_session = message.get(message::SESSION) == Some(session);
+        claimed.extend(
+            message
+                .get(message::TXN)
+                .filter(|_| is_in_session)
+                .map(str::to_owned),
+        );
+        is_in_session
+    })?;
+    // A session is undone whole or not at all, and an amended transaction cannot be.
+    if let Some(amended) = claimed
+        .iter()
+        .find(|id| all.iter().all(|one| one.id != **id))
+    {
+        let message = format!(
+            "{amended} of the session `{session}` was amended or squashed, so nothing was undone"
+        );
+        return Err(Error::new(
+            Code::RevertConflict,
+            message,
+            format!("undo the others one by one; `memvet log --session {session}` lists them"),
+        ));
+    }
     if all.is_empty() {
         let message = format!("the session `{session}` has no transactions");
         return Err(Error::new(
@@ -124,7 +147,10 @@ fn steps<'a>(transaction: &'a Transaction, folder: &'a str) -> Vec<Step<'a>> {
     };
     // One note deleted and another created, as in a session's undo, have nothing to do with each other.
     let is_move = |from: &Difference, to: &Difference| {
-        transaction.field(message::OP) == Op::Move.name() || from.before == to.after
+        [Op::Move, Op::Forget]
+            .iter()
+            .any(|op| op.name() == transaction.field(message::OP))
+            || from.before == to.after
     };
     let moved = match (&gone[..], &new[..]) {
         (&[from], &[to]) if is_move(from.1, to.1) => vec![Step { from, to }],

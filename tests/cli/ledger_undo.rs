@@ -186,3 +186,24 @@ fn the_reply_names_what_was_undone_and_the_way_back() {
         format!("undone: {txn} ({undo})\nhelp: `memvet undo {undo}` brings it back\n")
     );
 }
+
+#[test]
+fn a_session_with_an_amended_transaction_is_not_undone_in_part() {
+    let vault = Sandbox::initialised(&[("MEMORY.md", "- 2026-03-06: The shed is green.\n")]);
+    for text in ["The pond pump is solar.", "Tomatoes go in after the frost."] {
+        vault
+            .run(&["add", text, "--session", "s1", "--json"])
+            .data();
+    }
+    vault.write("Plan.md", "Sow in May.\n");
+    vault.git(&["add", "Plan.md"]);
+    vault.git(&["commit", "--amend", "--no-edit"]);
+    let before = vault.read("MEMORY.md");
+    assert_eq!(
+        vault
+            .run(&["undo", "session:s1", "--yes", "--json"])
+            .error(),
+        "REVERT_CONFLICT"
+    );
+    assert_eq!(vault.read("MEMORY.md"), before);
+}

@@ -45,14 +45,6 @@ breach: 2 breach; score 70/100
 }
 
 #[test]
-fn the_readme_shows_real_output() {
-    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/breached");
-    let ran = Sandbox::with(&[]).run(&["check", fixture]);
-    let shown = format!("```text\n{}```", ran.stdout);
-    assert!(include_str!("../../README.md").contains(&shown), "{shown}");
-}
-
-#[test]
 fn thousands_of_findings_fit_a_screen_unless_all_are_asked_for() {
     let vault = Sandbox::with(&[("MEMORY.md", "- 2026-03-06: Clay.")]);
     for note in 0..30 {

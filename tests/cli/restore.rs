@@ -321,3 +321,24 @@ fn code_comes_back_inside_its_fences() {
     let both = "```sh\nmake one\n\nother thing\n```\n\nRun it daily.\n";
     assert_restored(old, "```sh\nother thing\n```\n", both);
 }
+
+#[test]
+fn overwriting_a_short_index_is_a_loss_but_replacing_one_line_is_not() {
+    let (first, second) = (
+        "- [Style](style.md): short answers\n",
+        "- [Deploys](deploys.md): on Tuesdays\n",
+    );
+    let vault = Sandbox::with(&[
+        ("MEMORY.md", &[first, second].concat()),
+        ("style.md", "Short."),
+        ("deploys.md", "Tuesday."),
+    ]);
+    vault.run(&["snapshot", "--json"]).data();
+    vault.write("MEMORY.md", format!("{first}- The pond is new.\n"));
+    assert_eq!(vault.run(&["guard", "--worktree"]).code, 0);
+    vault.write("MEMORY.md", "- The pond is new.\n");
+    assert_eq!(
+        vault.run(&["guard", "--worktree", "--json"]).findings(),
+        ["memory-deleted MEMORY.md:1"]
+    );
+}

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::lines_lost::{FEWEST_LINES, WORKING_STATE};
 use super::with_lost_lines;
 use crate::check::rule::rule;
 use crate::check::{Finding, load};
@@ -49,6 +50,7 @@ pub fn of_main_file(trace: &Trace) -> Option<Finding> {
         {
             "the main file was emptied"
         }
+        Some(_) if is_overwritten(trace, index) => "the main file was overwritten",
         Some(_) => return None,
     };
     Some(with_lost_lines(
@@ -56,6 +58,20 @@ pub fn of_main_file(trace: &Trace) -> Option<Finding> {
         trace,
         [index],
     ))
+}
+
+/// Whether nothing but headings is left of a main file that is too short for `lines-lost` to notice.
+fn is_overwritten(trace: &Trace, index: usize) -> bool {
+    let pair = &trace.pairs[index];
+    let lines = pair.before.lines().zip(&trace.fates.lines[index]);
+    let said = lines.filter(|((at, line), fate)| {
+        *at >= pair.before.body && !line.starts_with('#') && **fate != Fate::Empty
+    });
+    let fates: Vec<Fate> = said.map(|(_, fate)| *fate).collect();
+    (2..FEWEST_LINES).contains(&fates.len())
+        && fates.iter().all(|fate| *fate == Fate::Lost)
+        && trace.rewritten.is_empty()
+        && path::name(&pair.path) != WORKING_STATE
 }
 
 pub fn of_many_files(trace: &Trace) -> Option<Finding> {

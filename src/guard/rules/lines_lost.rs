@@ -20,12 +20,12 @@ rule!(
     "put the lines back with `memvet restore`, or move them to the archive with `memvet restore --archive`"
 );
 
-const FEWEST_LINES: usize = 5;
+pub const FEWEST_LINES: usize = 5;
 const SMALLEST_PERCENT: usize = 30;
 /// How many lines of one file both parents of a merge may have edited.
 const MOST_DISPUTED: usize = 200;
 /// A memory bank's notes on the task at hand, which are meant to be rewritten.
-const WORKING_STATE: &str = "activeContext.md";
+pub const WORKING_STATE: &str = "activeContext.md";
 
 pub fn judge(trace: &Trace) -> Vec<Finding> {
     let is_judged = |index: &usize| {

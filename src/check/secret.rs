@@ -132,6 +132,7 @@ fn escape_length(before: &[u8], rest: &[u8]) -> usize {
     match (before.last(), rest) {
         (Some(b'\\'), [b'n' | b'r' | b't', ..]) => 1,
         (Some(b'%'), [b'0' | b'2' | b'3', low, ..]) if low.is_ascii_hexdigit() => 2,
+        (Some(b'['), [b'm', ..]) if before.ends_with(b"\x1b[") => 1,
         (Some(b'[' | b';'), _) => colour_length(before, rest).unwrap_or(0),
         _ => 0,
     }
@@ -139,11 +140,12 @@ fn escape_length(before: &[u8], rest: &[u8]) -> usize {
 
 fn colour_length(before: &[u8], rest: &[u8]) -> Option<usize> {
     let digits = rest.iter().take(4).position(|b| !b.is_ascii_digit())?;
-    let mut opening = before
-        .iter()
-        .rev()
-        .skip_while(|b| b.is_ascii_digit() || **b == b';');
-    (rest[digits] == b'm' && opening.by_ref().take(2).eq(b"[\x1b")).then_some(digits + 1)
+    // What stands before the `[` is not asked: the escape may itself be spelled `\e` or `\u001b`.
+    let is_colour = || {
+        let mut parameters = before.iter().rev().take(32);
+        parameters.find(|b| !b.is_ascii_digit() && **b != b';') == Some(&b'[')
+    };
+    (digits > 0 && rest[digits] == b'm' && is_colour()).then_some(digits + 1)
 }
 
 /// `text` with each secret masked.

@@ -104,6 +104,8 @@ fn legacy(bytes: &[u8]) -> String {
     text
 }
 
+const LONGEST_CUT_WORD: usize = 11;
+
 /// `text` on one line, cut to `most` characters.
 pub fn excerpt(text: &str, most: usize) -> String {
     // By character, so that the cost depends on `most` and not on the longest word.
@@ -113,7 +115,13 @@ pub fn excerpt(text: &str, most: usize) -> String {
         (!repeated).then_some(if after_space { ' ' } else { c })
     });
     let mut short: String = chars.by_ref().take(most).collect();
-    if chars.next().is_some() {
+    if let Some(next) = chars.next() {
+        // Part of a key is no longer known as one, and would go unmasked.
+        let in_key = |c: char| c.is_ascii_alphanumeric() || "-_./+".contains(c);
+        let word = short.trim_end_matches(in_key).len();
+        if in_key(next) && short.len() - word > LONGEST_CUT_WORD {
+            short.truncate(word + 4);
+        }
         short.push('…');
     }
     short

@@ -147,7 +147,11 @@ fn what_a_vault_holds_is_printed_as_text() {
         .for_each(|row| _ = flaws.run(&vault, row, ""));
     for name in names() {
         let read = flaws.run(&vault, &format!("read|--|{name}"), "");
-        assert!(read["content"].as_str().unwrap().contains(ESCAPES));
+        // A path with a control character is refused.
+        let is_read = read["content"]
+            .as_str()
+            .is_some_and(|text| text.contains(ESCAPES));
+        assert_eq!(is_read, name != format!("{ESCAPES}.md"), "{name:?}");
         flaws.run(&vault, &format!("links|--|{name}"), "");
         flaws.run(&vault, &format!("why|--|{name}:5"), "");
         flaws.run(&vault, &format!("log|--|{name}"), "");

@@ -10,7 +10,6 @@ use crate::error::{Code, Error, Result};
 use crate::ledger::plan::text_of;
 use crate::markdown::text::counted;
 use crate::vault::contained::{self, Contained};
-use crate::vault::source::Unreadable;
 use crate::vault::{Vault, digest};
 
 /// `A:B`, `A:`, `:B` or `A`. Lines count from 1, and both ends are included.
@@ -65,23 +64,8 @@ pub struct Content {
 
 pub fn read(vault: &Vault, given: &str, lines: Option<Lines>) -> Result<Content> {
     let file = Contained::to_read(vault, given)?;
-    let bytes = match vault
-        .source
-        .is_file(&file)
-        .then(|| vault.source.read(&file))
-    {
-        Some(Ok(bytes)) => bytes,
-        None | Some(Err(Unreadable::Missing)) => return Err(contained::not_found(given)),
-        Some(Err(Unreadable::TooLarge)) => {
-            let message = format!("{file} is over the limit of 16 MiB");
-            return Err(Error::new(
-                Code::FileTooLarge,
-                message,
-                "split it into smaller notes",
-            ));
-        }
-        Some(Err(cause)) => return Err(Error::io(format!("read {file}"), cause)),
-    };
+    let bytes = vault.source.bytes(&file)?;
+    let bytes = bytes.ok_or_else(|| contained::not_found(given))?;
     let text = text_of(&file, &bytes)?;
     let total_lines = text.lines().count();
     let (first, last) = lines.map_or((1, usize::MAX), |lines| (lines.first, lines.last));

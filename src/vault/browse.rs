@@ -119,7 +119,7 @@ pub fn links(vault: &Vault, given: &str) -> Result<(Contained, Vec<Outbound>, Ve
 
 fn outbound(resolver: &Resolver, file: &str) -> Result<Vec<Outbound>> {
     let note = resolver.vault.note(file);
-    let note = note.map_err(|cause| Error::io(format!("read {file}"), cause))?;
+    let note = note.map_err(|cause| cause.error(file))?;
     let resolved = |link: Link| {
         let (resolution, index) = match resolver.resolve(file, link.syntax, &link.target) {
             Resolution::Found(index) => (Reach::Found, Some(index)),

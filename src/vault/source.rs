@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::markdown::text;
 
 /// The largest note that is read.
@@ -44,6 +44,20 @@ pub enum Unreadable {
     Other(String),
 }
 
+impl Unreadable {
+    /// The error of a request that cannot do without the file at `path`.
+    pub fn error(self, path: &str) -> Error {
+        match self {
+            Unreadable::TooLarge => Error::new(
+                Code::FileTooLarge,
+                format!("{path} is over the limit of 16 MiB"),
+                "split it into smaller notes",
+            ),
+            cause => Error::io(format!("read {path}"), cause),
+        }
+    }
+}
+
 impl fmt::Display for Unreadable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -82,7 +96,7 @@ pub trait Source: Send + Sync {
         match self.is_file(path).then(|| self.read(path)) {
             None | Some(Err(Unreadable::Missing)) => Ok(None),
             Some(Ok(bytes)) => Ok(Some(bytes)),
-            Some(Err(cause)) => Err(Error::io(format!("read {path}"), cause)),
+            Some(Err(cause)) => Err(cause.error(path)),
         }
     }
 

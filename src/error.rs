@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -146,13 +146,22 @@ impl Display for Error {
     }
 }
 
+/// What the first panic said, on whichever thread, until [`without_panic`] reports it.
+static PANIC: Mutex<Option<String>> = Mutex::new(None);
+
+fn first_panic() -> MutexGuard<'static, Option<String>> {
+    PANIC.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Keeps a panic's message off stderr, where a host would take it for an answer.
+pub fn silence_panics() {
+    panic::set_hook(Box::new(|panic| {
+        first_panic().get_or_insert(panic.to_string());
+    }));
+}
+
 /// Turns a panic on any thread into an error, since Rust's own exit code is none of memvet's.
 pub fn without_panic<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
-    static CAUSE: Mutex<Option<String>> = Mutex::new(None);
-    let cause = || CAUSE.lock().unwrap_or_else(PoisonError::into_inner);
-    panic::set_hook(Box::new(move |panic| {
-        _ = cause().get_or_insert(panic.to_string())
-    }));
     panic::catch_unwind(AssertUnwindSafe(job))
-        .unwrap_or_else(|_| Err(Error::bug(cause().take().unwrap_or_default())))
+        .unwrap_or_else(|_| Err(Error::bug(first_panic().take().unwrap_or_default())))
 }

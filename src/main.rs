@@ -5,6 +5,8 @@ mod cli;
 mod error;
 mod facts;
 mod fix;
+#[cfg(test)]
+mod fuzz;
 mod git;
 mod guard;
 mod hook;
@@ -13,6 +15,7 @@ mod markdown;
 mod mcp;
 mod memory;
 mod ops;
+mod progress;
 mod setup;
 mod vault;
 
@@ -21,6 +24,7 @@ use std::process::ExitCode;
 use cli::Request;
 
 fn main() -> ExitCode {
+    error::silence_panics();
     let arguments: Vec<_> = std::env::args_os().collect();
     let exit = match cli::run(&arguments) {
         Request::Done(exit) => exit,

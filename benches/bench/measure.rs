@@ -69,7 +69,7 @@ fn warm_median(times: &mut [Duration]) -> Option<Duration> {
 }
 
 /// Takes a run of its own, to keep the extra process out of the timings.
-fn peak_megabytes(workspace: &Workspace, job: &Job, run: usize) -> Result<Option<f64>> {
+pub fn peak_megabytes(workspace: &Workspace, job: &Job, run: usize) -> Result<Option<f64>> {
     if !Path::new(TIME).exists() {
         return Ok(None);
     }

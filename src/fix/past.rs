@@ -12,6 +12,7 @@ use crate::ledger::message;
 use crate::ledger::store::{Place, Store};
 use crate::markdown::Note;
 use crate::markdown::entry::{self, Entry, Shape};
+use crate::progress::Progress;
 use crate::vault::{Vault, path};
 
 /// The day on which an entry is first known to have been there.
@@ -61,7 +62,10 @@ impl Past {
         let keys = keys(entries);
         let mut found: HashMap<&Key, Option<Seen>> = keys.iter().map(|key| (key, None)).collect();
         let mut missing = found.len();
-        for (history, version) in self.versions(file, today)? {
+        let versions = self.versions(file, today)?;
+        let progress = Progress::start("searching the history", versions.len());
+        for (done, (history, version)) in versions.into_iter().enumerate() {
+            progress.reached(done);
             if missing == 0 {
                 break;
             }

@@ -31,6 +31,12 @@ impl Clock {
         Ok(Clock { now })
     }
 
+    #[cfg(test)]
+    pub fn at(time: &str) -> Clock {
+        let now = moment(time).expect("an ISO time");
+        Clock { now }
+    }
+
     /// A time to come leaves it as it is.
     pub fn turned_back_to(&self, time: Timestamp) -> Clock {
         match time < self.now() {

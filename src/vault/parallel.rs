@@ -3,6 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
+use crate::progress::Progress;
+
 /// Does two jobs at once, or one after the other where no thread can be had.
 pub fn both<A, B: Send>(here: impl FnOnce() -> A, aside: impl Fn() -> B + Sync) -> (A, B) {
     thread::scope(|scope| {
@@ -24,10 +26,12 @@ pub fn map<T: Sync, R: Send>(items: &[T], batch: usize, job: impl Fn(&T) -> R + 
         return items.iter().map(job).collect();
     }
     let next = AtomicUsize::new(0);
+    let progress = Progress::start("reading", items.len());
     let work = || {
         let mut done = Vec::new();
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
+            progress.reached(items.len().min(index * batch));
             let Some(batch) = batches.get(index) else {
                 return done;
             };

@@ -10,6 +10,7 @@ use crate::{Result, generate};
 pub const ROWS: &[Listed] = &[
     ("check/10k-notes", notes),
     ("check/10k-notes-in-git", notes_in_git),
+    ("check/10k-notes-lychee", beside_lychee),
     ("check/100k-entries", entries),
 ];
 
@@ -34,6 +35,32 @@ fn beside_ripgrep(vault: &Path) -> Row {
         max_ratio: Some(1.5),
         max_megabytes: Some(64.0),
     }
+}
+
+/// lychee checks links alone, and by other rules, so it finds other links dead.
+fn beside_lychee(workspace: &Workspace) -> Result<Row> {
+    const LINKS_FAILED: i32 = 2;
+    let row = notes(workspace)?;
+    let vault = &row.subject.folder;
+    let base = vault.to_string_lossy();
+    let arguments = [
+        "--offline",
+        "--no-progress",
+        "--include-wikilinks",
+        "--fallback-extensions",
+        "md",
+        "--base-url",
+        &base,
+        ".",
+    ];
+    Ok(Row {
+        peer: Job::new("lychee", &arguments, vault)
+            .exits(LINKS_FAILED)
+            .labelled("lychee --offline --include-wikilinks"),
+        max_ratio: None,
+        max_megabytes: None,
+        ..row
+    })
 }
 
 fn entries(workspace: &Workspace) -> Result<Row> {

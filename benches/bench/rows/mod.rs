@@ -1,6 +1,7 @@
 //! The list of rows. A group of rows is one file here and one line in [`GROUPS`].
 
 mod check;
+mod growth;
 mod guard;
 mod hook;
 mod ledger;
@@ -19,6 +20,7 @@ const GROUPS: &[&[Listed]] = &[
     hook::ROWS,
     ledger::ROWS,
     memory::ROWS,
+    growth::ROWS,
 ];
 
 pub fn matching(filter: &str) -> Result<Vec<Listed>> {

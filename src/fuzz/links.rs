@@ -1,0 +1,91 @@
+//! Resolving links, and pointing them at other files.
+
+use std::cell::RefCell;
+
+use super::files;
+use super::runner::{self, Case};
+use super::text::{self, pick};
+use crate::markdown::Note;
+use crate::markdown::document::Document;
+use crate::markdown::link::{self, Link};
+use crate::vault::repoint;
+use crate::vault::resolve::Resolver;
+
+const PATHS: &str = "Plan.md¦a/Plan.md¦a/b/plan.md¦b/Two words.md¦Café.md¦a/Cafe\u{301}.md¦a/pic.png¦MEMORY.md¦\
+    b/50% (old).md¦it's.md¦a/v1.2.md¦語/İ.md¦C# [x].md¦a&amp;b.md¦Private/Plan.md¦.obsidian/app.json";
+
+#[test]
+fn links() {
+    runner::run("links", 150, |case| {
+        let rng = &mut case.rng;
+        let from = pick(rng, "From.md¦a/From.md¦b/c/From.md");
+        let body = text::note(rng);
+        let source = files::saved(rng, &body);
+        let other = |_| (pick(rng, PATHS), "## Tools\n\nA block. ^b1\n".to_owned());
+        let mut all: Vec<_> = (0..6).map(other).collect();
+        all.push((from, source.clone()));
+        case.input("paths", all.iter().map(|file| file.0).collect::<Vec<_>>());
+        let note = Note::from_bytes(case.input("note", &source).clone().into());
+        the_quick_search_misses_no_link(&note);
+        let vault = files::vault(&all);
+        let resolver = Resolver::new(&vault);
+        for (place, link) in note.links().enumerate().take(8) {
+            resolver.resolve(from, link.syntax, &link.target);
+            if !link.target.starts_with('#') {
+                repointed(case, &resolver, (from, &source, &note), (place, &link));
+            }
+        }
+    });
+}
+
+fn the_quick_search_misses_no_link(note: &Note) {
+    let seen = RefCell::new(Vec::new());
+    let is_sure = link::all_candidates(&note.text, note.body, |_, target| {
+        seen.borrow_mut().push(target.to_owned());
+        true
+    });
+    for link in note.structure().links.iter().filter(|_| is_sure) {
+        assert!(
+            seen.borrow().contains(&link.target),
+            "a link is missed: {link:?}"
+        );
+    }
+}
+
+/// The link leads to its new file, and every other link is as it was.
+fn repointed(
+    case: &mut Case,
+    resolver: &Resolver,
+    (from, source, note): (&str, &str, &Note),
+    (place, link): (usize, &Link),
+) {
+    let Some(old) = resolver.file_behind(from, link.syntax, &link.target) else {
+        return;
+    };
+    let to = &resolver.files[case.rng.usize(..resolver.files.len())].path;
+    let form = resolver.form_of(from, link, &resolver.files[old].path);
+    case.input("repointing", (from, &link.target, to));
+    let Some(splice) = resolver.repoint(from, note, link, form, to) else {
+        return;
+    };
+    let after = Note::from_bytes(repoint::spliced(
+        Document::parse(source),
+        note,
+        vec![splice],
+    ));
+    case.input("after", &after.text);
+    let (had, has): (Vec<Link>, Vec<Link>) = (note.links().collect(), after.links().collect());
+    assert_eq!(had.len(), has.len(), "a link came or went");
+    assert!(
+        resolver.leads(from, &has[place], form, to),
+        "the link leads elsewhere"
+    );
+    // Links by reference share one definition.
+    for (had, has) in had
+        .iter()
+        .zip(&has)
+        .filter(|(had, _)| had.target != link.target)
+    {
+        assert_eq!(had.target, has.target, "another link changed");
+    }
+}

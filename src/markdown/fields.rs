@@ -104,7 +104,7 @@ mod tests {
         ];
         let mut random = fastrand::Rng::with_seed(11);
         let mut accepted = 0;
-        for _ in 0..20_000 {
+        for _ in 0..60_000 {
             let mut line = || {
                 [
                     indents[random.usize(..indents.len())],

@@ -114,7 +114,10 @@ impl Note {
     pub fn line_span(&self, line: usize) -> Range<usize> {
         let start = |line: usize| self.line_starts().get(line.checked_sub(1)?).copied();
         let end = self.text.len();
-        start(line).unwrap_or(end)..start(line + 1).map_or(end, |next| next - 1)
+        match start(line) {
+            Some(first) => first..start(line + 1).map_or(end, |next| next - 1),
+            None => end..end,
+        }
     }
 
     /// Every line, with its offset.

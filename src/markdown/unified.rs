@@ -112,11 +112,12 @@ fn hunk(
             left[side] = left[side].checked_sub(1).ok_or(MISCOUNTED)?;
             ends_open[side] |= is_open;
         }
-        let text = if at == 0 {
-            text.trim_start_matches(BOM)
-        } else {
-            text
+        // The first line of either side may carry a BOM, which is the file's and not the line's.
+        let is_first = match sides {
+            [true, _] => at == 0,
+            [false, _] => patched.document.lines.is_empty(),
         };
+        let text = text.strip_prefix(BOM).filter(|_| is_first).unwrap_or(text);
         let own = old.lines.get(at).filter(|own| own.text == text);
         match (sides, own) {
             ([false, _], _) => patched.document.lines.push(Line::new(text)),

@@ -246,6 +246,11 @@ impl<'a> Written<'a> {
             true => percent_encoded(file, |c| "<>%#?\\".contains(c)),
             false => destination(file),
         };
+        // With a `;` after it, an `&` could be read as the start of an entity.
+        let plain = match plain.contains(';') && self.quote.is_none() {
+            true => plain.replace('&', "&amp;"),
+            false => plain,
+        };
         Some(percent_encoded(&plain, |c| only_ascii && !c.is_ascii()))
     }
 

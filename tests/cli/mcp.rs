@@ -10,13 +10,13 @@ use crate::sandbox::Sandbox;
 const MEMORY: &str = "# Memory\n\n- 2026-03-06: The shed is green.\n";
 const PLAN: &str = "# Plan\n\nSow in May.\nReap in autumn.\n";
 
-struct Server {
+pub struct Server {
     child: Child,
     replies: BufReader<ChildStdout>,
 }
 
 impl Server {
-    fn start(vault: &Sandbox, flags: &[&str]) -> Server {
+    pub fn start(vault: &Sandbox, flags: &[&str]) -> Server {
         let mut child = vault
             .command(&["mcp"])
             .args(flags)
@@ -28,21 +28,25 @@ impl Server {
         Server { child, replies }
     }
 
-    fn send(&mut self, lines: &str) -> Value {
+    pub fn send(&mut self, lines: &str) -> Value {
         writeln!(self.child.stdin.as_ref().unwrap(), "{lines}").unwrap();
+        self.reply()
+    }
+
+    pub fn reply(&mut self) -> Value {
         let mut reply = String::new();
         self.replies.read_line(&mut reply).unwrap();
         serde_json::from_str(&reply).unwrap()
     }
 
-    fn request(&mut self, method: &str, params: Value) -> Value {
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
         self.send(
             &json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string(),
         )
     }
 
     /// The JSON in a tool's text, whether a result or an error.
-    fn call(&mut self, name: &str, arguments: Value) -> Value {
+    pub fn call(&mut self, name: &str, arguments: Value) -> Value {
         let result =
             self.request("tools/call", json!({"name": name, "arguments": arguments}))["result"]
                 .take();
@@ -493,8 +497,8 @@ fn refusals_have_vaultledgers_codes() {
         (
             "vault_propose_delete",
             json!({"path": "Private/Diary.md", "expected_hash": hash}),
-            "NOT_FOUND",
-            true,
+            "FORBIDDEN_ZONE",
+            false,
         ),
         (
             "vault_propose_delete",

@@ -12,7 +12,7 @@ use crate::schema;
 
 const MEMORY: &str = "# Memory\n\n- 2026-03-06: The shed is green.\n";
 
-fn assert_current(file: &str, generated: &str) {
+pub fn assert_current(file: &str, generated: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
     if std::env::var_os("UPDATE").is_some() {
         fs::write(&path, generated).unwrap();

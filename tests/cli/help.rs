@@ -72,7 +72,8 @@ fn the_docs_list_every_error_code() {
     let approve = schema::operations()
         .iter()
         .find(|one| one["name"] == "approve");
-    let pointer = "/outputSchema/properties/failed/items/properties/error/properties/code/enum";
+    let pointer =
+        "/outputSchema/anyOf/1/properties/failed/items/properties/error/properties/code/enum";
     let codes = approve
         .unwrap()
         .pointer(pointer)

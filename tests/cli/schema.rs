@@ -70,6 +70,9 @@ pub fn fits(schema: &Value, value: &Value) -> bool {
             "maximum" => value
                 .as_f64()
                 .is_none_or(|number| Some(number) <= rule.as_f64()),
+            "uniqueItems" => value
+                .as_array()
+                .is_none_or(|items| (0..items.len()).all(|at| !items[..at].contains(&items[at]))),
             "description" | "format" | "default" => true,
             other => panic!("the keyword {other} is not checked"),
         }

@@ -15,6 +15,7 @@ use crate::vault::listing::{File, State};
 use crate::vault::obsidian::Obsidian;
 use crate::vault::profile::ProfileName;
 use crate::vault::resolve::Resolver;
+use crate::vault::scope::Scope;
 use crate::vault::source::Unreadable;
 use crate::vault::statement::Beliefs;
 use crate::vault::{Vault, parallel, path};
@@ -31,7 +32,7 @@ pub fn survey(vault: &Vault, policy: &Policy, clock: &Clock) -> Result<Survey> {
     let ((mut findings, memories), resolver) = parallel::both(
         || {
             (
-                judge_memory(vault, policy, clock.today()),
+                judge_memory(vault, policy, &Scope::Everything, clock.today()),
                 if looks_at_memory {
                     vault.all_memories()
                 } else {
@@ -88,7 +89,7 @@ pub fn survey(vault: &Vault, policy: &Policy, clock: &Clock) -> Result<Survey> {
 
 /// As [`survey`], of the main file and the memories alone. It reads no other note.
 pub fn survey_memory(vault: &Vault, policy: &Policy, today: Date) -> Survey {
-    let mut findings = judge_memory(vault, policy, today);
+    let mut findings = judge_memory(vault, policy, &Scope::Everything, today);
     if let (Some(path), Some(main)) = (&vault.layout.main, &vault.layout.content) {
         let sheet = Sheet {
             path,
@@ -109,7 +110,7 @@ pub fn survey_memory(vault: &Vault, policy: &Policy, today: Date) -> Survey {
 }
 
 /// The findings about the main file's entries, and the memories beside them.
-pub fn judge_memory(vault: &Vault, policy: &Policy, today: Date) -> Vec<Finding> {
+pub fn judge_memory(vault: &Vault, policy: &Policy, scope: &Scope, today: Date) -> Vec<Finding> {
     let mut findings = Vec::new();
     if vault.layout.profile.name == ProfileName::Notes {
         return findings;
@@ -119,7 +120,7 @@ pub fn judge_memory(vault: &Vault, policy: &Policy, today: Date) -> Vec<Finding>
         .main
         .as_deref()
         .zip(vault.layout.content.as_deref());
-    let beliefs = Beliefs::of(vault);
+    let beliefs = Beliefs::within(vault, scope);
     for family in FAMILIES
         .iter()
         .filter(|f| f.rules.iter().any(|rule| policy.is_on(rule)))

@@ -30,6 +30,12 @@ impl Oid {
             .collect())
     }
 
+    pub(super) fn raw(&self) -> impl Iterator<Item = u8> {
+        let nibble = |digit: u8| char::from(digit).to_digit(16).unwrap_or(0) as u8;
+        let pairs = self.0.as_bytes().as_chunks().0.iter();
+        pairs.map(move |[high, low]| nibble(*high) << 4 | nibble(*low))
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -46,10 +46,6 @@ impl Mode {
         ["100644", "100755", "120000", "160000", "040000"][self as usize]
     }
 
-    pub(super) fn object_type(self) -> &'static str {
-        ["blob", "blob", "blob", "commit", "tree"][self as usize]
-    }
-
     pub fn is_file(self) -> bool {
         matches!(self, Mode::File | Mode::Executable)
     }

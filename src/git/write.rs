@@ -1,15 +1,13 @@
 //! Writes blobs, trees and commits. Until a ref points at them they change nothing.
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout};
 
 use jiff::Timestamp;
 
 use super::process::{self, Git, failure, fields};
 use super::tree::subtree;
 use super::{Blob, Mode, Oid, Repo};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// What the user's configuration says about commits.
 #[derive(Clone, Debug, Default)]
@@ -95,27 +93,8 @@ impl Repo {
 
     /// The tree `base` with these paths set, or removed. Only the folders on their way are rewritten.
     pub fn write_tree(&self, base: Option<&Oid>, changes: &[(&str, Option<Blob>)]) -> Result<Oid> {
-        let mut child = self
-            .git("mktree")
-            .args(["-z", "--batch", "--missing"])
-            .spawn()?;
-        let names = BufReader::new(child.stdout.take().ok_or_else(|| Error::bug("no pipe"))?);
-        let mut maker = TreeMaker {
-            repo: self,
-            child,
-            names,
-        };
-        let root = maker
-            .folder(base, changes)
-            .and_then(|root| root.map_or_else(|| maker.make(&[]), Ok));
-        let ended = maker
-            .child
-            .wait_with_output()
-            .map_err(|cause| Error::io("run git mktree", cause))?;
-        match ended.status.success() {
-            true => root,
-            false => Err(failure("mktree", &String::from_utf8_lossy(&ended.stderr))),
-        }
+        let root = self.write_folder(base, changes)?;
+        root.map_or_else(|| self.write_entries(Vec::new()), Ok)
     }
 
     /// Signs it if the user's commits are signed.
@@ -154,20 +133,14 @@ fn oid(verb: &str, printed: &[u8]) -> Result<Oid> {
         .ok_or_else(|| failure(verb, "no object name was printed"))
 }
 
-struct TreeMaker<'a> {
-    repo: &'a Repo,
-    child: Child,
-    names: BufReader<ChildStdout>,
-}
-
-impl TreeMaker<'_> {
+impl Repo {
     /// `None` if nothing is left in it.
-    fn folder(
-        &mut self,
+    fn write_folder(
+        &self,
         base: Option<&Oid>,
         changes: &[(&str, Option<Blob>)],
     ) -> Result<Option<Oid>> {
-        let old = self.repo.tree(base)?;
+        let old = self.tree(base)?;
         let mut changed: BTreeMap<&[u8], Option<Blob>> = BTreeMap::new();
         let mut deeper: BTreeMap<&str, Vec<(&str, Option<Blob>)>> = BTreeMap::new();
         for (path, blob) in changes {
@@ -177,7 +150,7 @@ impl TreeMaker<'_> {
             }
         }
         for (name, changes) in deeper {
-            let tree = self.folder(subtree(old.get(name.as_bytes())), &changes)?;
+            let tree = self.write_folder(subtree(old.get(name.as_bytes())), &changes)?;
             changed.insert(
                 name.as_bytes(),
                 tree.map(|oid| Blob {
@@ -193,36 +166,29 @@ impl TreeMaker<'_> {
             .filter_map(|(name, blob)| Some((*name, blob.as_ref()?)));
         let entries: Vec<_> = kept.chain(set).collect();
         (!entries.is_empty())
-            .then(|| self.make(&entries))
+            .then(|| self.write_entries(entries))
             .transpose()
     }
 
-    fn make(&mut self, entries: &[(&[u8], &Blob)]) -> Result<Oid> {
-        let mut listing = Vec::new();
-        for (name, Blob { mode, oid }) in entries {
-            listing.extend(
-                [
-                    mode.octal(),
-                    " ",
-                    mode.object_type(),
-                    " ",
-                    oid.as_str(),
-                    "\t",
-                ]
-                .concat()
-                .bytes(),
-            );
-            listing.extend(name.iter().chain(&[0]));
+    /// `git mktree` would look up every entry's object, which in a folder of a thousand notes
+    /// takes longer than all the rest of a commit.
+    fn write_entries(&self, mut entries: Vec<(&[u8], &Blob)>) -> Result<Oid> {
+        // Git sorts a folder as if its name ended in a slash.
+        fn key<'a>((name, blob): &(&'a [u8], &Blob)) -> impl Iterator<Item = u8> + use<'a> {
+            (name.iter().copied()).chain((blob.mode == Mode::Tree).then_some(b'/'))
         }
-        listing.push(0);
-        let mut name = String::new();
-        let sent = self
-            .child
-            .stdin
-            .as_mut()
-            .map_or(Ok(()), |stdin| stdin.write_all(&listing));
-        sent.and_then(|()| self.names.read_line(&mut name))
-            .map_err(|cause| Error::io("run git mktree", cause))?;
-        oid("mktree", name.as_bytes())
+        entries.sort_by(|a, b| key(a).cmp(key(b)));
+        let mut tree = Vec::new();
+        for (name, Blob { mode, oid }) in entries {
+            let mode = mode.octal().trim_start_matches('0').as_bytes();
+            tree.extend([mode, b" ", name, b"\0"].concat());
+            tree.extend(oid.raw());
+        }
+        // Literally, since a name that the repository holds already is not ours to refuse.
+        let asked = ["-w", "--stdin", "-t", "tree", "--literally"];
+        oid(
+            "hash-object",
+            &self.git("hash-object").args(asked).run_with(&tree)?,
+        )
     }
 }

@@ -10,6 +10,8 @@ use super::{Vault, digest, foreign, parallel, path};
 use crate::markdown::Note;
 
 const LIVE: &str = "live";
+/// The [state](Memories::state) of a source that does not exist.
+pub const MISSING: &str = "missing";
 
 #[derive(Default)]
 pub struct Memories {
@@ -65,20 +67,18 @@ impl Memories {
             );
         }
         files.sort();
-        // A vault that is derived from another need not parse again what is the same in both.
-        let earlier = vault
-            .earlier_memories
-            .as_ref()
-            .and_then(|earlier| earlier.get());
+        // A vault that is derived from another need not read or parse what is the same in both.
+        let earlier = vault.earlier.as_deref();
+        let known = earlier.and_then(|earlier| earlier.memories.get());
         let read = |file: &String| {
+            let known = known.and_then(|known| known.at(file));
+            let is_left_alone = |earlier: &Vault| vault.source.leaves_alone(&earlier.source, file);
+            if let Some(same) = known.filter(|_| earlier.is_some_and(is_left_alone)) {
+                return Some(Ok(same.clone()));
+            }
             let note = Note::from_bytes(vault.source.read(file).ok()?);
-            let same = earlier
-                .and_then(|earlier| earlier.at(file))
-                .filter(|same| same.note.text == note.text);
-            Some(
-                same.cloned()
-                    .map_or_else(|| MemoryNote::own(file, note).map(Arc::new), Ok),
-            )
+            let same = known.filter(|known| known.note.text == note.text).cloned();
+            Some(same.map_or_else(|| MemoryNote::own(file, note).map(Arc::new), Ok))
         };
         let (mut all, mut invalid) = (Vec::new(), Vec::new());
         for (file, read) in files.iter().zip(parallel::map(&files, 64, read)) {

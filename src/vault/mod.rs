@@ -38,6 +38,7 @@ pub mod reachable;
 mod recognise;
 pub mod repoint;
 pub mod resolve;
+pub mod scope;
 pub mod settings;
 pub mod snapshots;
 pub mod source;
@@ -70,8 +71,8 @@ pub struct Vault {
     pub zones: Arc<Zones>,
     pub layout: Arc<Layout>,
     memories: Arc<OnceLock<Memories>>,
-    /// Those of the vault that this one was derived from.
-    earlier_memories: Option<Arc<OnceLock<Memories>>>,
+    /// The vault that this one was derived from, for the sake of its memories.
+    earlier: Option<Arc<Vault>>,
 }
 
 impl Vault {
@@ -101,7 +102,7 @@ impl Vault {
             zones: zones.into(),
             layout: layout.into(),
             memories: Arc::default(),
-            earlier_memories: None,
+            earlier: None,
         }
     }
 
@@ -129,7 +130,10 @@ impl Vault {
             settings.profile = Some(self.layout.profile.name);
         }
         Vault {
-            earlier_memories: Some(self.memories.clone()),
+            earlier: Some(Arc::new(Vault {
+                earlier: None,
+                ..self.clone()
+            })),
             ..Vault::with(&self.root, source, settings, Zones::clone(&self.zones))
         }
     }

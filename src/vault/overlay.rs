@@ -105,6 +105,10 @@ impl Source for Overlay {
         }
     }
 
+    fn leaves_alone(&self, base: &Arc<dyn Source>, file: &str) -> bool {
+        Arc::ptr_eq(&self.base, base) && !self.changes.contains_key(file)
+    }
+
     fn destination(&self, file: &str) -> Option<Destination> {
         let new = || Some(Destination::Inside(path::follow("", file)));
         self.base.destination(file).or_else(new)

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::error::{Code, Error, Result};
 use crate::markdown::text;
@@ -81,6 +82,11 @@ pub trait Source: Send + Sync {
     /// Where `path` really lies, if that can be told.
     fn destination(&self, path: &str) -> Option<Destination> {
         Some(Destination::Inside(path.to_owned()))
+    }
+
+    /// Whether this is `base` with some changes, none of them to `path`.
+    fn leaves_alone(&self, _base: &Arc<dyn Source>, _path: &str) -> bool {
+        false
     }
 
     fn is_file(&self, path: &str) -> bool {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::memories::Memories;
 use super::memory_note::MemoryNote;
+use super::scope::Scope;
 use super::{Vault, parallel, path};
 use crate::facts::Fact;
 use crate::markdown::entry::{self, Entry};
@@ -128,9 +129,13 @@ pub struct Beliefs<'a> {
 
 impl<'a> Beliefs<'a> {
     pub fn of(vault: &'a Vault) -> Beliefs<'a> {
+        Beliefs::within(vault, &Scope::Everything)
+    }
+
+    pub fn within(vault: &'a Vault, scope: &Scope) -> Beliefs<'a> {
         let memories = vault.memories();
         let mut current: Vec<usize> = (0..memories.all.len())
-            .filter(|index| memories.is_current(*index))
+            .filter(|index| memories.is_current(*index) && scope.covers(&memories.all[*index]))
             .collect();
         current.sort_by_key(|index| (memories.all[*index].created, memories.all[*index].status));
         parallel::map(&current, 64, |index| {

@@ -179,7 +179,7 @@ fn a_line_saved_by_an_editor_during_a_write_is_kept() {
     Ran::of(&mut interrupted(
         &vault,
         &["add", "Mow on Fridays."],
-        ("after", "mktree"),
+        ("after", "commit-tree"),
         save,
     ))
     .applied();

@@ -331,3 +331,16 @@ fn a_cherry_pick_is_seen_in_the_newest_formats_too() {
     vault.git(&["cherry-pick", "--abort"]);
     assert_sweep_applies_it(&vault);
 }
+
+#[test]
+fn a_folder_beside_a_file_that_starts_alike_gives_a_sound_tree() {
+    let vault = Sandbox::initialised(&[("Agent/a.md", "A.\n"), ("Agent/a0.md", "B.\n")]);
+    vault
+        .run(&["append", "Agent/a/b.md", "C.", "--json"])
+        .data();
+    vault.git(&["fsck", "--strict"]);
+    assert_eq!(
+        vault.git(&["write-tree"]),
+        vault.git(&["rev-parse", "HEAD^{tree}"])
+    );
+}

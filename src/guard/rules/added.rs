@@ -9,6 +9,7 @@ use crate::guard::judge::Trace;
 use crate::markdown::Note;
 use crate::vault::Vault;
 use crate::vault::layout::Role;
+use crate::vault::scope::Scope;
 use crate::vault::settings::Class;
 
 /// Nobody could adopt a memory that has these, if its first commit were refused for them.
@@ -96,13 +97,20 @@ fn blocking(trace: &Trace, vault: &Vault, side: fn(&Pair) -> &Note) -> Vec<Findi
         .clone()
         .flat_map(|pair| in_note(&pair.path, side(pair)))
         .collect();
-    if changed.clone().any(|pair| {
-        matches!(
-            trace.after.layout.role(&pair.path),
-            Some(Role::Main | Role::Note)
-        )
-    }) {
-        findings.extend(check::judge_memory(vault, &policy, trace.case.today));
+    let holds_facts =
+        |file: &&str| matches!(trace.after.layout.role(file), Some(Role::Main | Role::Note));
+    let files: Vec<&str> = changed
+        .map(|pair| &*pair.path)
+        .filter(holds_facts)
+        .collect();
+    if !files.is_empty() {
+        let scope = Scope::of_change(&[trace.before, trace.after], files);
+        findings.extend(check::judge_memory(
+            vault,
+            &policy,
+            &scope,
+            trace.case.today,
+        ));
     }
     let blocks = |finding: &Finding| {
         finding.class == Class::Breach || [SECRET.id, MERGE_MARKER.id].contains(&finding.rule)

@@ -72,7 +72,7 @@ impl Repo {
         let output = Git::new(command, "rev-parse").args(asked).attempt(&[])?;
         let said = String::from_utf8_lossy(&output.stderr);
         let printed = String::from_utf8_lossy(&output.stdout);
-        let mut paths = printed.lines().map(|line| fs::canonicalize(line).ok());
+        let mut paths = printed.lines().map(|line| super::real_path(line).ok());
         match (paths.next(), paths.next()) {
             (Some(Some(git_dir)), Some(Some(common_dir))) => Ok(Some(Repo::new(
                 kind,

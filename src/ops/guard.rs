@@ -206,7 +206,7 @@ impl Guarded {
 
 /// `folder` as the caller can type it: nothing if that is where they are.
 pub fn way_to(folder: Option<&Path>) -> String {
-    let here = env::current_dir().and_then(std::fs::canonicalize);
+    let here = env::current_dir().and_then(crate::git::real_path);
     let here = here.unwrap_or_default();
     let folder = folder.unwrap_or(&here);
     // Git runs a hook at the top of the work tree, wherever `git commit` was typed.

@@ -63,7 +63,7 @@ fn project(start: &Path) -> PathBuf {
         let pointer = fs::read_to_string(top.join(".git")).ok()?;
         let own = top.join(pointer.strip_prefix("gitdir:")?.trim());
         let common = fs::read_to_string(own.join("commondir")).ok()?;
-        let git = fs::canonicalize(own.join(common.trim())).ok()?;
+        let git = crate::git::real_path(own.join(common.trim())).ok()?;
         git.parent().map(Path::to_owned)
     };
     first_tree().unwrap_or_else(|| top.to_owned())

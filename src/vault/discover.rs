@@ -16,7 +16,7 @@ pub fn locate(given: Option<&Path>) -> Result<PathBuf> {
 }
 
 pub fn home() -> Option<PathBuf> {
-    fs::canonicalize(env::home_dir()?).ok()
+    crate::git::real_path(env::home_dir()?).ok()
 }
 
 fn existing(folder: &Path) -> Result<PathBuf> {
@@ -28,7 +28,7 @@ fn existing(folder: &Path) -> Result<PathBuf> {
         )
     };
     let hint = "give the folder that holds the memory, or the Obsidian vault";
-    match fs::canonicalize(folder) {
+    match crate::git::real_path(folder) {
         Ok(real) if real.is_dir() => match fs::read_dir(&real) {
             Ok(_) => Ok(real),
             Err(cause) => Err(Error::io(format!("read {}", folder.display()), cause)),
@@ -115,7 +115,7 @@ pub fn place(folder: &Path) -> Result<PathBuf> {
         std::path::absolute(folder).map_err(|cause| Error::io("find the current folder", cause))?;
     let real = |above: &Path| {
         Some(
-            fs::canonicalize(above)
+            crate::git::real_path(above)
                 .ok()?
                 .join(whole.strip_prefix(above).ok()?),
         )

@@ -65,7 +65,7 @@ impl Source for Disk {
     }
 
     fn destination(&self, path: &str) -> Option<Destination> {
-        let real = fs::canonicalize(self.root.join(path)).ok()?;
+        let real = crate::git::real_path(self.root.join(path)).ok()?;
         Some(match real.strip_prefix(&self.root) {
             Ok(inside) => Destination::Inside(slashed(inside)),
             Err(_) if self.root.starts_with(&real) => Destination::Above,

@@ -49,6 +49,8 @@ pub fn lock(folder: &Path) -> Result<File> {
         let file = File::options()
             .create(true)
             .append(true)
+            // Windows locks no file that is open only for appending.
+            .read(true)
             .open(folder.join("lock"))?;
         file.lock().map(|()| file)
     });

@@ -1,7 +1,6 @@
 //! A repository whose pre-commit hook runs the guard, and a dated memory to put in it.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::sandbox::{BINARY, Ran, Sandbox};
@@ -66,7 +65,12 @@ impl Sandbox {
 
     pub fn install(&self, hook: &str, script: &str) {
         self.write(hook, format!("#!/bin/sh\n{script}\n"));
-        fs::set_permissions(self.path(hook), fs::Permissions::from_mode(0o755)).unwrap();
+        #[cfg(unix)]
+        fs::set_permissions(
+            self.path(hook),
+            std::os::unix::fs::PermissionsExt::from_mode(0o755),
+        )
+        .unwrap();
     }
 
     /// Runs a line as if it were pasted into a shell.

@@ -105,6 +105,26 @@ impl Repo {
         Ok(!holders.run()?.is_empty())
     }
 
+    /// The tips of the latest branches that went on from `commit`, and not to `HEAD`.
+    pub fn branches_after(&self, commit: &Oid) -> Result<Vec<Commit>> {
+        let asked = [
+            "--count=8",
+            "--sort=-committerdate",
+            "--format=%(objectname)",
+        ];
+        let git = self.git("for-each-ref").args(asked);
+        let git = git.args([
+            "--no-merged=HEAD",
+            "--contains",
+            commit.as_str(),
+            "refs/heads",
+        ]);
+        let tips = git.ask()?.unwrap_or_default();
+        tips.lines()
+            .filter_map(|tip| self.commit(tip).transpose())
+            .collect()
+    }
+
     /// Whether a commit in `reach` has had `blob`.
     pub fn has_committed(&self, blob: &Oid, reach: Reach) -> Result<bool> {
         let asked = ["-1", "--format=%H", "--branches", "--remotes", "--tags"];

@@ -340,3 +340,45 @@ fn old_records_are_pruned_and_a_damaged_one_does_no_harm() {
     send("SessionStart", "second");
     assert!(records().len() == 1 && !first.exists());
 }
+
+#[test]
+fn lines_that_went_along_to_a_new_branch_are_not_lost_on_the_old_one() {
+    let vault = Sandbox::committed(&[("MEMORY.md", MEMORY)]);
+    let host = vault.host("claude");
+    host.start();
+    vault.write("MEMORY.md", format!("{MEMORY}{PUMP}"));
+    assert_eq!(host.stop(false), None);
+    vault.git(&["switch", "--create", "pump"]);
+    vault.commit("Note the pump");
+    vault.git(&["switch", "main"]);
+    assert_eq!(host.stop(false), None);
+    assert_eq!(vault.run(&["guard", "--worktree"]).code, 0);
+
+    // That another branch has them excuses no loss of what was committed here.
+    vault.write("MEMORY.md", MEMORY.replace(HERONS, ""));
+    vault.commit("Tidy");
+    says(host.stop(false), "Herons come at dawn.");
+}
+
+#[test]
+fn a_linked_worktree_is_guarded_until_it_is_removed() {
+    let vault = Sandbox::committed(&[("MEMORY.md", MEMORY)]);
+    vault.git(&["worktree", "add", "../side"]);
+    let side = vault.path("../side").canonicalize().unwrap();
+    let send = |event: &str, more: serde_json::Value| {
+        let mut payload = vault.host("claude").payload([event; 4], more);
+        payload["cwd"] = json!(side);
+        let mut hook = vault.command(&["hook"]);
+        hook.env("CLAUDE_PROJECT_DIR", vault.path(""));
+        vault.fed(hook, payload.to_string()).stdout
+    };
+    send("SessionStart", json!({}));
+    let wipe = json!({"file_path": side.join("MEMORY.md"), "content": PUMP});
+    let answer = send(
+        "PreToolUse",
+        json!({"tool_name": "Write", "tool_input": wipe}),
+    );
+    assert!(answer.contains("deny"), "{answer}");
+    vault.git(&["worktree", "remove", "../side"]);
+    assert_eq!(send("Stop", json!({})), "");
+}

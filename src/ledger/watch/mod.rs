@@ -1,6 +1,7 @@
 //! Watches the files on disk: against the last snapshot that passed, or else the last commit.
 
 mod approved;
+mod branches;
 mod review;
 
 use std::collections::BTreeSet;
@@ -86,7 +87,8 @@ impl<'a> Watch<'a> {
             Some(reference) => Some(self.with_ignored(reference)?),
             None => self.in_external_history()?,
         };
-        found.map(|reference| self.settled(reference)).transpose()
+        let settled = found.map(|reference| self.settled(reference)).transpose()?;
+        settled.map(|it| self.without_carried_off(it)).transpose()
     }
 
     /// A checkout leaves git-ignored files alone, so for them the newest copy counts.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Session;
+use crate::git;
 use crate::vault::hosts::OwnMemory;
 use crate::vault::snapshots::Snapshots;
 use crate::vault::{Disk, Vault, auto_memory, discover};
@@ -16,11 +17,10 @@ impl Session {
         let named = self.named_vault.clone().or(from_env);
         let named = named.filter(|name| !name.as_os_str().is_empty());
         let mut roots = Vec::new();
-        for project in self
-            .projects
-            .iter()
-            .filter_map(|it| discover::place(it).ok())
-        {
+        // The agent may have gone on to a linked worktree, which has memory files of its own.
+        let projects = self.projects.iter().map(PathBuf::as_path);
+        let projects = projects.chain(linked_worktree(&self.cwd));
+        for project in projects.filter_map(|it| discover::place(it).ok()) {
             let of_project = match &named {
                 Some(name) if name.as_os_str() == "auto" => auto_memory::folder(&project).ok(),
                 Some(name) => named_from(&project, name),
@@ -31,12 +31,17 @@ impl Session {
                 OwnMemory::Gemini => auto_memory::of_gemini(&project),
             });
             for root in of_project.into_iter().chain(of_host) {
-                let real = root.canonicalize().ok();
+                let real = git::real_path(root).ok();
                 roots.extend(real.filter(|real| !roots.contains(real)));
             }
         }
         roots
     }
+}
+
+/// The top of the linked worktree that `folder` is in.
+pub fn linked_worktree(folder: &Path) -> Option<&Path> {
+    discover::repository_root(folder).filter(|top| top.join(".git").is_file())
 }
 
 /// A project's settings name the vault from its root, and a session may start further down.

@@ -29,9 +29,11 @@ enum Kind {
     Prints,
     /// Takes a pattern, and then files.
     Searches,
+    /// Takes files and folders, so even a bare name is one.
+    TakesFiles,
 }
 
-const PROGRAMS: [(Kind, &str); 7] = [
+const PROGRAMS: [(Kind, &str); 8] = [
     (Kind::Memvet, "memvet"),
     (
         Kind::Wrapper,
@@ -45,14 +47,29 @@ const PROGRAMS: [(Kind, &str); 7] = [
     (Kind::Eval, "eval"),
     (Kind::ChangeFolder, "cd pushd"),
     (Kind::Prints, "echo printf"),
-    (Kind::Searches, "grep egrep fgrep rg ag ack sed awk"),
+    (
+        Kind::Searches,
+        "grep egrep fgrep rg ag ack sed awk fd jq yq",
+    ),
+    (
+        Kind::TakesFiles,
+        "ls dir tree du find cat head tail less more bat wc stat file open code diff cp mv rm rmdir \
+         ln touch mkdir chmod chown tar zip rsync scp trash",
+    ),
 ];
 
 /// Options whose value is a message, a pattern, or what to leave out.
-const TEXT_OPTIONS: &str = "-m -am --message --title --body --grep -e --regexp -S -G -I -name -iname \
-    -path -ipath --exclude --exclude-dir --ignore --ignore-dir";
+const TEXT_OPTIONS: &str = "-m --message --title --body --grep -e --regexp -S -G -I -name -iname \
+    -path -ipath -wholename --exclude --exclude-dir --ignore --ignore-dir";
 /// Options of the search programs whose value is not the pattern.
-const SEARCH_OPTIONS: &str = "-A -B -C -g --glob -t --type --include";
+const SEARCH_OPTIONS: &str = "-A -B -C -g --glob --iglob -t -T --type --type-not --include --context \
+    --after-context --before-context --max-count --max-depth --color --colour --sort --replace";
+/// The same as [`TEXT_OPTIONS`], for one program alone.
+const OWN_OPTIONS: [(&str, &str); 3] =
+    [("fd", "-E"), ("zip", "-x"), ("git", "-am -qm -qam -sm -b")];
+/// The subcommands of git that take files, and its options before them that take a value.
+const GIT_ON_FILES: &str = "add rm mv clean restore";
+const GIT_OPTIONS: &str = "-C -c --git-dir --work-tree";
 /// The options that make `setup` a person's decision.
 const REMOVALS: [&str; 2] = ["--remove", "--replace-python-guard"];
 
@@ -69,49 +86,63 @@ pub struct Intent {
 impl Intent {
     pub fn of(line: &str, folder: &Path) -> Intent {
         let mut intent = Intent::default();
-        intent.read(line, folder.to_owned(), 0);
+        intent.read(line, Some(folder.to_owned()), 0);
         intent.touched.truncate(MOST_WORDS);
         intent
     }
 
-    fn read(&mut self, line: &str, mut folder: PathBuf, depth: usize) {
-        for Command {
-            words,
-            redirected,
-            input,
-        } in shell::commands(line)
-        {
-            let path = |word: &str| folder.join(expanded(Path::new(word)));
-            let redirected = redirected.iter().filter(|it| it.len() <= LONGEST_PATH);
-            self.touched.extend(redirected.map(|word| path(word)));
-            let (kind, arguments) = program(&words);
-            let mut paths = operands(arguments, kind == Some(Kind::Searches));
-            match kind {
-                Some(Kind::Memvet) => {
-                    self.human_command = self.human_command.take().or(human_command(arguments));
-                    continue;
-                }
-                Some(Kind::Prints) => continue,
-                Some(Kind::Eval) if depth < DEEPEST => {
-                    self.read(&arguments.join(" "), folder.clone(), depth + 1);
-                    continue;
-                }
-                Some(Kind::Shell) if depth < DEEPEST => {
-                    self.read(
-                        script(arguments).unwrap_or(&input),
-                        folder.clone(),
-                        depth + 1,
-                    );
-                }
-                _ => {}
-            }
-            paths.retain(|word| word.len() <= LONGEST_PATH);
-            paths.truncate(MOST_WORDS.saturating_sub(self.mentioned.len()));
-            self.mentioned.extend(paths.iter().map(|word| path(word)));
-            if let (Some(Kind::ChangeFolder), Some(next)) = (kind, paths.first()) {
-                folder = path(next);
-            }
+    /// `folder` is `None` after a `cd` to who knows where.
+    fn read(&mut self, line: &str, folder: Option<PathBuf>, depth: usize) {
+        // One for each subshell that is open: a `cd` ends with its own.
+        let mut folders = vec![folder];
+        for command in shell::commands(line) {
+            let level = command.level.min(DEEPEST);
+            let inherited = folders[level.min(folders.len() - 1)].clone();
+            folders.resize(level + 1, inherited);
+            self.note(&command, &mut folders[level], depth);
         }
+    }
+
+    fn note(&mut self, command: &Command, folder: &mut Option<PathBuf>, depth: usize) {
+        let path = |word: &str| resolved(folder.as_deref(), word);
+        let redirected = command.redirected.iter();
+        self.touched
+            .extend(redirected.filter_map(|word| path(word)));
+        let (kind, name, arguments) = program(&command.words);
+        match kind {
+            Some(Kind::Memvet) => {
+                self.human_command = self.human_command.take().or(human_command(arguments));
+                return;
+            }
+            Some(Kind::Prints) => return,
+            Some(Kind::Eval) if depth < DEEPEST => {
+                return self.read(&arguments.join(" "), folder.clone(), depth + 1);
+            }
+            Some(Kind::Shell) if depth < DEEPEST => {
+                let script = script(arguments).unwrap_or(&command.input);
+                self.read(script, folder.clone(), depth + 1);
+            }
+            _ => {}
+        }
+        let mut words = operands(name, arguments, kind == Some(Kind::Searches));
+        // To any other program, a bare `Private` may be a test, a branch or a key.
+        words.retain(|word| kind.is_some() || word.contains(['/', '\\']));
+        words.truncate(MOST_WORDS.saturating_sub(self.mentioned.len()));
+        self.mentioned
+            .extend(words.iter().filter_map(|word| path(word)));
+        if let (Some(Kind::ChangeFolder), Some(next)) = (kind, words.first()) {
+            *folder = path(next);
+        }
+    }
+}
+
+/// `None` if only the shell can tell where `word` leads.
+fn resolved(folder: Option<&Path>, word: &str) -> Option<PathBuf> {
+    let path = (word.len() <= LONGEST_PATH).then(|| expanded(Path::new(word)))?;
+    match path.is_absolute() {
+        true => Some(path),
+        false if path.to_string_lossy().starts_with('$') => None,
+        false => Some(folder?.join(path)),
     }
 }
 
@@ -125,23 +156,39 @@ fn kind_of(word: &str) -> Option<Kind> {
     known.map(|(kind, _)| *kind)
 }
 
-/// The kind of program that `words` run in the end, and its arguments. An unknown one is among them.
-fn program(words: &[String]) -> (Option<Kind>, &[String]) {
+/// The program that `words` run in the end: its kind, its name and its arguments. An unknown one
+/// is among those.
+fn program(words: &[String]) -> (Option<Kind>, &str, &[String]) {
     let mut previous = "";
     let mut wrapped = false;
     for (at, word) in words.iter().enumerate() {
         let is_option = word.starts_with(|c: char| c == '-' || c.is_ascii_digit());
         match kind_of(word).filter(|_| !word.contains('=')) {
             Some(Kind::Wrapper) => wrapped = true,
-            Some(kind) => return (Some(kind), &words[at + 1..]),
+            Some(kind) => return (Some(kind), word, &words[at + 1..]),
+            None if word == "git" => return of_git(&words[at + 1..]),
             None if word.contains('=') => {}
             None if wrapped && (is_option || previous.starts_with('-')) => {}
-            None if word == "git" && words.get(at + 1).is_some_and(|next| next == "grep") => {}
             None => break,
         }
         previous = word;
     }
-    (None, words)
+    (None, "", words)
+}
+
+fn of_git(mut words: &[String]) -> (Option<Kind>, &str, &[String]) {
+    while let [option, rest @ ..] = words
+        && option.starts_with('-')
+    {
+        words = rest
+            .get(usize::from(is_among(option, GIT_OPTIONS))..)
+            .unwrap_or(&[]);
+    }
+    match words {
+        [verb, rest @ ..] if verb == "grep" => (Some(Kind::Searches), "git", rest),
+        [verb, rest @ ..] if is_among(verb, GIT_ON_FILES) => (Some(Kind::TakesFiles), "git", rest),
+        _ => (None, "git", words),
+    }
 }
 
 /// The text that a shell is given with `-c`, `-lc` or `-Command`.
@@ -155,7 +202,8 @@ fn script(arguments: &[String]) -> Option<&String> {
 }
 
 /// The parts of `arguments` that may name a file.
-fn operands(arguments: &[String], searches: bool) -> Vec<&str> {
+fn operands<'a>(program: &str, arguments: &'a [String], searches: bool) -> Vec<&'a str> {
+    let own = OWN_OPTIONS.iter().find(|(name, _)| *name == program);
     let gives_pattern = |word: &String| is_among(word, "-e --regexp -f --files");
     let mut awaits_pattern = searches && !arguments.iter().any(gives_pattern);
     let mut found = Vec::new();
@@ -165,6 +213,7 @@ fn operands(arguments: &[String], searches: bool) -> Vec<&str> {
             Some((option, _)) if is_among(option, TEXT_OPTIONS) => {}
             Some((option, value)) if option.starts_with('-') => found.push(value),
             _ if is_among(word, TEXT_OPTIONS) => drop(words.next()),
+            _ if own.is_some_and(|(_, own)| is_among(word, own)) => drop(words.next()),
             _ if searches && is_among(word, SEARCH_OPTIONS) => drop(words.next()),
             _ if word.starts_with('-') => {}
             _ if awaits_pattern => awaits_pattern = false,

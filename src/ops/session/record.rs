@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Session;
+use super::{Session, covered};
 use crate::error::{Error, Result};
 use crate::ledger::file;
 use crate::vault::{digest, private};
@@ -27,6 +27,8 @@ pub struct Seen {
     pub root: PathBuf,
     /// The snapshot up to which everything is sound, older than the session, or was reported.
     pub snapshot: Option<String>,
+    /// The linked worktree that it lies in.
+    pub worktree: Option<PathBuf>,
 }
 
 /// A record that no other process can change meanwhile: Cursor runs two hooks for one event.
@@ -69,7 +71,11 @@ impl Record {
         let root = root.to_owned();
         match self.vaults.iter_mut().find(|seen| seen.root == root) {
             Some(seen) => seen.snapshot = snapshot,
-            None => self.vaults.push(Seen { root, snapshot }),
+            None => self.vaults.push(Seen {
+                worktree: covered::linked_worktree(&root).map(Path::to_owned),
+                root,
+                snapshot,
+            }),
         }
     }
 }

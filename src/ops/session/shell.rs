@@ -13,6 +13,8 @@ pub struct Command {
     pub redirected: Vec<String>,
     /// Its here-documents.
     pub input: String,
+    /// How many subshells it is in.
+    pub level: usize,
 }
 
 /// Those in substitutions are among them.
@@ -78,6 +80,7 @@ impl Reader<'_> {
                 }
                 '\n' | ';' | '&' | '|' | '(' | ')' => {
                     self.next();
+                    command.level = self.depth + open;
                     open = (open + usize::from(next == '(')).saturating_sub((next == ')').into());
                     documents.extend(ends.drain(..).map(|end| (end, self.commands.len())));
                     self.commands.push(take(&mut command));
@@ -92,6 +95,7 @@ impl Reader<'_> {
                 _ => command.words.push(self.word(closer)),
             }
         }
+        command.level = self.depth + open;
         self.commands.push(command);
     }
 

@@ -53,6 +53,8 @@ pub fn last(session: &Session) -> Result<Reply> {
 /// A vault that was deleted can no longer be found, but the record knows it.
 fn watched(session: &Session) -> Vec<PathBuf> {
     let known = Record::read(session).vaults.into_iter();
+    // A worktree is made to be removed, and what was committed in it stays in the repository.
+    let known = known.filter(|seen| seen.worktree.as_deref().is_none_or(Path::exists));
     let mut roots: Vec<PathBuf> = known.map(|seen| seen.root).collect();
     let mut new = session.vaults();
     new.retain(|root| !roots.contains(root) && covered::holds_memory(root));

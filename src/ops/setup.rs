@@ -69,8 +69,9 @@ impl Operation for Setup {
         }
         let (hosts, project) = (self.hosts()?, project(self.project.as_deref(), context)?);
         let mut steps = Vec::new();
-        if self.git_hook || (is_bare && discover::repository_root(&project.vault).is_some()) {
-            steps.extend(self.in_git(&project.vault)?);
+        let here = context.root(None)?;
+        if self.git_hook || (is_bare && discover::repository_root(&here).is_some()) {
+            steps.extend(self.in_git(&here)?);
         }
         for host in hosts {
             for part in self.parts() {
@@ -177,6 +178,11 @@ pub fn project(named: Option<&Path>, context: &Context) -> Result<Project> {
         }
         None => Project::root_of(&vault),
     };
+    // With no vault here and none named, the one that the project was set up for is meant.
+    let is_guess = discover::named(context.named_vault.as_deref())?.is_none()
+        && discover::enclosing(&vault).is_none();
+    let installed = is_guess.then(|| Project::installed_vault(&root)).flatten();
+    let vault = installed.unwrap_or(vault);
     Ok(Project { root, vault })
 }
 

@@ -66,7 +66,11 @@ pub fn remove(repo: &Repo) -> Result<Vec<Step>> {
         steps.push(Step::new(STEP, State::Skipped, detail));
     }
     if steps.is_empty() {
-        steps.push(Step::new(STEP, State::Already, "memvet has no hook here"));
+        steps.push(Step::new(
+            STEP,
+            State::Already,
+            "memvet has no git hook here",
+        ));
     }
     Ok(steps)
 }
@@ -140,7 +144,7 @@ impl<'a> Hooks<'a> {
         let common = self.repo.common_dir.as_path();
         let main_tree = common.parent().filter(|_| common.ends_with(".git"));
         let own = [Some(self.top), Some(common), main_tree];
-        let is_own = |folder: &Path| own.contains(&fs::canonicalize(folder).ok().as_deref());
+        let is_own = |folder: &Path| own.contains(&crate::git::real_path(folder).ok().as_deref());
         let real = discover::place(&self.folder).unwrap_or_default();
         let mut way = self.folder.ancestors().take_while(|folder| !is_own(folder));
         let problem = if !real.ancestors().any(is_own) {

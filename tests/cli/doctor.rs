@@ -251,3 +251,15 @@ fn an_external_history_is_safe_from_sync_and_is_missed_when_it_is_gone() {
     vault.by_person(&["init", "--external-history"]).data();
     assert_sound(&vault);
 }
+
+#[test]
+fn hooks_that_the_host_has_turned_off_are_found() {
+    let vault = vault();
+    vault.run(&["setup", "--host", "claude", "--json"]).data();
+    assert_eq!(check(&vault, "host-hooks")["status"], "ok");
+    vault.write(
+        ".claude/settings.local.json",
+        r#"{"disableAllHooks": true}"#,
+    );
+    assert_eq!(check(&vault, "host-hooks")["status"], "warn");
+}

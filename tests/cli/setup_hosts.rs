@@ -384,3 +384,29 @@ fn an_agent_cannot_take_the_hooks_out() {
     assert!(ran.stdout.contains("`memvet setup --host claude --remove`"));
     assert!(vault.read(CLAUDE).contains("hook --host claude"));
 }
+
+#[test]
+fn a_second_run_from_the_root_keeps_a_vault_in_a_subfolder() {
+    let vault = Sandbox::committed(&[("notes/MEMORY.md", MEMORY)]);
+    let setup = ["setup", "--host", "claude", "--mcp", "--json"];
+    vault.run(&[&setup[..], &["-C", "notes"]].concat()).data();
+    let before = [CLAUDE, ".mcp.json"].map(|file| vault.read(file));
+    assert!(before.iter().all(|text| text.contains("--vault")));
+    vault.run(&setup).data();
+    assert_eq!([CLAUDE, ".mcp.json"].map(|file| vault.read(file)), before);
+}
+
+#[test]
+fn a_program_that_is_only_named_like_memvet_is_foreign() {
+    let hook = json!({"type": "command", "command": "/opt/memvet-notify hook done"});
+    let own = json!({"hooks": {"Stop": [{"hooks": [hook]}]}}).to_string();
+    let vault = Sandbox::with(&[("MEMORY.md", MEMORY), (CLAUDE, &own)]);
+    claude(&vault).data();
+    assert_eq!(
+        settings(&vault, CLAUDE)["hooks"]["Stop"][0]["hooks"][0],
+        hook
+    );
+    assert!(settings(&vault, CLAUDE)["hooks"]["Stop"][1].is_object());
+    vault.run(&["setup", "--remove", "--yes", "--json"]).data();
+    assert_eq!(vault.read(CLAUDE), own);
+}

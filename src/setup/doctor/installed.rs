@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use super::{Diagnosis, Scene, Status};
 use crate::error::Result;
 use crate::ledger::store::{Place, Store};
@@ -12,6 +14,9 @@ use crate::setup::hosts::launch::Launch;
 use crate::setup::hosts::{Part, project};
 use crate::vault::discover;
 use crate::vault::hosts::{HOSTS, Host};
+
+/// Claude Code's switch for every hook.
+const ALL_OFF: &str = "disableAllHooks";
 
 pub fn git_hook(scene: &Scene) -> Result<Diagnosis> {
     let store = Store::in_repository(&scene.vault)?;
@@ -73,10 +78,14 @@ fn of_host(scene: &Scene, part: Part, host: &Host) -> Option<Diagnosis> {
     let own = scene.project.join(part.file(host));
     let flag = if part == Part::Server { " --mcp" } else { "" };
     let again = format!("run `memvet setup --host {}{flag}`", host.name);
-    let mut events = BTreeSet::new();
+    let (mut events, mut turned_off) = (BTreeSet::new(), None);
     for file in files(&own, part, host) {
         let shown = scene.show(&file);
         let text = project::read(&file).ok().flatten().unwrap_or_default();
+        let settings: Value = serde_json::from_str(&text).unwrap_or_default();
+        if part == Part::Hooks && settings[ALL_OFF] == true {
+            turned_off = Some(shown.clone());
+        }
         let found = match part.find(&text, host) {
             Ok(found) => found,
             Err(_) if !text.contains("memvet") => continue,
@@ -99,6 +108,14 @@ fn of_host(scene: &Scene, part: Part, host: &Host) -> Option<Diagnosis> {
     let mut lacking = host.events.map(|(_, event)| event).to_vec();
     lacking.retain(|event| part == Part::Hooks && !events.contains(*event));
     events.first()?;
+    if let Some(shown) = turned_off {
+        let detail = format!("{shown} sets `{ALL_OFF}`, so {} runs no hook", host.title);
+        return Some(
+            Status::Warn
+                .because(detail)
+                .mend(format!("remove that key from {shown}")),
+        );
+    }
     Some(match lacking.is_empty() {
         true => Status::Ok.because(format!("set up for {}", host.title)),
         false => Status::Warn

@@ -27,6 +27,9 @@ impl Json {
             _ if body(text).is_empty() => Ok(Json::from("{}\n")),
             Ok(Value::Object(_)) => Ok(Json::from(text)),
             Ok(_) => Err("it is not a JSON object".to_owned()),
+            Err(_) if text.lines().any(|line| line.trim_start().starts_with("//")) => {
+                Err("it has comments, which memvet cannot keep".to_owned())
+            }
             Err(cause) => Err(format!("it is not valid JSON ({cause})")),
         }
     }

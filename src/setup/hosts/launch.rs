@@ -43,7 +43,8 @@ impl Launch {
     pub fn runs(&self, command: &str) -> bool {
         let program = Path::new(&self.program);
         let name = program.file_name().unwrap_or_default().to_string_lossy();
-        (name.starts_with("memvet") || env::current_exe().is_ok_and(|own| own == program))
+        (matches!(&*name, "memvet" | "memvet.exe")
+            || env::current_exe().is_ok_and(|own| own == program))
             && self.arguments.iter().any(|word| word == command)
     }
 

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use super::launch::Launch;
-use super::receipt;
+use super::{Part, receipt};
 use crate::error::{Error, Result};
 use crate::ledger::file;
 use crate::vault::discover;
+use crate::vault::hosts::HOSTS;
 
 pub struct Project {
     pub root: PathBuf,
@@ -21,6 +22,21 @@ impl Project {
         let top = discover::repository_root(folder);
         let top = top.filter(|top| Some(*top) != discover::home().as_deref());
         top.unwrap_or(folder).to_owned()
+    }
+
+    /// The vault that an earlier `setup` named in the settings of the project at `root`.
+    pub fn installed_vault(root: &Path) -> Option<PathBuf> {
+        let parts = HOSTS
+            .iter()
+            .flat_map(|host| [(Part::Hooks, host), (Part::Server, host)]);
+        let found = parts.filter_map(|(part, host)| {
+            let text = read(&root.join(part.file(host))).ok()??;
+            part.find(&text, host).ok()
+        });
+        let mut named = found
+            .flatten()
+            .filter_map(|(_, launch)| launch.vault().map(PathBuf::from));
+        named.find(|vault| vault.is_absolute() && vault.is_dir())
     }
 
     /// This memvet with `arguments`, and with the vault if a host might not find it.

@@ -8,6 +8,7 @@ use crate::error::{Code, Error, Result};
 use crate::ledger::proposal::Proposal;
 use crate::ledger::store::Store;
 use crate::memory::hit::Hit;
+use crate::vault::source::Source;
 use crate::vault::{Vault, digest, zones};
 
 /// A result goes into a model's context.
@@ -68,7 +69,10 @@ pub fn remembered(call: &Call) -> Result<Value> {
         .as_str()
         .and_then(|id| vault.memories().index(id))
     else {
-        return Ok(outcome);
+        // It waits for approval, or an entry of the main file says the same.
+        let existed = outcome["status"] == "unchanged";
+        let absent = json!({"id": null, "existed": existed, "provenance": null});
+        return Ok(with(absent, outcome));
     };
     let hit = Hit::of_memory(
         vault.memories(),
@@ -211,12 +215,21 @@ fn approval(vault: &Vault, row: Value) -> Value {
 }
 
 fn transaction(store: &Store, row: Value) -> Result<Value> {
-    let (commit, path) = (
-        row["commit"].as_str().unwrap_or(""),
-        row["paths"][0].as_str().unwrap_or(""),
-    );
-    let hash = |revision: &str| -> Result<Option<String>> {
-        let files = store.files_at(store.repo.commit(revision)?.as_ref());
+    let commit = row["commit"].as_str().unwrap_or("");
+    let paths: Vec<&str> = row["paths"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
+        .collect();
+    let side =
+        |revision: &str| Ok::<_, Error>(store.files_at(store.repo.commit(revision)?.as_ref()));
+    let (before, after) = (side(&format!("{commit}~"))?, side(commit)?);
+    // A move is recorded under its source, and its hash afterwards is that of its destination.
+    let source = paths.iter().find(|path| !after.is_file(path));
+    let path = *source.or(paths.first()).unwrap_or(&"");
+    let destination = source.and(paths.iter().find(|path| !before.is_file(path)));
+    let hash = |files: &dyn Source, path: &str| -> Result<Option<String>> {
         Ok(files.bytes(path)?.map(|bytes| digest::labelled(&bytes)))
     };
     let op = OPS
@@ -224,7 +237,7 @@ fn transaction(store: &Store, row: Value) -> Result<Value> {
         .find(|(ours, _)| row["op"] == *ours)
         .map_or("revise", |(_, theirs)| theirs);
     let more = json!({
-        "op": op, "operation": row["op"], "path": path, "hash_before": hash(&format!("{commit}~"))?, "hash_after": hash(commit)?,
+        "op": op, "operation": row["op"], "path": path, "hash_before": hash(&*before, path)?, "hash_after": hash(&*after, destination.unwrap_or(&path))?,
         "memory_id": row["memoryId"], "commit_sha": commit, "approval_id": row["approvalId"], "created_at": row["time"],
     });
     Ok(with(row, more))

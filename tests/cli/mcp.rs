@@ -577,3 +577,21 @@ fn refusals_have_vaultledgers_codes() {
     let error = server.call("memory_remember", mistyped)["error"].take();
     assert_eq!(error["message"], "`content` cannot take this value");
 }
+
+#[test]
+fn a_move_is_listed_under_its_source_and_a_known_entry_has_every_field() {
+    let vault = vault();
+    let mut server = Server::start(&vault, &[]);
+    let hash = server.call("vault_read", json!({"path": "Plan.md"}))["hash"].take();
+    let moved = json!({"from": "Plan.md", "to": "Aim.md", "expected_hash": hash, "reason": "r"});
+    server.call("vault_propose_move", moved);
+    vault.run(&["approve", "--all", "--yes", "--json"]).data();
+    let row = server.call("ledger_status", json!({}))["recentTransactions"][0].take();
+    let said = ["path", "hash_before", "hash_after"].map(|key| &row[key]);
+    assert_eq!(said, [&json!("Plan.md"), &hash, &hash]);
+
+    let fact = json!({"content": "The shed is green.", "reason": "r"});
+    let known = server.call("memory_remember", fact);
+    assert_has(&known, "id path status provenance");
+    assert_eq!(known["existed"], true);
+}

@@ -2,13 +2,14 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ErrorKind};
 
-use super::help;
 use super::print::Printer;
+use super::{command, help};
 use crate::check::secret;
 use crate::error::{Code, Error, Exit};
 use crate::ops::{REGISTRY, screen};
+use crate::vault::nearest;
 
 /// The first word that is no flag, nor the value of one.
 pub fn command_word<'a>(words: &[&'a str]) -> Option<&'a str> {
@@ -55,7 +56,39 @@ pub fn report(error: &clap::Error, words: &[&str]) -> Exit {
         .find(typed)
         .unwrap_or(if is_known { first } else { "" });
     let hint = format!("see `{} --help`", format!("memvet {command}").trim_end());
-    Printer { command, json }.error(Error::new(Code::InvalidArgs, cause(error), hint))
+    let mistyped = (error.kind() == ErrorKind::UnknownArgument)
+        .then(|| mistyped_flag(command, flags, error))
+        .flatten();
+    let error = mistyped.unwrap_or_else(|| Error::new(Code::InvalidArgs, cause(error), hint));
+    Printer { command, json }.error(error)
+}
+
+/// Where a text may start with `-`, clap takes a flag that does not exist for it, and blames the
+/// word after.
+fn mistyped_flag(name: &str, words: &[&str], error: &clap::Error) -> Option<Error> {
+    let blamed = error.get(ContextKind::InvalidArg)?.to_string();
+    let mut top = command::build(None);
+    top.build();
+    let own = name
+        .split(' ')
+        .try_fold(&top, |above, name| above.find_subcommand(name))?;
+    let known = own.get_arguments().filter_map(clap::Arg::get_long);
+    let known: Vec<String> = known.map(|long| format!("--{long}")).collect();
+    let known: Vec<&str> = known.iter().map(String::as_str).collect();
+    let is_unknown = |word: &&&str| {
+        let is_name = |name: &str| name.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+        word.len() < 40 && word.strip_prefix("--").is_some_and(is_name) && !known.contains(word)
+    };
+    let wrong = words
+        .iter()
+        .find(is_unknown)
+        .filter(|word| **word != blamed)?;
+    let message = format!("`{name}` has no flag `{wrong}`");
+    Some(Error::new(
+        Code::InvalidArgs,
+        message,
+        nearest::suggest(wrong, &known),
+    ))
 }
 
 fn print_help(help: &clap::Error, mut stream: impl IsTerminal + Write) -> io::Result<()> {

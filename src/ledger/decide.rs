@@ -109,6 +109,14 @@ impl Writer<'_> {
                 message: error.message,
                 ..stale(&edit.path)
             },
+            // A step in a memory's life is for one exact text, so it is never rebased.
+            (Code::StaleHash, _) if change.memory.is_some() => Error {
+                hint: format!(
+                    "run `memvet reject {}`; it can then be asked for anew",
+                    proposal.id
+                ),
+                ..error
+            },
             _ => error,
         })?;
         if let Some(gate) = assessed.gate.as_ref().filter(|_| !approved) {

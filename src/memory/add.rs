@@ -2,6 +2,7 @@
 
 use jiff::civil::Date;
 
+use super::reception;
 use super::stamping::stamped;
 use crate::check::finding::shown;
 use crate::check::rules::twins;
@@ -13,8 +14,10 @@ use crate::ledger::plan::{IfStale, Plan};
 use crate::ledger::store::Store;
 use crate::markdown::entry::{self, Entry, Shape};
 use crate::markdown::{date, placement};
+use crate::vault::Vault;
 use crate::vault::layout::{MAIN_FILES, Main};
-use crate::vault::{Vault, parallel, statement};
+use crate::vault::memory_note::Status;
+use crate::vault::statement::{Beliefs, Statement};
 
 pub struct Addition<'a> {
     pub text: &'a str,
@@ -26,8 +29,8 @@ pub struct Addition<'a> {
 pub enum Built {
     /// The change, and the entries that the new one is like or disagrees with.
     Change(Change, Vec<Finding>),
-    /// The memory says this already, in the file at this path.
-    Known(String),
+    /// The memory says this already, in the file at this path. With a warning if that will not last.
+    Known(String, Option<Finding>),
 }
 
 pub fn build(vault: &Vault, store: &Store, addition: &Addition, today: Date) -> Result<Built> {
@@ -49,20 +52,37 @@ pub fn build(vault: &Vault, store: &Store, addition: &Addition, today: Date) -> 
     edits.extend(archiving.iter().flatten().cloned());
     let change = Change::new(Op::Add, edits);
     let plan = Plan::of(vault, store, &change, IfStale::Refuse)?;
+    // Read here, they serve every state that is derived from this one.
+    vault.memories();
     let after = vault.with_source(plan.applied_to(&vault.source));
     let new = after.layout.content.as_deref();
     let (new, index) = new
         .and_then(|new| Some((new, newcomer(old, superseded, new)?)))
         .ok_or_else(|| no_entry(path))?;
-    match (relations(path, new, index)?, archiving) {
-        (Some(warnings), _) => {
+    let beliefs = Beliefs::of(&after);
+    match (relations(&after, &beliefs, index)?, archiving) {
+        (Ok(warnings), _) => {
             ensure_loaded(vault, old, new, &new.entries[index])?;
             Ok(Built::Change(change, warnings))
         }
         // The new fact was added earlier, and only the old one has yet to go.
-        (None, Some(edits)) => Ok(Built::Change(Change::new(Op::Add, edits), Vec::new())),
-        (None, None) => Ok(Built::Known(path.to_owned())),
+        (Err(twin), Some(edits)) => {
+            let warnings = Vec::from_iter(if_scratch(&twin));
+            Ok(Built::Change(Change::new(Op::Add, edits), warnings))
+        }
+        (Err(twin), None) => Ok(Built::Known(twin.path.to_owned(), if_scratch(&twin))),
     }
+}
+
+/// The caller counts on a fact that `sweep` will forget.
+fn if_scratch(twin: &Statement) -> Option<Finding> {
+    let memory = twin.memory().filter(|it| it.status == Status::Scratch)?;
+    let hint = format!("to keep it, run `memvet promote {} working`", memory.name());
+    Some(reception::left_as_it_is(
+        memory,
+        "the fact is only scratch, which expires",
+        hint,
+    ))
 }
 
 /// The section that was named, or else the one that the superseded entry stands in.
@@ -185,56 +205,55 @@ fn newcomer(old: Option<&Main>, superseded: Option<&Entry>, new: &Main) -> Optio
     (new.entries.len() > kept.count()).then_some(same)
 }
 
-/// The warnings about the entry at `index`; `None` if another says exactly the same.
-fn relations(path: &str, main: &Main, index: usize) -> Result<Option<Vec<Finding>>> {
-    let entry = &main.entries[index];
-    let fact = statement::fact_of(entry);
-    let relations = parallel::map(&main.entries, 512, |other| {
-        facts::compare(&fact, &statement::fact_of(other))
+/// The warnings about the entry at `index`, or else what says exactly the same.
+fn relations<'a>(
+    vault: &Vault,
+    beliefs: &'a Beliefs,
+    index: usize,
+) -> Result<Result<Vec<Finding>, Statement<'a>>> {
+    // Entries come first among these.
+    let mut others = beliefs.wholes();
+    let own = others.remove(index);
+    let related = others.into_iter().filter_map(|other| {
+        let relation = facts::compare(own.fact, other.fact)?;
+        let rule = twins::wording(relation).0.id;
+        (!own.ignores(rule) && !other.ignores(rule)).then_some((other, relation))
     });
-    let related = main
-        .entries
-        .iter()
-        .zip(relations)
-        .filter(|(other, _)| other.span != entry.span);
-    let related = related.filter_map(|(other, relation)| Some((other, relation?)));
-    let is_ignored = |rule: &str, other: &Entry| {
-        [entry, other]
+    let related: Vec<(Statement, Relation)> = related.collect();
+    let all = |wanted| {
+        related
             .iter()
-            .any(|one| main.note.ignores(one.line(), rule))
+            .filter(move |it| it.1 == wanted)
+            .map(|it| it.0)
     };
-    let related: Vec<_> = related
-        .filter(|(other, relation)| !is_ignored(twins::wording(*relation).0.id, other))
-        .collect();
-    let first = |wanted: Relation| related.iter().find(|(_, relation)| *relation == wanted);
-    if first(Relation::Duplicate).is_some() {
-        return Ok(None);
+    if let Some(twin) = all(Relation::Duplicate).next() {
+        return Ok(Err(twin));
     }
-    if let Some((other, _)) = first(Relation::NearDuplicate) {
-        let message = format!(
-            "{path}:{} says this already: {}",
-            other.line(),
-            shown(&other.text)
-        );
-        return Err(Error::new(
-            Code::Duplicate,
-            message,
-            "to replace that entry, pass a part of its text as `--supersedes`",
-        ));
+    if let Some(twin) = all(Relation::NearDuplicate).next() {
+        let hint = match twin.memory().map(|memory| memory.name()) {
+            Some(id) => format!(
+                "to add to that memory, use `memvet revise {id}`; to replace it, `memvet remember --supersedes {id}`"
+            ),
+            None => "to replace that entry, pass a part of its text as `--supersedes`".to_owned(),
+        };
+        return Err(Error {
+            hint,
+            ..reception::said_already(&twin)
+        });
     }
-    let warning = |(other, relation): &(&Entry, Relation)| {
-        let (rule, verb) = twins::wording(*relation);
+    let is_own = |one: &Statement| (one.path, one.line) == (own.path, own.line);
+    let mut warnings = reception::conflicts_of(vault, beliefs, is_own);
+    warnings.extend(all(Relation::Similar).take(5).map(|other| {
+        let (rule, verb) = twins::wording(Relation::Similar);
         let finding = Finding::new(
             rule,
-            path,
-            entry.line(),
+            own.path,
+            own.line,
             format!("the entry {verb} another"),
         );
-        finding
-            .about_entry(entry, &main.note)
-            .and_entry(other, &main.note)
-    };
-    Ok(Some(related.iter().take(5).map(warning).collect()))
+        finding.about_statement(&own).and_statement(&other)
+    }));
+    Ok(Ok(warnings))
 }
 
 fn ensure_loaded(vault: &Vault, old: Option<&Main>, new: &Main, entry: &Entry) -> Result<()> {

@@ -28,7 +28,9 @@ impl<'a> Candidate<'a> {
             Candidate::Entry(_, entry) => [self.entity().unwrap_or(""), &entry.text].join("\n"),
             Candidate::Memory(_, memory) if memory.status == Status::Forgotten => String::new(),
             Candidate::Memory(_, memory) => {
-                let labels = memory.id.iter().chain(&memory.entity).chain(&memory.tags);
+                // Our own ids all start alike, and are looked up whole instead.
+                let id = memory.id.iter().filter(|_| !memory.is_own());
+                let labels = id.chain(&memory.entity).chain(&memory.tags);
                 let mut words: Vec<&str> = labels.map(String::as_str).collect();
                 if !memory.is_own() {
                     words.extend(

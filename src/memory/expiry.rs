@@ -53,7 +53,8 @@ pub fn doubts(memories: &Memories, ageing: Ageing, idle_days: i64) -> Vec<Doubt>
         let stale = lifecycle::doubts(memories, index, ageing)
             .into_iter()
             .next()
-            .map(|finding| finding.message);
+            .map(|finding| finding.message)
+            .or_else(|| lifecycle::lost_source(memories, index));
         let reason =
             stale.or(is_idle.then(|| format!("nobody has confirmed it for {idle_days} days")))?;
         Some(Doubt {

@@ -159,6 +159,7 @@ impl Hit {
         let doubts: Vec<String> = lifecycle::doubts(memories, index, ageing)
             .into_iter()
             .map(|doubt| doubt.message)
+            .chain(lifecycle::lost_source(memories, index))
             .collect();
         let successor = memories
             .successor(index)

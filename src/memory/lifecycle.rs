@@ -7,6 +7,7 @@ use crate::ledger::plan;
 use crate::ledger::replace::{self, Replacement};
 use crate::vault::clock::{self, Clock};
 use crate::vault::layout::NOTE_FOLDERS;
+use crate::vault::memories::MISSING;
 use crate::vault::memory_note::{self, MemoryNote, Status};
 use crate::vault::{Vault, path};
 
@@ -81,6 +82,24 @@ impl<'a> Target<'a> {
         }
     }
 
+    /// As [`Target::change`], for one that takes back or rewords what the memory says. A person
+    /// who let it replace a canonical memory did so for these words.
+    fn reversal(&self, op: Op, edits: Vec<Edit>) -> Change {
+        let memories = self.vault.memories();
+        let is_replaced = |old: &usize| {
+            memories.all[*old].status == Status::Canonical
+                && memories.successor(*old) == Some(self.index)
+        };
+        let gate = (0..memories.all.len()).find(is_replaced).map(|old| {
+            let (name, old) = (self.memory.name(), memories.all[old].name());
+            format!("{name} stands in for the canonical memory {old}")
+        });
+        Change {
+            gate,
+            ..self.change(op, edits)
+        }
+    }
+
     fn refuse<T>(&self, action: &str, hint: &str) -> Result<T> {
         let (name, status) = (self.memory.name(), self.memory.status.name());
         Err(Error::new(
@@ -114,7 +133,7 @@ impl<'a> Target<'a> {
             base: Base::of(self.text.as_bytes()),
             replacements: vec![whole],
         };
-        Ok(self.change(Op::Revise, vec![Edit::new(&self.memory.path, action)]))
+        Ok(self.reversal(Op::Revise, vec![Edit::new(&self.memory.path, action)]))
     }
 
     /// As [`Target::revise`], by a unified diff against its whole note.
@@ -123,7 +142,7 @@ impl<'a> Target<'a> {
             return self.refuse("revised", "remember the fact anew");
         }
         let action = super::edit::patched(self.vault, &self.memory.path, &self.text, diff)?;
-        Ok(self.change(Op::Revise, vec![Edit::new(&self.memory.path, action)]))
+        Ok(self.reversal(Op::Revise, vec![Edit::new(&self.memory.path, action)]))
     }
 
     /// Its text as it is on disk, split after the frontmatter.
@@ -167,7 +186,8 @@ impl<'a> Target<'a> {
             (Status::Working | Status::Canonical, _) => self.edit(&retirement(reason, name))?,
             (Status::Retired, Some(name)) => self.edit(&[("superseded_by", scalar(name))])?,
             (Status::Retired, None) => self.unchanged(),
-            (Status::Scratch | Status::Forgotten, _) => {
+            (Status::Forgotten, _) => return self.refuse("retired", "it has ended already"),
+            (Status::Scratch, _) => {
                 return self.refuse(
                     "retired",
                     "only what was relied on is retired; use `memvet forget ID`",
@@ -218,7 +238,7 @@ impl<'a> Target<'a> {
             from,
             Action::rewrite(Some(self.text.as_bytes()), marked.into()),
         );
-        Ok(self.change(Op::Forget, [mark].into_iter().chain(moves).collect()))
+        Ok(self.reversal(Op::Forget, [mark].into_iter().chain(moves).collect()))
     }
 
     /// Starts its time to live anew, and takes its sources as they now are.
@@ -227,6 +247,10 @@ impl<'a> Target<'a> {
             return self.refuse("reconfirmed", "remember the fact anew");
         }
         let memory = self.memory;
+        if let Some(until) = memory.valid_until.filter(|until| *until <= clock.today()) {
+            let action = format!("reconfirmed past {until}, when its validity ended");
+            return self.refuse(&action, "remember it anew with `--supersedes ID`");
+        }
         let mut settings = vec![("confirmed", scalar(&clock.iso()))];
         if memory.expires.is_some() {
             let expires = memory
@@ -240,7 +264,7 @@ impl<'a> Target<'a> {
         let memories = self.vault.memories();
         let state = |name: &'a String| match memories.index(name) {
             Some(source) => (name.as_str(), memories.state(source)),
-            None => (name.as_str(), "missing".to_owned()),
+            None => (name.as_str(), MISSING.to_owned()),
         };
         let states: Vec<(&str, String)> = memory.sources.iter().map(state).collect();
         settings.extend((!states.is_empty()).then(|| ("derivation", block::derivation(&states))));

@@ -1,6 +1,7 @@
 //! Finds and ranks what the memory holds about a query. Filters come first, then the ranking.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -27,6 +28,7 @@ pub struct Filter<'a> {
     /// It must have all of these.
     pub tags: &'a [String],
     pub status: Option<Status>,
+    pub kind: Option<&'a str>,
     pub since: Option<Timestamp>,
     pub valid_at: Option<Date>,
     /// Whether every note counts, and not only memory.
@@ -99,6 +101,7 @@ fn candidates<'a>(
 }
 
 fn scores(query: &str, candidates: &[Candidate], today: Date) -> Vec<f64> {
+    let named: HashSet<&str> = query.split_whitespace().collect();
     let query = Query::new(query);
     let tally = |candidate: &Candidate| query.tally(&candidate.words(), candidate.day(today));
     let own = query.scores(&parallel::map(candidates, 128, tally));
@@ -109,6 +112,13 @@ fn scores(query: &str, candidates: &[Candidate], today: Date) -> Vec<f64> {
     for day in days {
         let start = scores.len();
         scores.extend(in_company(&own[start..start + day.len()]));
+    }
+    for (candidate, score) in candidates.iter().zip(&mut scores) {
+        if let Candidate::Memory(_, memory) = candidate
+            && memory.id.as_deref().is_some_and(|id| named.contains(id))
+        {
+            *score = f64::MAX;
+        }
     }
     scores
 }
@@ -203,7 +213,8 @@ impl Filter<'_> {
             candidate
                 .tags()
                 .into_iter()
-                .any(|tag| tag_key(tag) == tag_key(wanted))
+                // As in Obsidian, `#sport/run` is a `#sport` too.
+                .any(|tag| (tag_key(tag) + "/").starts_with(&(tag_key(wanted) + "/")))
         };
         let is_recent = |since| {
             candidate
@@ -214,7 +225,7 @@ impl Filter<'_> {
             Candidate::Memory(index, memory) => {
                 self.admits_memory(memory, memories.successor(index).is_some())
             }
-            _ => self.status.is_none(),
+            _ => self.status.is_none() && self.kind.is_none(),
         };
         has_status
             && self.entity.is_none_or(is_entity)
@@ -229,6 +240,9 @@ impl Filter<'_> {
             (None, Status::Retired) => has_successor || !memory.is_own(),
             (None, status) => status.is_live(),
         };
-        has_status && self.valid_at.is_none_or(|day| memory.is_valid_on(day))
+        let is_kind = |wanted| memory.kind.as_deref().map(entity_key) == Some(entity_key(wanted));
+        has_status
+            && self.kind.is_none_or(is_kind)
+            && self.valid_at.is_none_or(|day| memory.is_valid_on(day))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::check::finding::shown;
 use crate::check::rules::conflict;
-use crate::check::rules::twins::NEAR_DUPLICATE;
+use crate::check::rules::twins::{DUPLICATE, NEAR_DUPLICATE};
 use crate::check::{Finding, conflicts};
 use crate::error::{Code, Error, Result};
 use crate::facts::{self, Fact, Relation};
@@ -10,8 +10,11 @@ use crate::ledger::Writer;
 use crate::ledger::change::Change;
 use crate::ledger::plan::{IfStale, Plan};
 use crate::markdown::{date, entry};
-use crate::vault::decisions;
+use crate::vault::memory_note::MemoryNote;
+use crate::vault::scope::Scope;
+use crate::vault::settings::Class;
 use crate::vault::statement::{Beliefs, Statement};
+use crate::vault::{Vault, decisions};
 
 /// A reply names at most this many.
 const MOST_CONFLICTS: usize = 10;
@@ -26,8 +29,17 @@ pub enum Reception {
 /// Of the memory that `change` is about. A near-duplicate of what is there is refused.
 pub fn of(Writer { vault, store, .. }: &Writer, change: &Change) -> Result<Reception> {
     let plan = Plan::of(vault, store, change, IfStale::Refuse)?;
+    // Read here, they serve every state that is derived from this one.
+    vault.memories();
     let after = vault.with_source(plan.applied_to(&vault.source));
-    let beliefs = Beliefs::of(&after);
+    let own = change
+        .memory
+        .as_deref()
+        .and_then(|id| after.memories().at(id));
+    let beliefs = Beliefs::within(
+        &after,
+        &Scope::of_change(&[&after], own.map(|own| &*own.path)),
+    );
     let is_own = |one: &Statement| {
         one.memory()
             .is_some_and(|memory| memory.id == change.memory)
@@ -55,15 +67,36 @@ pub fn of(Writer { vault, store, .. }: &Writer, change: &Change) -> Result<Recep
     if let Some(twin) = near {
         return Err(said_already(twin));
     }
-    let records = decisions::read(&*after.source);
-    let open = conflicts::open(&beliefs, &records);
-    let own_conflicts = open
-        .iter()
-        .filter_map(|one| Some(conflict::seen_from(one, one.sides.iter().position(is_own)?)));
-    Ok(Reception::New(own_conflicts.take(MOST_CONFLICTS).collect()))
+    Ok(Reception::New(conflicts_of(&after, &beliefs, is_own)))
 }
 
-fn said_already(twin: &Statement) -> Error {
+/// The open conflicts that have a side which `is_own`, each as seen from that side.
+pub fn conflicts_of(
+    vault: &Vault,
+    beliefs: &Beliefs,
+    is_own: impl Fn(&Statement) -> bool,
+) -> Vec<Finding> {
+    let records = decisions::read(&*vault.source);
+    let open = conflicts::open(beliefs, &records);
+    let own = open.iter().filter_map(|one| {
+        Some(conflict::seen_from(
+            one,
+            one.sides.iter().position(&is_own)?,
+        ))
+    });
+    own.take(MOST_CONFLICTS).collect()
+}
+
+/// A warning that a write changed nothing about the memory that says the same.
+pub fn left_as_it_is(memory: &MemoryNote, message: &str, hint: String) -> Finding {
+    let finding = Finding::new(&DUPLICATE, &memory.path, memory.line(), message);
+    Finding {
+        class: Class::Advice,
+        ..finding.with_hint(hint)
+    }
+}
+
+pub fn said_already(twin: &Statement) -> Error {
     let Statement {
         path, line, text, ..
     } = twin;

@@ -10,7 +10,7 @@ use crate::ledger::proposal::Request;
 use crate::markdown::{frontmatter, yaml};
 use crate::vault::clock::{self, Clock};
 use crate::vault::layout::NOTE_FOLDERS;
-use crate::vault::memory_note::{self, Status};
+use crate::vault::memory_note::{self, MemoryNote, Status};
 use crate::vault::statement::entity_key;
 use crate::vault::{Vault, digest};
 
@@ -33,6 +33,20 @@ pub struct Draft<'a> {
     /// Whether it takes their place.
     pub merges: bool,
     pub score: Option<f64>,
+}
+
+impl Draft<'_> {
+    /// Whether it asks for something that `known`, which says the same, does not have.
+    pub fn adds_to(&self, known: &MemoryNote) -> bool {
+        fn differs<T: PartialEq>(wanted: Option<T>, had: Option<T>) -> bool {
+            wanted.is_some() && wanted != had
+        }
+        self.tags.iter().any(|tag| !known.tags.contains(tag))
+            || differs(self.kind, known.kind.as_deref())
+            || differs(self.ttl_days.map(i64::from), known.ttl_days)
+            || differs(self.valid_from, known.valid_from)
+            || differs(self.valid_until, known.valid_until)
+    }
 }
 
 /// The memories that a new one names.

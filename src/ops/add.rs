@@ -47,8 +47,9 @@ impl Operation for Add {
         let mut writer = context.writer()?;
         let today = context.clock.today();
         match add::build(&writer.vault, &writer.store, &addition, today)? {
-            Built::Known(path) => Ok(Outcome {
+            Built::Known(path, warning) => Ok(Outcome {
                 path: Some(path),
+                warnings: Vec::from_iter(warning),
                 ..Outcome::default()
             }),
             Built::Change(change, warnings) => {
@@ -63,6 +64,7 @@ impl Operation for Add {
             (Status::Unchanged, Some(path)) => {
                 let said = format!(": {path} says this already");
                 screen.put(Style::Good, "unchanged").plain(said).end();
+                outcome::show_warnings(output, screen);
             }
             _ => outcome::show(output, screen),
         }

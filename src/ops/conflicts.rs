@@ -87,11 +87,7 @@ impl Operation for Conflicts {
             .conflicts
             .iter()
             .for_each(|conflict| show(conflict, screen));
-        if output.omitted > 0 {
-            screen
-                .put(Style::Faint, format!("… and {} more", output.omitted))
-                .end();
-        }
+        screen.omitted(output.omitted, self.paging.offset + output.conflicts.len());
         screen.help("", "supersede, retire or revise the one that is wrong;\nif both hold, a person runs `memvet conflicts dismiss ID`");
     }
 }

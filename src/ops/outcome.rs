@@ -44,6 +44,10 @@ pub fn show(outcome: &Outcome, screen: &mut Screen) {
             )
         }
     };
+    show_warnings(outcome, screen);
+}
+
+pub fn show_warnings(outcome: &Outcome, screen: &mut Screen) {
     if !outcome.warnings.is_empty() {
         findings::show(&outcome.warnings, false, screen.end());
     }

@@ -34,6 +34,10 @@ pub struct Recall {
     /// Only memories with this status
     #[arg(long)]
     status: Option<Status>,
+    /// Only memories of this type
+    #[arg(long = "type", value_name = "TYPE")]
+    #[serde(rename = "type")]
+    kind: Option<String>,
     /// Only what was learned on or after this day or time
     #[arg(long, value_name = "DATE")]
     since: Option<String>,
@@ -104,12 +108,13 @@ impl Operation for Recall {
     fn text(&self, output: &Recollection, screen: &mut Screen) {
         output.memories.iter().for_each(|hit| show_hit(hit, screen));
         match (output.memories.len(), output.omitted) {
+            (0, 0) if self.paging.offset > 0 => screen.lines("nothing more was found"),
             (0, 0) => screen.lines("nothing was found"),
             (_, 0) => screen,
             (0, all) => screen.lines(&format!(
                 "{all} found, but the limit or the budget leaves room for none"
             )),
-            (_, more) => screen.put(Style::Faint, format!("… and {more} more")).end(),
+            (shown, more) => screen.omitted(more, self.paging.offset + shown),
         };
     }
 }
@@ -120,6 +125,7 @@ impl Recall {
             entity: self.entity.as_deref(),
             tags: &self.tag,
             status: self.status,
+            kind: self.kind.as_deref(),
             since: day("--since", &self.since)?.map(|moment| moment.timestamp()),
             valid_at: day("--valid-at", &self.valid_at)?.map(|moment| moment.date()),
             notes: self.notes,

@@ -12,6 +12,7 @@ use crate::error::{Code, Error, Result};
 use crate::ledger::Outcome;
 use crate::memory::reception::{self, Reception};
 use crate::memory::remember::{self, Draft};
+use crate::vault::memory_note::Status;
 
 /// Keep a fact as a memory with a lifecycle; it starts as scratch
 #[derive(Args, Deserialize, JsonSchema)]
@@ -57,6 +58,7 @@ pub struct Remember {
 /// Keep a conclusion as a memory that cites the memories it was drawn from
 #[derive(Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[command(override_usage = "memvet distill [OPTIONS] <TEXT> --from <ID>...")]
 pub struct Distill {
     /// The conclusion; `-` reads it from stdin
     #[arg(allow_hyphen_values = true)]
@@ -112,14 +114,16 @@ fn write(context: &Context, draft: &Draft, reason: Option<&str>) -> Result<Outco
     };
     // `unchanged` would pass for a success, while the outdated memory stays current.
     if draft.supersedes.is_some() || draft.merges {
-        let by = id
-            .map(|id| format!(" --superseded-by {id}"))
-            .unwrap_or_default();
-        return Err(Error::new(
-            Code::Duplicate,
-            format!("{path} says this already, so nothing was replaced"),
-            format!("end the old memory with `memvet retire ID{by}`, or forget it"),
-        ));
+        let old = draft.supersedes.unwrap_or("ID");
+        let status = writer.vault.memories().at(old).map(|old| old.status);
+        let hint = match id.filter(|_| status != Some(Status::Scratch)) {
+            Some(id) => {
+                format!("end the old memory with `memvet retire {old} --superseded-by {id}`")
+            }
+            None => format!("end the old memory with `memvet forget {old}`"),
+        };
+        let message = format!("{path} says this already, so nothing was replaced");
+        return Err(Error::new(Code::Duplicate, message, hint));
     }
     // The caller counts on a fact that the next `sweep` may be about to forget.
     let (memories, ageing) = (
@@ -129,10 +133,16 @@ fn write(context: &Context, draft: &Draft, reason: Option<&str>) -> Result<Outco
     let doubts = memories
         .index(&path)
         .map(|known| lifecycle::doubts(memories, known, ageing));
+    let mut warnings = doubts.unwrap_or_default();
+    if let Some(known) = memories.at(&path).filter(|known| draft.adds_to(known)) {
+        let hint = format!("to change those, pass `--supersedes {}` too", known.name());
+        let message = "the memory keeps its own tags, type, time to live and validity";
+        warnings.push(reception::left_as_it_is(known, message, hint));
+    }
     Ok(Outcome {
         id,
         path: Some(path),
-        warnings: doubts.unwrap_or_default(),
+        warnings,
         ..Outcome::default()
     })
 }

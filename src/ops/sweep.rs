@@ -32,7 +32,7 @@ pub struct Swept {
 impl Operation for Sweep {
     const ABOUT: About = About {
         name: "sweep",
-        group: Group::Review,
+        group: Group::Memories,
         access: Access::Write,
         example: "",
     };

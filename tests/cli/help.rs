@@ -89,3 +89,11 @@ fn the_docs_list_every_error_code() {
         .filter_map(|row| row.strip_prefix("| `")?.split('`').next());
     assert_eq!(listed.collect::<BTreeSet<_>>(), codes);
 }
+
+#[test]
+fn a_mistyped_flag_is_named_and_not_its_value() {
+    let ran = Sandbox::with(&[]).run(&["recall", "--limt", "3", "--json"]);
+    let error = &ran.json()["error"];
+    assert_eq!(error["message"], "`recall` has no flag `--limt`");
+    assert_eq!(error["hint"], "did you mean `--limit`?");
+}

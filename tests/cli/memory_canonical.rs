@@ -255,3 +255,14 @@ fn frontmatter_and_arguments_forge_nothing() {
     assert_eq!(edit.error(), "TEXT_NOT_FOUND");
     assert_eq!(story.agent(&["remember", forged]).error(), "INVALID_ARGS");
 }
+
+#[test]
+fn what_a_person_let_replace_a_canonical_memory_does_not_go_or_change_alone() {
+    let story = Story::new();
+    let old = story.canonical(FACT, "key");
+    story.approved(&["remember", "The shed has no lock.", "--supersedes", &old]);
+    let new = text(&story.agent(&["recall", "lock"]).data()["memories"][0]["id"]);
+    story.queued(&["forget", &new]);
+    story.queued(&["revise", &new, "--old", "no", "--new", "a"]);
+    story.applied(&["promote", &new, "working"]);
+}

@@ -235,3 +235,31 @@ fn a_crowd_of_rivals_is_one_finding_and_is_listed_by_the_page() {
     );
     assert!((499..5_000).contains(&page["omitted"].as_u64().unwrap()));
 }
+
+#[test]
+fn an_entry_is_held_against_the_memories_too() {
+    let story = Story::new();
+    let id = story.applied(&["remember", "Orla lives in Cork."]);
+    let known = story.write_is("unchanged", &["add", "Orla lives in Cork."]);
+    let hint = known["warnings"][0]["hint"].as_str().unwrap();
+    assert!(hint.contains(&format!("promote {id} working")), "{hint}");
+
+    let added = story.write_is("applied", &["add", "Orla lives in Bergen."]);
+    let message = added["warnings"][0]["message"].as_str().unwrap();
+    let conflict = story.conflicts()[0]["id"].as_str().unwrap().to_owned();
+    assert!(
+        message.contains(&id) && message.contains(&conflict),
+        "{message}"
+    );
+}
+
+#[test]
+fn a_memory_with_an_entity_is_held_against_those_with_none() {
+    let story = Story::new();
+    let id = story.applied(&["remember", "Orla lives in Cork."]);
+    let again = ["remember", "Orla lives in Cork.", "--entity", "orla"];
+    assert_eq!(story.write_is("unchanged", &again)["id"], id);
+    let other = ["remember", "Orla lives in Bergen.", "--entity", "orla"];
+    let warnings = story.write_is("applied", &other)["warnings"].take();
+    assert_eq!(warnings[0]["rule"], "conflict");
+}

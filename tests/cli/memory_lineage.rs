@@ -208,3 +208,33 @@ fn check_finds_bad_blocks_and_missing_relatives() {
         );
     }
 }
+
+#[test]
+fn a_memory_whose_source_was_undone_is_stale_until_it_is_reconfirmed() {
+    let story = Story::new();
+    let source = story.write_is("applied", &["remember", "The soil is clay."]);
+    let [id, txn] = ["id", "txnId"].map(|key| source[key].as_str().unwrap());
+    let drawn = story.applied(&["distill", "Drainage is needed.", "--from", id]);
+    story.agent(&["undo", txn]).data();
+    assert_eq!(story.recalled("drainage"), ["stale: Drainage is needed."]);
+    story.applied(&["reconfirm", &drawn]);
+    assert_eq!(story.recalled("drainage"), ["current: Drainage is needed."]);
+}
+
+#[test]
+fn what_cannot_take_effect_is_said() {
+    let story = Story::new();
+    let fact = "The office is closed.";
+    let id = story.applied(&["remember", fact, "--valid-until", "2026-11-01"]);
+    assert_eq!(
+        story.agent(&["reconfirm", &id]).error(),
+        "INVALID_TRANSITION"
+    );
+
+    let fact = "The well is dry.";
+    let id = story.applied(&["remember", fact]);
+    let again = story.write_is("unchanged", &["remember", fact, "--ttl-days", "400"]);
+    let hint = again["warnings"][0]["hint"].as_str().unwrap();
+    assert!(hint.contains(&format!("--supersedes {id}")), "{hint}");
+    story.applied(&["remember", fact, "--ttl-days", "400", "--supersedes", &id]);
+}

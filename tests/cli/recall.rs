@@ -1,5 +1,6 @@
 //! `recall`: what it finds, in which order, and what it never shows.
 
+use crate::memory_steps::Story;
 use crate::sandbox::Sandbox;
 
 /// One field of each hit.
@@ -251,4 +252,38 @@ fn other_systems_notes_are_memories_among_ordinary_ones() {
     ];
     assert_eq!(found, expected);
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn an_id_finds_its_memory_and_no_other() {
+    let story = Story::new();
+    let id = story.applied(&["remember", "The well is dry."]);
+    story.applied(&["remember", "Bees swarm in June."]);
+    assert_eq!(story.recalled(&id), ["current: The well is dry."]);
+    assert_eq!(story.recalled("mem_zzzzzzzz"), [""; 0]);
+}
+
+#[test]
+fn a_russian_name_finds_its_other_cases() {
+    let story = Story::new();
+    story.applied(&["remember", "Встреча с Иваном."]);
+    assert_eq!(story.recalled("Иван"), ["current: Встреча с Иваном."]);
+}
+
+#[test]
+fn a_type_filters_and_a_tag_covers_those_nested_in_it() {
+    let story = Story::new();
+    let id = story.applied(&[
+        "remember",
+        "Run daily.",
+        "--type",
+        "habit",
+        "--tag",
+        "sport/run",
+    ]);
+    story.applied(&["remember", "Bees swarm in June.", "--tag", "sporting"]);
+    for filter in [["--type", "Habit"], ["--tag", "sport"]] {
+        let hits = story.agent(&["recall", filter[0], filter[1]]).data()["memories"].take();
+        assert_eq!((&hits[0]["id"], hits.get(1)), (&id.as_str().into(), None));
+    }
 }

@@ -57,7 +57,7 @@ pub fn seen_from(conflict: &Conflict, own: usize) -> Finding {
     let id = conflict.id();
     let message = format!("the {} disagrees with {name} (conflict {id})", own.noun());
     let hint = format!(
-        "if one replaces the other, supersede or retire the old one; if both hold, a person runs `memvet conflicts dismiss {id}`"
+        "if one replaces the other, supersede or forget the old one; if both hold, a person runs `memvet conflicts dismiss {id}`"
     );
     Finding::new(&CONFLICT, own.path, own.line, message)
         .about_statement(&own)

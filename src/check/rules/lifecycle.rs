@@ -10,7 +10,7 @@ use crate::check::rule::{Family, Judge, Rule, Surroundings, rule};
 use crate::error::Result;
 use crate::vault::clock::Clock;
 use crate::vault::config::Config;
-use crate::vault::memories::Memories;
+use crate::vault::memories::{MISSING, Memories};
 use crate::vault::memory_note::{MemoryNote, Status};
 use crate::vault::{Vault, path};
 
@@ -88,6 +88,16 @@ pub fn doubts(memories: &Memories, index: usize, ageing: Ageing) -> Vec<Finding>
     };
     let sources = memories.outdated_sources(index).into_iter().map(source);
     too_old(memory, ageing).into_iter().chain(sources).collect()
+}
+
+/// Why a memory is stale if a source of it is gone altogether. `check` says `broken-lineage` instead.
+pub fn lost_source(memories: &Memories, index: usize) -> Option<String> {
+    let memory = &memories.all[index];
+    let was_missing = |name: &String| memory.seen.contains(&(name.clone(), MISSING.to_owned()));
+    let mut sources = memory.sources.iter();
+    let lost = sources.find(|name| memories.index(name).is_none() && !was_missing(name))?;
+    (memory.is_own() && memories.is_current(index))
+        .then(|| format!("its source {} does not exist", shown(lost)))
 }
 
 fn too_old(memory: &MemoryNote, ageing: Ageing) -> Option<Finding> {

@@ -13,7 +13,7 @@ rule!(
     "memory-missing",
     Hygiene,
     "There is no memory at all, or the main file is empty",
-    "if it was lost, `memvet restore` brings it back; to start one, run `memvet init`; to check only links and hygiene, pass `--profile notes`"
+    "if it was lost, `memvet restore` brings it back; to start one, run `memvet add TEXT`; to check only links and hygiene, pass `--profile notes`"
 );
 
 pub const FAMILY: Family = Family {

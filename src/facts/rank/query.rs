@@ -73,7 +73,9 @@ impl Query {
         let stems = languages
             .iter()
             .map(|language| stem::key(word, *language).0);
-        let term = self.add(stems.chain(aliases), WORD, true);
+        // `Иван` loses its ending as if it were a participle, and is itself the stem of `Иваном`.
+        let bare = (language == Language::Russian).then(|| digest::of(word));
+        let term = self.add(stems.chain(aliases).chain(bare), WORD, true);
         let pieces: Vec<u64> = reading::pieces(word).collect();
         let (weight, is_phrase) = (
             ALL_PIECES / pieces.len().max(2) as f64,

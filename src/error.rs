@@ -106,6 +106,8 @@ pub struct Error {
 }
 
 impl Error {
+    #[cold]
+    #[inline(never)]
     pub fn new(code: Code, message: impl Into<String>, hint: impl Into<String>) -> Error {
         Error {
             code,
@@ -122,6 +124,8 @@ impl Error {
     }
 
     /// `action` completes "cannot …", as in `read MEMORY.md`.
+    #[cold]
+    #[inline(never)]
     pub fn io(action: impl Display, cause: impl Display) -> Error {
         Error::new(
             Code::IoError,

@@ -1,11 +1,14 @@
 //! What an operation is, and the form with its types erased that surfaces work with.
 
+use std::fmt::Display;
+
 use clap::{ArgMatches, Args, Command};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::schema::Describe;
 use super::screen::Screen;
 use super::{Context, constraints, schema};
 use crate::error::{Code, Error, Exit, Result};
@@ -97,8 +100,8 @@ impl Definition {
                 call(O::from_arg_matches(matches).map_err(Error::bug)?, context)
             },
             call_with_json: |input, context| call(from_json::<O>(input)?, context),
-            input_schema: schema::of_input::<O>,
-            output_schema: schema::of_output::<O::Output>,
+            input_schema: || schema::of_input(O::json_schema),
+            output_schema: || schema::of_output(O::Output::json_schema),
         }
     }
 
@@ -113,20 +116,40 @@ impl Definition {
 }
 
 fn from_json<O: Operation>(mut input: Value) -> Result<O> {
-    schema::conform(&schema::of_input::<O>(), &mut input)?;
-    let invalid = |cause: String| {
-        let hint = format!("`memvet contract '{}'` gives the schema", O::ABOUT.name);
-        Error::new(Code::InvalidArgs, cause, hint)
-    };
-    constraints::check(O::augment_args(Command::new("memvet")), &input).map_err(invalid)?;
+    ensure_fits(O::ABOUT, O::json_schema, O::augment_args, &mut input)?;
     serde_json::from_value(input)
-        .map_err(|cause| invalid(format!("the input does not fit: {cause}")))
+        .map_err(|cause| invalid(O::ABOUT, &format_args!("the input does not fit: {cause}")))
+}
+
+/// This and the next two are not inlined, lest the binary hold a copy for each operation.
+#[inline(never)]
+fn ensure_fits(
+    about: About,
+    describe: Describe,
+    arguments: fn(Command) -> Command,
+    input: &mut Value,
+) -> Result<()> {
+    schema::conform(&schema::of_input(describe), input)?;
+    constraints::check(arguments(Command::new("memvet")), input)
+        .map_err(|cause| invalid(about, &cause))
+}
+
+#[inline(never)]
+fn invalid(about: About, cause: &dyn Display) -> Error {
+    let hint = format!("`memvet contract '{}'` gives the schema", about.name);
+    Error::new(Code::InvalidArgs, cause.to_string(), hint)
+}
+
+#[inline(never)]
+fn ensure_allowed(about: About, context: &Context) -> Result<()> {
+    match about.access == Access::Human && !context.caller.is_present_human() {
+        true => Err(human_required(about.name, context)),
+        false => Ok(()),
+    }
 }
 
 fn call<O: Operation>(input: O, context: &Context) -> Result<Box<dyn Answer>> {
-    if O::ABOUT.access == Access::Human && !context.caller.is_present_human() {
-        return Err(human_required(O::ABOUT.name, context));
-    }
+    ensure_allowed(O::ABOUT, context)?;
     let output = input.run(context)?;
     Ok(Box::new(Answered { input, output }))
 }

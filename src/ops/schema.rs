@@ -1,15 +1,18 @@
 //! JSON Schemas from the operations' own types, and JSON input held against them.
 
-use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
+use schemars::{Schema, SchemaGenerator};
 use serde_json::Value;
 
 use super::input::Text;
 use crate::error::{Code, Error, Result};
 use crate::vault::nearest;
 
-pub fn of_input<T: JsonSchema>() -> Value {
-    let mut schema = of::<T>(SchemaSettings::draft2020_12().for_deserialize());
+/// A type's `JsonSchema::json_schema`. A type parameter would copy this module for each operation.
+pub type Describe = fn(&mut SchemaGenerator) -> Schema;
+
+pub fn of_input(describe: Describe) -> Value {
+    let mut schema = of(describe, SchemaSettings::draft2020_12().for_deserialize());
     schema["properties"] = schema["properties"]
         .as_object()
         .cloned()
@@ -19,14 +22,14 @@ pub fn of_input<T: JsonSchema>() -> Value {
     schema
 }
 
-pub fn of_output<T: JsonSchema>() -> Value {
-    of::<T>(SchemaSettings::draft2020_12().for_serialize())
+pub fn of_output(describe: Describe) -> Value {
+    of(describe, SchemaSettings::draft2020_12().for_serialize())
 }
 
 /// Each schema stands alone, with no references and none of the names that the code uses.
-fn of<T: JsonSchema>(mut settings: SchemaSettings) -> Value {
-    (settings.inline_subschemas, settings.meta_schema) = (true, None);
-    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+fn of(describe: Describe, mut settings: SchemaSettings) -> Value {
+    settings.inline_subschemas = true;
+    let mut schema = describe(&mut settings.into_generator());
     schema.remove("title");
     schema.remove("description");
     schema.to_value()

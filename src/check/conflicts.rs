@@ -35,7 +35,7 @@ impl Conflict<'_> {
 
 pub fn id(sides: &[Statement; 2], kind: &str) -> String {
     let mut claims = sides.map(|side| format!("{}\n{}", holder(&side), words(side.text)));
-    claims.sort();
+    claims.sort_unstable();
     format!(
         "cf_{}",
         digest::short(format!("{kind}\n{}", claims.join("\n")).as_bytes())

@@ -63,9 +63,8 @@ impl<'a> Policy<'a> {
 
     /// Whether a file yields no findings at all.
     pub fn is_quiet(&self, file: &str) -> bool {
-        let built = path::parent(file)
-            .split('/')
-            .any(|part| BUILD_FOLDERS.contains(&part));
+        let mut parts = path::parent(file).as_bytes().split(|byte| *byte == b'/');
+        let built = parts.any(|part| BUILD_FOLDERS.iter().any(|name| name.as_bytes() == part));
         self.vault.settings.ignore.covers(file) || (built && self.vault.layout.role(file).is_none())
     }
 

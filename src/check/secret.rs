@@ -38,6 +38,8 @@ const fn random(shape: Shape) -> Shape {
 }
 
 const ANY: usize = usize::MAX;
+/// With its prefix.
+const SHORTEST_KEY: usize = 20;
 
 const SHAPES: &[Shape] = &[
     shape("an AWS access key", &["AKIA", "ASIA"], "", 16..=16),
@@ -109,7 +111,15 @@ pub fn find(text: &str) -> Vec<Secret> {
     let mut secrets = Vec::new();
     let bytes = text.as_bytes();
     let mut at = 0;
+    let mut looked_ahead = 0;
+    let has_block = text.contains("-----BEGIN ");
     while at < bytes.len() {
+        if at >= looked_ahead && !has_block {
+            let Some(run) = next_long_run(bytes, at) else {
+                break;
+            };
+            (at, looked_ahead) = (run.start, run.end);
+        }
         at += escape_length(&bytes[..at], &bytes[at..]);
         let word = bytes[at..]
             .iter()
@@ -124,6 +134,22 @@ pub fn find(text: &str) -> Vec<Secret> {
         }
     }
     secrets
+}
+
+/// The next stretch without white space that has room for a key. Prose is passed in long strides.
+fn next_long_run(bytes: &[u8], mut start: usize) -> Option<Range<usize>> {
+    loop {
+        let window = bytes.get(start..start + SHORTEST_KEY)?;
+        match window.iter().rposition(u8::is_ascii_whitespace) {
+            Some(gap) => start += gap + 1,
+            None => {
+                let run = bytes[start..]
+                    .iter()
+                    .take_while(|b| !b.is_ascii_whitespace());
+                return Some(start..start + run.count());
+            }
+        }
+    }
 }
 
 /// How much of `rest` ends an escape: in pasted JSON or a URL, a key follows `\n` or `%3D`,
@@ -185,10 +211,9 @@ fn key_at(text: &str, start: usize, word: usize) -> Option<Secret> {
     if (8..=12).contains(&bot_id.len()) && bot_id.bytes().all(|b| b.is_ascii_digit()) {
         return matching(&TELEGRAM, start + word);
     }
-    // Every key is longer than this, and has no space.
     let spaceless = text
         .as_bytes()
-        .get(start..start + 20)
+        .get(start..start + SHORTEST_KEY)
         .is_some_and(|head| !head.contains(&b' '));
     SHAPES
         .iter()

@@ -144,7 +144,7 @@ impl Repo {
                 }
             }
         }
-        found.sort_by(|a, b| a.path.cmp(&b.path));
+        found.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         Ok(found)
     }
 }

@@ -177,7 +177,7 @@ impl Repo {
         fn key<'a>((name, blob): &(&'a [u8], &Blob)) -> impl Iterator<Item = u8> + use<'a> {
             (name.iter().copied()).chain((blob.mode == Mode::Tree).then_some(b'/'))
         }
-        entries.sort_by(|a, b| key(a).cmp(key(b)));
+        entries.sort_unstable_by(|a, b| key(a).cmp(key(b)));
         let mut tree = Vec::new();
         for (name, Blob { mode, oid }) in entries {
             let mode = mode.octal().trim_start_matches('0').as_bytes();

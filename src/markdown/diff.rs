@@ -5,7 +5,8 @@ use std::hash::Hash;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
+use similar::algorithms::{Capture, Compact, Replace, patience};
 
 /// The `old` items gave way to the `new` ones. Either may be none.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,11 +47,7 @@ pub fn hunks<T: Hash + Eq>(old: &[T], new: &[T]) -> Vec<Hunk> {
         .collect();
     let (old_places, old_ids) = shared(old, &in_both);
 
-    let deadline = Some(Instant::now() + PATIENCE);
-    let steps =
-        similar::capture_diff_slices_deadline(Algorithm::Patience, &old_ids, &new_ids, deadline);
-    let equal = steps.iter().filter(|step| step.tag() == DiffTag::Equal);
-    let matches = equal.flat_map(|step| step.old_range().zip(step.new_range()));
+    let matches = matching(&old_ids, &new_ids).into_iter();
     let matches = matches.map(|(a, b)| (old_places[a], new_places[b]));
     let mut hunks = Vec::new();
     let (mut old_at, mut new_at) = (0, 0);
@@ -64,4 +61,26 @@ pub fn hunks<T: Hash + Eq>(old: &[T], new: &[T]) -> Vec<Hunk> {
         (old_at, new_at) = (a + 1, b + 1);
     }
     hunks
+}
+
+/// The places in `old` and `new` that hold the same item. `similar`'s front door would link all of
+/// its algorithms into the binary, which is half a megabyte.
+fn matching(old: &[usize], new: &[usize]) -> Vec<(usize, usize)> {
+    let mut steps = Compact::new(Replace::new(Capture::new()), old, new);
+    let deadline = Some(Instant::now() + PATIENCE);
+    let Ok(()) =
+        patience::diff_deadline(&mut steps, old, 0..old.len(), new, 0..new.len(), deadline);
+    let steps = steps.into_inner().into_inner().into_ops();
+    let equal = steps.iter().filter(|step| step.tag() == DiffTag::Equal);
+    (equal.flat_map(|step| step.old_range().zip(step.new_range()))).collect()
+}
+
+/// The share of two texts' words and gaps that they have in common, from 0 to 1.
+pub fn likeness(one: &str, other: &str) -> f32 {
+    let is_same_run = |a: &u8, b: &u8| a.is_ascii_whitespace() == b.is_ascii_whitespace();
+    let [one, other] =
+        [one, other].map(|text| Vec::from_iter(text.as_bytes().chunk_by(is_same_run)));
+    let changed = |hunk: Hunk| hunk.old.len() + hunk.new.len();
+    let changed: usize = hunks(&one, &other).into_iter().map(changed).sum();
+    1.0 - changed as f32 / (one.len() + other.len()).max(1) as f32
 }

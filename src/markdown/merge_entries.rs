@@ -3,8 +3,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use similar::TextDiff;
-
 use super::diff;
 use super::document::{Document, Line};
 use super::entry::Shape;
@@ -93,9 +91,8 @@ fn fates(old: &[String], new: &[String]) -> HashMap<usize, Fate> {
             .filter(|at| !had.contains(&new[*at]))
             .collect();
         for at in hunk.old.clone().filter(|at| !has.contains(&old[*at])) {
-            let likeness = |(rank, other): (usize, &usize)| {
-                (rank, TextDiff::from_words(&old[at], &new[*other]).ratio())
-            };
+            let likeness =
+                |(rank, other): (usize, &usize)| (rank, diff::likeness(&old[at], &new[*other]));
             let near = fresh.iter().enumerate().take(REACH).map(likeness);
             let fate = match near.max_by(|a, b| a.1.total_cmp(&b.1)) {
                 Some((rank, ratio)) if ratio >= ALIKE => Fate::Edited(fresh.remove(rank)),

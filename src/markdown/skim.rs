@@ -16,15 +16,23 @@ pub enum Sure<'a> {
 
 /// Hands `found` what is sure in `text` from `body` on, in order of place for each kind.
 pub fn skim<'a>(text: &'a str, body: usize, mut found: impl FnMut(Sure<'a>)) {
-    let may_hide = |text: &str| text.contains("%%") || text.contains("$$");
     let has_hidden = bytes::has_any(text.as_bytes(), *b"%$") && may_hide(text);
-    let mut lines = bytes::lines(text, body).map(|(at, line)| (at, line.trim_end_matches(' ')));
+    let mut lines = bytes::lines(text, body).map(|(at, line)| (at, without_end_spaces(line)));
     let mut after_blank = true;
     // What follows a paragraph can still continue it, or give it another id.
     let mut block_id = None;
     while let Some((start, line)) = lines.next() {
-        if line.is_empty() {
+        let Some(first) = line.bytes().next() else {
             after_blank = true;
+            continue;
+        };
+        // Most lines are prose or list items, which their first byte tells.
+        if (first.is_ascii_alphabetic() || first == b'-') && !has_hidden {
+            let starts_paragraph = after_blank && first != b'-';
+            let settled = block_id.take().filter(|_| starts_paragraph);
+            settled.map(Sure::Anchor).into_iter().for_each(&mut found);
+            block_id = starts_paragraph.then(|| trailing_id(line)).flatten();
+            after_blank = false;
             continue;
         }
         let content = line.trim_start();
@@ -55,12 +63,53 @@ pub fn skim<'a>(text: &'a str, body: usize, mut found: impl FnMut(Sure<'a>)) {
     block_id.map(Sure::Anchor).into_iter().for_each(found);
 }
 
+/// Whether `text` has the `%%` of a comment, or the `$$` of a formula.
+fn may_hide(text: &str) -> bool {
+    let mut rest = text.as_bytes();
+    while let Some(at) = bytes::first_of(rest, *b"%$") {
+        if rest.get(at + 1) == Some(&rest[at]) {
+            return true;
+        }
+        rest = &rest[at + 1..];
+    }
+    false
+}
+
+fn without_end_spaces(line: &str) -> &str {
+    let spaces = line.bytes().rev().take_while(|byte| *byte == b' ');
+    &line[..line.len() - spaces.count()]
+}
+
+fn without_start(line: &str, mark: u8) -> &str {
+    &line[line.bytes().take_while(|byte| *byte == mark).count()..]
+}
+
 fn heading(line: &str) -> Option<&str> {
-    let rest = line.trim_start_matches('#');
-    let text = rest.strip_prefix(' ')?.trim_start_matches(' ');
+    let rest = without_start(line, b'#');
+    let text = without_start(rest.strip_prefix(' ')?, b' ');
     // A link to such a heading would be read as one to a block or a footnote.
     let plain = !text.starts_with(['^', '[']);
     (plain && (1..=6).contains(&(line.len() - rest.len()))).then_some(text)
+}
+
+/// Whether two top-level headings might have one title. If not, none have.
+pub fn may_repeat_a_heading(text: &str, body: usize) -> bool {
+    let mut titles = Vec::new();
+    let mut after_blank = true;
+    for (_, line) in bytes::lines(text, body) {
+        let line = line.trim_ascii();
+        let is_rule =
+            |mark| line.as_bytes().first() == Some(&mark) && without_start(line, mark).is_empty();
+        if !after_blank && (is_rule(b'=') || is_rule(b'-')) {
+            return true;
+        }
+        if line.starts_with('#') {
+            titles.push(line.trim_matches(|c: char| c == '#' || c.is_whitespace()));
+        }
+        after_blank = line.is_empty();
+    }
+    titles.sort_unstable();
+    titles.windows(2).any(|pair| pair[0] == pair[1])
 }
 
 fn fence(content: &str) -> Option<&str> {
@@ -117,6 +166,24 @@ mod tests {
             }
         }
         assert!(compared > 5000, "{compared}");
+    }
+
+    #[test]
+    fn no_repeated_heading_is_missed() {
+        let mut repeats = 0;
+        for note in random_notes() {
+            let headings = note.structure().headings.iter().filter(|it| !it.nested);
+            let titles: Vec<&str> = headings.map(|it| it.source.as_str()).collect();
+            if (1..titles.len()).any(|at| titles[..at].contains(&titles[at])) {
+                assert!(
+                    super::may_repeat_a_heading(&note.text, note.body),
+                    "{:?}",
+                    note.text
+                );
+                repeats += 1;
+            }
+        }
+        assert!(repeats > 100, "{repeats}");
     }
 
     #[test]

@@ -24,8 +24,8 @@ const ZONES: [&str; 12] = [
 ];
 
 fn is_listed(list: &str, word: &str) -> bool {
-    list.split_whitespace()
-        .any(|listed| listed.eq_ignore_ascii_case(word))
+    let mut listed = list.as_bytes().split(|byte| *byte == b' ');
+    listed.any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// The stamp that `text` starts with, and the text after it.

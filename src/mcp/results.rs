@@ -136,7 +136,7 @@ fn listed(call: &Call) -> Result<Value> {
     };
     hits.sort_by(newest_first);
     let omitted = hits.drain(hits.len().min(limit as usize)..).count();
-    hits.sort_by_key(|(authority, _)| *authority);
+    hits.sort_unstable_by_key(|(authority, _)| *authority);
     let mut spent = 0;
     for (_, hit) in &mut hits {
         spent += hit["content"].as_str().map_or(0, str::len);

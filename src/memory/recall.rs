@@ -190,7 +190,7 @@ fn pass_to_successors(scored: &mut [(Candidate, f64)], memories: &Memories, gene
         }
     }
     let mut oldest_first: Vec<usize> = (0..passed.len()).collect();
-    oldest_first.sort_by_key(|index| Reverse(generations[*index]));
+    oldest_first.sort_unstable_by_key(|index| Reverse(generations[*index]));
     for index in oldest_first {
         if let Some(next) = memories.successor(index) {
             passed[next] = passed[next].max(passed[index]);

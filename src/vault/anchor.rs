@@ -50,7 +50,10 @@ impl Anchors {
                 format!("{slug}-{seen}")
             });
         }
-        anchors.places.values_mut().for_each(|places| places.sort());
+        anchors
+            .places
+            .values_mut()
+            .for_each(|places| places.sort_unstable());
         anchors.is_drawing = note.values("excalidraw-plugin").next().is_some();
         anchors.blocks = structure
             .block_ids

@@ -54,7 +54,7 @@ pub fn read(source: &dyn Source) -> Result<Vec<Accepted>> {
 }
 
 pub fn write(mut accepted: Vec<Accepted>) -> String {
-    accepted.sort();
+    accepted.sort_unstable();
     let line = |one: &Accepted| {
         let path = one.path.replace(char::is_control, " ");
         format!("{}\t{}\t{path}\n", one.rule, one.digests.join(","))

@@ -12,13 +12,20 @@ pub struct Clock {
     now: ZonedDateTime,
 }
 
+/// Asked for the system's zone, jiff first lists every zone that there is, which takes milliseconds.
+fn local_zone() -> TimeZone {
+    let from_file = || TimeZone::tzif("local", &std::fs::read("/etc/localtime").ok()?).ok();
+    let usual = std::env::var_os("TZ").is_none().then(from_file).flatten();
+    usual.unwrap_or_else(TimeZone::system)
+}
+
 impl Clock {
     pub fn from_env() -> Result<Clock> {
         let now = match std::env::var("MEMVET_NOW")
             .ok()
             .filter(|text| !text.is_empty())
         {
-            None => ZonedDateTime::now(),
+            None => Timestamp::now().to_zoned_datetime(local_zone()),
             Some(text) => moment(&text).ok_or_else(|| {
                 let message = format!("MEMVET_NOW is `{text}`, which is no ISO date or time");
                 Error::new(

@@ -68,6 +68,6 @@ pub fn read(source: &dyn Source) -> Vec<Record> {
         .iter()
         .filter_map(|child| read(child.name.strip_suffix(".json")?))
         .collect();
-    records.sort_by(|a, b| a.id.cmp(&b.id));
+    records.sort_unstable_by(|a, b| a.id.cmp(&b.id));
     records
 }

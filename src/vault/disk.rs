@@ -40,7 +40,9 @@ impl Source for Disk {
     fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
         // Most notes fit in the first piece, which spares asking for their size.
         let mut first = [0; 4096];
-        let mut file = File::open(self.root.join(path))?;
+        let mut whole = PathBuf::with_capacity(self.root.as_os_str().len() + 1 + path.len());
+        whole.extend([self.root.as_path(), Path::new(path)]);
+        let mut file = File::open(whole)?;
         let mut filled = 0;
         while filled < first.len() {
             match file.read(&mut first[filled..]) {

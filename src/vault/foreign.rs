@@ -37,7 +37,7 @@ pub fn find(vault: &Vault, search: Search) -> Vec<MemoryNote> {
     if vault.layout.profile.topics == Topics::Indexed {
         files.extend(vault.guarded_files());
     }
-    files.sort();
+    files.sort_unstable();
     files.dedup();
     let notes = parallel::map(&files, 32, |file| read(vault, file));
     notes.into_iter().flatten().collect()

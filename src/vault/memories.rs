@@ -66,7 +66,7 @@ impl Memories {
                     .filter(|file| !vault.zones.excludes(file)),
             );
         }
-        files.sort();
+        files.sort_unstable();
         // A vault that is derived from another need not read or parse what is the same in both.
         let earlier = vault.earlier.as_deref();
         let known = earlier.and_then(|earlier| earlier.memories.get());
@@ -92,7 +92,7 @@ impl Memories {
     }
 
     fn new(mut all: Vec<Arc<MemoryNote>>, invalid: Vec<(String, String)>) -> Memories {
-        all.sort_by(|a, b| a.path.cmp(&b.path));
+        all.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         let mut by_name: HashMap<String, usize> = HashMap::with_capacity(all.len());
         for (index, memory) in all.iter().enumerate() {
             // Of two with one id, the one that is named after it has it.

@@ -56,7 +56,7 @@ impl NameIndex {
         let keys = RandomState::new();
         let mut by_name = HashMap::with_capacity_and_hasher(files.len(), Default::default());
         for (index, file) in folded.iter().enumerate() {
-            let entry = by_name.entry(keys.hash_one(path::name(file)));
+            let entry = by_name.entry(hash(&keys, path::name(file).as_bytes()));
             entry
                 .and_modify(|named: &mut Named| named.add(index))
                 .or_insert(Named::One(index));
@@ -74,11 +74,31 @@ impl NameIndex {
     }
 
     fn named(&self, name: &str) -> Option<&Named> {
-        self.by_name.get(&self.keys.hash_one(name))
+        self.by_name.get(&hash(&self.keys, name.as_bytes()))
+    }
+
+    /// Most links are the plain name of a note that has no namesake, which needs no allocation.
+    fn only_note(&self, target: &[u8]) -> Option<usize> {
+        let mut name = [0; 128];
+        let name = name.get_mut(..target.len() + ".md".len())?;
+        let (stem, ending) = name.split_at_mut(target.len());
+        stem.copy_from_slice(target);
+        stem.make_ascii_lowercase();
+        ending.copy_from_slice(b".md");
+        match self.by_name.get(&hash(&self.keys, name))? {
+            Named::One(only) => Some(*only),
+            Named::Many(_) => None,
+        }
     }
 
     /// The file that `target` means in the note at `from`.
     pub fn find(&self, from: &str, target: &str) -> Option<usize> {
+        if target.is_ascii()
+            && first_of(target.as_bytes(), *b"/.").is_none()
+            && let Some(only) = self.only_note(target.as_bytes())
+        {
+            return Some(only);
+        }
         let mut wanted = String::with_capacity(target.len() + ".md".len());
         if target.is_ascii() {
             wanted.push_str(target);
@@ -86,13 +106,10 @@ impl NameIndex {
         } else {
             wanted.push_str(&path::folded(target));
         }
-        let is_plain = first_of(wanted.as_bytes(), *b"/.").is_none();
-        let slash = (!is_plain).then(|| wanted.rfind('/')).flatten();
+        let slash = wanted.rfind('/');
         let start = slash.map_or(0, |slash| slash + 1);
         let name = &wanted[start..];
-        let as_written = (!is_plain && name.contains('.'))
-            .then(|| self.named(name))
-            .flatten();
+        let as_written = name.contains('.').then(|| self.named(name)).flatten();
         let named = as_written.or_else(|| {
             wanted.push_str(".md");
             self.named(&wanted[start..])
@@ -173,6 +190,12 @@ impl Namesakes {
         let rest = &self.by_end[self.by_end.partition_point(before)..];
         &rest[..rest.partition_point(|index| paths[*index].ends_with(end))]
     }
+}
+
+fn hash(keys: &RandomState, name: &[u8]) -> u64 {
+    let mut hasher = keys.build_hasher();
+    hasher.write(name);
+    hasher.finish()
 }
 
 fn backwards(path: &str) -> impl Iterator<Item = u8> {

@@ -10,6 +10,10 @@ pub fn nearest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -
     let wrong = loose(wrong);
     let allowed = (wrong.len() / 4).clamp(usize::from(wrong.len() > 2), 3);
     let distance = |candidate: &'a str| {
+        // Most are told apart by their length, which costs no copy.
+        if candidate.is_ascii() && candidate.len().min(LONGEST).abs_diff(wrong.len()) > allowed {
+            return None;
+        }
         let name = loose(candidate);
         // Another number is another note, not a misspelling.
         let numeric = |c: &&char| c.is_numeric();

@@ -5,11 +5,16 @@ use std::borrow::Cow;
 use unicode_normalization::UnicodeNormalization;
 
 pub fn name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    last_slash(path).map_or(path, |at| &path[at + 1..])
 }
 
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+    &path[..last_slash(path).unwrap_or(0)]
+}
+
+/// In so short a text, the standard search spends longer on setting out than on the way.
+fn last_slash(path: &str) -> Option<usize> {
+    path.bytes().rposition(|byte| byte == b'/')
 }
 
 pub fn join(folder: &str, name: &str) -> String {
@@ -39,7 +44,7 @@ pub fn is_note(path: &str) -> bool {
 
 /// Whether any part of `path` starts with a dot.
 pub fn is_hidden(path: &str) -> bool {
-    path.starts_with('.') || path.contains("/.")
+    path.starts_with('.') || path.as_bytes().windows(2).any(|pair| pair == b"/.")
 }
 
 /// Follows `relative` from `folder`. The result starts with `../` if it leaves the root.

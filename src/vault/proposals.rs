@@ -18,6 +18,6 @@ pub fn ids(source: &dyn Source) -> Vec<String> {
         .filter(|id| id.starts_with("apr_"))
         .map(str::to_owned)
         .collect();
-    ids.sort();
+    ids.sort_unstable();
     ids
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::check::Finding;
 use crate::check::rule::{Family, Judge, Sheet, rule};
-use crate::markdown::{Note, entry};
+use crate::markdown::{Note, entry, skim};
 use crate::vault::layout::Role;
 
 rule!(
@@ -30,6 +30,9 @@ fn judge(sheet: &Sheet, findings: &mut Vec<Finding>) {
         return;
     }
     let note = sheet.note;
+    if !skim::may_repeat_a_heading(&note.text, note.body) {
+        return;
+    }
     let mut seen: HashMap<(Option<usize>, &str, String), usize> = HashMap::new();
     let mut last_was_repeat = false;
     for section in sections(note) {

@@ -279,7 +279,7 @@ impl<'a> Watch<'a> {
                     .with_source(self.disk.clone())
                     .guarded_files(),
             );
-            files.sort();
+            files.sort_unstable();
             files.dedup();
             // Nor may a guess from what is left take files out of the guard's sight.
             if !passed || (files.len() > recognised && vault.settings.profile.is_none()) {

@@ -160,7 +160,7 @@ pub fn named_below(folder: &Path, is_wanted: fn(&str) -> bool) -> Vec<PathBuf> {
             found.extend(named_below(&child, is_wanted));
         }
     }
-    found.sort();
+    found.sort_unstable();
     found
 }
 

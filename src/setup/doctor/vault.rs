@@ -65,7 +65,7 @@ pub fn private_folders(scene: &Scene) -> Result<Diagnosis> {
             }
         }
     }
-    open.sort();
+    open.sort_unstable();
     let detail = format!("agents can read {}", listed(&open));
     Ok(match vault.source.is_file(zones::FILE) {
         _ if open.is_empty() => {

@@ -87,7 +87,9 @@ impl Finder<'_> {
             return self.at;
         }
         let head = value.split(['\'', '"', '\\']).next().unwrap_or(value);
-        let quoted = |(at, _): &(usize, &str)| rest[..*at].ends_with(['"', '\'']);
+        let quoted = |(at, _): &(usize, &str)| {
+            rest[..*at].ends_with(['"', '\'']) && !ends_in_comment(&self.text[..self.at + *at])
+        };
         let Some((found, _)) = rest.match_indices(head).find(quoted) else {
             self.misses += 1;
             return self.at;
@@ -95,4 +97,23 @@ impl Finder<'_> {
         self.at += found + head.len();
         self.at - head.len()
     }
+}
+
+/// Whether the last line of `yaml` has a `#` that starts a comment. Only its end is looked at, so
+/// that one long line of links stays linear.
+fn ends_in_comment(yaml: &str) -> bool {
+    const REACH: usize = 256;
+    let bytes = yaml.bytes().rev().take(REACH);
+    let length = bytes.take_while(|byte| *byte != b'\n').count();
+    let (mut quote, mut previous) = (None, b' ');
+    for &byte in &yaml.as_bytes()[yaml.len() - length..] {
+        match (quote, byte) {
+            (None, b'#') if previous.is_ascii_whitespace() => return length < REACH,
+            (None, b'"' | b'\'') if !previous.is_ascii_alphanumeric() => quote = Some(byte),
+            (Some(open), _) if open == byte => quote = None,
+            _ => {}
+        }
+        previous = byte;
+    }
+    false
 }

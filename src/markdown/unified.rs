@@ -112,6 +112,10 @@ fn hunk(
             left[side] = left[side].checked_sub(1).ok_or(MISCOUNTED)?;
             ends_open[side] |= is_open;
         }
+        // A file of nothing but a BOM has no line.
+        if text == BOM && is_open {
+            continue;
+        }
         // The first line of either side may carry a BOM, which is the file's and not the line's.
         let is_first = match sides {
             [true, _] => at == 0,
@@ -131,4 +135,20 @@ fn hunk(
         patched.document.final_newline = !ends_open[1];
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Document, apply};
+
+    #[test]
+    fn a_bom_is_part_of_no_line() {
+        let texts = |diff: &str, old: &str| {
+            let patched = apply(diff, &Document::parse(old)).unwrap();
+            patched.document.texts().join("|")
+        };
+        assert_eq!(texts("@@ -1 +1 @@\n-a\n+\u{feff}b\n", "a\n"), "b");
+        let from_bom = "@@ -1 +1 @@\n-\u{feff}\n\\ No newline at end of file\n+b\n";
+        assert_eq!(texts(from_bom, "\u{feff}"), "b");
+    }
 }

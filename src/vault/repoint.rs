@@ -128,7 +128,7 @@ pub fn redirect(from: &str, note: &Note, link: &Link, place: &str) -> Option<Spl
 
 /// The file that `note` was read from, with `splices` made.
 pub fn spliced(mut document: Document, note: &Note, mut splices: Vec<Splice>) -> Vec<u8> {
-    splices.sort_by_key(|splice| std::cmp::Reverse(splice.span.start));
+    splices.sort_by_cached_key(|splice| std::cmp::Reverse(splice.span.start));
     for Splice { span, text } in splices {
         let number = note.line_at(span.start);
         let start = note.line_span(number).start;
@@ -246,11 +246,13 @@ impl<'a> Written<'a> {
             true => percent_encoded(file, |c| "<>%#?\\".contains(c)),
             false => destination(file),
         };
-        // With a `;` after it, an `&` could be read as the start of an entity.
-        let plain = match plain.contains(';') && self.quote.is_none() {
-            true => plain.replace('&', "&amp;"),
-            false => plain,
-        };
+        // It could be read as an entity, and Obsidian decodes no percent escape of either mark.
+        if plain
+            .split_once('&')
+            .is_some_and(|(_, rest)| rest.contains(';'))
+        {
+            return None;
+        }
         Some(percent_encoded(&plain, |c| only_ascii && !c.is_ascii()))
     }
 

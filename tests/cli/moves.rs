@@ -149,3 +149,24 @@ fn a_move_that_cannot_be_made_says_why() {
     }
     assert_eq!(vault.git(&["status", "--porcelain"]), "");
 }
+
+#[test]
+fn a_link_in_a_yaml_comment_is_not_taken_for_the_real_one() {
+    let home = "---\n# was: \"[[Pond]]\"\nup: \"[[Pond]]\"\n---\n";
+    let vault = Sandbox::initialised(&[OBSIDIAN, ("Home.md", home), ("Pond.md", POND)]);
+    moved(&vault, "Pond.md", "Pool.md");
+    assert_eq!(
+        vault.read("Home.md"),
+        home.replace("up: \"[[Pond", "up: \"[[Pool")
+    );
+}
+
+#[test]
+fn a_name_that_looks_like_an_entity_is_refused_where_a_link_would_break() {
+    let files = [OBSIDIAN, ("Home.md", "[p](Pond.md)\n"), ("Pond.md", POND)];
+    let vault = Sandbox::initialised(&files);
+    assert_eq!(
+        propose(&vault, "Pond.md", "Q&amp;A.md").error(),
+        "SYNTAX_BREAK"
+    );
+}

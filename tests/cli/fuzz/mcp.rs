@@ -35,8 +35,12 @@ fn mcp() {
             // A notification gets no reply, so a ping marks the end of whatever comes.
             let mut reply = server.send(&format!("{}\n{PING}", case.input("line", line)));
             while reply["id"] != "alive" {
-                super::assert_discreet(&reply.to_string());
-                assert!(reply.get("result").is_some() != reply.get("error").is_some());
+                let batch = reply.as_array().map(Vec::as_slice);
+                for one in batch.unwrap_or(std::slice::from_ref(&reply)) {
+                    assert!(one.get("result").is_some() != one.get("error").is_some());
+                    // Its `id` is the caller's own, and must come back as it was sent.
+                    super::assert_discreet(&format!("{} {}", one["result"], one["error"]));
+                }
                 let id = reply["result"]["structuredContent"]["id"].as_str();
                 ids.extend(id.map(str::to_owned));
                 reply = server.reply();

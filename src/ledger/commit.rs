@@ -1,7 +1,5 @@
 //! Makes a plan into commits, without yet touching a file, the index or a ref.
 
-use std::collections::BTreeSet;
-
 use super::blobs::Blobs;
 use super::change::Op;
 use super::message::{self, Message, Patch};
@@ -10,6 +8,7 @@ use super::store::Place;
 use super::writer::Writer;
 use crate::error::{Code, Error, Result};
 use crate::git::{self, Blob, Difference, NewCommit, Oid};
+use crate::vault::{parallel, path};
 
 /// Commits that are ready to land.
 pub struct Prepared {
@@ -37,11 +36,15 @@ impl Writer<'_> {
             tree: head.tree,
         });
         let paths = plan.files.iter().map(|file| self.store.in_repo(&file.path));
-        let staged = repo.index_entries(&paths.collect::<Vec<_>>())?;
+        // Both of these read the whole index, which in a large vault is most of what they cost.
+        let (staged, new_files_pass) = parallel::both(
+            || repo.index_entries(&paths.collect::<Vec<_>>()),
+            || self.ensure_not_ignored(plan.files.iter().filter(|file| file.before.is_none())),
+        );
+        let staged = new_files_pass.and(staged)?;
         let files = plan.files.iter().zip(&staged);
-        self.ensure_not_ignored(
-            files.filter_map(|(file, staged)| staged.is_none().then_some(file)),
-        )?;
+        let untracked = files.filter(|(file, staged)| file.before.is_some() && staged.is_none());
+        self.ensure_not_ignored(untracked.map(|(file, _)| file))?;
         let blobs = self.blobs(plan, staged, &earlier, head.as_ref().map(|head| &head.tree))?;
         for (file, blobs) in plan.files.iter().zip(&blobs) {
             self.ensure_not_partly_staged(file, blobs)?;
@@ -64,10 +67,11 @@ impl Writer<'_> {
         &self,
         files: impl Iterator<Item = &'a Planned>,
     ) -> Result<()> {
-        let paths: BTreeSet<String> = files
-            .filter(|file| !is_closed_proposal(file))
-            .map(|file| file.path.to_string())
-            .collect();
+        let paths = path::set(
+            files
+                .filter(|file| !is_closed_proposal(file))
+                .map(|file| file.path.to_string()),
+        );
         if self.store.place != Place::Repository || paths.is_empty() {
             return Ok(());
         }

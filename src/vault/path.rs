@@ -1,8 +1,9 @@
 //! Paths inside a vault: relative to its root, with `/`, and the root itself empty.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 pub fn name(path: &str) -> &str {
     last_slash(path).map_or(path, |at| &path[at + 1..])
@@ -60,10 +61,20 @@ pub fn follow(folder: &str, relative: &str) -> String {
     parts.join("/")
 }
 
+/// `paths` in order, each once. `collect` would put a sort of its own in the binary at each use.
+pub fn set(paths: impl IntoIterator<Item = String>) -> BTreeSet<String> {
+    let mut set = BTreeSet::new();
+    set.extend(paths);
+    set
+}
+
 /// The form in which names are compared: NFC, lower case, and plain spaces.
 pub fn folded(text: &str) -> Cow<'_, str> {
     if !text.is_ascii() {
-        let composed: String = text.nfc().collect();
+        let composed: Cow<str> = match is_nfc_quick(text.chars()) {
+            IsNormalized::Yes => text.into(),
+            _ => text.nfc().collect(),
+        };
         return composed.replace('\u{a0}', " ").to_lowercase().into();
     }
     match text.bytes().any(|byte| byte.is_ascii_uppercase()) {

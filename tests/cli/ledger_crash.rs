@@ -40,10 +40,11 @@ fn sixteen_writers_land_ten_writes_each_once() {
 }
 
 /// Stands in for git, and runs `$THEN` before or after the first call of one verb or the Nth of any.
+/// Calls may overlap, so each claims its number by making a file.
 const WRAPPER: &str = r#"#!/bin/sh
 PATH=${PATH#*:}
-echo >> "$HOME/calls"
-case " $* $(($(wc -l < "$HOME/calls"))) " in *" $AT ") ;; *" $AT -"*) ;; *) exec git "$@" ;; esac
+n=1; until (set -C; : > "$HOME/calls/$n") 2>/dev/null; do n=$((n + 1)); done
+case " $* $n " in *" $AT ") ;; *" $AT -"*) ;; *) exec git "$@" ;; esac
 [ "$WHEN" = after ] && git "$@"
 eval "$THEN"
 "#;
@@ -61,7 +62,9 @@ fn interrupted(vault: &Sandbox, command: &[&str], (when, at): (&str, &str), then
         );
         fs::set_permissions(&wrapper, fs::Permissions::from_mode(0o755)).unwrap();
     }
-    vault.write("../home/calls", "");
+    let calls = vault.path("../home/calls");
+    let _ = fs::remove_dir_all(&calls);
+    fs::create_dir(calls).unwrap();
     let path = format!(
         "{}:{}",
         vault.path("../home/bin").display(),
@@ -179,7 +182,7 @@ fn a_line_saved_by_an_editor_during_a_write_is_kept() {
     Ran::of(&mut interrupted(
         &vault,
         &["add", "Mow on Fridays."],
-        ("after", "commit-tree"),
+        ("after", "hash-object"),
         save,
     ))
     .applied();

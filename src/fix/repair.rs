@@ -67,7 +67,7 @@ impl Repair {
                 after,
             });
         }
-        files.sort_by_key(|file| {
+        files.sort_by_cached_key(|file| {
             (
                 Some(&file.path) != vault.layout.main.as_ref(),
                 file.path != vault.archive(),

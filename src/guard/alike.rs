@@ -111,6 +111,10 @@ pub fn are_alike(one: &str, other: &str) -> bool {
 
 fn holds_words(text: &str, part: &str) -> bool {
     let apart = |c: Option<char>| c.is_none_or(|c| !c.is_ascii_alphanumeric());
+    // A long search is dear to set up, and its start nearly always tells.
+    if text.len() < part.len() || !text.contains(&part[..part.floor_char_boundary(24)]) {
+        return false;
+    }
     let mut found = text.match_indices(part);
     found.any(|(at, _)| {
         apart(text[..at].chars().next_back()) && apart(text[at + part.len()..].chars().next())

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::alike::Pool;
 use crate::markdown::{Note, entry};
-use crate::vault::path;
+use crate::vault::{parallel, path};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
@@ -56,14 +56,15 @@ struct Keyed {
 impl Keyed {
     /// Both sides of a pair. Most lines are on both, and are read once.
     fn both(pair: &Pair) -> (Keyed, Keyed) {
-        let old: Vec<String> = pair.before.text.lines().map(key).collect();
+        let [old, new] = [&pair.before, &pair.after].map(|side| Vec::from_iter(side.text.lines()));
+        let old = parallel::map(&old, 2048, |line| key(line));
         let known: HashMap<&str, &String> = pair.before.text.lines().zip(&old).collect();
-        let key_of = |line| {
+        let key_of = |line: &&str| {
             known
                 .get(line)
                 .map_or_else(|| key(line), |key| (*key).clone())
         };
-        let new = pair.after.text.lines().map(key_of).collect();
+        let new = parallel::map(&new, 2048, key_of);
         (Keyed::of(&pair.before, old), Keyed::of(&pair.after, new))
     }
 

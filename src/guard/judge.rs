@@ -1,6 +1,6 @@
 //! The one function that judges a change, for the hook, a range, the work tree and the ledger alike.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -90,7 +90,7 @@ pub struct Trace<'a> {
 pub fn judge(case: &Case) -> Result<Judgement> {
     let after = case.before.with_source(case.after.clone());
     let guarded = |file: &&String| case.before.guards(file) || after.guards(file);
-    let changed: BTreeSet<String> = case.changed.iter().filter(guarded).cloned().collect();
+    let changed = path::set(case.changed.iter().filter(guarded).cloned());
     if changed.is_empty() {
         return Ok(Judgement::default());
     }
@@ -143,7 +143,7 @@ fn read_pairs(case: &Case, after: &Vault, mut files: BTreeSet<String>) -> Result
         .iter()
         .any(|file| misnamed(file) && !after.source.is_file(file));
     let is_new = |file: &&String| rehomed && path::is_note(file) && !before.source.is_file(file);
-    let homes: BTreeSet<String> = case.changed.iter().filter(is_new).cloned().collect();
+    let homes = path::set(case.changed.iter().filter(is_new).cloned());
     let mut pairs = Vec::new();
     for path in files
         .union(&homes)
@@ -257,7 +257,7 @@ impl Trace<'_> {
     }
 
     fn find_twins_elsewhere(&mut self) {
-        let paired: BTreeSet<&String> = self.pairs.iter().map(|pair| &pair.path).collect();
+        let paired: HashSet<&String> = self.pairs.iter().map(|pair| &pair.path).collect();
         let files = self.after.guarded_files();
         let others = files.iter().filter(|file| !paired.contains(file));
         let others = others.filter_map(|file| self.after.note(file).ok());

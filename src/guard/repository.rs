@@ -1,6 +1,6 @@
 //! Judges what is staged in a repository, or its commits: each vault that they touch, by itself.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -221,7 +221,7 @@ impl Guard {
     fn judge(&self, step: &Step, before: &Vault, folder: &str, home: &str) -> Result<Judgement> {
         let within =
             |file: &String| [folder, home].map(|top| path::below(file, top).map(str::to_owned));
-        let changed: BTreeSet<String> = step.changed.iter().flat_map(within).flatten().collect();
+        let changed = path::set(step.changed.iter().flat_map(within).flatten());
         let changed = Vec::from_iter(changed);
         let against = |before: &Vault| {
             judge(&Case {
@@ -261,7 +261,7 @@ impl Guard {
                 continue;
             }
             let place = |finding: &Finding| (finding.rule, finding.path.clone(), finding.line);
-            let new: BTreeSet<_> = against(&parent)?.additions.iter().map(place).collect();
+            let new: HashSet<_> = against(&parent)?.additions.iter().map(place).collect();
             judgement.additions.retain(|finding| {
                 finding.rule == forged::PROVENANCE_FORGED.id || new.contains(&place(finding))
             });

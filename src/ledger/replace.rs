@@ -40,7 +40,7 @@ pub fn replace(path: &str, text: &str, replacements: &[Replacement]) -> Result<R
     for replacement in replacements {
         spans.extend(matches(path, &unix, replacement)?);
     }
-    spans.sort_by_key(|found| found.whole.start);
+    spans.sort_by_cached_key(|found| found.whole.start);
     if spans
         .windows(2)
         .any(|pair| pair[0].whole.end > pair[1].whole.start)

@@ -28,7 +28,7 @@ impl Spans {
 
     pub fn joined(&self, other: &Spans) -> Spans {
         let mut all = [self.0.as_slice(), other.0.as_slice()].concat();
-        all.sort_by_key(|span| span.start);
+        all.sort_unstable_by_key(|span| (span.start, span.end));
         let mut joined = Spans::default();
         all.into_iter().for_each(|span| joined.push(span));
         joined

@@ -177,7 +177,7 @@ impl Note {
             next_comment = comment.start;
             ignores.extend(self.ignore(comment, next_text));
         }
-        ignores.sort_by_key(|ignore| ignore.span.start);
+        ignores.sort_by_cached_key(|ignore| ignore.span.start);
         ignores
     }
 

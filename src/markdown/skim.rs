@@ -16,7 +16,7 @@ pub enum Sure<'a> {
 
 /// Hands `found` what is sure in `text` from `body` on, in order of place for each kind.
 pub fn skim<'a>(text: &'a str, body: usize, mut found: impl FnMut(Sure<'a>)) {
-    let has_hidden = bytes::has_any(text.as_bytes(), *b"%$") && may_hide(text);
+    let has_hidden = may_hide(text);
     let mut lines = bytes::lines(text, body).map(|(at, line)| (at, without_end_spaces(line)));
     let mut after_blank = true;
     // What follows a paragraph can still continue it, or give it another id.
@@ -65,14 +65,12 @@ pub fn skim<'a>(text: &'a str, body: usize, mut found: impl FnMut(Sure<'a>)) {
 
 /// Whether `text` has the `%%` of a comment, or the `$$` of a formula.
 fn may_hide(text: &str) -> bool {
-    let mut rest = text.as_bytes();
-    while let Some(at) = bytes::first_of(rest, *b"%$") {
-        if rest.get(at + 1) == Some(&rest[at]) {
-            return true;
-        }
-        rest = &rest[at + 1..];
-    }
-    false
+    // With no early exit, the compiler vectorises it.
+    let bytes = text.as_bytes();
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or(&[]));
+    pairs.fold(false, |any, (&a, &b)| {
+        any | ((a == b) & ((a == b'%') | (a == b'$')))
+    })
 }
 
 fn without_end_spaces(line: &str) -> &str {

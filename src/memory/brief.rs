@@ -116,7 +116,7 @@ fn at_most<T>(most: usize, mut items: Vec<T>, omitted: &mut usize) -> Vec<T> {
 /// Newest first.
 fn canonical(memories: &Memories, mut current: Vec<usize>) -> Vec<usize> {
     current.retain(|index| memories.all[*index].status == Status::Canonical);
-    current.sort_by_key(|index| Reverse(memories.all[*index].created));
+    current.sort_unstable_by_key(|index| (Reverse(memories.all[*index].created), *index));
     current
 }
 

@@ -76,7 +76,7 @@ fn sample(mut files: Vec<&[Finding]>, class: Class) -> Vec<&Finding> {
         _ => (FILES_PER_RULE, FINDINGS_PER_FILE),
     };
     if files.len() > most_files {
-        files.sort_by_key(|file| std::cmp::Reverse(file.len()));
+        files.sort_by_cached_key(|file| std::cmp::Reverse(file.len()));
         files.truncate(most_files);
     }
     let firsts = files.into_iter().map(|file| file.iter().take(per_file));

@@ -6,7 +6,7 @@ use clap::{ArgMatches, Args, Command};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::schema::Describe;
 use super::screen::Screen;
@@ -115,23 +115,26 @@ impl Definition {
     }
 }
 
-fn from_json<O: Operation>(mut input: Value) -> Result<O> {
-    ensure_fits(O::ABOUT, O::json_schema, O::augment_args, &mut input)?;
-    serde_json::from_value(input)
+fn from_json<O: Operation>(input: Value) -> Result<O> {
+    O::deserialize(fitted(O::ABOUT, O::json_schema, O::augment_args, input)?)
         .map_err(|cause| invalid(O::ABOUT, &format_args!("the input does not fit: {cause}")))
 }
 
 /// This and the next two are not inlined, lest the binary hold a copy for each operation.
 #[inline(never)]
-fn ensure_fits(
+fn fitted(
     about: About,
     describe: Describe,
     arguments: fn(Command) -> Command,
-    input: &mut Value,
-) -> Result<()> {
-    schema::conform(&schema::of_input(describe), input)?;
-    constraints::check(arguments(Command::new("memvet")), input)
-        .map_err(|cause| invalid(about, &cause))
+    mut input: Value,
+) -> Result<Map<String, Value>> {
+    schema::conform(&schema::of_input(describe), &mut input)?;
+    constraints::check(arguments(Command::new("memvet")), &input)
+        .map_err(|cause| invalid(about, &cause))?;
+    Ok(input
+        .as_object_mut()
+        .map(std::mem::take)
+        .unwrap_or_default())
 }
 
 #[inline(never)]

@@ -111,7 +111,7 @@ impl Operation for Recall {
             (0, 0) if self.paging.offset > 0 => screen.lines("nothing more was found"),
             (0, 0) => screen.lines("nothing was found"),
             (_, 0) => screen,
-            (0, all) => screen.lines(&format!(
+            (0, all) => screen.lines(format!(
                 "{all} found, but the limit or the budget leaves room for none"
             )),
             (shown, more) => screen.omitted(more, self.paging.offset + shown),

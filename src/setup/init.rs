@@ -1,6 +1,5 @@
 //! Gives a vault a ledger: works out what that takes, and then does it as one transaction.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -16,6 +15,7 @@ use crate::markdown::text::counted;
 use crate::vault::clock::Clock;
 use crate::vault::config::Config;
 use crate::vault::overlay::{Content, Overlay};
+use crate::vault::path;
 use crate::vault::settings::{self, HistoryPlace};
 use crate::vault::source::Source;
 use crate::vault::zones::{self, Zone};
@@ -135,7 +135,7 @@ impl Plan {
 
     fn ensure_not_ignored(&self) -> Result<()> {
         let root = &self.vault.root;
-        let files: BTreeSet<String> = self.change().edits.into_iter().map(|e| e.path).collect();
+        let files = path::set(self.change().edits.into_iter().map(|e| e.path));
         let ignored = match &self.store {
             _ if self.is_external() => Vec::new(),
             Some(store) => store.repo.ignored_among(&store.folder, &files)?,

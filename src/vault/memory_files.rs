@@ -1,7 +1,5 @@
 //! Lists a vault's memory files without walking the rest of it.
 
-use std::collections::BTreeSet;
-
 use super::layout::{ARCHIVE, NOTE_FOLDERS};
 use super::listing::{self, State};
 use super::profile::{Dailies, Topics};
@@ -57,7 +55,7 @@ impl Vault {
             .iter()
             .flat_map(|top| listing::walk(source, &self.zones, top, layout.folder()));
         let walked = walked.filter(|file| file.state == State::Readable && self.guards(&file.path));
-        let files: BTreeSet<String> = walked.map(|file| file.path).chain(single).collect();
+        let files = path::set(walked.map(|file| file.path).chain(single));
         files.into_iter().collect()
     }
 }

@@ -150,10 +150,11 @@ impl Named {
 
 impl Namesakes {
     fn sort(&mut self, paths: &[String]) {
-        self.by_start.sort_by_key(|index| &paths[*index]);
+        self.by_start
+            .sort_unstable_by_key(|index| (&paths[*index], *index));
         self.by_end.clone_from(&self.by_start);
         self.by_end
-            .sort_by(|a, b| backwards(&paths[*a]).cmp(backwards(&paths[*b])));
+            .sort_unstable_by(|a, b| backwards(&paths[*a]).cmp(backwards(&paths[*b])));
     }
 
     fn exact(&self, paths: &[String], wanted: &str) -> Option<usize> {

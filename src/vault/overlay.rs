@@ -44,8 +44,12 @@ impl Overlay {
         base: &Arc<dyn Source>,
         changes: impl IntoIterator<Item = (String, Content)>,
     ) -> Arc<dyn Source> {
-        let (base, changes) = (base.clone(), changes.into_iter().collect());
-        Arc::new(Overlay { base, changes })
+        let mut overlay = Overlay {
+            base: base.clone(),
+            changes: BTreeMap::new(),
+        };
+        overlay.changes.extend(changes);
+        Arc::new(overlay)
     }
 
     /// The changes below `folder`, each with the rest of its path.

@@ -1,6 +1,8 @@
 //! Spreads work on many notes over all cores.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use crate::progress::Progress;
@@ -21,34 +23,43 @@ fn finish<T>(thread: thread::ScopedJoinHandle<T>) -> T {
 
 /// Maps `items` in order. Threads take `batch` items at a time; a single batch needs no thread.
 pub fn map<T: Sync, R: Send>(items: &[T], batch: usize, job: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let batches: Vec<&[T]> = items.chunks(batch).collect();
-    if batches.len() < 2 {
-        return items.iter().map(job).collect();
+    let slots: Vec<Mutex<Vec<R>>> = items.chunks(batch).map(|_| Mutex::default()).collect();
+    spread(items.len(), batch, &|index, span| {
+        let results = items[span].iter().map(&job).collect();
+        *slots[index].lock().unwrap_or_else(PoisonError::into_inner) = results;
+    });
+    let mut all = Vec::with_capacity(items.len());
+    for slot in slots {
+        all.append(&mut slot.into_inner().unwrap_or_else(PoisonError::into_inner));
+    }
+    all
+}
+
+/// Gives `job` each batch of `count` items: its number, and its span.
+fn spread(count: usize, batch: usize, job: &(dyn Fn(usize, Range<usize>) + Sync)) {
+    let batches = count.div_ceil(batch);
+    let run = |index: usize| job(index, index * batch..count.min((index + 1) * batch));
+    if batches < 2 {
+        return (0..batches).for_each(run);
     }
     let next = AtomicUsize::new(0);
-    let progress = Progress::start("reading", items.len());
+    let progress = Progress::start("reading", count);
     let work = || {
-        let mut done = Vec::new();
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
-            progress.reached(items.len().min(index * batch));
-            let Some(batch) = batches.get(index) else {
-                return done;
-            };
-            done.push((index, batch.iter().map(&job).collect::<Vec<R>>()));
+            progress.reached(count.min(index * batch));
+            if index >= batches {
+                break;
+            }
+            run(index);
         }
     };
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    let mut done = thread::scope(|scope| {
+    thread::scope(|scope| {
         // Where no thread can be had, this one does it all.
         let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
-        let others: Vec<_> = (1..cores.min(batches.len())).filter_map(spawn).collect();
-        let mut done = work();
-        for other in others {
-            done.extend(finish(other));
-        }
-        done
+        let others: Vec<_> = (1..cores.min(batches)).filter_map(spawn).collect();
+        work();
+        others.into_iter().for_each(finish);
     });
-    done.sort_unstable_by_key(|(index, _)| *index);
-    done.into_iter().flat_map(|(_, results)| results).collect()
 }

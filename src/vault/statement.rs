@@ -137,7 +137,7 @@ impl<'a> Beliefs<'a> {
         let mut current: Vec<usize> = (0..memories.all.len())
             .filter(|index| memories.is_current(*index) && scope.covers(&memories.all[*index]))
             .collect();
-        current.sort_by_key(|index| (memories.all[*index].created, memories.all[*index].status));
+        current.sort_unstable_by_key(|&at| (memories.all[at].created, memories.all[at].status, at));
         parallel::map(&current, 64, |index| {
             memories.all[*index].statements().parts.len()
         });

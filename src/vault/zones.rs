@@ -82,7 +82,7 @@ impl Zones {
             }
         }
         for group in [&mut overrides, &mut bases] {
-            group.sort_by_key(|(glob, _)| std::cmp::Reverse(specificity(glob)));
+            group.sort_by_cached_key(|(glob, _)| std::cmp::Reverse(specificity(glob)));
         }
         Ok(Zones {
             mode: root.get("mode").choice(&MODES)?.unwrap_or_default(),

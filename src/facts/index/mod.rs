@@ -45,7 +45,7 @@ pub fn groups(
         }
         groups.extend(linker.take_groups(relation));
     }
-    groups.sort_by_key(|group| group.members[0]);
+    groups.sort_by_cached_key(|group| group.members[0]);
     groups
 }
 

@@ -1,6 +1,6 @@
 //! `lines-lost`: too much is gone, from one file or from all together.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::with_lost_lines;
 use crate::check::Finding;
@@ -81,7 +81,7 @@ fn in_merge(trace: &Trace, index: usize) -> Option<Finding> {
     let old: BTreeSet<String> = base.lines().map(fate::key).collect();
     let disputed = edited_lines(&old, &pair.after.text);
     let rewritten = trace.rewritten.iter().filter(|(pair, _)| *pair == index);
-    let reported: BTreeSet<usize> = rewritten.flat_map(|(_, e)| e.lines.clone()).collect();
+    let reported: HashSet<usize> = rewritten.flat_map(|(_, e)| e.lines.clone()).collect();
     let is_dropped = |(line, text): &(usize, &str)| {
         let key = fate::key(text);
         // Where both parents edited one line, either wording may win.

@@ -1,6 +1,5 @@
 //! What the ledger adds to a watch: approved changes are set aside, and an agent's hand edits seen.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Reference, Watch};
@@ -10,6 +9,7 @@ use crate::guard::rules::forged;
 use crate::ledger::approvals;
 use crate::ledger::change::Base;
 use crate::ledger::store::{Place, Store};
+use crate::vault::path;
 use crate::vault::source::Source;
 use crate::vault::{Vault, discover};
 
@@ -73,9 +73,7 @@ impl Watch<'_> {
             .guarded_files()
             .into_iter()
             .chain(now.guarded_files());
-        let files: BTreeSet<String> = memory
-            .chain(settings.iter().map(|it| (*it).to_owned()))
-            .collect();
+        let files = path::set(memory.chain(settings.iter().map(|it| (*it).to_owned())));
         self.forged_among(before, &Vec::from_iter(files))
     }
 

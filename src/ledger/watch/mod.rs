@@ -4,7 +4,6 @@ mod approved;
 mod branches;
 mod review;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,6 +15,7 @@ use crate::git::{Commit, Oid, Repo};
 use crate::guard::{self, Case, Judgement};
 use crate::vault::clock::Clock;
 use crate::vault::overlay::{Content, Overlay};
+use crate::vault::path;
 use crate::vault::snapshots::{Label, Snapshot, Snapshots};
 use crate::vault::source::Source;
 use crate::vault::stored::{Folder, Stored};
@@ -100,7 +100,7 @@ impl<'a> Watch<'a> {
             return Ok(reference);
         };
         let sides = [&reference.vault, &newest.vault];
-        let files: BTreeSet<String> = sides.into_iter().flat_map(Vault::guarded_files).collect();
+        let files = path::set(sides.into_iter().flat_map(Vault::guarded_files));
         let ignored = repo.ignored_among(&discover::folder_in_repository(&self.root), &files)?;
         if ignored.is_empty() {
             return Ok(reference);
@@ -238,11 +238,12 @@ impl<'a> Watch<'a> {
     pub fn judge_other(&self, reference: &Reference, after: &Arc<dyn Source>) -> Result<Judgement> {
         let before = &reference.vault;
         let now = before.with_source(after.clone());
-        let mut changed: BTreeSet<String> = before
-            .guarded_files()
-            .into_iter()
-            .chain(now.guarded_files())
-            .collect();
+        let mut changed = path::set(
+            before
+                .guarded_files()
+                .into_iter()
+                .chain(now.guarded_files()),
+        );
         changed.retain(|file| before.source.bytes(file).ok() != after.bytes(file).ok());
         guard::judge(&Case {
             before,

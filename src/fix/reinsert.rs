@@ -84,7 +84,7 @@ fn frontmatter_lines(document: &Document) -> usize {
 
 /// One frontmatter from two. A key may stand only once, so its lost value becomes a comment.
 fn properties(old: &[Old], now: &[Line]) -> Vec<Line> {
-    let (Some((close, kept)), [_, inner @ .., _]) = (now.split_last(), old) else {
+    let (Some((close, kept)), [_, inner @ .., old_close]) = (now.split_last(), old) else {
         return match old.iter().any(is_lost) {
             true => returning(old),
             false => now.to_vec(),
@@ -105,6 +105,8 @@ fn properties(old: &[Old], now: &[Line]) -> Vec<Line> {
             lines.extend(returning(property));
         }
     }
+    // The closing line may have had words after its dashes.
+    lines.extend(is_lost(old_close).then(|| Line::new(format!("# {}", old_close.0.text))));
     lines.push(close.clone());
     lines
 }

@@ -342,3 +342,16 @@ fn overwriting_a_short_index_is_a_loss_but_replacing_one_line_is_not() {
         ["memory-deleted MEMORY.md:1"]
     );
 }
+
+#[test]
+fn words_on_the_line_that_closes_the_frontmatter_come_back() {
+    let memory = |close: &str| format!("---\na: b\n{close}\n- 2026-03-06: The shed is green.\n");
+    let vault = Sandbox::with(&[("MEMORY.md", &memory("--- ask the gardener first"))]);
+    vault.run(&["snapshot", "--json"]).data();
+    vault.write("MEMORY.md", memory("---"));
+    vault.run(&["restore", "--json"]).data();
+    assert_eq!(
+        vault.read("MEMORY.md"),
+        memory("# --- ask the gardener first\n---")
+    );
+}

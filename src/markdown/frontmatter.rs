@@ -8,6 +8,7 @@ use super::yaml::{self, Flaw};
 use super::{bytes, plain_yaml};
 
 const LONGEST_KEY: usize = 128;
+const MOST_MISSES: usize = 64;
 
 /// One scalar of the frontmatter, however deep it lies.
 #[derive(Clone, Debug)]
@@ -49,6 +50,7 @@ pub fn properties(text: &str, span: Range<usize>) -> Result<Vec<Property>, Flaw>
         found: Vec::new(),
     };
     for (key, value) in yaml::parse(source)?.as_object().into_iter().flatten() {
+        finder.go_to_key(key);
         // Each value gets a copy of its key.
         finder.visit(&key[..key.floor_char_boundary(LONGEST_KEY)], value);
     }
@@ -65,6 +67,17 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
+    /// An earlier value may quote the same text, so a key's values are sought from its own line.
+    fn go_to_key(&mut self, key: &str) {
+        let start = self.text.floor_char_boundary(self.at.saturating_sub(1));
+        let line =
+            (self.misses <= MOST_MISSES).then(|| self.text[start..].find(&format!("\n{key}:")));
+        match line.flatten() {
+            Some(found) => self.at = start + found + 1,
+            None => self.misses += 1,
+        }
+    }
+
     fn visit(&mut self, key: &str, value: &Value) {
         match value {
             Value::Array(items) => items.iter().for_each(|item| self.visit(key, item)),
@@ -83,7 +96,7 @@ impl Finder<'_> {
     fn seek(&mut self, value: &str) -> usize {
         let rest = &self.text[self.at..];
         // Only a link's place is ever shown, and a link is a quoted value.
-        if !value.starts_with('[') || self.misses > 64 {
+        if !value.starts_with('[') || self.misses > MOST_MISSES {
             return self.at;
         }
         let head = value.split(['\'', '"', '\\']).next().unwrap_or(value);

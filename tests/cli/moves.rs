@@ -151,8 +151,8 @@ fn a_move_that_cannot_be_made_says_why() {
 }
 
 #[test]
-fn a_link_in_a_yaml_comment_is_not_taken_for_the_real_one() {
-    let home = "---\n# was: \"[[Pond]]\"\nup: \"[[Pond]]\"\n---\n";
+fn a_link_in_a_yaml_comment_or_another_value_is_not_taken_for_the_real_one() {
+    let home = "---\nsays: >\n  see \"[[Pond]]\"\n# was: \"[[Pond]]\"\nup: \"[[Pond]]\"\n---\n";
     let vault = Sandbox::initialised(&[OBSIDIAN, ("Home.md", home), ("Pond.md", POND)]);
     moved(&vault, "Pond.md", "Pool.md");
     assert_eq!(

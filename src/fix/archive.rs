@@ -72,7 +72,7 @@ pub fn take(draft: &mut Draft, mut entries: Vec<(&'static str, &Entry)>) {
     let Some((note, mut archive)) = opened else {
         return;
     };
-    entries.sort_unstable_by_key(|(_, entry)| entry.line());
+    entries.sort_by_cached_key(|(_, entry)| entry.line());
     for (rule, entry) in &entries {
         draft.record(
             rule,

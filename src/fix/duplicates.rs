@@ -23,7 +23,7 @@ pub fn mend(draft: &mut Draft) -> Result<()> {
             spare.extend(redundant(draft, &main, &finding).map(|entry| (finding.rule, entry)));
         }
     }
-    spare.sort_unstable_by_key(|(_, entry)| entry.line());
+    spare.sort_by_cached_key(|(_, entry)| entry.line());
     spare.dedup_by_key(|(_, entry)| entry.line());
     archive::take(draft, spare);
     Ok(())

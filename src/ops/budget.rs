@@ -1,6 +1,6 @@
 //! Fits an answer to a budget of tokens, counting what is really printed.
 
-use super::envelope::envelope;
+use super::envelope::{envelope, line};
 use super::screen::Screen;
 use super::{Context, Operation};
 use crate::memory::tokens;
@@ -66,10 +66,7 @@ pub fn fit<O: Operation>(
 
 fn printed<O: Operation>(input: &O, context: &Context, output: &O::Output) -> String {
     if context.prints_json {
-        return format!(
-            "{}\n",
-            envelope(O::ABOUT.name, Ok(serde_json::json!(output)))
-        );
+        return line(&envelope(O::ABOUT.name, Ok(serde_json::json!(output)))) + "\n";
     }
     let mut screen = Screen::new(false);
     input.text(output, &mut screen);

@@ -44,6 +44,9 @@ pub fn findings(
                 .as_ref()
                 .map(|b| Document::decode(b).texts().join("\n"))
         };
+        if text(&old) == text(&new) {
+            continue;
+        }
         let is_vouched_for = [&old, &new]
             .iter()
             .any(|side| is_canonical(side.as_deref()));
@@ -53,7 +56,6 @@ pub fn findings(
             false => Reach::Anywhere,
         };
         let finding = match () {
-            _ if text(&old) == text(&new) => None,
             _ if is_setting => of_settings(before, file),
             _ if new.is_none() && !is_vouched_for && moves(file, changed, before, after) => None,
             _ => of_note(

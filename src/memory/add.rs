@@ -61,16 +61,16 @@ pub fn build(vault: &Vault, store: &Store, addition: &Addition, today: Date) -> 
         .ok_or_else(|| no_entry(path))?;
     let beliefs = Beliefs::of(&after);
     match (relations(&after, &beliefs, index)?, archiving) {
-        (Ok(warnings), _) => {
+        (Relations::New(warnings), _) => {
             ensure_loaded(vault, old, new, &new.entries[index])?;
             Ok(Built::Change(change, warnings))
         }
         // The new fact was added earlier, and only the old one has yet to go.
-        (Err(twin), Some(edits)) => {
+        (Relations::Twin(twin), Some(edits)) => {
             let warnings = Vec::from_iter(if_scratch(&twin));
             Ok(Built::Change(Change::new(Op::Add, edits), warnings))
         }
-        (Err(twin), None) => Ok(Built::Known(twin.path.to_owned(), if_scratch(&twin))),
+        (Relations::Twin(twin), None) => Ok(Built::Known(twin.path.to_owned(), if_scratch(&twin))),
     }
 }
 
@@ -205,12 +205,15 @@ fn newcomer(old: Option<&Main>, superseded: Option<&Entry>, new: &Main) -> Optio
     (new.entries.len() > kept.count()).then_some(same)
 }
 
-/// The warnings about the entry at `index`, or else what says exactly the same.
-fn relations<'a>(
-    vault: &Vault,
-    beliefs: &'a Beliefs,
-    index: usize,
-) -> Result<Result<Vec<Finding>, Statement<'a>>> {
+enum Relations<'a> {
+    /// With the warnings about what it is like, or disagrees with.
+    New(Vec<Finding>),
+    /// This says exactly the same.
+    Twin(Statement<'a>),
+}
+
+/// Of the entry at `index`. A near-duplicate is refused.
+fn relations<'a>(vault: &Vault, beliefs: &'a Beliefs, index: usize) -> Result<Relations<'a>> {
     // Entries come first among these.
     let mut others = beliefs.wholes();
     let own = others.remove(index);
@@ -227,7 +230,7 @@ fn relations<'a>(
             .map(|it| it.0)
     };
     if let Some(twin) = all(Relation::Duplicate).next() {
-        return Ok(Err(twin));
+        return Ok(Relations::Twin(twin));
     }
     if let Some(twin) = all(Relation::NearDuplicate).next() {
         let hint = match twin.memory().map(|memory| memory.name()) {
@@ -253,7 +256,7 @@ fn relations<'a>(
         );
         finding.about_statement(&own).and_statement(&other)
     }));
-    Ok(Ok(warnings))
+    Ok(Relations::New(warnings))
 }
 
 fn ensure_loaded(vault: &Vault, old: Option<&Main>, new: &Main, entry: &Entry) -> Result<()> {

@@ -50,11 +50,9 @@ pub fn doubts(memories: &Memories, ageing: Ageing, idle_days: i64) -> Vec<Doubt>
             && memory.status == Status::Working
             && memories.is_current(index)
             && since.is_some_and(|since| since <= ageing.now);
-        let stale = lifecycle::doubts(memories, index, ageing)
+        let stale = lifecycle::why_stale(memories, index, ageing)
             .into_iter()
-            .next()
-            .map(|finding| finding.message)
-            .or_else(|| lifecycle::lost_source(memories, index));
+            .next();
         let reason =
             stale.or(is_idle.then(|| format!("nobody has confirmed it for {idle_days} days")))?;
         Some(Doubt {

@@ -156,11 +156,7 @@ impl Hit {
             memory.content()
         };
         let hit = Hit::new(&memory.path, memory.line(), content, memory.status.name());
-        let doubts: Vec<String> = lifecycle::doubts(memories, index, ageing)
-            .into_iter()
-            .map(|doubt| doubt.message)
-            .chain(lifecycle::lost_source(memories, index))
-            .collect();
+        let doubts = lifecycle::why_stale(memories, index, ageing);
         let successor = memories
             .successor(index)
             .map(|next| memories.all[next].name().to_owned());

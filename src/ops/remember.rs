@@ -188,13 +188,6 @@ impl Operation for Distill {
     type Output = Outcome;
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        if self.from.is_empty() {
-            return Err(Error::new(
-                Code::InvalidSource,
-                "no source is named",
-                "cite at least one memory, or use `remember`",
-            ));
-        }
         let draft = Draft {
             text: self.text.said()?,
             entity: self.entity.as_deref(),

@@ -90,8 +90,14 @@ pub fn doubts(memories: &Memories, index: usize, ageing: Ageing) -> Vec<Finding>
     too_old(memory, ageing).into_iter().chain(sources).collect()
 }
 
-/// Why a memory is stale if a source of it is gone altogether. `check` says `broken-lineage` instead.
-pub fn lost_source(memories: &Memories, index: usize) -> Option<String> {
+/// Its [`doubts`] in words, and a source that is gone altogether, which `check` calls `broken-lineage`.
+pub fn why_stale(memories: &Memories, index: usize, ageing: Ageing) -> Vec<String> {
+    let doubts = doubts(memories, index, ageing).into_iter();
+    let said = doubts.map(|doubt| doubt.message);
+    said.chain(lost_source(memories, index)).collect()
+}
+
+fn lost_source(memories: &Memories, index: usize) -> Option<String> {
     let memory = &memories.all[index];
     let was_missing = |name: &String| memory.seen.contains(&(name.clone(), MISSING.to_owned()));
     let mut sources = memory.sources.iter();

@@ -21,7 +21,7 @@ struct Receipt {
 }
 
 fn location(path: &Path) -> Result<PathBuf> {
-    Ok(private::git_dir("setups", &private::key(path))?.with_extension("json"))
+    Ok(private::folder("setups")?.join(format!("{}.json", private::key(path))))
 }
 
 /// Notes that `path` was `original`, in case `bare` is all that is left of it one day.

@@ -1,7 +1,10 @@
 //! memvet checks an AI agent's markdown memory, guards it against loss, and brokers changes to it.
 
+mod caller;
 mod check;
 mod cli;
+mod clock;
+mod digest;
 mod error;
 mod facts;
 mod fix;
@@ -10,13 +13,17 @@ mod fuzz;
 mod git;
 mod guard;
 mod hook;
+mod hosts;
 mod ledger;
 mod markdown;
 mod mcp;
 mod memory;
 mod ops;
+mod output;
+mod parallel;
 mod progress;
 mod setup;
+mod suggest;
 mod vault;
 
 use std::process::ExitCode;

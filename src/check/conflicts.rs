@@ -3,11 +3,12 @@
 
 use std::collections::HashMap;
 
-use super::rules::conflict::CONFLICT;
+use super::rules::facts::conflict::CONFLICT;
+use crate::digest;
 use crate::facts::{self, Fact, Relation};
-use crate::vault::decisions::{Record, State};
-use crate::vault::statement::{self, Beliefs, Statement};
-use crate::vault::{digest, path};
+use crate::vault::memories::statements::{self, Beliefs, Statement};
+use crate::vault::path;
+use crate::vault::records::decisions::{Record, State};
 
 /// A key that ends in one of these, or its plural, introduces a remark or one of many, so two
 /// values of it do not disagree.
@@ -119,8 +120,8 @@ struct Field<'a> {
 
 impl<'a> Field<'a> {
     fn of(part: &Statement<'a>) -> Option<Field<'a>> {
-        let entity = statement::entity_key(part.memory()?.entity.as_deref()?);
-        let (key, value) = statement::field(part.text)?;
+        let entity = statements::entity_key(part.memory()?.entity.as_deref()?);
+        let (key, value) = statements::field(part.text)?;
         let key = words(&key.replace(['_', '-'], " "));
         let last = key.rsplit(' ').next()?;
         let is_open = |open: &str| open == last || Some(open) == last.strip_suffix('s');

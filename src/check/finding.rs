@@ -8,8 +8,8 @@ use super::secret;
 use crate::markdown::Note;
 use crate::markdown::entry::Entry;
 use crate::markdown::text::excerpt;
+use crate::vault::memories::statements::Statement;
 use crate::vault::settings::Class;
-use crate::vault::statement::Statement;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Finding {

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use super::Finding;
-use crate::vault::baseline::Accepted;
-use crate::vault::{digest, path};
+use crate::digest;
+use crate::vault::path;
+use crate::vault::records::baseline::Accepted;
 
 /// Digests of old findings, each with how often it stood.
 #[derive(Default)]

@@ -8,10 +8,10 @@ mod policy;
 mod report;
 pub mod rule;
 pub mod rules;
+mod run;
 pub mod secret;
-mod survey;
 
 pub use finding::Finding;
 pub use policy::Policy;
 pub use report::{Report, Verdict};
-pub use survey::{judge_memory, judge_note, survey, survey_memory};
+pub use run::{judge_memory, judge_note, survey, survey_memory};

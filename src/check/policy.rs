@@ -4,8 +4,9 @@ use super::rule::Rule;
 use super::{Finding, rules};
 use crate::error::{Code, Error, Result};
 use crate::markdown::Note;
+use crate::suggest;
 use crate::vault::settings::{self, Class};
-use crate::vault::{Vault, nearest, path};
+use crate::vault::{Vault, path};
 
 /// No comment silences these: each is mended faster than it is excused.
 const NEVER_IGNORED: [&str; 4] = ["undated", "bad-date", "bad-provenance", "secret"];
@@ -31,7 +32,7 @@ impl<'a> Policy<'a> {
             Some((id, _)) => Err(Error::new(
                 Code::InvalidSettings,
                 format!("{}: `rules.{id}` is not a rule", settings::FILE),
-                nearest::suggest(id, &rules::ids()),
+                suggest::suggest(id, &rules::ids()),
             )),
         }
     }
@@ -73,7 +74,7 @@ impl<'a> Policy<'a> {
         let layout = &self.vault.layout;
         let outside = layout.profile.memory_only
             && layout.role(&finding.path).is_none()
-            && finding.rule != rules::missing::MEMORY_MISSING.id;
+            && finding.rule != rules::layout::missing::MEMORY_MISSING.id;
         let class = match self.in_settings(finding.rule) {
             Some(level) => level?,
             None => {

@@ -5,11 +5,12 @@ use serde::Serialize;
 
 use super::Finding;
 use super::known::Known;
-use super::survey::Survey;
+use super::run::Survey;
 use crate::error::{Exit, Result};
+use crate::vault::Vault;
 use crate::vault::profile::ProfileName;
+use crate::vault::records::baseline;
 use crate::vault::settings::Class;
-use crate::vault::{Vault, baseline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

@@ -3,15 +3,15 @@
 use jiff::civil::Date;
 
 use super::Finding;
-use super::rules::lifecycle::Ageing;
+use super::rules::memories::lifecycle::Ageing;
 use crate::markdown::Note;
 use crate::vault::Vault;
-use crate::vault::layout::{Main, Role};
+use crate::vault::links::resolve::Resolver;
 use crate::vault::memories::Memories;
-use crate::vault::obsidian::Obsidian;
-use crate::vault::resolve::Resolver;
+use crate::vault::memories::statements::Beliefs;
+use crate::vault::profile::layout::{Main, Role};
 use crate::vault::settings::Class;
-use crate::vault::statement::Beliefs;
+use crate::vault::settings::obsidian::Obsidian;
 
 pub struct Rule {
     /// Programs match on it, so it never changes.
@@ -26,7 +26,7 @@ pub struct Rule {
     pub page: &'static str,
 }
 
-/// Defines a rule, whose page is `pages/ID.md`.
+/// Defines a rule, whose page is `pages/ID.md` beside the rule's file.
 macro_rules! rule {
     ($name:ident, $id:literal, $class:ident, $summary:literal, $hint:literal) => {
         pub const $name: $crate::check::rule::Rule = $crate::check::rule::Rule {
@@ -34,7 +34,7 @@ macro_rules! rule {
             class: $crate::vault::settings::Class::$class,
             summary: $summary,
             hint: $hint,
-            page: include_str!(concat!("../pages/", $id, ".md")),
+            page: include_str!(concat!("pages/", $id, ".md")),
         };
     };
 }

@@ -9,10 +9,10 @@ use std::ffi::OsString;
 
 use clap::{ArgMatches, FromArgMatches};
 
-use self::command::{Call, Globals, Mcp};
-use self::print::Printer;
 use crate::error::{self, Code, Error, Exit, Result};
 use crate::ops::{self, Context, Format};
+use command::{Call, Globals, Mcp};
+use print::Printer;
 
 /// What the arguments came to.
 pub enum Request {

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use crate::error::{Error, Exit, Result};
 use crate::ops::Answer;
-use crate::ops::envelope::{envelope, line};
-use crate::ops::screen::Screen;
+use crate::output::json::{envelope, line};
+use crate::output::text::Screen;
 
 pub struct Printer<'a> {
     pub command: &'a str,

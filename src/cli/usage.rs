@@ -8,8 +8,9 @@ use super::print::Printer;
 use super::{command, help};
 use crate::check::secret;
 use crate::error::{Code, Error, Exit};
-use crate::ops::{REGISTRY, screen};
-use crate::vault::nearest;
+use crate::ops::REGISTRY;
+use crate::output::text;
+use crate::suggest;
 
 /// The first word that is no flag, nor the value of one.
 pub fn command_word<'a>(words: &[&'a str]) -> Option<&'a str> {
@@ -87,12 +88,12 @@ fn mistyped_flag(name: &str, words: &[&str], error: &clap::Error) -> Option<Erro
     Some(Error::new(
         Code::InvalidArgs,
         message,
-        nearest::suggest(wrong, &known),
+        suggest::suggest(wrong, &known),
     ))
 }
 
 fn print_help(help: &clap::Error, mut stream: impl IsTerminal + Write) -> io::Result<()> {
-    let help = match screen::wants_colour(&stream) {
+    let help = match text::wants_colour(&stream) {
         true => help.render().ansi().to_string(),
         false => help.render().to_string(),
     };

@@ -1,35 +1,19 @@
 //! Tells duplicates, conflicts and different facts apart, without a model. Pure.
 //! A verdict depends on the two statements alone, never on the rest of the memory.
 
-mod additions;
-mod claims;
-mod digest;
-mod field;
-mod forms;
+mod compare;
 mod index;
-mod language;
-mod lexicon;
-mod likeness;
-mod overlap;
 mod rank;
-mod rivals;
-mod roles;
-mod sentence;
-mod stem;
 #[cfg(test)]
 mod tests;
-mod token;
-mod units;
-mod values;
-mod wording;
-mod words;
+mod text;
 
-use claims::Claim;
+use compare::claims::Claim;
+pub use compare::conflict_candidates::{differing, rivals};
+use compare::likeness::Likeness;
 pub use index::groups;
-use likeness::Likeness;
 pub use rank::Query;
-pub use rivals::{differing, rivals};
-use token::Token;
+use text::token::Token;
 
 /// One analysed statement.
 #[derive(Clone, Debug)]
@@ -70,27 +54,27 @@ impl Fact {
     /// `text` is an entry's markdown without its bullet, checkbox or own date, with child items on
     /// lines of their own. `heading` is the nearest heading, or a memory's entity.
     pub fn new(text: &str, heading: Option<&str>) -> Fact {
-        let text = words::normalise(text);
-        let mut words = words::split(&text);
-        if wording::is_placeholder(field::value(&words)) {
+        let text = text::words::normalise(text);
+        let mut words = text::words::split(&text);
+        if text::wording::is_placeholder(text::field::value(&words)) {
             words.clear();
         }
-        let wording = (!words.is_empty()).then(|| wording::digest(&words));
-        let keyed = field::is_short(&words, &text);
-        let sentence = sentence::read(words, &text);
+        let wording = (!words.is_empty()).then(|| text::wording::digest(&words));
+        let keyed = text::field::is_short(&words, &text);
+        let sentence = text::sentence::read(words, &text);
         let shape = sentence
             .tokens
             .iter()
             .map(Token::digest)
-            .fold(sentence.negations.into(), digest::mix);
-        let heading = words::normalise(heading.unwrap_or_default());
+            .fold(sentence.negations.into(), text::digest::mix);
+        let heading = text::words::normalise(heading.unwrap_or_default());
         Fact {
             wording,
             shape,
-            heading: wording::digest(&words::split(&heading)),
+            heading: text::wording::digest(&text::words::split(&heading)),
             keyed,
             negations: sentence.negations,
-            claims: claims::of(&sentence),
+            claims: compare::claims::of(&sentence),
             tokens: sentence.tokens.as_slice().into(),
         }
     }

@@ -9,11 +9,11 @@ use crate::error::Result;
 use crate::guard::Judgement;
 use crate::guard::rules::forged;
 use crate::ledger::change::{Action, Change, Edit, Op};
-use crate::ledger::store::Place;
-use crate::ledger::watch::{Reference, Watch};
+use crate::ledger::history::store::Place;
+use crate::ledger::snapshots::{Reference, Watch};
 use crate::ledger::{Writer, ensure_no_new_secret};
-use crate::vault::overlay::Overlay;
-use crate::vault::source::Source;
+use crate::vault::files::Source;
+use crate::vault::files::overlay::Overlay;
 
 pub struct Acceptance {
     pub change: Change,

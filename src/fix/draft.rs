@@ -8,20 +8,20 @@ use serde::Serialize;
 
 use super::past::Past;
 use crate::check::rule::Rule;
-use crate::check::rules::size::OVER_BUDGET;
+use crate::check::rules::layout::size::OVER_BUDGET;
 use crate::check::{self, Finding, Policy, Report};
+use crate::clock::Clock;
 use crate::error::Result;
-use crate::ledger::store::Place;
+use crate::ledger::history::store::Place;
 use crate::markdown::Note;
-use crate::markdown::document::Document;
+use crate::markdown::edit::document::Document;
 use crate::vault::Vault;
-use crate::vault::clock::Clock;
-use crate::vault::contained::Contained;
-use crate::vault::layout::Main;
-use crate::vault::overlay::Overlay;
+use crate::vault::files::overlay::Overlay;
+use crate::vault::files::safe_path::Contained;
 use crate::vault::profile::ProfileName;
+use crate::vault::profile::layout::Main;
+use crate::vault::settings::zones::{Mode, Zone, Zones};
 use crate::vault::settings::{Class, Settings};
-use crate::vault::zones::{Mode, Zone, Zones};
 
 /// One repair.
 #[derive(Serialize, JsonSchema)]
@@ -135,7 +135,7 @@ impl<'a> Draft<'a> {
             .may_write(file)
             .then(|| self.vault.source.read(file))?
             .ok()?;
-        let document = Document::parse(crate::ledger::plan::text_of(file, &bytes).ok()?);
+        let document = Document::parse(crate::ledger::change::plan::text_of(file, &bytes).ok()?);
         Some((Note::from_bytes(bytes), document))
     }
 

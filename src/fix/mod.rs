@@ -2,19 +2,12 @@
 //! It writes nothing itself.
 
 pub mod accept;
-mod archive;
-mod dates;
 mod draft;
-mod duplicates;
-mod encoding;
-mod index;
-mod links;
 mod past;
 mod reinsert;
 mod repair;
-mod repeats;
+mod repairs;
 pub mod restore;
-mod size;
 
 pub use draft::Mend;
 pub use repair::Repair;

@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use crate::check::secret;
 use crate::guard::Fate;
-use crate::markdown::document::{Document, Line};
+use crate::markdown::edit::document::{Document, Line};
 use crate::markdown::text::{self, Encoding};
-use crate::markdown::{diff, entry, frontmatter};
+use crate::markdown::yaml::frontmatter;
+use crate::markdown::{diff, entry};
 
 /// The file `now`, with the lines of `old` whose fate is to be lost.
 pub fn reinserted(old: &[u8], now: &[u8], fates: &[Fate]) -> Vec<u8> {

@@ -2,15 +2,15 @@
 
 use super::draft::{Draft, Mend};
 use super::past::Past;
-use super::{dates, duplicates, encoding, index, links, repeats, size};
+use super::repairs::{dates, duplicates, encoding, index, links, repeats, size};
 use crate::check::Finding;
+use crate::clock::Clock;
 use crate::error::Result;
-use crate::ledger::change::{Action, Change, Edit, Op};
-use crate::ledger::plan::IfStale;
-use crate::ledger::store::Store;
-use crate::ledger::{self, diff, patch};
+use crate::ledger;
+use crate::ledger::change::plan::IfStale;
+use crate::ledger::change::{Action, Change, Edit, Op, diff, link_edits};
+use crate::ledger::history::store::Store;
 use crate::vault::Vault;
-use crate::vault::clock::Clock;
 use crate::vault::settings::Class;
 
 /// An entry is dated while it still has the words that the history knows, and size comes last,
@@ -91,7 +91,7 @@ impl Repair {
 
     pub fn change(&self) -> Change {
         let edit = |file: &Repaired| match &file.before {
-            Some(before) => Edit::new(&file.path, patch::action(before, file.after.clone())),
+            Some(before) => Edit::new(&file.path, link_edits::action(before, file.after.clone())),
             None => Edit::new(&file.path, Action::rewrite(None, file.after.clone())),
         };
         Change::new(Op::Fix, self.files.iter().map(edit).collect())

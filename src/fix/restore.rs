@@ -3,13 +3,14 @@
 use super::reinsert::{encoded, reinserted};
 use crate::error::Result;
 use crate::guard::{Fate, Judgement};
-use crate::ledger::watch::{Reference, Watch};
-use crate::markdown::document::{Document, Line};
-use crate::markdown::placement::ARCHIVE_START;
-use crate::vault::overlay::{Content, Overlay};
-use crate::vault::provenance::is_canonical;
-use crate::vault::source::Source;
-use crate::vault::{Vault, settings, zones};
+use crate::ledger::snapshots::{Reference, Watch};
+use crate::markdown::edit::document::{Document, Line};
+use crate::markdown::edit::placement::ARCHIVE_START;
+use crate::vault::Vault;
+use crate::vault::files::Source;
+use crate::vault::files::overlay::{Content, Overlay};
+use crate::vault::memories::ledger_block::is_canonical;
+use crate::vault::settings::{self, zones};
 
 /// One file's new bytes, and how many lost lines they bring back.
 pub struct Restored {

@@ -3,10 +3,11 @@
 use super::runner::{self, Case};
 use super::{files, text};
 use crate::check::secret;
-use crate::ledger::message::{self, Message};
-use crate::ledger::replace::{Replacement, replace};
-use crate::markdown::document::Document;
-use crate::markdown::{diff, unified};
+use crate::ledger::change::replace::{Replacement, replace};
+use crate::ledger::history::message::{self, Message};
+use crate::markdown::diff;
+use crate::markdown::edit::document::Document;
+use crate::markdown::edit::unified;
 
 #[test]
 fn diffs() {
@@ -33,7 +34,8 @@ fn hunks_make_the_new_of_the_old(old: &str, new: &str) {
 }
 
 fn a_diff_applies(case: &mut Case, old: &str, new: &str) {
-    let diff = crate::ledger::diff::unified("a.md", Some(old.as_bytes()), Some(new.as_bytes()));
+    let diff =
+        crate::ledger::change::diff::unified("a.md", Some(old.as_bytes()), Some(new.as_bytes()));
     assert_eq!(diff.is_empty(), old == new, "a diff hides a change");
     assert!(secret::find(&diff).is_empty(), "a diff shows a key");
     let [before, after] = [old, new].map(Document::parse);

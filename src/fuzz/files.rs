@@ -6,11 +6,11 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use super::text;
+use crate::clock::Clock;
 use crate::markdown::text::BOM;
 use crate::vault::Vault;
-use crate::vault::clock::Clock;
-use crate::vault::overlay::{Content, Overlay};
-use crate::vault::source::{Child, Kind, Source, Unreadable};
+use crate::vault::files::overlay::{Content, Overlay};
+use crate::vault::files::{Child, Kind, Source, Unreadable};
 
 struct Empty;
 

@@ -6,10 +6,10 @@ use super::files;
 use super::runner::{self, Case};
 use super::text::{self, pick};
 use crate::markdown::Note;
-use crate::markdown::document::Document;
+use crate::markdown::edit::document::Document;
 use crate::markdown::link::{self, Link};
-use crate::vault::repoint;
-use crate::vault::resolve::Resolver;
+use crate::vault::links::resolve::Resolver;
+use crate::vault::links::rewrite;
 
 const PATHS: &str = "Plan.md¦a/Plan.md¦a/b/plan.md¦b/Two words.md¦Café.md¦a/Cafe\u{301}.md¦a/pic.png¦MEMORY.md¦\
     b/50% (old).md¦it's.md¦a/v1.2.md¦語/İ.md¦C# [x].md¦a&amp;b.md¦Private/Plan.md¦.obsidian/app.json";
@@ -68,7 +68,7 @@ fn repointed(
     let Some(splice) = resolver.repoint(from, note, link, form, to) else {
         return;
     };
-    let after = Note::from_bytes(repoint::spliced(
+    let after = Note::from_bytes(rewrite::spliced(
         Document::parse(source),
         note,
         vec![splice],

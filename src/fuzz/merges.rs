@@ -8,11 +8,12 @@ use super::runner::{self, Case};
 use super::{files, text};
 use crate::fix::restore;
 use crate::guard::{self, Fate, Judgement};
-use crate::markdown::document::Document;
+use crate::markdown::Note;
+use crate::markdown::edit::document::Document;
+use crate::markdown::edit::placement;
 use crate::markdown::entry::{self, Shape};
+use crate::markdown::merge::by_entry::{merge_entries, merge_whole};
 use crate::markdown::merge::merge;
-use crate::markdown::merge_entries::{merge_entries, merge_whole};
-use crate::markdown::{Note, placement};
 use crate::vault::Vault;
 
 const MAIN: &str = "MEMORY.md";

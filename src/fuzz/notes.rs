@@ -5,12 +5,12 @@ use fastrand::Rng;
 use super::files;
 use super::runner::{self, Case};
 use super::text::{self, KEY_BODY, pick};
-use crate::check::rules::lifecycle::Ageing;
+use crate::check::rules::memories::lifecycle::Ageing;
 use crate::check::{self, Finding, Policy, secret};
 use crate::markdown::entry::{self, Shape};
 use crate::markdown::text::BOM;
 use crate::markdown::{Note, date};
-use crate::memory::recall::{Filter, recall};
+use crate::memory::query::recall::{Filter, recall};
 use crate::vault::Vault;
 
 const MEMORIES: [&str; 2] = ["Agent/Memory/mem_0.md", "Agent/Memory/mem_1.md"];

@@ -1,31 +1,23 @@
 //! The only place that starts git. It offers verbs, not argument lists.
 
-mod blame;
-mod commit;
 mod configure;
 mod hooks;
 mod ignored;
-mod import;
-mod index;
-mod land;
-mod log;
-mod objects;
 mod process;
-mod real_path;
-mod renames;
+mod read;
+pub mod real_path;
 mod repo;
-mod tree;
 mod version;
 mod write;
 
-pub use commit::{Commit, Reach};
-pub use import::Import;
-pub use land::busy;
-pub use log::{Log, Walk};
-pub use objects::Oid;
+pub use read::commit::{Commit, Reach};
+pub use read::log::{Log, Walk};
+pub use read::objects::Oid;
+pub use read::renames::Version;
+pub use read::tree::{Blob, Difference, Mode};
 pub use real_path::real_path;
-pub use renames::Version;
 pub use repo::Repo;
-pub use tree::{Blob, Difference, Mode};
 pub use version::version;
+pub use write::import::Import;
+pub use write::land::busy;
 pub use write::{Identity, NewCommit};

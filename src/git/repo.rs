@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::objects::{Oid, Reader};
 use super::process::{self, Git};
-use super::tree::Tree;
+use super::read::objects::{Oid, Reader};
+use super::read::tree::Tree;
 use crate::error::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,9 +25,9 @@ pub struct Repo {
     /// Differs from `git_dir` in a linked worktree.
     pub common_dir: PathBuf,
     pub work_tree: Option<PathBuf>,
-    pub(super) reader: Mutex<Option<Reader>>,
-    pub(super) trees: Mutex<HashMap<Oid, Arc<Tree>>>,
-    pub(super) preloaded: Mutex<HashMap<Oid, Vec<u8>>>,
+    pub reader: Mutex<Option<Reader>>,
+    pub trees: Mutex<HashMap<Oid, Arc<Tree>>>,
+    pub preloaded: Mutex<HashMap<Oid, Vec<u8>>>,
 }
 
 impl Repo {
@@ -85,7 +85,7 @@ impl Repo {
         }
     }
 
-    pub(super) fn git(&self, verb: &'static str) -> Git {
+    pub fn git(&self, verb: &'static str) -> Git {
         let mut command = process::base();
         if self.kind != Kind::Inherited {
             process::forget_location(&mut command);

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::markdown::diff;
-use crate::markdown::document::{Document, Line};
+use crate::markdown::edit::document::{Document, Line};
 use crate::vault::Vault;
-use crate::vault::overlay::{Content, Overlay};
-use crate::vault::source::Source;
+use crate::vault::files::Source;
+use crate::vault::files::overlay::{Content, Overlay};
 
 /// The last word on a line, or on a whole file.
 #[derive(Clone, Copy, PartialEq, Eq)]

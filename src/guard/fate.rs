@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::alike::Pool;
+use super::edited_lines::Pool;
 use crate::markdown::{Note, entry};
-use crate::vault::{parallel, path};
+use crate::parallel;
+use crate::vault::path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {

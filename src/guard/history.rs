@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 use jiff::civil::Date;
 use unicode_normalization::UnicodeNormalization;
 
-use super::alike::Pool;
+use super::edited_lines::Pool;
 use super::fate::{self, Pair};
-use super::mends::Links;
+use super::repairs::Links;
 use super::verbatim::Verbatim;
-use crate::check::rules::dates;
+use crate::check::rules::facts::dates;
 use crate::check::secret;
 use crate::markdown::date::{self, DateValue};
 use crate::markdown::entry::{self, Entry, Shape};

@@ -8,17 +8,17 @@ use jiff::civil::Date;
 
 use super::fate::{self, Fate, Fates, Pair};
 use super::history::Survivors;
-use super::mends::{self, Links};
+use super::repairs::{self, Links};
 use super::rules;
 use crate::check::Finding;
 use crate::error::Result;
 use crate::markdown::Note;
 use crate::markdown::entry::{self, Entry};
-use crate::vault::layout::Role;
-use crate::vault::overlay::{Content, Overlay};
+use crate::vault::files::overlay::{Content, Overlay};
+use crate::vault::files::{Source, Unreadable, walk};
+use crate::vault::profile::layout::{self, Role};
 use crate::vault::profile::{DAILY_FOLDER, ProfileName};
-use crate::vault::source::{Source, Unreadable};
-use crate::vault::{Vault, layout, listing, path};
+use crate::vault::{Vault, path};
 
 pub struct Case<'a> {
     /// Its profile and settings hold for both sides, so that no change can loosen its own guard.
@@ -147,7 +147,7 @@ fn read_pairs(case: &Case, after: &Vault, mut files: BTreeSet<String>) -> Result
     let mut pairs = Vec::new();
     for path in files
         .union(&homes)
-        .filter(|file| !listing::is_evicted(&*after.source, file))
+        .filter(|file| !walk::is_evicted(&*after.source, file))
     {
         let is_memory = before.guards(path) || after.guards(path) || homes.contains(path);
         let old = before.guards(path).then(|| read(before, path));
@@ -179,8 +179,8 @@ fn read(vault: &Vault, file: &str) -> Result<Option<Vec<u8>>> {
 /// on to entries. Gives the lines of each pair that were in conflict.
 fn clear_markers(pairs: &mut [Pair]) -> Vec<Vec<Range<usize>>> {
     let clear = |pair: &mut Pair| {
-        let (text, conflicts) = mends::without_markers(&pair.before)?;
-        let left = mends::without_markers(&pair.after).map_or(0, |(_, left)| left.len());
+        let (text, conflicts) = repairs::without_markers(&pair.before)?;
+        let left = repairs::without_markers(&pair.after).map_or(0, |(_, left)| left.len());
         (pair.remains && left < conflicts.len()).then(|| {
             pair.before = Note::from_bytes(text.into());
             conflicts
@@ -239,19 +239,19 @@ impl Trace<'_> {
                 Some((all, newcomers)) => all.have(entry, pair, &links, newcomers),
                 None => !fates[lines_of(entry)].contains(&Fate::Lost),
             };
-            let alive = mends::with_redundant(entries, entries.iter().map(survives).collect());
+            let alive = repairs::with_redundant(entries, entries.iter().map(survives).collect());
             for (entry, alive) in entries.iter().zip(alive) {
                 if alive {
-                    mends::excuse(fates, lines_of(entry));
+                    repairs::excuse(fates, lines_of(entry));
                 } else if is_history(entry) {
                     self.rewritten.push((index, entry.clone()));
                 }
             }
             for conflict in conflicts {
-                mends::excuse(fates, conflict.clone());
+                repairs::excuse(fates, conflict.clone());
             }
             if fates.contains(&Fate::Lost) {
-                mends::excuse_lines(pair, fates, &links);
+                repairs::excuse_lines(pair, fates, &links);
             }
         }
     }

@@ -1,11 +1,11 @@
 //! Judges a before and an after, with one question: did memory disappear?
 
-mod alike;
 pub mod approvals;
+mod edited_lines;
 mod fate;
 mod history;
 mod judge;
-mod mends;
+mod repairs;
 pub mod repository;
 pub mod rules;
 mod vaults;

@@ -12,15 +12,15 @@ use super::{Case, Judgement, judge, vaults};
 use crate::check::{Finding, Policy, load};
 use crate::error::Result;
 use crate::git::{Blob, Commit, Difference, Oid, Reach, Repo};
-use crate::markdown::document::Document;
+use crate::markdown::edit::document::Document;
 use crate::markdown::merge::merge;
-use crate::vault::layout::Main;
-use crate::vault::overlay::{Content, Overlay};
+use crate::vault::files::Source;
+use crate::vault::files::commit::{Folder, Stored};
+use crate::vault::files::overlay::{Content, Overlay};
+use crate::vault::profile::layout::Main;
 use crate::vault::profile::{DAILY_FOLDER, ProfileName};
 use crate::vault::settings::Settings;
-use crate::vault::source::Source;
-use crate::vault::stored::{Folder, Stored};
-use crate::vault::zones::Zones;
+use crate::vault::settings::zones::Zones;
 use crate::vault::{Vault, path};
 
 pub struct Guard {

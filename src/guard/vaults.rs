@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::vault::layout::{self, find_main};
+use crate::vault::files::Source;
+use crate::vault::files::commit::Folder;
 use crate::vault::profile::DAILY_FOLDER;
-use crate::vault::source::Source;
-use crate::vault::stored::Folder;
-use crate::vault::{Vault, path, settings, zones};
+use crate::vault::profile::layout::{self, find_main};
+use crate::vault::settings::{self, zones};
+use crate::vault::{Vault, path};
 
 /// The folders of `whole` that are vaults and hold one of the `changed` files, outermost first.
 pub fn touched(whole: &Arc<dyn Source>, changed: &[String]) -> Vec<String> {

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::ops::session::Event;
-use crate::vault::hosts::Dialect::{self, Claude, Cursor, Gemini};
+use super::events::Event;
+use crate::hosts::Dialect::{self, Claude, Cursor, Gemini};
 
 /// `text` is a briefing at the start of a session, and otherwise the reason for a refusal.
 pub fn encode(dialect: Dialect, event: &Event, text: &str) -> Value {

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use crate::vault::hosts::Host;
+use crate::hosts::Host;
 
 #[derive(Default)]
 pub struct Flags {

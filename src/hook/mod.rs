@@ -2,9 +2,11 @@
 //! Hosts read exit codes as verdicts, each in its own way, so whatever happens it exits with 0.
 
 mod answer;
-mod event;
+pub mod events;
 mod flags;
 mod patch;
+mod payload;
+mod shell;
 mod tools;
 
 use std::ffi::OsString;
@@ -12,9 +14,9 @@ use std::io::{self, IsTerminal, Read, Write};
 
 use serde_json::Value;
 
-use self::flags::Flags;
 use crate::error::{Code, Error, Exit, Result, without_panic};
-use crate::ops::screen::Screen;
+use crate::output::text::Screen;
+use flags::Flags;
 
 const MOST_BYTES: u64 = 16 * 1024 * 1024;
 
@@ -31,7 +33,7 @@ fn settle(job: impl FnOnce() -> Result<Exit>) -> Exit {
 
 fn respond(flags: &Flags) -> Result<Exit> {
     if let Some(payload) = payload()?
-        && let Some(heard) = event::decode(&payload, flags)
+        && let Some(heard) = payload::decode(&payload, flags)
     {
         let reply = heard.session.on(&heard.event)?;
         reply.failures.iter().for_each(complain);

@@ -1,6 +1,6 @@
 //! Reads the text of Codex's `apply_patch`.
 
-use crate::ops::session::{FileWrite, Hunk, Rewrite};
+use super::events::{FileWrite, Hunk, Rewrite};
 
 pub fn parse(patch: &str) -> Vec<FileWrite> {
     let mut writes: Vec<FileWrite> = Vec::new();

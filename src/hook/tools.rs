@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use super::events::{Call, FileWrite, Replacement, Rewrite};
 use super::patch;
-use crate::ops::session::{Call, FileWrite, Replacement, Rewrite};
 
 type Decode = fn(&Value) -> Option<Call>;
 

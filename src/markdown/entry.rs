@@ -5,13 +5,13 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use super::date::{self, DateValue};
+use super::parse::structure::is_block_id;
 use super::stamp::{self, Stamp};
-use super::structure::is_block_id;
 use super::text::excerpt;
 use super::{Heading, Note};
 
 /// Text pasted from a web page or a word processor has these for spaces.
-pub(super) const FIXED_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{3000}'];
+pub const FIXED_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{3000}'];
 
 /// What one entry is in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,9 +5,9 @@ use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::bytes::first_of;
-use super::frontmatter::Property;
-use super::hidden::Spans;
-use super::skim::{Sure, skim};
+use super::parse::hidden::Spans;
+use super::parse::skim::{Sure, skim};
+use super::yaml::frontmatter::Property;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {

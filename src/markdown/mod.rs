@@ -3,25 +3,15 @@
 pub mod bytes;
 pub mod date;
 pub mod diff;
-pub mod document;
+pub mod edit;
 pub mod entry;
-pub mod fields;
-pub mod frontmatter;
-mod hidden;
 pub mod link;
 pub mod merge;
-pub mod merge_entries;
-mod nesting;
 mod note;
-mod pieces;
-pub mod placement;
-mod plain_yaml;
-pub mod skim;
+pub mod parse;
 pub mod stamp;
-mod structure;
 pub mod text;
-pub mod unified;
 pub mod yaml;
 
 pub use note::Note;
-pub use structure::Heading;
+pub use parse::structure::Heading;

@@ -5,12 +5,12 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::entry::{self, FIXED_SPACES};
-use super::fields::Fields;
-use super::frontmatter::{self, Property};
 use super::link::{self, Link};
-use super::structure::Structure;
+use super::parse::structure::Structure;
 use super::text::{self, Encoding};
 use super::yaml::Flaw;
+use super::yaml::fields::Fields;
+use super::yaml::frontmatter::{self, Property};
 
 /// Each part is parsed when it is first asked for, since most notes need few of them.
 #[derive(Debug)]

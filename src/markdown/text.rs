@@ -127,6 +127,11 @@ pub fn excerpt(text: &str, most: usize) -> String {
     short
 }
 
+/// As [`excerpt`], with control characters turned into spaces.
+pub fn one_line(text: &str, most: usize) -> String {
+    excerpt(&text.replace(char::is_control, " "), most)
+}
+
 /// A count with its noun, as in `1 entry` and `3 entries`.
 pub fn counted(count: usize, noun: &str) -> String {
     match (count, noun.strip_suffix("ry")) {

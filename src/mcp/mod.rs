@@ -8,9 +8,10 @@ mod tools;
 
 use std::io::{self, BufRead, Read, Write};
 
-use self::protocol::Server;
 use crate::error::Exit;
-use crate::ops::{Context, envelope};
+use crate::ops::Context;
+use crate::output::json;
+use protocol::Server;
 
 const MOST_BYTES: usize = 16 * 1024 * 1024;
 
@@ -36,8 +37,7 @@ pub fn serve(context: Context, allow_raw_diff: bool) -> Exit {
             Err(_) => return Exit::Failed,
         };
         // A client that has gone needs no answer.
-        if reply.is_some_and(|reply| writeln!(io::stdout(), "{}", envelope::line(&reply)).is_err())
-        {
+        if reply.is_some_and(|reply| writeln!(io::stdout(), "{}", json::line(&reply)).is_err()) {
             return Exit::Done;
         }
     }

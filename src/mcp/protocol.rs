@@ -4,9 +4,10 @@ use serde_json::{Value, json};
 
 use super::tool::Tool;
 use super::tools::TOOLS;
+use crate::clock::Clock;
 use crate::error::{self, Result};
-use crate::ops::{Context, envelope, screen};
-use crate::vault::clock::Clock;
+use crate::ops::Context;
+use crate::output::{json, text};
 
 /// Its requests carry their version and need no opening.
 const MODERN: &str = "2026-07-28";
@@ -157,17 +158,17 @@ impl Server {
             given @ Value::Object(_) => given.clone(),
             _ => return Err(fault(INVALID_PARAMS, "`arguments` is not an object")),
         };
-        let text = |value: &Value| json!([{"type": "text", "text": envelope::line(value)}]);
+        let text = |value: &Value| json!([{"type": "text", "text": json::line(value)}]);
         Ok(
             match error::without_panic(|| tool.call(arguments, &self.context_now()?))
-                .map(envelope::masked)
+                .map(json::masked)
             {
                 Ok(result) => {
                     json!({"content": text(&result), "structuredContent": result, "isError": false})
                 }
                 // Some clients check structured content against a schema even here, and hide the message.
                 Err(error) => {
-                    json!({"content": text(&json!({"error": screen::presentable(&error)})), "isError": true})
+                    json!({"content": text(&json!({"error": text::presentable(&error)})), "isError": true})
                 }
             },
         )

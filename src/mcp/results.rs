@@ -3,13 +3,15 @@
 use serde_json::{Value, json};
 
 use super::tool::Call;
-use crate::check::rules::lifecycle::Ageing;
+use crate::check::rules::memories::lifecycle::Ageing;
+use crate::digest;
 use crate::error::{Code, Error, Result};
-use crate::ledger::proposal::Proposal;
-use crate::ledger::store::Store;
-use crate::memory::hit::Hit;
-use crate::vault::source::Source;
-use crate::vault::{Vault, digest, zones};
+use crate::ledger::history::store::Store;
+use crate::ledger::proposals::Proposal;
+use crate::memory::query::hit::Hit;
+use crate::vault::Vault;
+use crate::vault::files::Source;
+use crate::vault::settings::zones;
 
 /// A result goes into a model's context.
 const MOST_FINDINGS: usize = 100;

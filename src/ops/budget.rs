@@ -1,9 +1,9 @@
 //! Fits an answer to a budget of tokens, counting what is really printed.
 
-use super::envelope::{envelope, line};
-use super::screen::Screen;
 use super::{Context, Operation};
-use crate::memory::tokens;
+use crate::memory::query::tokens;
+use crate::output::json::{envelope, line};
+use crate::output::text::Screen;
 
 /// Where not everything fits, no item takes more than a quarter of the budget, so that a long one
 /// cannot hide the rest. A sentence is left whole all the same.

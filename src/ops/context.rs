@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::input::AsOf;
+use crate::caller::Caller;
+use crate::clock::Clock;
 use crate::error::Result;
-use crate::ledger::caller::Caller;
-use crate::ledger::{Writer, past};
-use crate::vault::clock::Clock;
+use crate::ledger::Writer;
+use crate::ledger::history::as_of;
+use crate::ledger::snapshots::store::Snapshots;
 use crate::vault::profile::ProfileName;
-use crate::vault::snapshots::Snapshots;
-use crate::vault::{Vault, discover};
+use crate::vault::{Vault, locate};
 
 pub struct Context {
     /// The vault as the caller named it, if they did.
@@ -36,22 +37,22 @@ impl Context {
 
     /// The vault's real path. A command's own `argument` comes first.
     pub fn root(&self, argument: Option<&Path>) -> Result<PathBuf> {
-        discover::locate(argument.or(self.named_vault.as_deref()))
+        locate::locate(argument.or(self.named_vault.as_deref()))
     }
 
     /// As [`Context::root`], for a vault that may have lost its main file or its whole folder.
     pub fn root_or_its_place(&self) -> Result<PathBuf> {
-        if let Some(named) = discover::named(self.named_vault.as_deref())? {
-            return discover::place(&named);
+        if let Some(named) = locate::named(self.named_vault.as_deref())? {
+            return locate::place(&named);
         }
-        let (here, root) = (discover::place(Path::new("."))?, self.root(None)?);
+        let (here, root) = (locate::place(Path::new("."))?, self.root(None)?);
         let was_vault =
             |folder: &&Path| Snapshots::of(folder).is_ok_and(|snapshots| snapshots.exist());
-        let found = discover::enclosing(&here).is_some();
+        let found = locate::enclosing(&here).is_some();
         let nearer = here
             .ancestors()
             .take_while(|folder| !found || *folder != root);
-        let mut nearer = nearer.filter(|folder| Some(*folder) != discover::home().as_deref());
+        let mut nearer = nearer.filter(|folder| Some(*folder) != locate::home().as_deref());
         Ok(nearer.find(was_vault).map_or(root.clone(), Path::to_owned))
     }
 
@@ -79,7 +80,7 @@ impl Context {
         let root = self.root(argument)?;
         match &when.as_of {
             None => Vault::open(&root, profile),
-            Some(when) => Ok(past::vault(&Vault::settings_only(&root)?, when, profile)?.0),
+            Some(when) => Ok(as_of::vault(&Vault::settings_only(&root)?, when, profile)?.0),
         }
     }
 
@@ -88,7 +89,7 @@ impl Context {
         let Some(when) = &when.as_of else {
             return Ok((self.vault()?, self.clock.clone()));
         };
-        let (vault, time) = past::vault(&Vault::settings_only(&self.root(None)?)?, when, None)?;
+        let (vault, time) = as_of::vault(&Vault::settings_only(&self.root(None)?)?, when, None)?;
         Ok((vault, self.clock.turned_back_to(time)))
     }
 }

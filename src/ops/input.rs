@@ -9,9 +9,9 @@ use jiff::ZonedDateTime;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::clock;
 use crate::error::{Code, Error, Result};
-use crate::ledger::replace::Replacement;
-use crate::vault::clock;
+use crate::ledger::change::replace::Replacement;
 
 const MOST_BYTES: usize = 1024 * 1024;
 const TOO_LONG: &str = "a text may be 1 MiB at most, so send it in parts";

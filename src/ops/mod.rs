@@ -1,63 +1,28 @@
 //! The registry: one definition for each operation. Every surface is made from it.
 //! A new command is a type that implements [`Operation`], and a line in [`REGISTRY`].
 
-mod accept;
-mod add;
-mod append;
-mod baseline;
-mod brief;
 mod budget;
-mod check;
-mod conflicts;
+pub mod commands;
 mod constraints;
 mod context;
-mod contract;
-mod decide;
-mod diff;
-mod doctor;
-pub mod envelope;
-mod explain;
-mod findings;
-mod fix;
-mod github;
-mod guard;
-mod guard_range;
-mod init;
 mod input;
-mod lifecycle;
-mod links;
-mod log;
-mod merge_driver;
 mod operation;
-mod outcome;
-mod pending;
-mod propose;
-mod read;
-mod recall;
-mod refusal;
-mod remember;
-mod restore;
 mod review;
 pub mod schema;
-pub mod screen;
-mod search;
-pub mod session;
-mod setup;
-mod snapshot;
-mod status;
-mod sweep;
 mod terminal;
-mod undo;
-mod ways;
-mod why;
-
-pub use check::Format;
-pub use context::Context;
-use operation::{About, Operation};
-pub use operation::{Access, Answer, Definition, Group};
 
 use crate::error::{Code, Error, Result};
-use crate::vault::nearest;
+use crate::suggest;
+pub use commands::checking::check::Format;
+use commands::checking::{baseline, check, explain, fix};
+use commands::contract;
+use commands::guarding::{accept, doctor, guard, merge_driver, restore, setup, snapshot};
+use commands::memories::{brief, conflicts, lifecycle, recall, remember, sweep};
+use commands::reading::{links, read, search, status};
+use commands::reviewing::{decide, log, pending, undo, why};
+use commands::writing::{add, append, init, propose};
+pub use context::Context;
+pub use operation::{About, Access, Answer, Definition, Group, Operation};
 
 pub const REGISTRY: &[Definition] = &[
     Definition::of::<check::Check>(),
@@ -121,7 +86,7 @@ pub fn named(name: &str, code: Code) -> Result<&'static Definition> {
             Error::new(
                 code,
                 format!("there is no operation `{name}`"),
-                nearest::suggest(name, &names),
+                suggest::suggest(name, &names),
             )
         })
 }

@@ -8,10 +8,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::schema::Describe;
-use super::screen::Screen;
-use super::{Context, constraints, schema};
+use super::schema::{self, Describe};
+use super::{Context, constraints};
 use crate::error::{Code, Error, Exit, Result};
+use crate::output::text::Screen;
 
 /// An operation is the type of its input. Its doc comments are its help and its schema's text.
 pub trait Operation: Args + DeserializeOwned + JsonSchema + 'static {

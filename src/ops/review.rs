@@ -4,19 +4,22 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::screen::{Screen, Style};
+use super::Context;
+use super::commands::reviewing::pending;
 use super::terminal::{self, Draft};
-use super::{Context, outcome, pending};
 use crate::error::{Error, Result};
 use crate::ledger::Outcome;
-use crate::ledger::amend::Amendable;
 use crate::ledger::change::Change;
-use crate::ledger::plan::IfStale;
-use crate::ledger::proposal::{self, Proposal};
-use crate::ledger::store::Store;
-use crate::ledger::waiting::{State, Waiting};
+use crate::ledger::change::plan::IfStale;
+use crate::ledger::history::store::Store;
+use crate::ledger::proposals::amend::Amendable;
+use crate::ledger::proposals::list::{State, Waiting};
+use crate::ledger::proposals::{self, Proposal};
 use crate::markdown::text::counted;
-use crate::vault::{Vault, proposals};
+use crate::output::outcome;
+use crate::output::text::{Screen, Style};
+use crate::vault::Vault;
+use crate::vault::records;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Choice {
@@ -68,7 +71,7 @@ impl Reviewed {
 }
 
 pub fn review(context: &Context) -> Result<Reviewed> {
-    let ids = proposal::oldest_first(&context.vault()?);
+    let ids = proposals::oldest_first(&context.vault()?);
     let mut reviewed = Reviewed::default();
     for (number, id) in (1..).zip(&ids) {
         let mut turn = Turn {
@@ -85,7 +88,7 @@ pub fn review(context: &Context) -> Result<Reviewed> {
             break;
         }
     }
-    reviewed.waiting = proposals::ids(&*context.vault()?.source).len();
+    reviewed.waiting = records::proposals::ids(&*context.vault()?.source).len();
     Ok(reviewed)
 }
 
@@ -105,7 +108,7 @@ impl Turn<'_> {
         loop {
             let vault = self.context.vault()?;
             let store = Store::of(&vault)?;
-            if proposal::pending_file(&*vault.source, self.id).is_err() {
+            if proposals::pending_file(&*vault.source, self.id).is_err() {
                 let gone = format!("{} was decided elsewhere in the meantime", self.id);
                 return terminal::say(|screen| _ = screen.lines(gone)).map(|()| Choice::Skip);
             }

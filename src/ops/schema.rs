@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::input::Text;
 use crate::error::{Code, Error, Result};
-use crate::vault::nearest;
+use crate::suggest;
 
 /// A type's `JsonSchema::json_schema`. A type parameter would copy this module for each operation.
 pub type Describe = fn(&mut SchemaGenerator) -> Schema;
@@ -49,7 +49,7 @@ pub fn conform(schema: &Value, input: &mut Value) -> Result<()> {
         let known = properties.as_object().into_iter().flatten();
         let hint = match &known.map(|(key, _)| key.as_str()).collect::<Vec<_>>()[..] {
             [] => "it takes none".to_owned(),
-            known => nearest::suggest(key, known),
+            known => suggest::suggest(key, known),
         };
         return Err(invalid(format!("there is no argument `{key}`"), hint));
     }

@@ -6,9 +6,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::screen::Screen;
+use crate::digest;
 use crate::error::{Error, Result};
-use crate::vault::{digest, path};
+use crate::output::text::Screen;
+use crate::vault::path;
 
 pub fn say(compose: impl FnOnce(&mut Screen)) -> Result<()> {
     let mut screen = Screen::for_stream(&io::stderr());

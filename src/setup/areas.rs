@@ -1,8 +1,8 @@
 //! Where a vault's memory is or will be, as patterns that zones and git attributes can both use.
 
-use crate::vault::globs::Globs;
-use crate::vault::layout::{MAIN_FILES, Role};
+use crate::vault::profile::layout::{MAIN_FILES, Role};
 use crate::vault::profile::{DAILY_FOLDER, Dailies, INBOX_FOLDER, ProfileName, Topics};
+use crate::vault::settings::globs::Globs;
 use crate::vault::{Vault, path};
 
 /// Globs from the vault's root, for every memory file but the memory notes, and for the inbox.

@@ -10,8 +10,8 @@ use crate::guard::{self, Case};
 use crate::ledger::change::Base;
 use crate::ledger::ensure_no_new_secret;
 use crate::vault::Vault;
-use crate::vault::contained::Contained;
-use crate::vault::source::Source;
+use crate::vault::files::Source;
+use crate::vault::files::safe_path::Contained;
 
 #[derive(Default)]
 pub struct Chosen {

@@ -10,8 +10,8 @@ use super::hook_script::{self as script, ASIDE, EMPTY, PYTHON_GUARD, RELAY};
 use super::{State, Step};
 use crate::error::{Code, Error, Result};
 use crate::git::Repo;
-use crate::ledger::file;
-use crate::vault::discover;
+use crate::ledger::write::atomic_file;
+use crate::vault::locate;
 
 const STEP: &str = "git-hook";
 const HOOK: &str = "pre-commit";
@@ -145,7 +145,7 @@ impl<'a> Hooks<'a> {
         let main_tree = common.parent().filter(|_| common.ends_with(".git"));
         let own = [Some(self.top), Some(common), main_tree];
         let is_own = |folder: &Path| own.contains(&crate::git::real_path(folder).ok().as_deref());
-        let real = discover::place(&self.folder).unwrap_or_default();
+        let real = locate::place(&self.folder).unwrap_or_default();
         let mut way = self.folder.ancestors().take_while(|folder| !is_own(folder));
         let problem = if !real.ancestors().any(is_own) {
             "is outside this repository"
@@ -313,7 +313,7 @@ impl<'a> Hooks<'a> {
 /// An executable file keeps its mode.
 fn write_executable(path: &Path, text: &str) -> io::Result<()> {
     let kept = fs::metadata(path).ok().filter(|_| is_executable(path));
-    file::replace(path, text.as_bytes())?;
+    atomic_file::replace(path, text.as_bytes())?;
     match kept {
         Some(kept) => fs::set_permissions(path, kept.permissions()),
         #[cfg(unix)]

@@ -5,21 +5,21 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{State, Step, first_commit, git_hook, ledger_files, merge_driver, starter};
+use crate::caller::Caller;
+use crate::clock::Clock;
+use crate::digest;
 use crate::error::{Code, Error, Result};
 use crate::git::Repo;
 use crate::ledger::Writer;
-use crate::ledger::caller::Caller;
 use crate::ledger::change::{Action, Change, Edit, Op};
-use crate::ledger::store::{Place, Store};
+use crate::ledger::history::store::{Place, Store};
 use crate::markdown::text::counted;
-use crate::vault::clock::Clock;
-use crate::vault::config::Config;
-use crate::vault::overlay::{Content, Overlay};
-use crate::vault::path;
+use crate::vault::files::Source;
+use crate::vault::files::overlay::{Content, Overlay};
+use crate::vault::settings::config_json::Config;
+use crate::vault::settings::zones::{self, Zone};
 use crate::vault::settings::{self, HistoryPlace};
-use crate::vault::source::Source;
-use crate::vault::zones::{self, Zone};
-use crate::vault::{Vault, digest};
+use crate::vault::{Vault, path};
 
 pub struct Plan {
     /// As it will be.

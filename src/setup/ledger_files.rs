@@ -3,15 +3,16 @@
 use serde_json::json;
 
 use super::areas;
+use crate::digest;
 use crate::error::Result;
-use crate::markdown::document::Document;
+use crate::markdown::edit::document::Document;
 use crate::markdown::text;
-use crate::vault::config::{self, Config};
+use crate::vault::Vault;
 use crate::vault::profile::ProfileName;
-use crate::vault::settings::{self, HistoryPlace};
-use crate::vault::{Vault, digest, zones};
+use crate::vault::settings::config_json::{self, Config};
+use crate::vault::settings::{self, HistoryPlace, zones};
 
-pub const FILES: [&str; 3] = [settings::FILE, zones::FILE, config::FILE];
+pub const FILES: [&str; 3] = [settings::FILE, zones::FILE, config_json::FILE];
 
 const EXTERNAL: &str = "history: external";
 
@@ -27,7 +28,7 @@ pub fn wanted(vault: &Vault, history: HistoryPlace) -> Result<Vec<(&'static str,
     };
     let zones = text(zones::FILE)?.is_none().then(|| permissions(vault));
     let lacks_id = Config::read(&*vault.source)?.vault_id.is_none();
-    let config = match text(config::FILE)? {
+    let config = match text(config_json::FILE)? {
         None => Some(with_id(include_str!("ledger/config.json"))),
         Some(old) => (lacks_id && history == HistoryPlace::External).then(|| with_id(&old)),
     };

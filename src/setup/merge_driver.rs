@@ -7,9 +7,9 @@ use std::{env, fs, io};
 use super::{State, Step, areas, hook_script};
 use crate::error::{Error, Result};
 use crate::git::Repo;
-use crate::ledger::file;
-use crate::vault::layout::NOTE_FOLDERS;
-use crate::vault::{Vault, discover, path};
+use crate::ledger::write::atomic_file;
+use crate::vault::profile::layout::NOTE_FOLDERS;
+use crate::vault::{Vault, locate, path};
 
 const STEP: &str = "merge-driver";
 const KEY: &str = "merge.memvet.driver";
@@ -24,7 +24,7 @@ const COMMAND: &str = "memvet=@BINARY@; [ -x \"$memvet\" ] || memvet=memvet; \
 pub fn install(repo: &Repo, vault: &Vault) -> Result<Step> {
     let binary = env::current_exe().map_err(|cause| Error::io("find memvet itself", cause))?;
     let command = COMMAND.replace("@BINARY@", &hook_script::quoted(&binary).replace('%', "%%"));
-    let folder = discover::folder_in_repository(&vault.root);
+    let folder = locate::folder_in_repository(&vault.root);
     let start = format!("{START}{}\n", serde_json::json!(folder));
     let block = format!("{start}{}{END}", patterns(vault, &folder));
     let (registered, old) = (repo.setting(KEY)?, attributes(repo)?);
@@ -101,7 +101,7 @@ fn attributes(repo: &Repo) -> Result<String> {
 fn write_attributes(repo: &Repo, text: &str) -> Result<()> {
     let written = match text.is_empty() {
         true => fs::remove_file(attributes_file(repo)),
-        false => file::replace(&attributes_file(repo), text.as_bytes()),
+        false => atomic_file::replace(&attributes_file(repo), text.as_bytes()),
     };
     written.map_err(|cause| Error::io("write git's info/attributes", cause))
 }

@@ -1,6 +1,6 @@
 //! The vault that `init` lays out in an empty folder.
 
-use crate::vault::source::Source;
+use crate::vault::files::Source;
 
 macro_rules! files {
     ($($path:literal),* $(,)?) => {

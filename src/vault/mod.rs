@@ -1,65 +1,26 @@
 //! A vault: its files, settings, profile and zones, and how its links resolve.
 
-pub mod anchor;
-pub mod auto_memory;
-pub mod baseline;
-pub mod browse;
-pub mod clock;
-pub mod config;
-pub mod contained;
-pub mod daily;
-pub mod decisions;
-pub mod digest;
-pub mod discover;
-mod disk;
-mod enclosing;
-mod fields;
-pub mod foreign;
-mod gitignore;
-pub mod globs;
-pub mod hosts;
-pub mod inbound;
-pub mod layout;
-pub mod listing;
+pub mod files;
+pub mod links;
+pub mod locate;
 pub mod memories;
-mod memory_files;
-pub mod memory_note;
-mod names;
-pub mod nearest;
-pub mod obsidian;
-pub mod overlay;
-pub mod parallel;
 pub mod path;
-pub mod private;
 pub mod profile;
-pub mod proposals;
-pub mod provenance;
-pub mod reachable;
-mod recognise;
-pub mod repoint;
-pub mod resolve;
-pub mod scope;
+pub mod records;
 pub mod settings;
-pub mod snapshots;
-pub mod source;
-pub mod statement;
-pub mod stored;
-mod targets;
-pub mod zones;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-pub use disk::Disk;
-use layout::Layout;
-use memories::Memories;
-use profile::ProfileName;
-use settings::Settings;
-use source::{Source, Unreadable};
-use zones::Zones;
-
 use crate::error::Result;
 use crate::markdown::Note;
+pub use files::disk::Disk;
+use files::{Source, Unreadable};
+use memories::Memories;
+use profile::ProfileName;
+use profile::layout::Layout;
+use settings::Settings;
+use settings::zones::Zones;
 
 /// One state of a vault: on disk, in git's index, or in a commit.
 #[derive(Clone)]

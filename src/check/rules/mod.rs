@@ -1,49 +1,34 @@
 //! The rules, one file for each rule or small family. A new one is a file, a page and a line here.
 
-pub mod conflict;
-pub mod content;
-pub mod dates;
-pub mod inbox;
-pub mod lifecycle;
-pub mod links;
-pub mod merge_marker;
-pub mod missing;
-pub mod note_name;
-pub mod pending;
-pub mod provenance;
-pub mod readable;
-pub mod repeated_section;
-pub mod retired_link;
-pub mod secret;
-pub mod size;
-pub mod sync_conflict;
-pub mod twins;
-pub mod unindexed;
+pub mod facts;
+pub mod layout;
+pub mod memories;
+pub mod notes;
 
 use super::rule::{Family, Rule};
 use crate::error::{Code, Error, Result};
-use crate::vault::nearest;
+use crate::suggest;
 
 pub const FAMILIES: &[Family] = &[
-    dates::FAMILY,
-    twins::FAMILY,
-    provenance::FAMILY,
-    conflict::FAMILY,
-    lifecycle::FAMILY,
-    retired_link::FAMILY,
-    links::FAMILY,
-    missing::FAMILY,
-    size::FAMILY,
-    unindexed::FAMILY,
-    note_name::FAMILY,
-    repeated_section::FAMILY,
-    secret::FAMILY,
-    readable::FAMILY,
-    merge_marker::FAMILY,
-    sync_conflict::FAMILY,
-    inbox::FAMILY,
-    content::FAMILY,
-    pending::FAMILY,
+    facts::dates::FAMILY,
+    facts::duplicates::FAMILY,
+    memories::provenance::FAMILY,
+    facts::conflict::FAMILY,
+    memories::lifecycle::FAMILY,
+    memories::retired_link::FAMILY,
+    notes::links::FAMILY,
+    layout::missing::FAMILY,
+    layout::size::FAMILY,
+    layout::unindexed::FAMILY,
+    layout::note_name::FAMILY,
+    facts::repeated_section::FAMILY,
+    notes::secret::FAMILY,
+    notes::readable::FAMILY,
+    notes::merge_marker::FAMILY,
+    layout::sync_conflict::FAMILY,
+    layout::inbox::FAMILY,
+    notes::content::FAMILY,
+    memories::pending::FAMILY,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
@@ -64,7 +49,7 @@ pub fn named(id: &str, code: Code) -> Result<&'static Rule> {
         Error::new(
             code,
             format!("there is no rule `{id}`"),
-            nearest::suggest(id, &ids()),
+            suggest::suggest(id, &ids()),
         )
     };
     find(id).ok_or_else(unknown)

@@ -6,8 +6,8 @@
 use super::Linker;
 use super::clusters::span;
 use super::ranking::{Cursor, Ranked, rank};
-use crate::facts::likeness::Likeness;
-use crate::facts::overlap::{Side, Tally, VALUE};
+use crate::facts::compare::likeness::Likeness;
+use crate::facts::compare::overlap::{Side, Tally, VALUE};
 
 /// A bucket is searched pair by pair if that takes at most this many tries a statement.
 /// Tests split early, so that small inputs reach every branch.

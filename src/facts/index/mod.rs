@@ -7,7 +7,7 @@ mod ranking;
 
 use std::borrow::Borrow;
 
-use super::likeness::Likeness;
+use super::compare::likeness::Likeness;
 use super::{Fact, Group, Relation, compare};
 use clusters::{Clusters, span};
 

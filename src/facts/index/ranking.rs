@@ -1,9 +1,9 @@
 //! Lays out every statement's tokens, rarest first, for the search in `join`.
 
 use crate::facts::Fact;
-use crate::facts::digest::Map;
-use crate::facts::likeness::Likeness;
-use crate::facts::overlap::{self, Side};
+use crate::facts::compare::likeness::Likeness;
+use crate::facts::compare::overlap::{self, Side};
+use crate::facts::text::digest::Map;
 
 #[derive(Clone, Copy)]
 pub struct Ranked {

@@ -6,9 +6,9 @@ mod reading;
 
 use jiff::civil::Date;
 
-use super::language::Languages;
-use super::stem::Language;
-use super::words;
+use super::text::language::Languages;
+use super::text::stem::Language;
+use super::text::words;
 pub use query::Query;
 use query::TermId;
 use reading::Unit;

@@ -1,10 +1,10 @@
 //! What a query looks for: its terms, what each counts for, and which of them find a text.
 
 use super::reading::{self, Unit};
-use crate::facts::digest::{self, Map};
-use crate::facts::language::Languages;
-use crate::facts::stem::{self, Language};
-use crate::facts::words;
+use crate::facts::text::digest::{self, Map};
+use crate::facts::text::language::Languages;
+use crate::facts::text::stem::{self, Language};
+use crate::facts::text::words;
 use crate::markdown::date::{self, DateValue};
 
 /// What a term counts for. The pieces of a word share their weight.

@@ -6,10 +6,10 @@ use jiff::civil::Date;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::facts::digest::{self, Map};
-use crate::facts::lexicon::Lexicon;
-use crate::facts::stem::{self, Language};
-use crate::facts::words::{self, Shape, Word};
+use crate::facts::text::digest::{self, Map};
+use crate::facts::text::lexicon::Lexicon;
+use crate::facts::text::stem::{self, Language};
+use crate::facts::text::words::{self, Shape, Word};
 
 const PIECE: usize = 4;
 const LONGEST_WORD: usize = 64;
@@ -141,7 +141,7 @@ pub fn date_keys(day: Date) -> [u64; 4] {
 /// nothing in German.
 pub fn is_stop_word(word: &str, language: Language) -> bool {
     static STOP_WORDS: LazyLock<Map<()>> = LazyLock::new(|| {
-        let lines = include_str!("../lexicon/stop.txt").lines();
+        let lines = include_str!("../text/lexicon/stop.txt").lines();
         let lists = lines.filter_map(|line| line.split_once(": "));
         let keys = lists.flat_map(|(tag, list)| list.split(' ').map(move |word| key(tag, word)));
         keys.map(|key| (key, ())).collect()

@@ -1,6 +1,7 @@
 //! Seeded random memories: `groups` must connect exactly what `compare` does on all pairs.
 
-use crate::facts::{Fact, Group, Relation, compare, digest, groups};
+use crate::facts::text::digest;
+use crate::facts::{Fact, Group, Relation, compare, groups};
 
 struct Random(u64);
 

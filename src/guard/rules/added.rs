@@ -2,14 +2,15 @@
 
 use crate::check::known::{self, Known};
 use crate::check::rule::Sheet;
-use crate::check::rules::{merge_marker::MERGE_MARKER, secret::SECRET};
+use crate::check::rules::notes::merge_marker::MERGE_MARKER;
+use crate::check::rules::notes::secret::SECRET;
 use crate::check::{self, Finding, Policy};
 use crate::guard::fate::Pair;
 use crate::guard::judge::Trace;
 use crate::markdown::Note;
 use crate::vault::Vault;
-use crate::vault::layout::Role;
-use crate::vault::scope::Scope;
+use crate::vault::memories::scope::Scope;
+use crate::vault::profile::layout::Role;
 use crate::vault::settings::Class;
 
 /// Nobody could adopt a memory that has these, if its first commit were refused for them.

@@ -6,12 +6,14 @@ use crate::check::rule::{Sheet, rule};
 use crate::check::{self, Finding, Policy};
 use crate::error::Result;
 use crate::git::Reach;
-use crate::guard::mends::Links;
+use crate::guard::repairs::Links;
 use crate::markdown::Note;
-use crate::markdown::document::Document;
-use crate::vault::provenance::{Governed, is_canonical};
-use crate::vault::source::Source;
-use crate::vault::{Vault, baseline, config, path, settings, zones};
+use crate::markdown::edit::document::Document;
+use crate::vault::files::Source;
+use crate::vault::memories::ledger_block::{Governed, is_canonical};
+use crate::vault::records::baseline;
+use crate::vault::settings::{self, config_json, zones};
+use crate::vault::{Vault, path};
 
 rule!(
     PROVENANCE_FORGED,
@@ -21,7 +23,12 @@ rule!(
     "take the edit back, and use `memvet remember`, `revise`, `promote`, `retire` or `forget`"
 );
 
-pub const SETTINGS: [&str; 4] = [settings::FILE, zones::FILE, config::FILE, baseline::FILE];
+pub const SETTINGS: [&str; 4] = [
+    settings::FILE,
+    zones::FILE,
+    config_json::FILE,
+    baseline::FILE,
+];
 
 /// For a change that an agent makes. `is_committed` tells whether a file, as it is in `after`, is in
 /// some commit already.

@@ -5,12 +5,12 @@ use std::collections::{BTreeSet, HashSet};
 use super::with_lost_lines;
 use crate::check::Finding;
 use crate::check::rule::rule;
-use crate::guard::alike::Pool;
+use crate::guard::edited_lines::{self, Pool};
 use crate::guard::judge::Trace;
-use crate::guard::{Fate, alike, fate};
+use crate::guard::{Fate, fate};
 use crate::markdown::text::counted;
-use crate::vault::layout::Role;
 use crate::vault::path;
+use crate::vault::profile::layout::Role;
 
 rule!(
     LINES_LOST,
@@ -85,7 +85,11 @@ fn in_merge(trace: &Trace, index: usize) -> Option<Finding> {
     let is_dropped = |(line, text): &(usize, &str)| {
         let key = fate::key(text);
         // Where both parents edited one line, either wording may win.
-        let is_rival = || disputed.iter().any(|old| alike::are_alike(old, &key));
+        let is_rival = || {
+            disputed
+                .iter()
+                .any(|old| edited_lines::are_alike(old, &key))
+        };
         !old.contains(&key) && !reported.contains(line) && !is_rival()
     };
     let dropped: Vec<(usize, &str)> = trace.lost(index).filter(is_dropped).collect();

@@ -8,12 +8,12 @@ use serde_json::Value;
 
 use super::{Diagnosis, Scene, Status};
 use crate::error::Result;
-use crate::ledger::store::{Place, Store};
+use crate::hosts::{HOSTS, Host};
+use crate::ledger::history::store::{Place, Store};
 use crate::setup::git_hook::{self, Presence, is_executable};
 use crate::setup::hosts::launch::Launch;
 use crate::setup::hosts::{Part, project};
-use crate::vault::discover;
-use crate::vault::hosts::{HOSTS, Host};
+use crate::vault::locate;
 
 /// Claude Code's switch for every hook.
 const ALL_OFF: &str = "disableAllHooks";
@@ -133,7 +133,7 @@ fn files(own: &Path, part: Part, host: &Host) -> Vec<PathBuf> {
     let mut files = vec![own.to_owned()];
     if part == Part::Hooks {
         files.push(own.with_extension("local.json"));
-        files.extend(discover::home().map(|home| home.join(host.user_settings)));
+        files.extend(locate::home().map(|home| home.join(host.user_settings)));
     }
     files
 }

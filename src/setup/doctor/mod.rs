@@ -13,8 +13,8 @@ use serde::Serialize;
 
 use crate::error::{Error, Result};
 use crate::git;
-use crate::ledger::store::Store;
-use crate::vault::config::Config;
+use crate::ledger::history::store::Store;
+use crate::vault::settings::config_json::Config;
 use crate::vault::{Disk, Vault};
 
 /// What must be sound for a check to mean anything.

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Diagnosis, Scene, Status, listed};
-use crate::check::rules::sync_conflict;
+use crate::check::rules::layout::sync_conflict;
 use crate::error::Result;
-use crate::ledger::store::{Place, Store};
+use crate::ledger::history::store::{Place, Store};
 
 /// How the top of a synced folder is known. A `*` at the end stands for any text.
 enum Sign {

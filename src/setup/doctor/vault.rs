@@ -2,10 +2,11 @@
 
 use super::{Diagnosis, Scene, Status, listed};
 use crate::error::Result;
-use crate::ledger::store::Place;
-use crate::vault::snapshots::Snapshots;
-use crate::vault::source::Kind;
-use crate::vault::{discover, listing, path, zones};
+use crate::ledger::history::store::Place;
+use crate::ledger::snapshots::store::Snapshots;
+use crate::vault::files::{Kind, walk};
+use crate::vault::settings::zones;
+use crate::vault::{locate, path};
 
 const PRIVATE: &str = "Private";
 
@@ -17,7 +18,7 @@ pub fn settings(scene: &Scene) -> Result<Diagnosis> {
     scene.settings.clone()?;
     let profile = scene.vault.layout.profile.name.as_str();
     Ok(
-        Status::Ok.because(match discover::is_initialised(&scene.vault.root) {
+        Status::Ok.because(match locate::is_initialised(&scene.vault.root) {
             true => format!("valid; profile {profile}"),
             false => format!("none, so the defaults apply; profile {profile}"),
         }),
@@ -52,7 +53,7 @@ pub fn private_folders(scene: &Scene) -> Result<Diagnosis> {
     while let Some(folder) = folders.pop() {
         for child in vault.source.children(&folder).unwrap_or_default() {
             let inside = path::join(&folder, &child.name);
-            if listing::is_passed_over(&child.name)
+            if walk::is_passed_over(&child.name)
                 || child.kind == Kind::File
                 || vault.zones.excludes(&path::join(&inside, "any/note.md"))
             {

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use super::{Diagnosis, Scene, Status, listed, sync};
 use crate::error::Result;
-use crate::ledger::store::{Place, Store};
-use crate::ledger::{crash, waiting};
+use crate::ledger::history::store::{Place, Store};
+use crate::ledger::proposals::list;
+use crate::ledger::write::crash;
 use crate::markdown::text::counted;
 
 /// Git holds a lock for a moment, or for as long as a person writes a commit message.
@@ -88,7 +89,7 @@ fn locks(store: &Store) -> Vec<PathBuf> {
 }
 
 pub fn held(scene: &Scene) -> Result<Diagnosis> {
-    let waiting = waiting::summaries(&scene.vault);
+    let waiting = list::summaries(&scene.vault);
     Ok(match waiting.iter().filter(|one| one.held).count() {
         0 => Status::Ok.because("none"),
         count => Status::Warn

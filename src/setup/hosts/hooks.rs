@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::json::Json;
 use super::launch::Launch;
-use crate::vault::hosts::{Host, Moment, Shape};
+use crate::hosts::{Host, Moment, Shape};
 
 pub const COMMAND: &str = "hook";
 

@@ -11,12 +11,12 @@ pub mod server;
 mod skill;
 mod toml;
 
-use self::json::Json;
-use self::launch::Launch;
-use self::project::Project;
 use super::{State, Step};
 use crate::error::Result;
-use crate::vault::hosts::Host;
+use crate::hosts::Host;
+use json::Json;
+use launch::Launch;
+use project::Project;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {

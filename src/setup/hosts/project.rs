@@ -6,9 +6,9 @@ use std::{env, fs, io};
 use super::launch::Launch;
 use super::{Part, receipt};
 use crate::error::{Error, Result};
-use crate::ledger::file;
-use crate::vault::discover;
-use crate::vault::hosts::HOSTS;
+use crate::hosts::HOSTS;
+use crate::ledger::write::atomic_file;
+use crate::vault::locate;
 
 pub struct Project {
     pub root: PathBuf,
@@ -19,8 +19,8 @@ impl Project {
     /// The repository that `folder` is in, else `folder`. A repository of the home folder does not
     /// count: settings there would hold for every project.
     pub fn root_of(folder: &Path) -> PathBuf {
-        let top = discover::repository_root(folder);
-        let top = top.filter(|top| Some(*top) != discover::home().as_deref());
+        let top = locate::repository_root(folder);
+        let top = top.filter(|top| Some(*top) != locate::home().as_deref());
         top.unwrap_or(folder).to_owned()
     }
 
@@ -56,7 +56,7 @@ impl Project {
 
     pub fn open(&self, name: &str) -> Result<Settings, String> {
         let named = self.root.join(name);
-        let path = discover::place(&named).map_err(|error| error.message)?;
+        let path = locate::place(&named).map_err(|error| error.message)?;
         let text = read(&path)?;
         if text.is_none() && named.ancestors().any(|p| p.is_symlink() && !p.exists()) {
             return Err("it is behind a symlink that leads nowhere".to_owned());
@@ -134,7 +134,7 @@ impl Settings {
         if let Some(empty) = folders.find(is_empty) {
             receipt::save(empty, "", "").map_err(|error| error.message)?;
         }
-        file::replace(&self.path, text.as_bytes())
+        atomic_file::replace(&self.path, text.as_bytes())
             .map_err(|cause| format!("it cannot be written ({cause})"))
     }
 }

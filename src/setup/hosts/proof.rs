@@ -7,8 +7,8 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 
 use super::launch::Launch;
+use crate::hosts::{Host, Moment};
 use crate::markdown::text::counted;
-use crate::vault::hosts::{Host, Moment};
 
 /// Announces a tool call that touches no memory.
 pub fn hook(launch: &Launch, host: &Host, root: &Path) -> Result<String, String> {

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::ledger::file;
-use crate::vault::private;
+use crate::ledger::write::atomic_file;
+use crate::vault::locate::data_dir;
 
 const VERSION: u32 = 1;
 
@@ -21,7 +21,7 @@ struct Receipt {
 }
 
 fn location(path: &Path) -> Result<PathBuf> {
-    Ok(private::folder("setups")?.join(format!("{}.json", private::key(path))))
+    Ok(data_dir::folder("setups")?.join(format!("{}.json", data_dir::key(path))))
 }
 
 /// Notes that `path` was `original`, in case `bare` is all that is left of it one day.
@@ -32,8 +32,8 @@ pub fn save(path: &Path, bare: &str, original: &str) -> Result<()> {
         original: original.to_owned(),
     };
     let (place, bytes) = (location(path)?, serde_json::to_vec(&receipt));
-    let _for_this_user_alone = place.parent().map(private::lock).transpose()?;
-    file::replace(&place, &bytes.map_err(Error::bug)?)
+    let _for_this_user_alone = place.parent().map(data_dir::lock).transpose()?;
+    atomic_file::replace(&place, &bytes.map_err(Error::bug)?)
         .map_err(|cause| Error::io(format!("write {}", place.display()), cause))
 }
 

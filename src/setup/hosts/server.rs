@@ -5,7 +5,7 @@ use serde_json::json;
 use super::json::Json;
 use super::launch::Launch;
 use super::toml;
-use crate::vault::hosts::Host;
+use crate::hosts::Host;
 
 pub const COMMAND: &str = "mcp";
 const SERVERS: &str = "mcpServers";

@@ -2,8 +2,8 @@
 //! that a person has edited is neither rewritten nor removed.
 
 use super::launch::{Launch, quoted};
+use crate::digest;
 use crate::setup::starter;
-use crate::vault::digest;
 
 const MARK: &str = "\n<!-- Written by `memvet setup`, which leaves it alone once it is edited: ";
 /// The part of the starter's boot file that holds for every vault.

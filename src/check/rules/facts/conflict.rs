@@ -1,0 +1,67 @@
+//! `conflict`: two live facts cannot both hold.
+
+use std::collections::BTreeMap;
+
+use crate::check::Finding;
+use crate::check::conflicts::{self, Conflict};
+use crate::check::rule::{Family, Judge, rule};
+use crate::vault::Vault;
+use crate::vault::memories::statements::{Beliefs, Statement};
+use crate::vault::records::decisions;
+
+rule!(
+    CONFLICT,
+    "conflict",
+    Advice,
+    "Two live facts disagree",
+    "find out which one holds, and supersede or archive the other; `memvet conflicts` lists them all"
+);
+
+pub const FAMILY: Family = Family {
+    rules: &[CONFLICT],
+    judge: Judge::Beliefs(judge),
+};
+
+/// One finding for each set of facts that disagree among themselves.
+fn judge(vault: &Vault, beliefs: &Beliefs, findings: &mut Vec<Finding>) {
+    let records = decisions::read(&*vault.source);
+    let mut clusters: Vec<Vec<Statement>> = Vec::new();
+    let mut cluster_of: BTreeMap<(&str, usize, &str), usize> = BTreeMap::new();
+    for Conflict { sides, .. } in conflicts::open(beliefs, &records) {
+        let places = sides.map(|side| (side.path, side.line, side.text));
+        let known = places
+            .iter()
+            .find_map(|place| cluster_of.get(place))
+            .copied();
+        let cluster = known.unwrap_or(clusters.len());
+        clusters.resize(clusters.len().max(cluster + 1), Vec::new());
+        for (side, place) in sides.into_iter().zip(places) {
+            if cluster_of.insert(place, cluster) != Some(cluster) {
+                clusters[cluster].push(side);
+            }
+        }
+    }
+    findings.extend(
+        clusters
+            .iter()
+            .filter_map(|members| Finding::among(&CONFLICT, "disagrees with", members)),
+    );
+}
+
+/// The finding about one conflict, at its side `own`.
+pub fn seen_from(conflict: &Conflict, own: usize) -> Finding {
+    let (own, other) = (conflict.sides[own], conflict.sides[1 - own]);
+    let name = other.memory().map_or_else(
+        || format!("{}:{}", other.path, other.line),
+        |memory| memory.name().to_owned(),
+    );
+    let id = conflict.id();
+    let message = format!("the {} disagrees with {name} (conflict {id})", own.noun());
+    let hint = format!(
+        "if one replaces the other, supersede or forget the old one; if both hold, a person runs `memvet conflicts dismiss {id}`"
+    );
+    Finding::new(&CONFLICT, own.path, own.line, message)
+        .about_statement(&own)
+        .and_statement(&other)
+        .with_hint(hint)
+}

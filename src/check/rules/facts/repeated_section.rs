@@ -1,0 +1,108 @@
+//! `repeated-section`: a write that ran twice leaves the same section twice.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use crate::check::Finding;
+use crate::check::rule::{Family, Judge, Sheet, rule};
+use crate::markdown::parse::skim;
+use crate::markdown::{Note, entry};
+use crate::vault::profile::layout::Role;
+
+rule!(
+    REPEATED_SECTION,
+    "repeated-section",
+    Hygiene,
+    "A section stands twice, word for word, in one memory file",
+    "remove the later copy"
+);
+
+pub const FAMILY: Family = Family {
+    rules: &[REPEATED_SECTION],
+    judge: Judge::Note(judge),
+};
+
+/// Under different parents, a shorter section is a form that was filled in alike.
+const NO_COINCIDENCE: usize = 300;
+
+fn judge(sheet: &Sheet, findings: &mut Vec<Finding>) {
+    // The archive is where repeats are sent.
+    if matches!(sheet.role, None | Some(Role::Archive)) || sheet.is_template {
+        return;
+    }
+    let note = sheet.note;
+    if !skim::may_repeat_a_heading(&note.text, note.body) {
+        return;
+    }
+    let mut seen: HashMap<(Option<usize>, &str, String), usize> = HashMap::new();
+    let mut last_was_repeat = false;
+    for section in sections(note) {
+        let lines = note.text[section.body]
+            .lines()
+            .map(|line| entry::after_bullet(line).unwrap_or(line));
+        let said = lines
+            .filter(|line| line.contains(char::is_alphanumeric) && !entry::is_placeholder(line));
+        let body = said
+            .flat_map(str::split_whitespace)
+            .collect::<Vec<_>>()
+            .join(" ");
+        if body.is_empty() {
+            continue;
+        }
+        let parent = (body.len() < NO_COINCIDENCE).then_some(section.parent);
+        let first = *seen
+            .entry((parent, section.title, body))
+            .or_insert(section.line);
+        let is_repeat = first != section.line;
+        // One write often repeats several sections in a row, and that is one fault.
+        if is_repeat && !last_was_repeat {
+            let message = "the section repeats an earlier one, word for word";
+            let finding = Finding::new(&REPEATED_SECTION, sheet.path, section.line, message);
+            findings.push(
+                finding
+                    .about(section.title)
+                    .and(sheet.path, first, section.title),
+            );
+        }
+        last_was_repeat = is_repeat;
+    }
+}
+
+struct Section<'a> {
+    line: usize,
+    title: &'a str,
+    /// The same for two sections if all the headings above them are.
+    parent: usize,
+    /// Up to the next heading of any level.
+    body: Range<usize>,
+}
+
+fn sections(note: &Note) -> Vec<Section<'_>> {
+    let headings: Vec<_> = note
+        .structure()
+        .headings
+        .iter()
+        .filter(|h| !h.nested)
+        .collect();
+    let mut above: Vec<(u8, usize)> = Vec::new();
+    let mut outline: HashMap<(usize, &str), usize> = HashMap::new();
+    let mut sections = Vec::new();
+    for (index, heading) in headings.iter().enumerate() {
+        above.retain(|(level, _)| *level < heading.level);
+        let parent = above.last().map_or(0, |(_, place)| *place);
+        sections.push(Section {
+            line: note.line_at(heading.span.start),
+            title: &heading.source,
+            parent,
+            body: heading.span.end
+                ..headings
+                    .get(index + 1)
+                    .map_or(note.text.len(), |h| h.span.start),
+        });
+        let place = outline
+            .entry((parent, &heading.source))
+            .or_insert(index + 1);
+        above.push((heading.level, *place));
+    }
+    sections
+}

@@ -1,0 +1,50 @@
+//! `memory-missing`: there is a memory to check.
+
+use crate::check::Finding;
+use crate::check::rule::{Family, Judge, Surroundings, rule};
+use crate::markdown::Note;
+use crate::markdown::text::Encoding;
+use crate::vault::files::walk::{File, State};
+use crate::vault::profile::ProfileName;
+use crate::vault::profile::layout::MAIN_FILES;
+
+rule!(
+    MEMORY_MISSING,
+    "memory-missing",
+    Hygiene,
+    "There is no memory at all, or the main file is empty",
+    "if it was lost, `memvet restore` brings it back; to start one, run `memvet add TEXT`; to check only links and hygiene, pass `--profile notes`"
+);
+
+pub const FAMILY: Family = Family {
+    rules: &[MEMORY_MISSING],
+    judge: Judge::Files(judge),
+};
+
+fn judge(around: &Surroundings, findings: &mut Vec<Finding>) {
+    let layout = &around.vault.layout;
+    let is_memory =
+        |file: &File| file.state != State::Excluded && layout.role(&file.path).is_some();
+    let problem = match (&layout.main, &layout.content) {
+        (Some(path), Some(main)) => return findings.extend(if_empty(path, &main.note)),
+        (Some(main), None) if around.resolver.index_of(main).is_none() => {
+            "the main file does not exist"
+        }
+        (Some(_), _) => return,
+        (None, _) => match layout.profile.name {
+            ProfileName::Notes if layout.chosen => return,
+            ProfileName::Dated => "the main file does not exist",
+            _ if around.resolver.files.iter().any(is_memory) || !around.memories.all.is_empty() => {
+                return;
+            }
+            _ => "no memory was found in this folder",
+        },
+    };
+    let path = layout.main.as_deref().unwrap_or(MAIN_FILES[0]);
+    findings.push(Finding::new(&MEMORY_MISSING, path, 1, problem));
+}
+
+pub fn if_empty(path: &str, main: &Note) -> Option<Finding> {
+    let is_empty = main.text.is_empty() && main.encoding != Encoding::Binary;
+    is_empty.then(|| Finding::new(&MEMORY_MISSING, path, 1, "the main file is empty"))
+}

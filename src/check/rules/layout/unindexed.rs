@@ -1,0 +1,104 @@
+//! `unindexed`: the host finds a topic file only through the index.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::check::rule::{Family, Judge, Surroundings, rule};
+use crate::check::{Finding, policy};
+use crate::vault::files::walk::State;
+use crate::vault::links::resolve::{Resolution, Resolver};
+use crate::vault::path;
+use crate::vault::profile::Topics;
+use crate::vault::profile::layout::Role;
+
+rule!(
+    UNINDEXED,
+    "unindexed",
+    Hygiene,
+    "The index never reaches a topic file",
+    "add a line that links to it to the main file (`memvet fix` does), or move it to an `archive/` folder"
+);
+
+pub const FAMILY: Family = Family {
+    rules: &[UNINDEXED],
+    judge: Judge::Files(judge),
+};
+
+fn judge(around: &Surroundings, findings: &mut Vec<Finding>) {
+    let (layout, resolver) = (&around.vault.layout, &around.resolver);
+    let (Topics::Indexed, Some(index), Some(_)) =
+        (layout.profile.topics, &layout.main, &layout.content)
+    else {
+        return;
+    };
+    let topics = resolver.files.iter().filter(|file| {
+        file.state == State::Readable && layout.role(&file.path) == Some(Role::Topic)
+    });
+    let topics: Vec<&str> = topics.map(|file| file.path.as_str()).collect();
+    let reached = reached(resolver, index, &topics);
+    for topic in topics
+        .into_iter()
+        .filter(|topic| !reached.contains(topic) && !is_set_aside(topic))
+    {
+        let finding = Finding::new(
+            &UNINDEXED,
+            topic,
+            1,
+            format!("{index} does not lead to this topic file"),
+        );
+        if !around
+            .vault
+            .note(topic)
+            .is_ok_and(|note| policy::is_silenced(&note, &finding))
+        {
+            findings.push(finding);
+        }
+    }
+}
+
+/// The topics that the index links to or names, directly or through other topics.
+fn reached<'a>(resolver: &'a Resolver, index: &'a str, topics: &[&'a str]) -> HashSet<&'a str> {
+    let mut by_name: HashMap<String, Vec<&str>> = HashMap::new();
+    for topic in topics {
+        by_name
+            .entry(path::folded(path::name(topic)).into_owned())
+            .or_default()
+            .push(topic);
+    }
+    let mut reached = HashSet::from([index]);
+    let mut unread = vec![index];
+    while let Some(file) = unread.pop() {
+        let Ok(note) = resolver.vault.note(file) else {
+            continue;
+        };
+        let linked = note.links().filter_map(|link| {
+            match resolver.resolve(file, link.syntax, &link.target) {
+                Resolution::Found(file) | Resolution::NoAnchor { file, .. } => {
+                    Some(resolver.files[file].path.as_str())
+                }
+                _ => None,
+            }
+        });
+        let words = note
+            .text
+            .split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
+        let names = words
+            .map(|word| word.trim_end_matches('.'))
+            .filter(|word| path::is_note(word));
+        let named = names
+            .filter_map(|name| by_name.get(&*path::folded(name)))
+            .flatten()
+            .copied();
+        for topic in linked.chain(named) {
+            if topics.binary_search(&topic).is_ok() && reached.insert(topic) {
+                unread.push(topic);
+            }
+        }
+    }
+    reached
+}
+
+fn is_set_aside(topic: &str) -> bool {
+    let topic = path::folded(topic);
+    let archive = |folder: &str| folder.trim_start_matches('_').starts_with("archiv");
+    path::name(&topic) == "readme.md" || path::parent(&topic).split('/').any(archive)
+}

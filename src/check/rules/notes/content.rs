@@ -1,0 +1,54 @@
+//! `empty-note` and `frontmatter`: small flaws in a note of any kind.
+
+use crate::check::Finding;
+use crate::check::finding::shown;
+use crate::check::rule::{Family, Judge, Sheet, rule};
+use crate::markdown::link;
+use crate::markdown::text::Encoding;
+use crate::markdown::yaml::Flaw;
+use crate::vault::profile::layout::Role;
+
+rule!(
+    EMPTY_NOTE,
+    "empty-note",
+    Advice,
+    "A note has nothing in it",
+    "write it, or delete it"
+);
+rule!(
+    FRONTMATTER,
+    "frontmatter",
+    Advice,
+    "A note's frontmatter is not valid YAML",
+    "mend the YAML; a value that holds `: `, or starts with `[`, `*` or `@`, needs quotes"
+);
+
+pub const FAMILY: Family = Family {
+    rules: &[EMPTY_NOTE, FRONTMATTER],
+    judge: Judge::Note(judge),
+};
+
+fn judge(sheet: &Sheet, findings: &mut Vec<Finding>) {
+    let note = sheet.note;
+    // A main file of no bytes is `memory-missing`.
+    let missing = sheet.role == Some(Role::Main) && note.text.is_empty();
+    if note.text.trim_start().is_empty() && note.encoding != Encoding::Binary && !missing {
+        findings.push(Finding::new(
+            &EMPTY_NOTE,
+            sheet.path,
+            1,
+            "the note is empty",
+        ));
+    }
+    // A template is not YAML until it is filled in.
+    let is_template = || sheet.is_template || link::has_placeholder(&note.text[..note.body]);
+    if let Some(Flaw::Syntax { line, message }) = note.frontmatter_flaw().filter(|_| !is_template())
+    {
+        let line = (line + 1).min(note.line_at(note.body.saturating_sub(1)));
+        let message = format!("the frontmatter does not parse: {}", shown(message));
+        findings.push(
+            Finding::new(&FRONTMATTER, sheet.path, line, message)
+                .about(&note.text[note.line_span(line)]),
+        );
+    }
+}

@@ -1,0 +1,216 @@
+//! `dead-link` and `dead-anchor`: every link leads somewhere.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use crate::check::finding::shown;
+use crate::check::rule::{Family, Judge, Rule, Sheet, Surroundings, rule};
+use crate::check::{Finding, secret};
+use crate::markdown::link::{self, Link, Syntax};
+use crate::suggest::Names;
+use crate::vault::files::walk::State;
+use crate::vault::links::resolve::{Resolution, Resolver};
+use crate::vault::path;
+use crate::vault::settings::Class;
+
+rule!(
+    DEAD_LINK,
+    "dead-link",
+    Hygiene,
+    "A link points at a file that does not exist",
+    "create the file, or correct or remove the link"
+);
+rule!(
+    DEAD_ANCHOR,
+    "dead-anchor",
+    Hygiene,
+    "A link points at a heading or block that does not exist",
+    "point the link at a heading or block that exists, or drop the part after `#`"
+);
+
+pub const FAMILY: Family = Family {
+    rules: &[DEAD_LINK, DEAD_ANCHOR],
+    judge: Judge::Links(judge),
+};
+
+/// For one note. Millions of findings would take gigabytes, and tell nobody more.
+const MOST_LISTED: usize = 100_000;
+/// Each costs a comparison with many headings, so only the first in a note get one.
+const MOST_ANCHOR_HINTS: usize = 50;
+/// What is often left off a name: an attachment's ending, or the kind of a topic file.
+const OMITTED: [(&str, &str); 9] = [
+    ("", ".canvas"),
+    ("", ".base"),
+    ("", ".pdf"),
+    ("", ".png"),
+    ("", ".jpg"),
+    ("feedback_", ""),
+    ("project_", ""),
+    ("reference_", ""),
+    ("user_", ""),
+];
+
+fn judge(around: &Surroundings, sheet: &Sheet, findings: &mut Vec<Finding>) {
+    if sheet.is_template {
+        return;
+    }
+    let resolver = &around.resolver;
+    let mut dead = dead_links(resolver, sheet);
+    for (number, (link, resolution)) in dead.by_ref().take(MOST_LISTED).enumerate() {
+        findings.push(match resolution {
+            Resolution::NoAnchor { file, on_github } => {
+                let finding = at(&DEAD_ANCHOR, sheet, &link, String::new());
+                let finding = explain_anchor(finding, resolver, &link, file, on_github);
+                match number < MOST_ANCHOR_HINTS {
+                    true => suggest_anchor(finding, resolver, &link, file),
+                    false => finding,
+                }
+            }
+            _ => {
+                let message = format!("no file matches `{}`", shown(file_part(&link.target)));
+                at(&DEAD_LINK, sheet, &link, message)
+            }
+        });
+    }
+    if let Some((link, _)) = dead.next() {
+        let message =
+            format!("over {MOST_LISTED} links are dead; from here on they are not listed");
+        findings.push(at(&DEAD_LINK, sheet, &link, message));
+    }
+}
+
+fn dead_links(resolver: &Resolver, sheet: &Sheet) -> impl Iterator<Item = (Link, Resolution)> {
+    let note = sheet.note;
+    let fault = |syntax, target: &str| match resolver.resolve(sheet.path, syntax, target) {
+        Resolution::Found(_) | Resolution::Alive => None,
+        dead => (!link::has_placeholder(target)).then_some(dead),
+    };
+    let alive = |syntax, target: &str| fault(syntax, target).is_none();
+    let body = match link::all_candidates(&note.text, note.body, alive) {
+        true => &[],
+        false => note.structure().links.as_slice(),
+    };
+    // Outside Obsidian, the citation `[[1]](https://…)` is one markdown link.
+    let is_citation = |link: &Link| {
+        !resolver.in_obsidian
+            && link.syntax == Syntax::Wiki
+            && note.text[link.span.end..].starts_with('(')
+    };
+    let counted = body
+        .iter()
+        .filter(move |link| !link.commented && !is_citation(link));
+    let links = note.frontmatter_links().chain(counted.cloned());
+    links.filter_map(move |link| fault(link.syntax, &link.target).map(|dead| (link, dead)))
+}
+
+fn at(rule: &Rule, sheet: &Sheet, link: &Link, message: String) -> Finding {
+    let note = sheet.note;
+    let mut finding = Finding::new(rule, sheet.path, note.line_at(link.span.start), message);
+    finding.target = Some(secret::redacted(&link.target).into_owned());
+    finding.text = Some(shown(
+        note.text.get(link.span.clone()).unwrap_or(&link.target),
+    ));
+    finding.marked(&link.target)
+}
+
+fn explain_anchor(
+    mut finding: Finding,
+    resolver: &Resolver,
+    link: &Link,
+    file: usize,
+    on_github: bool,
+) -> Finding {
+    let subpath = subpath(link);
+    let kind = if subpath.starts_with('^') {
+        "block"
+    } else {
+        "heading"
+    };
+    let (note, missing) = (&resolver.files[file].path, shown(&subpath));
+    finding.message = match on_github {
+        true => {
+            format!("`#{missing}` works on GitHub only; Obsidian wants the heading's own words")
+        }
+        false if *note == finding.path => format!("this note has no {kind} `{missing}`"),
+        false => format!("{note} has no {kind} `{missing}`"),
+    };
+    // A README in a vault is written for GitHub, where its link does work.
+    if on_github && link.syntax != Syntax::Wiki {
+        finding.class = Class::Advice;
+    }
+    finding
+}
+
+fn suggest_anchor(finding: Finding, resolver: &Resolver, link: &Link, file: usize) -> Finding {
+    match resolver
+        .anchors(file)
+        .and_then(|anchors| anchors.nearest(&subpath(link)))
+    {
+        Some(near) => finding.with_hint(format!("did you mean `#{}`?", shown(near))),
+        None => finding,
+    }
+}
+
+fn subpath(link: &Link) -> Cow<'_, str> {
+    let (_, subpath) = link.target.split_once('#').unwrap_or_default();
+    link::percent_decoded(subpath, "").unwrap_or(subpath.into())
+}
+
+fn file_part(target: &str) -> &str {
+    target.split('#').next().unwrap_or(target).trim()
+}
+
+/// Gives dead links the note that they probably mean. `aliases` holds each with its note's path.
+pub fn suggest(resolver: &Resolver, aliases: &[(String, &str)], findings: &mut [Finding]) {
+    let mut dead = findings
+        .iter_mut()
+        .filter(|finding| finding.rule == DEAD_LINK.id)
+        .peekable();
+    if dead.peek().is_none() {
+        return;
+    }
+    fn bare(file: &str) -> &str {
+        path::name(path::stem(file).unwrap_or(file))
+    }
+    let owners: HashMap<_, _> = aliases
+        .iter()
+        .rev()
+        .map(|(alias, note)| (path::folded(alias), *note))
+        .collect();
+    let visible = resolver
+        .files
+        .iter()
+        .filter(|file| file.state != State::Excluded);
+    let names = Names::new(&visible.map(|file| bare(&file.path)).collect::<Vec<_>>());
+    let mut hints: HashMap<String, Option<String>> = HashMap::new();
+    for finding in dead {
+        let written = file_part(finding.target.as_deref().unwrap_or(""));
+        let hint = hints.entry(written.to_owned()).or_insert_with(|| {
+            let decoded = link::percent_decoded(written, "").unwrap_or(written.into());
+            let wanted = bare(&decoded);
+            let listed = |name: &str| resolver.visible_file(name).map(|file| file.path.as_str());
+            let near = match (listed(wanted), owners.get(&path::folded(wanted))) {
+                (Some(elsewhere), _) => elsewhere,
+                (None, Some(owner)) => {
+                    let (alias, owner) = (shown(wanted), bare(owner));
+                    return Some(format!(
+                        "an alias is no link target: write `[[{owner}|{alias}]]`"
+                    ));
+                }
+                (None, None) => names
+                    .nearest(wanted)
+                    .map(|near| listed(near).unwrap_or(near))
+                    .or_else(|| {
+                        let mut whole = OMITTED
+                            .iter()
+                            .map(|(start, end)| [start, wanted, end].concat());
+                        whole.find_map(|name| listed(&name))
+                    })?,
+            };
+            Some(format!("did you mean `{near}`?"))
+        });
+        if let Some(hint) = hint {
+            finding.hint.clone_from(hint);
+        }
+    }
+}

@@ -1,0 +1,273 @@
+//! What a statement claims, as questions with answers. Two statements conflict when they give
+//! different answers to one question: all their other words are equal, and the polarity, an
+//! opposite, a value or a one-valued name is not.
+
+use std::ops::Range;
+
+use crate::facts::text::digest::mix;
+use crate::facts::text::sentence::Sentence;
+use crate::facts::text::token::{self, Gap, Kind, Role, Token, Traits};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Claim {
+    pub question: u64,
+    pub answer: u64,
+}
+
+enum Ask {
+    Whether,
+    WhichPole,
+    HowMuch,
+    Who,
+    WhichFirst,
+    WhereFrom,
+}
+
+/// A name has at most this many words.
+const LONGEST_NAME: usize = 3;
+
+/// Tokens that may be the verb of a sentence.
+const FINITE: Traits = Traits::INFLECTED
+    .or(Traits::VERBAL)
+    .or(Traits::ONE_VALUED)
+    .or(Traits::ONCE)
+    .or(Traits::ATTRIBUTE);
+
+struct Statement {
+    tokens: Vec<Token>,
+    /// Of all the tokens, whatever their order.
+    sum: u64,
+    negated: bool,
+    /// Tells of an event, which may happen again with other values.
+    event: bool,
+}
+
+pub fn of(sentence: &Sentence) -> Box<[Claim]> {
+    let statement = Statement::new(sentence);
+    let mut claims = Vec::new();
+    if statement.tokens.len() >= 2 {
+        claims.push(Claim {
+            question: mix(statement.sum, Ask::Whether as u64),
+            answer: statement.negated.into(),
+        });
+        claims.extend(statement.poles());
+        if !statement.negated {
+            claims.extend(statement.preference());
+        }
+        if !statement.negated && !statement.event {
+            claims.extend(statement.values());
+            claims.extend(statement.trailing_name());
+            claims.extend(statement.leading_name());
+            claims.extend(statement.origin());
+        }
+    }
+    // A question that one statement answers twice has many answers.
+    claims.sort_unstable_by_key(|claim| claim.question);
+    let once = claims
+        .chunk_by(|a, b| a.question == b.question)
+        .filter(|run| run.len() == 1);
+    once.flatten().copied().collect()
+}
+
+fn sum(tokens: &[Token]) -> u64 {
+    tokens
+        .iter()
+        .fold(0, |sum, token| sum.wrapping_add(token.key))
+}
+
+fn happens_once(verb: &Token) -> bool {
+    verb.is(Traits::ONCE) || (verb.is(Traits::MADE) && verb.is(Traits::PREDICATE))
+}
+
+impl Statement {
+    fn new(sentence: &Sentence) -> Statement {
+        let all = &sentence.tokens;
+        let mut tokens = Vec::with_capacity(all.len());
+        let mut changed = false;
+        for (at, token) in all.iter().enumerate() {
+            // `was raised to 250` answers what `is 100` does.
+            let changes = token.is(Traits::CHANGE)
+                && at > 0
+                && all.get(at + 1).is_some_and(|next| next.role == Role::To);
+            changed |= changes;
+            if !changes && !token.is(Traits::MODAL) {
+                tokens.push(*token);
+            }
+        }
+        let any = |traits| tokens.iter().any(|token: &Token| token.is(traits));
+        // `is pinned` and `Preferred editor:` are states.
+        let present = any(Traits::PREDICATE) && !sentence.past;
+        let past = sentence.past || (any(Traits::PAST) && !present);
+        Statement {
+            sum: sum(&tokens),
+            negated: sentence.negations % 2 == 1,
+            event: past && !changed && !tokens.iter().any(happens_once),
+            tokens,
+        }
+    }
+
+    fn claim(&self, span: Range<usize>, ask: Ask, detail: u64, answer: u64) -> Claim {
+        let rest = self.sum.wrapping_sub(sum(&self.tokens[span]));
+        Claim {
+            question: mix(mix(rest, ask as u64), detail),
+            answer,
+        }
+    }
+
+    fn poles(&self) -> impl Iterator<Item = Claim> {
+        let poles = self
+            .tokens
+            .iter()
+            .enumerate()
+            .filter(|(_, token)| token.pole != 0);
+        poles
+            .filter(|&(at, _)| !self.names_the_subject(at))
+            .map(|(at, token)| {
+                let axis = u64::from(token.pole & !1) | u64::from(self.negated);
+                self.claim(at..at + 1, Ask::WhichPole, axis, (token.pole & 1).into())
+            })
+    }
+
+    /// `Public keys are in the vault` and `Private keys are in the vault` can both hold.
+    fn names_the_subject(&self, at: usize) -> bool {
+        let (upto, after) = self.tokens.split_at(at + 1);
+        let modifies = after.first().is_some_and(|next| next.gap <= Gap::Space);
+        let verb = |token: &Token| matches!(token.gap, Gap::Verb | Gap::Colon);
+        modifies && !upto.iter().any(verb) && after.iter().any(verb)
+    }
+
+    fn values(&self) -> impl Iterator<Item = Claim> {
+        let many = self
+            .tokens
+            .iter()
+            .position(|token| token.is(Traits::MANY_VALUED) && !token.is(Traits::ONE_VALUED));
+        let values = self.tokens.iter().enumerate().filter(move |&(at, token)| {
+            let listed = token.kind == Kind::Number && many.is_some_and(|verb| verb < at);
+            token.kind.is_value() && !listed && !self.is_label(at)
+        });
+        values.map(|(at, token)| {
+            let kind = if token.kind == Kind::Version {
+                Kind::Number
+            } else {
+                token.kind
+            };
+            self.claim(at..at + 1, Ask::HowMuch, kind as u64, token.key)
+        })
+    }
+
+    /// Whether the value at `at` says which thing is meant: `PR 12`, `Python 3.11 builds pass`.
+    fn is_label(&self, at: usize) -> bool {
+        let (before, token) = (&self.tokens[..at], &self.tokens[at]);
+        let after = &self.tokens[at + 1..];
+        let Some(previous) = before.last() else {
+            return !after.iter().any(|token| token.is(Traits::ONCE));
+        };
+        let verb = |token: &Token| matches!(token.gap, Gap::Verb | Gap::Colon);
+        let stated = before
+            .iter()
+            .chain([token])
+            .any(|t| verb(t) || t.is(Traits::PREDICATE));
+        if !stated && after.iter().any(verb) {
+            return true;
+        }
+        let attached = token.gap <= Gap::Space;
+        match token.kind {
+            Kind::Number | Kind::Version => {
+                let in_subject = !stated && attached && at == 1 && after.len() > 1;
+                token.is(Traits::LABEL) || (attached && previous.is(Traits::LABEL)) || in_subject
+            }
+            Kind::Ordinal => !stated,
+            // One can be in the office on Monday and on Friday.
+            Kind::Weekday => {
+                token.gap < Gap::Verb
+                    && !previous.is(Traits::ONE_VALUED | Traits::INFLECTED | Traits::PREDICATE)
+                    && !(stated && attached)
+            }
+            // `Lunch with Bo at 12:30` is a line of a log.
+            Kind::Date | Kind::Time => {
+                let one_of_many = before.iter().any(|token| token.is(Traits::INDEFINITE));
+                one_of_many || !(stated || self.tokens.iter().any(|token| token.is(FINITE)))
+            }
+            _ => false,
+        }
+    }
+
+    /// `is a Swedish company`
+    fn origin(&self) -> Option<Claim> {
+        let marks = [Traits::ORIGIN, Traits::PREDICATE, Traits::INDEFINITE];
+        let is_origin =
+            |token: &Token| token.kind == Kind::Name && marks.iter().all(|&mark| token.is(mark));
+        let at = self.tokens.iter().position(is_origin)?;
+        Some(self.claim(at..at + 1, Ask::WhereFrom, 0, self.tokens[at].key))
+    }
+
+    /// `prefers tabs over spaces`
+    fn preference(&self) -> Option<Claim> {
+        let at = self
+            .tokens
+            .iter()
+            .position(|token| token.role == Role::Than)?;
+        let (preferred, other) = (self.tokens[..at].last()?, &self.tokens[at]);
+        let rivals = preferred.key.wrapping_add(other.key);
+        Some(self.claim(0..0, Ask::WhichFirst, rivals, preferred.key))
+    }
+
+    fn name(&self, span: Range<usize>, role: Role) -> Option<Claim> {
+        let name = &self.tokens[span.clone()];
+        let short = token::length(name) <= LONGEST_NAME;
+        let one_phrase = name.iter().skip(1).all(|token| token.gap <= Gap::Space);
+        let valued = name.iter().any(|token| token.kind.is_value());
+        (short && one_phrase && !valued).then(|| self.claim(span, Ask::Who, role as u64, sum(name)))
+    }
+
+    /// `The owner is Calla`, `Editor: Helix`, `Evander lives in Porto`
+    fn trailing_name(&self) -> Option<Claim> {
+        let start = self
+            .tokens
+            .iter()
+            .rposition(|token| token.gap > Gap::Space)?;
+        let (head, name) = self.tokens.split_at(start);
+        let (verb, first) = (head.last()?, name.first()?);
+        let named = name.iter().all(|token| token.kind.is_name());
+        let has = |traits| head.iter().any(|token| token.is(traits));
+        let one_valued = if first.is(Traits::PREDICATE) {
+            let a_kind_of = first.is(Traits::DETERMINED) && !has(Traits::ATTRIBUTE);
+            // `Created: a.md` and `Source: b.md` head lists.
+            let listing = first.gap == Gap::Colon
+                && (verb.is(Traits::REPORTING | Traits::PAST | Traits::HEDGE)
+                    || (first.kind == Kind::Literal && !has(Traits::ATTRIBUTE)));
+            let placed = first.role == Role::None || (first.role == Role::At && named);
+            let attribute = has(Traits::ATTRIBUTE)
+                && first.pole == 0
+                && (first.gap == Gap::Colon || !first.is(Traits::PAST));
+            placed && !a_kind_of && !listing && (named || attribute)
+        } else {
+            // `is a town in Wales`
+            let located = verb.is(Traits::PREDICATE)
+                && verb.is(Traits::INDEFINITE)
+                && first.role == Role::At
+                && !first.is(Traits::UPON);
+            let one_of_many =
+                verb.is(Traits::MANY_VALUED) && (first.is(Traits::UPON) || first.role != Role::At);
+            (named || first.kind == Kind::Character)
+                && head.len() > 1
+                && (verb.is(Traits::ONE_VALUED) || happens_once(verb) || located)
+                && !one_of_many
+        };
+        self.name(start..self.tokens.len(), first.role)
+            .filter(|_| one_valued)
+    }
+
+    /// `Saffi leads the data team`, `Calla is the owner of search`
+    fn leading_name(&self) -> Option<Claim> {
+        let in_name = |token: &&Token| token.kind == Kind::Name || token.is(Traits::CAPITAL);
+        let end = self.tokens.iter().take_while(in_name).count();
+        let [verb, _, ..] = &self.tokens[end..] else {
+            return None;
+        };
+        let the_one = [Traits::PREDICATE, Traits::DETERMINED, Traits::ATTRIBUTE];
+        let holds = (verb.is(Traits::ONE_HOLDER) && verb.gap == Gap::Space)
+            || (verb.gap == Gap::Verb && the_one.iter().all(|&traits| verb.is(traits)));
+        self.name(0..end, Role::None).filter(|_| end > 0 && holds)
+    }
+}

@@ -1,0 +1,8 @@
+//! Compares the tokens of two statements.
+
+mod additions;
+pub mod claims;
+pub mod conflict_candidates;
+pub mod likeness;
+pub mod overlap;
+mod roles;

@@ -1,0 +1,10 @@
+//! The repairs that `fix` makes, a file for each kind.
+
+mod archive;
+pub mod dates;
+pub mod duplicates;
+pub mod encoding;
+pub mod index;
+pub mod links;
+pub mod repeats;
+pub mod size;

@@ -1,0 +1,9 @@
+//! Reads a repository: objects, trees, commits, logs and the index.
+
+mod blame;
+pub mod commit;
+mod index;
+pub mod log;
+pub mod objects;
+pub mod renames;
+pub mod tree;

@@ -1,0 +1,124 @@
+//! Whatever `check` demands, the guard allows: finds the removals that mend a finding.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::fate::{Fate, Pair};
+use crate::check::secret;
+use crate::facts::{self, Relation};
+use crate::markdown::Note;
+use crate::markdown::entry::Entry;
+use crate::markdown::link::Link;
+use crate::parallel;
+use crate::vault::Vault;
+use crate::vault::links::resolve::{Resolution, Resolver};
+use crate::vault::memories::statements;
+
+/// Resolves links on both sides of a change, but lists no file until it must.
+pub struct Links<'a> {
+    sides: [(&'a Vault, OnceCell<Resolver<'a>>); 2],
+}
+
+impl<'a> Links<'a> {
+    /// `None` for a before side that holds only the memory files, and so cannot tell.
+    pub fn new(before: Option<&'a Vault>, after: &'a Vault) -> Links<'a> {
+        let sides = [after, before.unwrap_or(after)].map(|vault| (vault, OnceCell::new()));
+        Links { sides }
+    }
+
+    /// The links at `span` that were dead, or that this change would have killed.
+    pub fn dead<'n>(&self, path: &str, note: &'n Note, span: Range<usize>) -> Vec<&'n Link> {
+        let links = &note.structure().links;
+        let inside = links[links.partition_point(|link| link.span.start < span.start)..].iter();
+        let is_dead = |link: &&Link| {
+            self.sides.iter().any(|(vault, resolver)| {
+                let resolution = resolver.get_or_init(|| Resolver::new(vault)).resolve(
+                    path,
+                    link.syntax,
+                    &link.target,
+                );
+                matches!(resolution, Resolution::NoFile | Resolution::NoAnchor { .. })
+            })
+        };
+        inside
+            .take_while(|link| link.span.start < span.end)
+            .filter(is_dead)
+            .collect()
+    }
+}
+
+/// Marks the lost lines of `pair` that held a secret or a dead link.
+pub fn excuse_lines(pair: &Pair, fates: &mut [Fate], links: &Links) {
+    let note = &pair.before;
+    for secret in secret::find(&note.text) {
+        excuse(
+            fates,
+            note.line_at(secret.span.start) - 1..note.line_at(secret.span.end - 1),
+        );
+    }
+    // A link that is dead only because its whole file went with it excuses nothing.
+    for (index, fate) in fates
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, fate)| pair.remains && **fate == Fate::Lost)
+    {
+        if !links
+            .dead(&pair.path, note, note.line_span(index + 1))
+            .is_empty()
+        {
+            *fate = Fate::Mended;
+        }
+    }
+}
+
+/// `lines` count from 0.
+pub fn excuse(fates: &mut [Fate], lines: Range<usize>) {
+    let inside = fates.iter_mut().take(lines.end).skip(lines.start);
+    inside
+        .filter(|fate| **fate == Fate::Lost)
+        .for_each(|fate| *fate = Fate::Mended);
+}
+
+/// `alive` says which entries survive. An entry also does if a duplicate of it does.
+pub fn with_redundant(entries: &[Entry], mut alive: Vec<bool>) -> Vec<bool> {
+    if !alive.contains(&true) || !alive.contains(&false) {
+        return alive;
+    }
+    let facts = parallel::map(entries, 512, statements::fact_of);
+    let mut groups = facts::groups(&facts, &|_, _| false);
+    groups.retain(|group| {
+        matches!(
+            group.relation,
+            Relation::Duplicate | Relation::NearDuplicate
+        ) && group.members.iter().any(|member| alive[*member])
+    });
+    for member in groups.into_iter().flat_map(|group| group.members) {
+        alive[member] = true;
+    }
+    alive
+}
+
+/// If `note` has merge conflicts: its text with the marker lines blank, and the lines between them.
+pub fn without_markers(note: &Note) -> Option<(String, Vec<Range<usize>>)> {
+    let mut conflicts = Vec::new();
+    let mut opened = None;
+    let mut text = String::new();
+    for (index, line) in note
+        .text
+        .contains("<<<<<<<")
+        .then(|| note.text.lines())?
+        .enumerate()
+    {
+        let marker = line
+            .get(..7)
+            .filter(|_| line.len() == 7 || line[7..].starts_with(' '));
+        match (marker, opened) {
+            (Some("<<<<<<<"), _) => opened = Some(index),
+            (Some(">>>>>>>"), Some(start)) => conflicts.extend(opened.take().map(|_| start..index)),
+            (Some("=======" | "|||||||"), Some(_)) => {}
+            _ => text.push_str(line),
+        }
+        text.push('\n');
+    }
+    (!conflicts.is_empty()).then_some((text, conflicts))
+}

@@ -1,0 +1,67 @@
+//! What memvet does at each moment of an agent's session, whichever host it runs in.
+
+pub mod covered;
+mod record;
+mod rewrite;
+mod start;
+mod tool;
+mod turn;
+mod wording;
+
+use std::path::PathBuf;
+
+pub use rewrite::{FileWrite, Hunk, Replacement, Rewrite};
+
+use crate::error::{Error, Result};
+use crate::hosts::Host;
+
+pub struct Session {
+    pub host: &'static Host,
+    pub id: Option<String>,
+    /// The folders that the host was started on.
+    pub projects: Vec<PathBuf>,
+    /// Where the agent is now.
+    pub cwd: PathBuf,
+    pub named_vault: Option<PathBuf>,
+}
+
+pub enum Event {
+    /// A session `goes_on` if only its context was compacted.
+    Start {
+        goes_on: bool,
+    },
+    Tool(Call),
+    TurnEnd {
+        may_block: bool,
+    },
+    End,
+}
+
+/// What a tool is about to do. Its paths count from where the agent is.
+pub enum Call {
+    Read(Vec<PathBuf>),
+    Write(Vec<FileWrite>),
+    Shell { line: String, folder: String },
+}
+
+#[derive(Default)]
+pub struct Reply {
+    /// A briefing, or the reason to refuse a tool or the end of a turn.
+    pub text: Option<String>,
+    /// One vault that fails does not keep the other from being guarded.
+    pub failures: Vec<Error>,
+}
+
+impl Session {
+    pub fn on(&self, event: &Event) -> Result<Reply> {
+        match event {
+            Event::Start { goes_on } => start::brief(self, *goes_on),
+            Event::Tool(call) => Ok(Reply {
+                text: tool::objection(self, call)?,
+                failures: Vec::new(),
+            }),
+            Event::TurnEnd { may_block } => turn::end(self, *may_block),
+            Event::End => turn::last(self),
+        }
+    }
+}

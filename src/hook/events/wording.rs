@@ -1,0 +1,115 @@
+//! What the agent is told when a tool or the end of its turn is refused.
+
+use std::path::Path;
+
+use super::Session;
+use crate::check::Finding;
+use crate::guard::repository::Ruling;
+use crate::ledger::snapshots::Harm;
+use crate::ops::commands::guarding::guard::next_steps::{Loss, Scene, quoted};
+use crate::ops::commands::guarding::guard::report::{self, Objection};
+use crate::output::text::Screen;
+use crate::vault::locate;
+
+const MOST_LINES: usize = 20;
+
+/// How the agent runs memvet on the vault at `root`, from where it is.
+pub fn command(session: &Session, root: &Path) -> String {
+    match way_to(session, root).as_str() {
+        "" => "memvet".to_owned(),
+        folder => format!("memvet -C {}", quoted(folder)),
+    }
+}
+
+/// Empty if memvet finds that vault by itself.
+fn way_to(session: &Session, root: &Path) -> String {
+    let is_here = locate::place(&session.cwd).is_ok_and(|cwd| cwd == root)
+        && locate::enclosing(root).is_some_and(|found| found == root)
+        && locate::named(None).is_ok_and(|named| named.is_none());
+    match is_here {
+        true => String::new(),
+        false => root.to_string_lossy().into_owned(),
+    }
+}
+
+pub fn of_turn(session: &Session, root: &Path, harm: Harm, room: usize) -> String {
+    let what = match harm.judgement.losses.is_empty() {
+        true => "gained a breach",
+        false => "lost content",
+    };
+    let head = format!(
+        "memvet: the memory in {} {what} during this session.",
+        root.display()
+    );
+    let ruling = Ruling {
+        vault: String::new(),
+        judgement: harm.judgement,
+        archive: harm.archive,
+        warning: None,
+    };
+    let loss = Loss::of(&ruling, Scene::Disk, &way_to(session, root));
+    let mut ways = loss.map(|loss| loss.ways()).unwrap_or_default();
+    if let Some(snapshot) = harm.restore_from {
+        let restores = |command: &str| command.trim_end_matches(" --archive").ends_with(" restore");
+        for way in ways.iter_mut().filter(|way| restores(&way.command)) {
+            way.command.extend([" --from ", &snapshot]);
+        }
+    }
+    let mut tail = Screen::new(false);
+    report::show_ways(ways.iter(), &mut tail);
+    tail.lines("If the user made this change or asked for it, leave it and tell them.");
+    framed(
+        &head,
+        ruling.judgement.into_findings(),
+        &tail.finish(),
+        room,
+    )
+}
+
+pub fn of_loss(session: &Session, root: &Path, archive: &str, losses: Vec<Finding>) -> String {
+    let memvet = command(session, root);
+    let mut tail = Screen::new(false);
+    tail.lines(format!(
+        "Nothing was written. Make an edit that keeps these lines, or first copy them to {archive}. \
+         `{memvet} add NEW --supersedes OLD` replaces an entry and archives the old one."
+    ));
+    let head = "memvet: this write would lose memory.";
+    framed(head, losses, &tail.finish(), session.host.context_cap)
+}
+
+pub fn of_forgery(session: &Session, findings: Vec<Finding>) -> String {
+    let head = "memvet: this write would change by hand what only its commands may change.";
+    framed(
+        head,
+        findings,
+        "Nothing was written.",
+        session.host.context_cap,
+    )
+}
+
+/// The findings give way, so that the ways on in `tail` always fit into `room`.
+fn framed(head: &str, findings: Vec<Finding>, tail: &str, room: usize) -> String {
+    let mut screen = Screen::new(false);
+    screen.plain(head).end().end();
+    let objection = |finding| Objection::new(finding, "", None);
+    let objections: Vec<Objection> = findings.into_iter().map(objection).collect();
+    for same_rule in objections.chunk_by(|a, b| a.finding.rule == b.finding.rule) {
+        report::show_rule(same_rule, MOST_LINES, "", &mut screen);
+    }
+    cut(&screen.finish(), room.saturating_sub(length(tail) + 1)) + tail
+}
+
+/// As many whole lines as fit into `room`.
+pub fn cut(text: &str, room: usize) -> String {
+    let mut used = 0;
+    let fits = |line: &&str| {
+        used += length(line);
+        used <= room
+    };
+    text.split_inclusive('\n').take_while(fits).collect()
+}
+
+/// As the hosts count it.
+fn length(text: &str) -> usize {
+    text.encode_utf16().count()
+}

@@ -1,0 +1,295 @@
+//! Works out the bytes that a change gives each file. It writes nothing.
+
+use std::sync::Arc;
+
+use super::{Action, Base, Change, Edit, Op, replace};
+use crate::error::{Code, Error, Result};
+use crate::ledger::history::store::Store;
+use crate::ledger::history::undo;
+use crate::markdown::edit::document::Document;
+use crate::markdown::edit::placement;
+use crate::vault::files::overlay::Overlay;
+use crate::vault::files::safe_path::{self, Contained};
+use crate::vault::files::{Kind, MAX_NOTE_BYTES, Source, walk};
+use crate::vault::records::proposals;
+use crate::vault::settings::config_json::Config;
+use crate::vault::{Vault, path};
+
+/// Smaller notes may be rewritten whole.
+pub const SMALL_NOTE: usize = 512;
+
+/// One file, as it is on disk and as it will be. `None` is no file.
+#[derive(Clone, Debug)]
+pub struct Planned {
+    pub path: Contained,
+    pub before: Option<Vec<u8>>,
+    pub after: Option<Vec<u8>>,
+    /// The file whose permissions it takes over.
+    pub moved_from: Option<Contained>,
+    /// Whether an undo brings it back as the executable file that it was.
+    pub executable: bool,
+    /// Set by [`Action::Record`], to what the history should show before.
+    pub recorded: Option<Option<Vec<u8>>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    pub files: Vec<Planned>,
+}
+
+/// What to do with a replacement whose file has changed since it was proposed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum IfStale {
+    Refuse,
+    /// Apply it if its texts still match.
+    Rebase,
+}
+
+impl Plan {
+    pub fn of(vault: &Vault, store: &Store, change: &Change, if_stale: IfStale) -> Result<Plan> {
+        let mut planner = Planner {
+            vault,
+            op: change.op,
+            if_stale,
+            plan: Plan::default(),
+        };
+        for edit in &change.edits {
+            planner.edit(edit)?;
+        }
+        undo::plan(&mut planner, store, &change.undoes)?;
+        let mut plan = planner.plan;
+        plan.files
+            .retain(|file| file.before != file.after || file.recorded.is_some());
+        match plan.files.iter().find(|file| {
+            file.after
+                .as_ref()
+                .is_some_and(|b| b.len() as u64 > MAX_NOTE_BYTES)
+        }) {
+            Some(file) => Err(Error::new(
+                Code::OverLimit,
+                format!("{} would be over 16 MiB", file.path),
+                "write to another note",
+            )),
+            None => Ok(plan),
+        }
+    }
+
+    pub fn paths(&self) -> Vec<String> {
+        self.files
+            .iter()
+            .map(|file| file.path.to_string())
+            .collect()
+    }
+
+    /// The vault's files as they would be.
+    pub fn applied_to(&self, source: &Arc<dyn Source>) -> Arc<dyn Source> {
+        Overlay::shared(
+            source,
+            self.files
+                .iter()
+                .map(|file| (file.path.to_string(), file.after.clone().into())),
+        )
+    }
+}
+
+pub struct Planner<'a> {
+    pub vault: &'a Vault,
+    op: Op,
+    if_stale: IfStale,
+    plan: Plan,
+}
+
+impl Planner<'_> {
+    /// The file at `path`, with what the edits so far have made of it.
+    pub fn file(&mut self, given: &str) -> Result<&mut Planned> {
+        let path = match self.op.keeps_records() && given.starts_with(".ledger/") {
+            true => Contained::own(self.vault, given)?,
+            false => Contained::to_write(self.vault, given)?,
+        };
+        let known = self.plan.files.iter().position(|file| file.path == path);
+        if known.is_none() {
+            let before = self.read(&path)?;
+            self.plan.files.push(Planned::holding(path, before));
+        }
+        let last = self.plan.files.len() - 1;
+        Ok(&mut self.plan.files[known.unwrap_or(last)])
+    }
+
+    fn read(&self, file: &Contained) -> Result<Option<Vec<u8>>> {
+        let source = &*self.vault.source;
+        let mut folders = file.match_indices('/').map(|(at, _)| &file[..at]);
+        let (problem, hint) = match source.kind(file) {
+            Some(Kind::File) => return source.bytes(file),
+            Some(_) => ("is not a regular file", "give a note's path"),
+            None if walk::is_evicted(source, file) => (
+                "is in the cloud, and not on this disk",
+                "open it once, so that it is downloaded",
+            ),
+            None if folders.any(|folder| source.is_file(folder)) => {
+                ("lies below a file", "choose another path")
+            }
+            None => return Ok(None),
+        };
+        Err(Error::new(
+            Code::TargetExists,
+            format!("`{file}` {problem}"),
+            hint,
+        ))
+    }
+
+    fn edit(&mut self, edit: &Edit) -> Result<()> {
+        let (vault, rebase) = (self.vault, self.if_stale == IfStale::Rebase);
+        let shape = vault.layout.profile.entry;
+        let file = self.file(&edit.path)?;
+        match &edit.action {
+            Action::Create { .. } if file.after.is_some() => {
+                let hint = "change it with `memvet propose replace`, or choose another path";
+                return Err(Error::new(
+                    Code::TargetExists,
+                    format!("{} exists already", file.path),
+                    hint,
+                )
+                .retriable());
+            }
+            Action::Create { text } => file.after = Some(text.clone().into()),
+            Action::Append { text, start } => {
+                file.edit_lines(start, |document| document.append(text))?
+            }
+            Action::AddEntry { text, section } => {
+                file.edit_lines("# Memory\n", |document| {
+                    placement::add_entry(document, shape, section.as_deref(), text)
+                })?;
+            }
+            Action::RemoveEntry { source } => {
+                if !file.edit_lines("", |document| {
+                    placement::remove_entry(document, shape, source)
+                })? {
+                    return Err(stale(&file.path));
+                }
+            }
+            Action::Replace { base, replacements } => {
+                if !rebase || file.after.is_none() {
+                    file.expect(Some(base))?;
+                }
+                let text = file.text()?.unwrap_or("");
+                let replaced = replace::replace(&file.path, text, replacements)?;
+                ensure_patch(vault, &file.path, text.len(), replaced.removed)?;
+                file.after = Some(replaced.text.into());
+            }
+            Action::Rewrite { base, content } => {
+                file.expect(base.as_ref())?;
+                file.after = Some(content.bytes().to_vec());
+            }
+            Action::Expect { base } => file.expect(Some(base))?,
+            Action::Delete { base } => {
+                file.expect(Some(base))?;
+                file.after = None;
+            }
+            Action::Move { base, to } => {
+                file.expect(Some(base))?;
+                let (from, bytes) = (file.path.clone(), file.after.take());
+                self.arrive(from, bytes, to)?;
+            }
+            Action::Record { was } => file.recorded = Some(was.clone()),
+        }
+        Ok(())
+    }
+
+    fn arrive(&mut self, from: Contained, bytes: Option<Vec<u8>>, to: &str) -> Result<()> {
+        let file = self.file(to)?;
+        if file.after.is_some() || file.path == from {
+            let hint = "choose another name; letter case alone does not make one";
+            return Err(Error::new(
+                Code::DestinationExists,
+                format!("{} exists already", file.path),
+                hint,
+            ));
+        }
+        (file.after, file.moved_from) = (bytes, Some(from));
+        Ok(())
+    }
+}
+
+impl Planned {
+    /// A file that holds `bytes`, and so far stays as it is.
+    pub fn holding(path: Contained, bytes: Option<Vec<u8>>) -> Planned {
+        Planned {
+            path,
+            after: bytes.clone(),
+            before: bytes,
+            moved_from: None,
+            executable: false,
+            recorded: None,
+        }
+    }
+
+    pub fn is_proposal(&self) -> bool {
+        path::below(&self.path, proposals::FOLDER).is_some()
+    }
+
+    fn expect(&self, base: Option<&Base>) -> Result<()> {
+        match self.after.as_deref().map(Base::of).as_ref() == base {
+            true => Ok(()),
+            false => Err(stale(&self.path)),
+        }
+    }
+
+    /// Splicing UTF-8 into a file of another encoding would spoil it.
+    fn text(&self) -> Result<Option<&str>> {
+        self.after
+            .as_deref()
+            .map(|bytes| text_of(&self.path, bytes))
+            .transpose()
+    }
+
+    fn edit_lines<R>(&mut self, start: &str, edit: impl FnOnce(&mut Document) -> R) -> Result<R> {
+        let mut document = Document::parse(self.text()?.unwrap_or(start));
+        document.final_newline |= self.after.is_none();
+        let result = edit(&mut document);
+        self.after = Some(document.to_bytes());
+        Ok(result)
+    }
+}
+
+pub fn text_of<'a>(path: &str, bytes: &'a [u8]) -> Result<&'a str> {
+    let text = std::str::from_utf8(bytes)
+        .ok()
+        .filter(|text| !text.contains('\0'));
+    text.ok_or_else(|| {
+        Error::new(
+            Code::NotText,
+            format!("{path} is not UTF-8 text"),
+            "save it as UTF-8 first",
+        )
+    })
+}
+
+/// The bytes of a file that a change is built on.
+pub fn existing(vault: &Vault, file: &Contained) -> Result<Vec<u8>> {
+    vault
+        .source
+        .bytes(file)?
+        .ok_or_else(|| safe_path::not_found(file))
+}
+
+pub fn stale(path: &str) -> Error {
+    let hint = "read the note again and propose anew; `approve --rebase` applies replacements that still match";
+    Error::new(
+        Code::StaleHash,
+        format!("{path} has changed since it was read"),
+        hint,
+    )
+}
+
+pub fn ensure_patch(vault: &Vault, path: &str, size: usize, removed: usize) -> Result<()> {
+    let threshold = Config::read(&*vault.source)?.patch_threshold;
+    if size > SMALL_NOTE && removed as f64 > size as f64 * threshold {
+        let message = format!("the edit replaces {removed} of the {size} bytes of {path}");
+        return Err(Error::new(
+            Code::PatchTooLarge,
+            message,
+            "change only the passages that must change, or create a new note",
+        ));
+    }
+    Ok(())
+}

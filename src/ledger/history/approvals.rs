@@ -1,0 +1,90 @@
+//! Reads from a history what the guard need not judge again: approved transactions, and undos.
+
+use super::message::{self, Patch};
+use super::store::{Place, Store};
+use super::{Transaction, undo};
+use crate::error::Result;
+use crate::git::{Oid, Repo, Walk};
+use crate::guard::approvals::{Approvals, Decided, Elsewhere, Verdict};
+use crate::markdown::edit::document::Document;
+use crate::vault::Vault;
+
+/// Adds what was decided in `repo` after the commit `since`, where `approvals` has no word yet.
+pub fn gather(
+    approvals: &mut Approvals,
+    repo: &Repo,
+    folder: &str,
+    since: Option<&Oid>,
+) -> Result<()> {
+    let Some(head) = repo.head()?.filter(|head| Some(&head.oid) != since) else {
+        return Ok(());
+    };
+    // After a rebase, git may have dropped that commit.
+    let since = since
+        .map(|oid| repo.commit(oid.as_str()))
+        .transpose()?
+        .flatten();
+    let restores = format!("{}: restore", message::OP);
+    let walk = Walk {
+        after: since.as_ref().map(|commit| &commit.oid),
+        containing: &[message::APPROVED_BY, message::UNDOES, &restores],
+        exact_order: true,
+        ..Walk::default()
+    };
+    for commit in repo.log(&head.oid, &walk)? {
+        if let Some(transaction) = Transaction::of(repo, &commit)? {
+            add(approvals, repo, folder, &transaction)?;
+        }
+    }
+    Ok(())
+}
+
+fn add(
+    approvals: &mut Approvals,
+    repo: &Repo,
+    folder: &str,
+    transaction: &Transaction,
+) -> Result<()> {
+    // Any other may put lines back, so that they are guarded again.
+    let may_remove =
+        transaction.approved_by().is_some() || undo::is_exact_inverse(repo, transaction)?;
+    let verdict = |goes| if goes { Verdict::Goes } else { Verdict::Comes };
+    let mut patch = Patch::of(repo, &transaction.differences)?.0;
+    for (file, difference) in transaction.changes(folder) {
+        let decided = approvals
+            .0
+            .entry(file.to_owned())
+            .or_insert_with(|| Decided {
+                file: verdict(may_remove && difference.after.is_none()),
+                lines: Default::default(),
+            });
+        let lines = patch.remove(&difference.path).unwrap_or_default();
+        for (line, count) in lines
+            .into_iter()
+            .filter(|(_, count)| may_remove || *count > 0)
+        {
+            for line in Document::decode(&line).lines {
+                decided.lines.entry(line.text).or_insert(verdict(count < 0));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// `None` if the vault has no private history.
+pub fn elsewhere(root: &std::path::Path) -> Result<Option<Elsewhere>> {
+    // Settings that are invalid name no history, and the guard must work all the same.
+    let store = Vault::settings_only(root).and_then(|vault| Store::of(&vault));
+    let Some(store) = store.ok().filter(|store| store.place != Place::Repository) else {
+        return Ok(None);
+    };
+    let Some(head) = store.head()? else {
+        return Ok(None);
+    };
+    let mut approvals = Approvals::default();
+    gather(&mut approvals, &store.repo, "", None)?;
+    Ok(Some(Elsewhere {
+        approvals,
+        committed: store.files_at(Some(&head)),
+    }))
+}

@@ -1,0 +1,97 @@
+//! A vault as it was at one commit of its history.
+
+use jiff::Timestamp;
+use jiff::civil::{Date, Time};
+
+use super::store::{Place, Store};
+use crate::clock;
+use crate::error::{Code, Error, Result};
+use crate::git::Commit;
+use crate::ledger::history;
+use crate::vault::Vault;
+use crate::vault::profile::ProfileName;
+use crate::vault::settings::Settings;
+use crate::vault::settings::zones::Zones;
+
+/// What `--as-of` names.
+enum Moment<'a> {
+    Time(Timestamp),
+    Transaction(&'a str),
+    Revision(&'a str),
+}
+
+impl Moment<'_> {
+    fn parse(given: &str) -> Result<Moment<'_>> {
+        // A date alone means its end. Digits alone may be a commit's name.
+        let day = given.parse::<Date>().ok().filter(|_| given.len() == 10);
+        let time = day.map_or(given.to_owned(), |day| {
+            day.to_datetime(Time::MAX).to_string()
+        });
+        match clock::moment(&time).filter(|_| given.contains('-')) {
+            Some(time) => Ok(Moment::Time(time.timestamp())),
+            None if given.starts_with("txn_") => Ok(Moment::Transaction(given)),
+            // With a colon git would look for a path, and say whether an excluded one exists.
+            None if given.is_empty() || given.contains(':') => Err(unknown(given)),
+            None => Ok(Moment::Revision(given)),
+        }
+    }
+
+    fn commit(&self, store: &Store) -> Result<Option<Commit>> {
+        let Some(head) = store.head()? else {
+            return Ok(None);
+        };
+        match self {
+            Moment::Time(time) => store.repo.commit_at(&head.oid, *time),
+            Moment::Transaction(id) => match history::find(store, id) {
+                Err(error) if error.code == Code::NotFound => Ok(None),
+                found => found.map(|transaction| Some(transaction.commit)),
+            },
+            // On some names, such as `@{upstream}` where there is none, git gives up.
+            Moment::Revision(name) => Ok(store.repo.commit(name).ok().flatten()),
+        }
+    }
+}
+
+/// The vault `now` with the files and settings that it had `when`, under today's zones, and the
+/// time that `when` stands for.
+pub fn vault(now: &Vault, when: &str, profile: Option<ProfileName>) -> Result<(Vault, Timestamp)> {
+    let moment = Moment::parse(when)?;
+    let own = Store::of(now)?;
+    // Before `init`, the private history holds only the files that memvet wrote to.
+    let around = match own.place {
+        Place::Provisional => Store::in_repository(now)?,
+        _ => None,
+    };
+    let mut is_known = matches!(moment, Moment::Time(_) | Moment::Transaction(_));
+    for store in around.iter().chain([&own]) {
+        let commit = moment.commit(store)?;
+        is_known |= commit.is_some();
+        let files = store.files_at(commit.as_ref());
+        if let Some(commit) = commit.filter(|_| files.is_folder("")) {
+            let mut settings = Settings::read(&*files)?;
+            settings.profile = profile.or(settings.profile);
+            let time = match moment {
+                Moment::Time(time) => time,
+                _ => commit.time,
+            };
+            let zones = Zones::clone(&now.zones);
+            return Ok((Vault::with(&now.root, files, settings, zones), time));
+        }
+    }
+    Err(match is_known {
+        true => Error::new(
+            Code::NotFound,
+            format!("the history holds nothing of this vault as of `{when}`"),
+            "give a later date, or a commit or transaction that `memvet log` shows",
+        ),
+        false => unknown(when),
+    })
+}
+
+fn unknown(given: &str) -> Error {
+    Error::new(
+        Code::InvalidArgs,
+        format!("`{given}` is neither a date nor a commit of the vault's history"),
+        "write `--as-of` like 2026-03-06, 2026-03-06T09:30:00Z, HEAD~3 or a transaction's id",
+    )
+}

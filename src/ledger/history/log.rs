@@ -1,0 +1,115 @@
+//! The transactions that a reader may see: none that touches the excluded zone.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::message::{self, Message};
+use super::store::Store;
+use super::{History, Transaction};
+use crate::check::secret;
+use crate::clock;
+use crate::error::{Code, Result};
+use crate::git::Walk;
+use crate::vault::Vault;
+use crate::vault::files::safe_path::Contained;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Standing {
+    Applied,
+    Reverted,
+}
+
+/// A transaction, as it is reported.
+#[derive(Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Record {
+    pub id: String,
+    pub op: String,
+    pub paths: Vec<String>,
+    pub actor: String,
+    pub session: String,
+    pub reason: String,
+    pub approved_by: Option<String>,
+    pub time: String,
+    pub commit: String,
+    pub status: Standing,
+    /// The proposal that it closed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approval_id: Option<String>,
+    /// The memory that it is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory_id: Option<String>,
+    /// The transactions that it takes back.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub undoes: Vec<String>,
+}
+
+impl Record {
+    /// `None` if it must not be shown.
+    pub fn of(vault: &Vault, store: &Store, transaction: &Transaction) -> Option<Record> {
+        let changes = transaction.changes(&store.folder);
+        let paths: Vec<String> = changes.map(|(path, _)| path.to_owned()).collect();
+        let said = &transaction.message;
+        let optional = |key| said.get(key).map(str::to_owned);
+        (!paths.iter().any(|path| is_secluded(vault, path))).then(|| Record {
+            id: transaction.id.clone(),
+            op: transaction.field(message::OP).to_owned(),
+            paths,
+            actor: transaction.field(message::ACTOR).to_owned(),
+            session: transaction.field(message::SESSION).to_owned(),
+            reason: secret::redacted(&said.reason).into_owned(),
+            approved_by: optional(message::APPROVED_BY),
+            time: clock::iso(transaction.commit.time),
+            commit: transaction.commit.oid.to_string(),
+            status: match transaction.reverted {
+                true => Standing::Reverted,
+                false => Standing::Applied,
+            },
+            approval_id: optional(message::PROPOSAL),
+            memory_id: optional(message::MEMORY),
+            undoes: said.all(message::UNDOES).map(str::to_owned).collect(),
+        })
+    }
+}
+
+/// That memvet keeps files of its own is no secret.
+pub fn is_secluded(vault: &Vault, path: &str) -> bool {
+    !path.starts_with(".ledger/") && vault.zones.excludes(path)
+}
+
+/// Which transactions to give. All that is set must hold.
+#[derive(Default)]
+pub struct Filter<'a> {
+    /// A file or a folder, as the caller wrote it. It need not exist any more.
+    pub path: Option<&'a str>,
+    pub session: Option<&'a str>,
+    pub entity: Option<&'a str>,
+}
+
+impl Filter<'_> {
+    fn admits(&self, said: &Message) -> bool {
+        let holds = |key, wanted: Option<&str>| {
+            wanted.is_none_or(|wanted| said.all(key).any(|value| value == wanted))
+        };
+        holds(message::SESSION, self.session) && holds(message::ENTITY, self.entity)
+    }
+}
+
+/// The newest `most`, newest first. The history is read no further than that takes.
+pub fn newest(vault: &Vault, store: &Store, filter: &Filter, most: usize) -> Result<Vec<Record>> {
+    let path = match filter.path.map(|path| Contained::to_read(vault, path)) {
+        // An excluded note has the history of one that never was.
+        Some(Err(error)) if error.code == Code::NotFound => return Ok(Vec::new()),
+        path => path.transpose()?,
+    };
+    let walk = Walk {
+        path: path.as_deref(),
+        ..Walk::default()
+    };
+    let mut history = History::open(store, walk)?;
+    std::iter::from_fn(|| history.next_where(|said| filter.admits(said)).transpose())
+        .filter_map(|next| next.map(|one| Record::of(vault, store, &one)).transpose())
+        .take(most)
+        .collect()
+}

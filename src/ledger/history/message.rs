@@ -1,0 +1,166 @@
+//! The commit message of a transaction: a subject, the reason, and trailers that no caller can forge.
+
+use std::collections::BTreeMap;
+
+use crate::digest;
+use crate::error::Result;
+use crate::git::{Blob, Difference, Repo};
+use crate::markdown::text::one_line;
+
+pub const TXN: &str = "Ledger-Txn";
+pub const OP: &str = "Ledger-Op";
+pub const ACTOR: &str = "Ledger-Actor";
+pub const SESSION: &str = "Ledger-Session";
+pub const PATCH: &str = "Ledger-Patch";
+pub const PROPOSAL: &str = "Ledger-Proposal";
+pub const APPROVED_BY: &str = "Ledger-Approved-By";
+pub const UNDOES: &str = "Ledger-Undoes";
+pub const MEMORY: &str = "Ledger-Memory";
+pub const ENTITY: &str = "Ledger-Entity";
+
+#[derive(Clone, Debug, Default)]
+pub struct Message {
+    pub subject: String,
+    pub reason: String,
+    trailers: Vec<(String, String)>,
+}
+
+impl Message {
+    pub fn new(subject: &str, reason: &str) -> Message {
+        let harmless = |c: &char| !c.is_control() || matches!(c, '\n' | '\t');
+        Message {
+            subject: one_line(&format!("memvet: {subject}"), 100),
+            reason: reason
+                .replace("\r\n", "\n")
+                .trim()
+                .chars()
+                .filter(harmless)
+                .collect(),
+            trailers: Vec::new(),
+        }
+    }
+
+    /// Adds one trailer for each of `values`.
+    pub fn with<V: AsRef<str>>(
+        mut self,
+        key: &str,
+        values: impl IntoIterator<Item = V>,
+    ) -> Message {
+        self.trailers.extend(
+            values
+                .into_iter()
+                .map(|value| (key.to_owned(), one_line(value.as_ref(), 256))),
+        );
+        self
+    }
+
+    pub fn all(&self, key: &str) -> impl Iterator<Item = &str> {
+        self.trailers
+            .iter()
+            .filter(move |(other, _)| other == key)
+            .map(|(_, value)| value.as_str())
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.all(key).next()
+    }
+
+    pub fn render(&self) -> String {
+        let indented =
+            |line: &str| [if needs_indent(line) { " " } else { "" }, line, "\n"].concat();
+        let reason: String = self.reason.lines().map(indented).collect();
+        let trailers: String = self
+            .trailers
+            .iter()
+            .map(|(key, value)| format!("{key}: {value}\n"))
+            .collect();
+        let paragraphs = [format!("{}\n", self.subject), reason, trailers];
+        paragraphs
+            .into_iter()
+            .filter(|paragraph| !paragraph.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    /// Only the last paragraph holds trailers, as in git.
+    pub fn parse(text: &str) -> Message {
+        let (head, last) = text.trim_end().rsplit_once("\n\n").unwrap_or((text, ""));
+        let (subject, reason) = head.split_once("\n\n").unwrap_or((head, ""));
+        let reason = reason.lines().map(|line| {
+            line.strip_prefix(' ')
+                .filter(|_| needs_indent(line))
+                .unwrap_or(line)
+        });
+        let trailers = last.lines().filter_map(|line| line.split_once(": "));
+        Message {
+            subject: subject.trim().to_owned(),
+            reason: reason.collect::<Vec<_>>().join("\n"),
+            trailers: trailers
+                .map(|(key, value)| (key.to_owned(), value.trim().to_owned()))
+                .collect(),
+        }
+    }
+}
+
+/// A line that looks like one of our trailers, or at which git stops looking for them.
+fn needs_indent(line: &str) -> bool {
+    let line = line.trim_start().to_ascii_lowercase();
+    ["ledger-", "---", "#"]
+        .iter()
+        .any(|start| line.starts_with(start))
+}
+
+/// How many more of each line each file has after a commit than before it.
+/// It owes nothing to a diff algorithm or to context, so it holds after a rebase and in every release.
+#[derive(Debug, Default)]
+pub struct Patch(pub BTreeMap<String, BTreeMap<Vec<u8>, isize>>);
+
+impl Patch {
+    pub fn of(repo: &Repo, differences: &[Difference]) -> Result<Patch> {
+        let read = |blob: &Option<Blob>| match blob {
+            Some(blob) if blob.mode.is_file() => repo.bytes(&blob.oid),
+            other => Ok(other
+                .iter()
+                .flat_map(|blob| blob.oid.as_str().bytes())
+                .collect()),
+        };
+        let mut patch = Patch::default();
+        for difference in differences {
+            let (before, after) = (read(&difference.before)?, read(&difference.after)?);
+            let mut counts: BTreeMap<&[u8], isize> = BTreeMap::new();
+            for (bytes, step) in [(&before, -1), (&after, 1)] {
+                let lines = bytes
+                    .split(|byte| *byte == b'\n')
+                    .map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+                lines
+                    .filter(|line| !line.is_empty())
+                    .for_each(|line| *counts.entry(line).or_default() += step);
+            }
+            let changed = counts.into_iter().filter(|(_, count)| *count != 0);
+            patch.0.insert(
+                difference.path.clone(),
+                changed
+                    .map(|(line, count)| (line.to_vec(), count))
+                    .collect(),
+            );
+        }
+        Ok(patch)
+    }
+
+    /// The value of the `Ledger-Patch` trailer.
+    pub fn digest(&self) -> String {
+        let mut listing = Vec::new();
+        for (path, lines) in &self.0 {
+            listing.extend(format!("{path}\0").bytes());
+            for (line, count) in lines {
+                listing.extend(
+                    format!("{count:+} ")
+                        .bytes()
+                        .chain(line.iter().copied())
+                        .chain([b'\n']),
+                );
+            }
+        }
+        digest::labelled(&listing)
+    }
+}

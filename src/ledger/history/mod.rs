@@ -1,0 +1,196 @@
+//! Reads transactions back from git. `log`, `why`, `undo` and the guard all see this one history.
+
+pub mod approvals;
+pub mod as_of;
+mod inverse;
+pub mod log;
+pub mod message;
+pub mod store;
+pub mod undo;
+pub mod why;
+
+use std::collections::HashSet;
+
+use crate::error::{Code, Error, Result};
+use crate::git::{Commit, Difference, Log, Repo, Walk};
+use crate::vault::path;
+use crate::vault::records::proposals;
+use message::{Message, Patch};
+use store::Store;
+
+/// A commit that says it is a transaction, and whose changes are the ones that it says.
+#[derive(Clone, Debug)]
+pub struct Transaction {
+    pub id: String,
+    pub commit: Commit,
+    pub message: Message,
+    /// With paths from the repository's root.
+    pub differences: Vec<Difference>,
+    /// Whether a later commit takes it back.
+    pub reverted: bool,
+}
+
+impl Transaction {
+    /// `None` for an ordinary commit, which an amended or squashed transaction is.
+    pub fn of(repo: &Repo, commit: &Commit) -> Result<Option<Transaction>> {
+        let message = Message::parse(&commit.message);
+        let (Some(id), [] | [_]) = (message.get(message::TXN), commit.parents.as_slice()) else {
+            return Ok(None);
+        };
+        let parent = commit
+            .parents
+            .first()
+            .map(|parent| repo.commit(parent.as_str()))
+            .transpose()?
+            .flatten();
+        let differences = repo.differences(
+            parent.as_ref().map(|parent| &parent.tree),
+            Some(&commit.tree),
+        )?;
+        let intact = message.get(message::PATCH) == Some(&Patch::of(repo, &differences)?.digest());
+        Ok(intact.then(|| Transaction {
+            id: id.to_owned(),
+            commit: commit.clone(),
+            message: message.clone(),
+            differences,
+            reverted: false,
+        }))
+    }
+
+    /// A trailer's value, or nothing.
+    pub fn field(&self, key: &str) -> &str {
+        self.message.get(key).unwrap_or("")
+    }
+
+    pub fn approved_by(&self) -> Option<&str> {
+        self.message.get(message::APPROVED_BY)
+    }
+
+    /// What it did to the files of the vault in `folder`, each with its path there. The proposal
+    /// that it closed is not among them.
+    pub fn changes<'a>(
+        &'a self,
+        folder: &'a str,
+    ) -> impl Iterator<Item = (&'a str, &'a Difference)> {
+        let inside = self
+            .differences
+            .iter()
+            .filter_map(move |one| Some((path::below(&one.path, folder)?, one)));
+        inside.filter(|(file, _)| path::below(file, proposals::FOLDER).is_none())
+    }
+}
+
+/// A vault's transactions, newest first. Only those that are asked for are verified.
+pub struct History<'a> {
+    repo: &'a Repo,
+    log: Option<Log>,
+    /// The ids and commits that the commits so far take back.
+    undone: HashSet<String>,
+}
+
+/// What `git revert` writes.
+const REVERTS: &str = "This reverts commit ";
+
+impl<'a> History<'a> {
+    /// A path in `walk` counts from the vault's root.
+    pub fn open(store: &'a Store, walk: Walk) -> Result<History<'a>> {
+        let inside = store.in_repo(walk.path.unwrap_or(""));
+        let walk = Walk {
+            path: Some(inside.trim_end_matches('/')),
+            containing: &[message::TXN, REVERTS],
+            ..walk
+        };
+        Ok(History {
+            repo: &store.repo,
+            log: store
+                .head()?
+                .map(|head| store.repo.log(&head.oid, &walk))
+                .transpose()?,
+            undone: HashSet::new(),
+        })
+    }
+
+    /// The whole history, in an order that no clock can upset.
+    pub fn exact(store: &'a Store) -> Result<History<'a>> {
+        History::open(
+            store,
+            Walk {
+                exact_order: true,
+                ..Walk::default()
+            },
+        )
+    }
+
+    /// The next transaction whose message is `wanted`.
+    pub fn next_where(
+        &mut self,
+        mut wanted: impl FnMut(&Message) -> bool,
+    ) -> Result<Option<Transaction>> {
+        while let Some(commit) = self.log.as_mut().and_then(Iterator::next) {
+            let message = Message::parse(&commit.message);
+            let id = message.get(message::TXN);
+            let reverted = id
+                .into_iter()
+                .chain([commit.oid.as_str()])
+                .any(|name| self.undone.contains(name));
+            if id.is_none() && !reverted && commit.subject().starts_with("Re") {
+                let named = commit
+                    .message
+                    .split(REVERTS)
+                    .skip(1)
+                    .filter_map(|rest| rest.split(['.', ',']).next());
+                self.undone.extend(named.map(str::to_owned));
+            }
+            let is_wanted = id.is_some() && wanted(&message);
+            if !is_wanted && message.get(message::UNDOES).is_none() {
+                continue;
+            }
+            let Some(transaction) = Transaction::of(self.repo, &commit)? else {
+                continue;
+            };
+            self.undone.extend(
+                message
+                    .all(message::UNDOES)
+                    .filter(|_| !reverted)
+                    .map(str::to_owned),
+            );
+            if is_wanted {
+                return Ok(Some(Transaction {
+                    reverted,
+                    ..transaction
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Every further transaction whose message is `wanted`.
+    pub fn all_where(
+        mut self,
+        mut wanted: impl FnMut(&Message) -> bool,
+    ) -> Result<Vec<Transaction>> {
+        std::iter::from_fn(|| self.next_where(&mut wanted).transpose()).collect()
+    }
+}
+
+/// The transaction with this id.
+pub fn find(store: &Store, id: &str) -> Result<Transaction> {
+    let mut claimed = false;
+    let found = History::exact(store)?.next_where(|message| {
+        let named = message.get(message::TXN) == Some(id);
+        claimed |= named;
+        named
+    })?;
+    found.ok_or_else(|| match claimed {
+        true => Error::new(
+            Code::NotFound,
+            format!("the commit of {id} was amended or squashed, so it is no longer a transaction"),
+            "it holds other work now; take back what you need by hand, or with `git revert`",
+        ),
+        false => Error::new(
+            Code::NotFound,
+            format!("there is no transaction `{id}`"),
+            "`memvet log` lists them",
+        ),
+    })
+}

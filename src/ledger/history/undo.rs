@@ -1,0 +1,232 @@
+//! Takes back a transaction's own lines, and keeps every later edit.
+
+pub use super::inverse::is_exact_inverse;
+use super::store::Store;
+use super::{History, Transaction, message};
+use crate::error::{Code, Error, Result};
+use crate::git::{Blob, Difference, Mode, Repo};
+use crate::ledger::change::plan::Planner;
+use crate::ledger::change::{Change, Op};
+use crate::ledger::history;
+use crate::markdown::edit::document::Document;
+use crate::markdown::merge::merge;
+
+/// Deciding on a proposal changed no note, and taking `init` back would delete the memory.
+pub fn is_final(transaction: &Transaction) -> bool {
+    ["init", "reject", "withdraw"].contains(&transaction.field(message::OP))
+}
+
+/// What `target` names, newest first: one transaction, or all that stand of `session:ID`.
+pub fn targets(store: &Store, target: &str) -> Result<Vec<Transaction>> {
+    let Some(session) = target.strip_prefix("session:") else {
+        return Ok(vec![undoable(history::find(store, target)?)?]);
+    };
+    let mut claimed = Vec::new();
+    let mut all = History::exact(store)?.all_where(|message| {
+        let is_in_session = message.get(message::SESSION) == Some(session);
+        claimed.extend(
+            message
+                .get(message::TXN)
+                .filter(|_| is_in_session)
+                .map(str::to_owned),
+        );
+        is_in_session
+    })?;
+    // A session is undone whole or not at all, and an amended transaction cannot be.
+    if let Some(amended) = claimed
+        .iter()
+        .find(|id| all.iter().all(|one| one.id != **id))
+    {
+        let message = format!(
+            "{amended} of the session `{session}` was amended or squashed, so nothing was undone"
+        );
+        return Err(Error::new(
+            Code::RevertConflict,
+            message,
+            format!("undo the others one by one; `memvet log --session {session}` lists them"),
+        ));
+    }
+    if all.is_empty() {
+        let message = format!("the session `{session}` has no transactions");
+        return Err(Error::new(
+            Code::NotFound,
+            message,
+            "`memvet log` shows each transaction's session",
+        ));
+    }
+    // An undo in the session is no work of its own: taking it back would redo what it undid.
+    all.retain(|one| !one.reverted && !is_final(one) && one.message.get(message::UNDOES).is_none());
+    if all.is_empty() {
+        let message = format!("nothing of the session `{session}` is left to undo");
+        return Err(Error::new(
+            Code::AlreadyReverted,
+            message,
+            "to redo, undo the undo that `memvet log` shows",
+        ));
+    }
+    Ok(all)
+}
+
+pub fn undoable(transaction: Transaction) -> Result<Transaction> {
+    let (id, op) = (&transaction.id, transaction.field(message::OP));
+    if transaction.reverted {
+        let hint = "to redo it, undo the undo that `memvet log` shows";
+        return Err(Error::new(
+            Code::AlreadyReverted,
+            format!("{id} was undone already"),
+            hint,
+        ));
+    }
+    if is_final(&transaction) {
+        let hint = match op {
+            "init" => "it changed no note; `memvet setup --remove` takes the guard out",
+            _ => "it changed no note; a closed proposal can be proposed again",
+        };
+        let message = format!("{id} is `{op}`, which cannot be undone");
+        return Err(Error::new(Code::InvalidTransition, message, hint));
+    }
+    Ok(transaction)
+}
+
+/// The change that takes `targets` back. Only a caller's own unapproved writes need no person.
+pub fn change(targets: &[Transaction], actor: &str, session: &str) -> Change {
+    let is_own = |one: &Transaction| {
+        one.field(message::ACTOR) == actor
+            && one.field(message::SESSION) == session
+            && one.approved_by().is_none()
+    };
+    let about = |key: &str| match targets {
+        [only] => only.message.get(key).map(str::to_owned),
+        _ => None,
+    };
+    Change {
+        undoes: targets.iter().map(|one| one.id.clone()).collect(),
+        gate: (!targets.iter().all(is_own))
+            .then(|| "it undoes an approved write, or another session's".to_owned()),
+        memory: about(message::MEMORY),
+        entity: about(message::ENTITY),
+        ..Change::new(Op::Undo, Vec::new())
+    }
+}
+
+/// Plans taking back each of `ids` in turn.
+pub fn plan(planner: &mut Planner, store: &Store, ids: &[String]) -> Result<()> {
+    if ids.is_empty() {
+        return Ok(());
+    }
+    let named = History::exact(store)?
+        .all_where(|m| ids.iter().any(|id| m.get(message::TXN) == Some(id)))?;
+    for id in ids {
+        let found = named.iter().find(|one| one.id == *id).cloned();
+        let transaction = undoable(found.map_or_else(|| history::find(store, id), Ok)?)?;
+        for step in steps(&transaction, &store.folder) {
+            if !take_back(planner, &store.repo, &step)? {
+                return Err(conflict(id, step.to.0));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// What a transaction did to one file, which may have moved. Each side has its path in the vault.
+struct Step<'a> {
+    from: (&'a str, &'a Difference),
+    to: (&'a str, &'a Difference),
+}
+
+/// A file that was moved is one step, so that it goes back with whatever was written in it since.
+fn steps<'a>(transaction: &'a Transaction, folder: &'a str) -> Vec<Step<'a>> {
+    let (gone, rest): (Vec<_>, Vec<_>) = transaction
+        .changes(folder)
+        .partition(|(_, one)| one.after.is_none());
+    let (new, edited): (Vec<_>, Vec<_>) =
+        rest.into_iter().partition(|(_, one)| one.before.is_none());
+    let in_place = |side| Step {
+        from: side,
+        to: side,
+    };
+    // One note deleted and another created, as in a session's undo, have nothing to do with each other.
+    let is_move = |from: &Difference, to: &Difference| {
+        [Op::Move, Op::Forget]
+            .iter()
+            .any(|op| op.name() == transaction.field(message::OP))
+            || from.before == to.after
+    };
+    let moved = match (&gone[..], &new[..]) {
+        (&[from], &[to]) if is_move(from.1, to.1) => vec![Step { from, to }],
+        _ => gone.into_iter().chain(new).map(in_place).collect(),
+    };
+    edited.into_iter().map(in_place).chain(moved).collect()
+}
+
+/// Says whether that could be done without a conflict.
+fn take_back(planner: &mut Planner, repo: &Repo, step: &Step) -> Result<bool> {
+    let destination = planner.file(step.to.0)?;
+    let (now, path) = (destination.after.take(), destination.path.clone());
+    let Reverted::To(bytes) = reverted(repo, step, now)? else {
+        return Ok(false);
+    };
+    let source = planner.file(step.from.0)?;
+    if source.after.is_some() {
+        return Ok(false);
+    }
+    source.moved_from = Some(path).filter(|path| *path != source.path);
+    let was_executable = step
+        .from
+        .1
+        .before
+        .as_ref()
+        .is_some_and(|blob| blob.mode == Mode::Executable);
+    source.executable = was_executable && source.before.is_none() && source.moved_from.is_none();
+    source.after = bytes;
+    Ok(true)
+}
+
+enum Reverted {
+    /// `None` is no file.
+    To(Option<Vec<u8>>),
+    Conflict,
+}
+
+/// What a file that holds `now` holds once `step` is taken back.
+fn reverted(repo: &Repo, step: &Step, now: Option<Vec<u8>>) -> Result<Reverted> {
+    let (from, to) = (step.from.1, step.to.1);
+    let stored = |blob: &Option<Blob>| blob.as_ref().map(|blob| repo.bytes(&blob.oid)).transpose();
+    if now.is_some() && now == stored(&to.after)? {
+        return stored(&from.before).map(Reverted::To);
+    }
+    let checked_out = |path, blob: &Option<Blob>| {
+        let bytes = blob.as_ref().map(|blob| repo.checked_out(path, &blob.oid));
+        bytes.transpose()
+    };
+    let old = checked_out(&from.path, &from.before)?;
+    Ok(match (checked_out(&to.path, &to.after)?, now) {
+        (new, now) if new == now => Reverted::To(old),
+        (Some(new), Some(now)) => with_later_edits(old.as_deref(), &new, &now),
+        _ => Reverted::Conflict,
+    })
+}
+
+/// `old`, with the edits that made `now` of `new`.
+fn with_later_edits(old: Option<&[u8]>, new: &[u8], now: &[u8]) -> Reverted {
+    let (Ok(new), Ok(now)) = (str::from_utf8(new), str::from_utf8(now)) else {
+        return Reverted::Conflict;
+    };
+    let earlier = Document::decode(old.unwrap_or(&[]));
+    let merged = merge(&Document::parse(new), &earlier, &Document::parse(now));
+    let is_gone = old.is_none() && merged.document.lines.iter().all(|line| line.is_blank());
+    match merged.overlaps {
+        true => Reverted::Conflict,
+        false => Reverted::To((!is_gone).then(|| merged.document.to_bytes())),
+    }
+}
+
+fn conflict(id: &str, file: &str) -> Error {
+    let message =
+        format!("later work changed the lines of {file} that {id} wrote, so nothing was undone");
+    Error::new(
+        Code::RevertConflict,
+        message,
+        format!("undo the later work first (`memvet log {file}`), or edit the note by hand"),
+    )
+}

@@ -1,0 +1,155 @@
+//! Ends a proposal's wait: approved, rejected, withdrawn, or applied once git is free again.
+
+use super::Proposal;
+use crate::error::{Code, Error, Result};
+use crate::ledger::change::outcome::{Outcome, Status};
+use crate::ledger::change::plan::{IfStale, Plan, stale};
+use crate::ledger::change::{Change, Op};
+use crate::ledger::write::{Grounds, Writer};
+use crate::vault::records::proposals;
+
+impl Writer<'_> {
+    /// Applies a proposal in the name of the caller, who must be a person. With `instead`, that is
+    /// what the person made of it in review.
+    pub fn approve(
+        &mut self,
+        id: &str,
+        if_stale: IfStale,
+        instead: Option<&Change>,
+    ) -> Result<Outcome> {
+        let proposal = Proposal::read(&*self.vault.source, id)?;
+        let change = instead.unwrap_or(&proposal.change);
+        let outcome = self.retrying(|writer| writer.settle(&proposal, change, if_stale, true))?;
+        self.refresh().map(|()| outcome)
+    }
+
+    /// Closes a proposal without applying it, whatever state its file is in.
+    pub fn reject(&mut self, id: &str, reason: Option<&str>) -> Result<Outcome> {
+        super::pending_file(&*self.vault.source, id)?;
+        self.close(Op::Reject, id, reason)
+    }
+
+    /// Closes one of the caller's own proposals.
+    pub fn withdraw(&mut self, id: &str, reason: Option<&str>) -> Result<Outcome> {
+        let proposer = Proposal::read(&*self.vault.source, id)?.request.actor;
+        if proposer != self.actor() {
+            let message = format!("{id} was proposed by {proposer}, and only they can withdraw it");
+            return Err(Error::new(
+                Code::HumanRequired,
+                message,
+                format!("a person can run `memvet reject {id}`"),
+            ));
+        }
+        self.close(Op::Withdraw, id, reason)
+    }
+
+    fn close(&mut self, op: Op, id: &str, reason: Option<&str>) -> Result<Outcome> {
+        let request = self.request(reason)?;
+        let grounds = Grounds {
+            proposal: Some(id),
+            approved: false,
+        };
+        let txn = self.retrying(|writer| {
+            writer.transact(
+                &Change::new(op, Vec::new()),
+                Plan::default(),
+                &request,
+                &grounds,
+            )
+        })?;
+        Ok(Outcome {
+            status: Status::Applied,
+            txn_id: Some(txn),
+            approval_id: Some(id.to_owned()),
+            ..Outcome::default()
+        })
+    }
+
+    /// Applies the writes that were held for this branch, oldest first, and commits the proposals
+    /// that git could not take. Gives each held write's id with what became of it.
+    pub fn release_held(&mut self) -> Result<Vec<(String, Result<Outcome>)>> {
+        let source = self.vault.source.clone();
+        let waiting = super::oldest_first(&self.vault)
+            .into_iter()
+            .filter_map(|id| Proposal::read(&*source, &id).ok());
+        let branch = self.store.repo.working_branch()?;
+        let mut released = Vec::new();
+        for proposal in waiting {
+            match &proposal.held {
+                Some(held) if held.branch == branch => {
+                    let outcome = self.retrying(|writer| {
+                        writer.settle(&proposal, &proposal.change, IfStale::Refuse, false)
+                    });
+                    let outcome = outcome.map_err(|error| with_way_out(error, &proposal.id));
+                    released.push((proposal.id, outcome));
+                    self.refresh()?;
+                }
+                Some(_) => {}
+                None if self
+                    .store
+                    .files_at(self.store.head()?.as_ref())
+                    .is_file(&proposals::file(&proposal.id)) => {}
+                None => self.file_proposal(&proposal)?,
+            }
+        }
+        Ok(released)
+    }
+
+    fn settle(
+        &self,
+        proposal: &Proposal,
+        change: &Change,
+        if_stale: IfStale,
+        approved: bool,
+    ) -> Result<Outcome> {
+        let assessed = self.assess(change, if_stale);
+        let assessed = assessed.map_err(|error| match (error.code, change.edits.first()) {
+            // With `--rebase` too, a proposal that no longer fits is stale.
+            (Code::TextNotFound | Code::AmbiguousMatch, Some(edit)) => Error {
+                message: error.message,
+                ..stale(&edit.path)
+            },
+            // A step in a memory's life is for one exact text, so it is never rebased.
+            (Code::StaleHash, _) if change.memory.is_some() => Error {
+                hint: format!(
+                    "run `memvet reject {}`; it can then be asked for anew",
+                    proposal.id
+                ),
+                ..error
+            },
+            _ => error,
+        })?;
+        if let Some(gate) = assessed.gate.as_ref().filter(|_| !approved) {
+            let message = format!("{} now needs approval, since {gate}", proposal.id);
+            return Err(Error::new(
+                Code::ApprovalRequired,
+                message,
+                format!("a person can run `memvet approve {}`", proposal.id),
+            ));
+        }
+        let outcome = assessed.outcome(change);
+        let grounds = Grounds {
+            proposal: Some(&proposal.id),
+            approved,
+        };
+        Ok(Outcome {
+            status: Status::Applied,
+            txn_id: Some(self.transact(change, assessed.plan, &proposal.request, &grounds)?),
+            approval_id: Some(proposal.id.clone()),
+            ..outcome
+        })
+    }
+}
+
+/// A held write that no longer fits would fail at every `sweep`, until somebody closes it.
+fn with_way_out(error: Error, id: &str) -> Error {
+    let hint = match error.code {
+        Code::Duplicate | Code::StaleHash | Code::AlreadyReverted | Code::RevertConflict => {
+            format!(
+                "it no longer fits; `memvet withdraw {id}`, or a person's `memvet reject {id}`, closes it"
+            )
+        }
+        _ => return error,
+    };
+    Error { hint, ..error }
+}

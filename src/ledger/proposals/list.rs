@@ -1,0 +1,178 @@
+//! The proposals that wait, as a reader may see them. One that was tampered with, or that names an
+//! excluded path, shows its id and nothing of what it holds.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Proposal;
+use crate::check::Finding;
+use crate::clock::Clock;
+use crate::error::{Code, Result};
+use crate::ledger::change::plan::IfStale;
+use crate::ledger::change::{Action, Change, Op};
+use crate::ledger::history::store::Store;
+use crate::ledger::{assess, proposals};
+use crate::vault::Vault;
+use crate::vault::files::safe_path::Contained;
+
+/// What a proposal says of itself.
+#[derive(Clone, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    pub id: String,
+    /// Null if the proposal cannot be shown; its other fields are empty then.
+    pub op: Option<Op>,
+    pub path: String,
+    /// The transactions that it would take back.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub undoes: Vec<String>,
+    pub reason: String,
+    pub actor: String,
+    pub session: String,
+    pub created: String,
+    /// Whether it waits only for git: `sweep` applies it, and it needs no approval.
+    pub held: bool,
+    /// Why it was not applied at once.
+    pub waits_for: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Pending,
+    Stale,
+}
+
+/// A proposal, set against the vault as it is now.
+#[derive(Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Waiting {
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub state: State,
+    /// Why `approve` would refuse it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stale_reason: Option<String>,
+    /// Whether it is stale, and `approve --rebase` would apply it.
+    pub can_rebase: bool,
+    pub warnings: Vec<Finding>,
+    /// What approving it would change; only where one proposal is asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
+}
+
+impl Summary {
+    /// `None` if it must not be shown.
+    pub fn of(vault: &Vault, proposal: &Proposal) -> Option<Summary> {
+        let Proposal {
+            request, change, ..
+        } = proposal;
+        is_visible(vault, change).then(|| Summary {
+            id: proposal.id.clone(),
+            op: Some(change.op),
+            path: change.edits.first().map_or("", |edit| &edit.path).into(),
+            undoes: change.undoes.clone(),
+            reason: request.reason.clone(),
+            actor: request.actor.clone(),
+            session: request.session.clone(),
+            created: proposal.created.clone(),
+            held: proposal.held.is_some(),
+            waits_for: proposal.waits_for.clone(),
+        })
+    }
+
+    fn withheld(id: &str) -> Summary {
+        let id = id.to_owned();
+        Summary {
+            id,
+            ..Summary::default()
+        }
+    }
+}
+
+fn is_visible(vault: &Vault, change: &Change) -> bool {
+    let may_name = |path: &str| {
+        Contained::to_read(vault, path).is_ok()
+            || (change.op.keeps_records() && Contained::own(vault, path).is_ok())
+    };
+    change.edits.iter().all(|edit| match &edit.action {
+        Action::Move { to, .. } => may_name(&edit.path) && may_name(to),
+        _ => may_name(&edit.path),
+    })
+}
+
+/// All that wait, oldest first. No note is read.
+pub fn summaries(vault: &Vault) -> Vec<Summary> {
+    let summary = |id: &String| {
+        let proposal = Proposal::read(&*vault.source, id).ok();
+        proposal
+            .and_then(|proposal| Summary::of(vault, &proposal))
+            .unwrap_or_else(|| Summary::withheld(id))
+    };
+    proposals::oldest_first(vault).iter().map(summary).collect()
+}
+
+impl Waiting {
+    /// Fails only if no such proposal waits.
+    pub fn named(vault: &Vault, store: &Store, clock: &Clock, id: &str) -> Result<Waiting> {
+        proposals::pending_file(&*vault.source, id)?;
+        Ok(Waiting::listed(vault, store, clock, id))
+    }
+
+    pub fn listed(vault: &Vault, store: &Store, clock: &Clock, id: &str) -> Waiting {
+        match Proposal::read(&*vault.source, id) {
+            Ok(proposal) => Waiting::of(vault, store, clock, &proposal),
+            Err(error) => Waiting::stale(Summary::withheld(id), error.message),
+        }
+    }
+
+    pub fn of(vault: &Vault, store: &Store, clock: &Clock, proposal: &Proposal) -> Waiting {
+        let withheld = || {
+            let why = "it names a path that memvet may not touch".to_owned();
+            Waiting::stale(Summary::withheld(&proposal.id), why)
+        };
+        let Some(mut summary) = Summary::of(vault, proposal) else {
+            return withheld();
+        };
+        let attempt = |if_stale| assess(vault, store, clock, &proposal.change, if_stale);
+        let (assessed, stale_reason) = match attempt(IfStale::Refuse) {
+            Ok(assessed) => (assessed, None),
+            // An undo names no path itself, but its refusal would.
+            Err(error) if error.code == Code::ForbiddenZone && !summary.undoes.is_empty() => {
+                return withheld();
+            }
+            Err(error) => match attempt(IfStale::Rebase) {
+                Ok(rebased) => (rebased, Some(error.message)),
+                Err(_) => return Waiting::stale(summary, error.message),
+            },
+        };
+        if summary.path.is_empty() {
+            summary.path = assessed.plan.paths().into_iter().next().unwrap_or_default();
+        }
+        Waiting {
+            summary,
+            state: stale_reason
+                .as_ref()
+                .map_or(State::Pending, |_| State::Stale),
+            can_rebase: stale_reason.is_some(),
+            stale_reason,
+            warnings: assessed.warnings,
+            diff: Some(assessed.plan.diff()),
+        }
+    }
+
+    fn stale(summary: Summary, why: String) -> Waiting {
+        Waiting {
+            summary,
+            state: State::Stale,
+            stale_reason: Some(why),
+            can_rebase: false,
+            warnings: Vec::new(),
+            diff: Some(String::new()),
+        }
+    }
+
+    pub fn without_diff(self) -> Waiting {
+        Waiting { diff: None, ..self }
+    }
+}

@@ -1,0 +1,170 @@
+//! A change that waits, as a file in `.ledger/proposals/`.
+
+pub mod amend;
+mod decide;
+pub mod list;
+mod queue;
+
+use serde::{Deserialize, Serialize};
+
+use super::change::Change;
+use crate::digest;
+use crate::error::{Code, Error, Result};
+use crate::vault::Vault;
+use crate::vault::files::Source;
+use crate::vault::records::proposals;
+
+const VERSION: u32 = 1;
+
+/// Who asks for a change, and why.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub reason: String,
+    pub actor: String,
+    pub session: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Proposal {
+    version: u32,
+    /// A digest of the change, so that what was reviewed is what is applied.
+    pub id: String,
+    #[serde(flatten)]
+    pub request: Request,
+    pub created: String,
+    /// Why it was not applied at once.
+    pub waits_for: String,
+    /// Set if it waits only for git, and needs no approval.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub held: Option<Held>,
+    #[serde(flatten)]
+    pub change: Change,
+    /// A digest of all the rest.
+    seal: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Held {
+    /// The branch that it is meant for.
+    pub branch: Option<String>,
+}
+
+impl Proposal {
+    pub fn new(
+        change: Change,
+        request: Request,
+        created: String,
+        waits_for: String,
+        held: Option<Held>,
+    ) -> Result<Proposal> {
+        let unsealed = Proposal {
+            version: VERSION,
+            id: id_of(&change)?,
+            request,
+            created,
+            waits_for,
+            held,
+            change,
+            seal: String::new(),
+        };
+        Ok(Proposal {
+            seal: unsealed.seal()?,
+            ..unsealed
+        })
+    }
+
+    fn seal(&self) -> Result<String> {
+        let unsealed = Proposal {
+            seal: String::new(),
+            ..self.clone()
+        };
+        Ok(digest::labelled(
+            &serde_json::to_vec(&unsealed).map_err(Error::bug)?,
+        ))
+    }
+
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        Ok((serde_json::to_string_pretty(self).map_err(Error::bug)? + "\n").into())
+    }
+
+    /// The proposal of this very change, if one waits.
+    pub fn waiting_with(source: &dyn Source, change: &Change) -> Option<Proposal> {
+        Proposal::read(source, &id_of(change).ok()?).ok()
+    }
+
+    /// Refuses a file that was edited since it was written.
+    pub fn read(source: &dyn Source, id: &str) -> Result<Proposal> {
+        let text = source.text(&pending_file(source, id)?)?.unwrap_or_default();
+        let parsed: Option<serde_json::Value> = serde_json::from_str(&text).ok();
+        if parsed
+            .as_ref()
+            .and_then(|value| value["version"].as_u64())
+            .is_some_and(|v| v > VERSION.into())
+        {
+            return Err(Error::new(
+                Code::InvalidSettings,
+                format!("{id} was written by a later memvet"),
+                "upgrade memvet",
+            ));
+        }
+        let is_intact = |one: &Proposal| {
+            one.id == id
+                && id_of(&one.change).is_ok_and(|own| own == id)
+                && one.seal().is_ok_and(|s| s == one.seal)
+        };
+        let proposal = parsed
+            .and_then(|value| serde_json::from_value(value).ok())
+            .filter(is_intact);
+        proposal.ok_or_else(|| {
+            let message = format!("the file of {id} was changed after it was proposed");
+            Error::new(
+                Code::Tampered,
+                message,
+                format!("`memvet reject {id}` removes it; then propose again"),
+            )
+        })
+    }
+}
+
+/// The file of a proposal that waits. An id from a caller becomes a path only through this.
+pub fn pending_file(source: &dyn Source, id: &str) -> Result<String> {
+    let is_id = id
+        .strip_prefix("apr_")
+        .is_some_and(|hex| hex.bytes().all(|b| b.is_ascii_alphanumeric()));
+    Some(proposals::file(id))
+        .filter(|file| is_id && source.is_file(file))
+        .ok_or_else(|| {
+            Error::new(
+                Code::NotFound,
+                format!("no proposal `{id}` is waiting"),
+                "`memvet pending` lists those that are",
+            )
+        })
+}
+
+fn id_of(change: &Change) -> Result<String> {
+    Ok(format!(
+        "apr_{}",
+        digest::short(&serde_json::to_vec(change).map_err(Error::bug)?)
+    ))
+}
+
+/// The ids of all that wait, oldest first. Where the clock cannot tell, the files' own times do.
+pub fn oldest_first(vault: &Vault) -> Vec<String> {
+    let mut ids = proposals::ids(&*vault.source);
+    ids.sort_by_cached_key(|id| {
+        let written = vault
+            .root
+            .join(proposals::file(id))
+            .metadata()
+            .and_then(|file| file.modified());
+        (
+            Proposal::read(&*vault.source, id)
+                .ok()
+                .map(|proposal| proposal.created),
+            written.ok(),
+        )
+    });
+    ids
+}

@@ -1,0 +1,110 @@
+//! Files a change that cannot be applied now: it waits for a person, or is held until git is free.
+
+use super::{Held, Proposal, Request};
+use crate::error::{Code, Error, Result};
+use crate::ledger::change::outcome::{Outcome, Status};
+use crate::ledger::change::plan::{Plan, Planned};
+use crate::ledger::change::{Change, Op};
+use crate::ledger::history::message::{self, Message};
+use crate::ledger::history::store::Place;
+use crate::ledger::validate::{Assessed, rules};
+use crate::ledger::write::Writer;
+use crate::vault::files::safe_path::Contained;
+use crate::vault::records::proposals;
+
+impl Writer<'_> {
+    /// `why` says what it waits for. A change that waits already keeps its proposal.
+    pub fn queue(
+        &self,
+        change: &Change,
+        assessed: &Assessed,
+        request: &Request,
+        why: &str,
+        held: Option<Held>,
+    ) -> Result<Outcome> {
+        if self.store.place == Place::Provisional {
+            return Err(nowhere_to_wait(change.op, why));
+        }
+        // A proposal quotes its note, so committing it would publish what git is told to ignore.
+        self.ensure_not_ignored(assessed.plan.files.iter())?;
+        let (created, why) = (self.clock.iso(), why.to_owned());
+        let fresh = Proposal::new(change.clone(), request.clone(), created, why, held)?;
+        let proposal = match Proposal::read(&*self.vault.source, &fresh.id) {
+            Ok(same) if same.held == fresh.held => same,
+            _ => self.file_proposal(&fresh).map(|()| fresh)?,
+        };
+        Ok(Outcome {
+            status: Status::Queued,
+            approval_id: Some(proposal.id),
+            waits_for: Some(proposal.waits_for),
+            held: proposal.held.is_some(),
+            ..assessed.outcome(change)
+        })
+    }
+
+    /// Writes a proposal's file, and commits it if git allows.
+    pub fn file_proposal(&self, proposal: &Proposal) -> Result<()> {
+        let bytes = proposal.to_bytes()?;
+        self.ensure_quotes_no_new_secret(&proposal.change, &bytes)?;
+        let mut plan = Plan {
+            files: vec![self.proposal_file(&proposal.id, Some(bytes))?],
+        };
+        if proposal.held.is_some() {
+            return self.apply(&plan, None);
+        }
+        let prepared = self.prepare(proposal.change.op, &mut plan, &announcement(proposal));
+        match prepared.and_then(|prepared| self.apply(&plan, Some(&prepared))) {
+            Err(error) if matches!(error.code, Code::GitBusy | Code::GitIgnored) => {
+                self.apply(&plan, None)
+            }
+            ended => ended,
+        }
+    }
+
+    fn ensure_quotes_no_new_secret(&self, change: &Change, proposal: &[u8]) -> Result<()> {
+        let committed = self.store.files_at(self.store.head()?.as_ref());
+        let mut known = Vec::new();
+        for edit in &change.edits {
+            known.extend(committed.bytes(&edit.path)?);
+        }
+        let known: Vec<&[u8]> = known.iter().map(Vec::as_slice).collect();
+        rules::ensure_no_new_secret("the proposal", proposal, &known)
+    }
+
+    pub fn proposal_file(&self, id: &str, after: Option<Vec<u8>>) -> Result<Planned> {
+        let path = Contained::own(&self.vault, &proposals::file(id))?;
+        let before = self.vault.source.bytes(&path)?;
+        Ok(Planned {
+            after,
+            ..Planned::holding(path, before)
+        })
+    }
+}
+
+/// The message of the commit that files `proposal`.
+fn announcement(proposal: &Proposal) -> Message {
+    let (change, request) = (&proposal.change, &proposal.request);
+    let target = change.edits.first().map(|edit| &edit.path);
+    let target = target.or(change.undoes.first()).map_or("", String::as_str);
+    let subject = format!("propose {} {target}", change.op.name());
+    Message::new(&subject, &request.reason)
+        .with(message::PROPOSAL, [&proposal.id])
+        .with(message::ACTOR, [&request.actor])
+        .with(message::SESSION, [&request.session])
+}
+
+/// Before `init` there are no proposals.
+fn nowhere_to_wait(op: Op, why: &str) -> Error {
+    let (code, hint) = match op {
+        Op::Undo => (
+            Code::HumanRequired,
+            "a person can run the same command in a terminal, or with `--yes`",
+        ),
+        _ => (
+            Code::NotInitialised,
+            "a person can make the change by hand, or set up approvals with `memvet init`",
+        ),
+    };
+    let message = format!("the change needs a person's approval, since {why}");
+    Error::new(code, message, hint)
+}

@@ -1,0 +1,96 @@
+//! What the ledger adds to a watch: approved changes are set aside, and an agent's hand edits seen.
+
+use std::sync::Arc;
+
+use super::{Reference, Watch};
+use crate::check::Finding;
+use crate::error::Result;
+use crate::guard::rules::forged;
+use crate::ledger::change::Base;
+use crate::ledger::history::approvals;
+use crate::ledger::history::store::{Place, Store};
+use crate::vault::files::Source;
+use crate::vault::{Vault, locate, path};
+
+impl Watch<'_> {
+    /// `reference` without what was since removed by an approved transaction or an undo.
+    pub fn settled(&self, mut reference: Reference) -> Result<Reference> {
+        let elsewhere = approvals::elsewhere(&self.root)?;
+        let mut approvals = elsewhere.map(|it| it.approvals).unwrap_or_default();
+        if let Some(repo) = &self.repo {
+            let folder = locate::folder_in_repository(&self.root);
+            approvals::gather(&mut approvals, repo, &folder, reference.history.as_ref())?;
+        }
+        reference.vault = approvals.settle(&reference.vault, &*self.disk)?;
+        Ok(reference)
+    }
+
+    pub fn at_head(&self) -> Result<Option<Reference>> {
+        let head = self.repo.as_ref().map(|repo| repo.head()).transpose()?;
+        Ok(head.flatten().and_then(|head| self.at_commit(&head)))
+    }
+
+    /// The last commit of a private history, which holds only the memory.
+    fn in_private(&self, store: &Store) -> Result<Option<Reference>> {
+        let head = store.head()?.filter(|_| store.place != Place::Repository);
+        let now = || Vault::read_leniently(&self.root, self.disk.clone());
+        Ok(head.map(|head| Reference {
+            vault: now().with_source(store.files_at(Some(&head))),
+            name: format!("commit {} of the private history", head.oid.short()),
+            is_snapshot: true,
+            time: head.time,
+            history: None,
+        }))
+    }
+
+    pub fn in_external_history(&self) -> Result<Option<Reference>> {
+        let store = Vault::settings_only(&self.root).and_then(|vault| Store::of(&vault));
+        match store.ok().filter(|store| store.place == Place::External) {
+            Some(store) => self.in_private(&store),
+            None => Ok(None),
+        }
+    }
+
+    /// Each state that the disk is held against: by `guard`, by `guard --worktree`, and by a write.
+    pub fn all_references(&self, store: &Store) -> Result<Vec<Reference>> {
+        let at_head = self.at_head()?.map(|head| self.settled(head)).transpose()?;
+        let mut all: Vec<Reference> = at_head.into_iter().chain(self.reference()?).collect();
+        if let Some(private) = self.in_private(store)?
+            && !self.judge(&private)?.losses.is_empty()
+            && !self.vouches(store.head()?.as_ref())
+        {
+            all.push(private);
+        }
+        Ok(all)
+    }
+
+    /// What an agent must not have changed by hand since `reference`, in the memory or in `settings`.
+    pub fn forged(&self, reference: &Reference, settings: &[&str]) -> Result<Vec<Finding>> {
+        let before = &reference.vault;
+        let now = before.with_source(self.disk.clone());
+        let memory = before
+            .guarded_files()
+            .into_iter()
+            .chain(now.guarded_files());
+        let files = path::set(memory.chain(settings.iter().map(|it| (*it).to_owned())));
+        self.forged_among(before, &Vec::from_iter(files))
+    }
+
+    pub fn forged_among(&self, before: &Vault, files: &[String]) -> Result<Vec<Finding>> {
+        let private = approvals::elsewhere(&self.root)?.map(|it| it.committed);
+        let at_head = self.at_head()?.map(|head| head.vault.source);
+        let commits: Vec<Arc<dyn Source>> = private.into_iter().chain(at_head).collect();
+        let is_committed = |file: &str, _| {
+            let digest =
+                |side: &Arc<dyn Source>| side.bytes(file).ok().flatten().map(|it| Base::of(&it));
+            let now = digest(&self.disk);
+            // That one history never had a file does not make its deletion a committed one.
+            let agree = commits
+                .iter()
+                .filter(|commit| digest(commit) == now)
+                .count();
+            Ok(agree > 0 && (now.is_some() || agree == commits.len()))
+        };
+        forged::findings(before, &self.disk, files, &is_committed)
+    }
+}

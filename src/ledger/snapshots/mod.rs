@@ -1,0 +1,313 @@
+//! Watches the files on disk: against the last snapshot that passed, or else the last commit.
+
+mod approved;
+mod branches;
+mod review;
+pub mod store;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+pub use review::Harm;
+
+use crate::clock::Clock;
+use crate::error::{Code, Error, Result};
+use crate::git::{Commit, Oid, Repo};
+use crate::guard::{self, Case, Judgement};
+use crate::vault::files::Source;
+use crate::vault::files::commit::{Folder, Stored};
+use crate::vault::files::overlay::{Content, Overlay};
+use crate::vault::{Disk, Vault, locate, path};
+use store::{Label, Snapshot, Snapshots};
+
+pub struct Watch<'a> {
+    root: PathBuf,
+    clock: &'a Clock,
+    pub snapshots: Snapshots,
+    /// The repository that the vault is in.
+    repo: Option<Arc<Repo>>,
+    branch: Option<String>,
+    disk: Arc<dyn Source>,
+}
+
+/// An earlier state of the vault, to hold the disk against.
+pub struct Reference {
+    pub vault: Vault,
+    /// As `snapshot 1a2b3c4d5e` or `commit 1a2b3c4d5e`.
+    pub name: String,
+    is_snapshot: bool,
+    time: Timestamp,
+    /// The repository's last commit at that time.
+    history: Option<Oid>,
+}
+
+impl From<Snapshot> for Reference {
+    fn from(snapshot: Snapshot) -> Reference {
+        Reference {
+            vault: snapshot.vault,
+            name: format!("snapshot {}", snapshot.commit.oid.short()),
+            is_snapshot: true,
+            time: snapshot.commit.time,
+            history: snapshot.label.history,
+        }
+    }
+}
+
+pub struct Taken {
+    /// `None` if there is no memory, and never was.
+    pub snapshot: Option<Snapshot>,
+    pub is_new: bool,
+    pub files: usize,
+    /// Against the reference, if there was one.
+    pub judgement: Judgement,
+}
+
+impl<'a> Watch<'a> {
+    /// The vault at `root` need not exist any more.
+    pub fn new(root: &Path, clock: &'a Clock) -> Result<Watch<'a>> {
+        let repo = locate::repository_root(root)
+            .map(Repo::around)
+            .transpose()?
+            .flatten();
+        let branch = repo.as_ref().map(Repo::branch).transpose()?;
+        Ok(Watch {
+            root: root.to_owned(),
+            clock,
+            snapshots: Snapshots::of(root)?,
+            repo: repo.map(Arc::new),
+            branch: branch.map(|branch| branch.unwrap_or_else(|| "HEAD".to_owned())),
+            disk: Arc::new(Disk::new(root)),
+        })
+    }
+
+    /// The last state that is known to be whole.
+    pub fn reference(&self) -> Result<Option<Reference>> {
+        let found = match self.reference_on_branch()? {
+            Some(reference) => Some(self.with_ignored(reference)?),
+            None => self.in_external_history()?,
+        };
+        let settled = found.map(|reference| self.settled(reference)).transpose()?;
+        settled.map(|it| self.without_carried_off(it)).transpose()
+    }
+
+    /// A checkout leaves git-ignored files alone, so for them the newest copy counts.
+    fn with_ignored(&self, reference: Reference) -> Result<Reference> {
+        let newest = self.snapshots.last_passed(None)?;
+        let elsewhere =
+            |newest: &Snapshot| !reference.is_snapshot || newest.label.branch != self.branch;
+        let (Some(repo), Some(newest)) = (&self.repo, newest.filter(elsewhere)) else {
+            return Ok(reference);
+        };
+        let sides = [&reference.vault, &newest.vault];
+        let files = path::set(sides.into_iter().flat_map(Vault::guarded_files));
+        let ignored = repo.ignored_among(&locate::folder_in_repository(&self.root), &files)?;
+        if ignored.is_empty() {
+            return Ok(reference);
+        } else if ignored.len() == files.len() {
+            return Ok(newest.into());
+        }
+        let copy = |file: String| {
+            Ok((
+                file.clone(),
+                Content::from(newest.vault.source.bytes(&file)?),
+            ))
+        };
+        let copies = ignored.into_iter().map(copy).collect::<Result<Vec<_>>>()?;
+        Ok(Reference {
+            vault: newest
+                .vault
+                .with_source(Overlay::shared(&reference.vault.source, copies)),
+            name: format!(
+                "{} and snapshot {}",
+                reference.name,
+                newest.commit.oid.short()
+            ),
+            is_snapshot: true,
+            time: reference.time,
+            history: reference.history,
+        })
+    }
+
+    /// Every detached `HEAD` has the same name, so its snapshot must come from its own past.
+    fn applies(&self, snapshot: &Snapshot) -> bool {
+        let (Some(repo), Some(then), Some("HEAD")) =
+            (&self.repo, &snapshot.label.history, self.branch.as_deref())
+        else {
+            return true;
+        };
+        let head = repo.head().ok().flatten();
+        let base = head.and_then(|head| repo.merge_base(&head.oid, then).ok().flatten());
+        base.is_some_and(|base| base.oid == *then)
+    }
+
+    /// The snapshots on this branch since the last that passed, oldest first.
+    pub fn failed_since_last_pass(&self) -> Result<Vec<Snapshot>> {
+        let mut failed = Vec::new();
+        let mut next = self.snapshots.latest()?;
+        while let Some(snapshot) = next.filter(|snapshot| !snapshot.label.passed) {
+            next = self.snapshots.before(&snapshot)?;
+            let here = self.repo.is_none() || snapshot.label.branch == self.branch;
+            failed.extend((here && self.applies(&snapshot)).then_some(snapshot));
+        }
+        failed.reverse();
+        Ok(failed)
+    }
+
+    fn reference_on_branch(&self) -> Result<Option<Reference>> {
+        let passed = self.snapshots.last_passed(self.branch.as_deref())?;
+        if let Some(snapshot) = passed.filter(|snapshot| self.applies(snapshot)) {
+            return Ok(Some(snapshot.into()));
+        }
+        let committed = self.at_head()?;
+        if let Some(committed) =
+            committed.filter(|reference| !reference.vault.guarded_files().is_empty())
+        {
+            return Ok(Some(committed));
+        }
+        // Memory that git does not track is the same on every branch.
+        let untracked = |snapshot: &Snapshot| {
+            let then = snapshot.label.history.as_ref().zip(self.repo.as_ref());
+            let then =
+                then.and_then(|(oid, repo)| self.at_commit(&repo.commit(oid.as_str()).ok()??));
+            then.is_none_or(|then| then.vault.guarded_files().is_empty())
+        };
+        Ok(self
+            .snapshots
+            .last_passed(None)?
+            .filter(untracked)
+            .map(Reference::from))
+    }
+
+    /// The commit or snapshot that a caller named.
+    pub fn named(&self, revision: &str) -> Result<Reference> {
+        let commit = self
+            .repo
+            .as_ref()
+            .map(|repo| repo.commit(revision))
+            .transpose()?
+            .flatten();
+        if let Some(reference) = commit.and_then(|commit| self.at_commit(&commit)) {
+            return Ok(reference);
+        }
+        self.snapshots
+            .find(revision)?
+            .map(Reference::from)
+            .ok_or_else(|| {
+                let hint =
+                    "`git log` lists the commits, and `memvet snapshot --list` the snapshots";
+                Error::new(
+                    Code::NotFound,
+                    format!("`{revision}` is neither a commit nor a snapshot"),
+                    hint,
+                )
+            })
+    }
+
+    fn at_commit(&self, commit: &Commit) -> Option<Reference> {
+        let whole = Stored::shared(self.repo.as_ref()?, Some(&commit.tree));
+        let source = Folder::shared(&whole, &locate::folder_in_repository(&self.root));
+        Some(Reference {
+            vault: Vault::read_leniently(&self.root, source),
+            name: format!("commit {}", commit.oid.short()),
+            is_snapshot: false,
+            time: commit.time,
+            history: Some(commit.oid.clone()),
+        })
+    }
+
+    /// Whether nothing was lost since a whole state that is newer than the commit `since`.
+    pub fn vouches(&self, since: Option<&Commit>) -> bool {
+        let newer = self
+            .reference()
+            .ok()
+            .flatten()
+            .filter(|reference| since.is_none_or(|since| reference.time > since.time));
+        newer.is_some_and(|reference| {
+            self.judge(&reference)
+                .is_ok_and(|judgement| judgement.losses.is_empty())
+        })
+    }
+
+    /// The disk against `reference`.
+    pub fn judge(&self, reference: &Reference) -> Result<Judgement> {
+        self.judge_other(reference, &self.disk)
+    }
+
+    /// Any state of the vault against `reference`.
+    pub fn judge_other(&self, reference: &Reference, after: &Arc<dyn Source>) -> Result<Judgement> {
+        let before = &reference.vault;
+        let now = before.with_source(after.clone());
+        let mut changed = path::set(
+            before
+                .guarded_files()
+                .into_iter()
+                .chain(now.guarded_files()),
+        );
+        changed.retain(|file| before.source.bytes(file).ok() != after.bytes(file).ok());
+        guard::judge(&Case {
+            before,
+            after: after.clone(),
+            changed: &changed.into_iter().collect::<Vec<_>>(),
+            today: self.clock.today(),
+            partial: reference.is_snapshot,
+            merge_base: None,
+        })
+    }
+
+    /// Takes a snapshot, unless nothing changed. It passes if no memory was lost.
+    pub fn snapshot(&self) -> Result<Taken> {
+        let vault = Vault::read_leniently(&self.root, self.disk.clone());
+        let mut files = vault.guarded_files();
+        let lock = (!files.is_empty() || self.snapshots.exist())
+            .then(|| self.snapshots.lock())
+            .transpose()?;
+        self.snapshots.preload()?;
+        let reference = self.reference()?;
+        let judgement = reference
+            .as_ref()
+            .map(|reference| self.judge(reference))
+            .transpose()?
+            .unwrap_or_default();
+        let passed = judgement.losses.is_empty();
+        let recognised = files.len();
+        let mut profile = vault.layout.profile.name;
+        // What is left after a loss may look like another kind of memory, or like none.
+        if let Some(reference) = reference {
+            files.extend(
+                reference
+                    .vault
+                    .with_source(self.disk.clone())
+                    .guarded_files(),
+            );
+            files.sort_unstable();
+            files.dedup();
+            // Nor may a guess from what is left take files out of the guard's sight.
+            if !passed || (files.len() > recognised && vault.settings.profile.is_none()) {
+                profile = reference.vault.layout.profile.name;
+            }
+        }
+        let head = self
+            .repo
+            .as_ref()
+            .map(|repo| repo.head())
+            .transpose()?
+            .flatten();
+        let label = Label::new(
+            profile,
+            self.branch.clone(),
+            head.map(|head| head.oid),
+            passed,
+        );
+        let is_new = lock.is_some()
+            && self
+                .snapshots
+                .add(&*self.disk, &files, &label, self.clock.now())?;
+        Ok(Taken {
+            snapshot: self.snapshots.latest()?,
+            is_new,
+            files: files.len(),
+            judgement,
+        })
+    }
+}

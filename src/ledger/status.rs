@@ -1,0 +1,80 @@
+//! How a vault is set up, what waits, and what happened last. No note but the main file is read.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::history::log::{self, Filter, Record};
+use super::history::store::{Place, Store};
+use super::proposals::list::{self, Summary};
+use crate::caller::Caller;
+use crate::error::Result;
+use crate::vault::Vault;
+use crate::vault::profile::ProfileName;
+use crate::vault::settings::zones::{MODES, ZONES, Zone};
+
+const RECENT: usize = 10;
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Overview {
+    /// The vault's folder.
+    pub vault: String,
+    pub initialised: bool,
+    pub profile: ProfileName,
+    /// The main file.
+    pub memory: Option<String>,
+    pub mode: &'static str,
+    /// Each zone's globs. An agent is not told the excluded zone's.
+    pub zones: BTreeMap<&'static str, Vec<String>>,
+    /// `repository`, `external`, or before `init`, `private`.
+    pub history: &'static str,
+    /// How many proposals wait for a person.
+    pub pending: usize,
+    /// How many writes wait only for git.
+    pub held: usize,
+    /// Both kinds, oldest first. `pending` says which are stale.
+    pub pending_approvals: Vec<Summary>,
+    /// The last ten, newest first.
+    pub recent_transactions: Vec<Record>,
+}
+
+impl Overview {
+    pub fn of(vault: &Vault, caller: &Caller) -> Result<Overview> {
+        let store = Store::of(vault)?;
+        let waiting = list::summaries(vault);
+        let held = waiting.iter().filter(|one| one.held).count();
+        let mode = MODES.iter().find(|(_, mode)| *mode == vault.zones.mode);
+        Ok(Overview {
+            vault: vault.root.display().to_string(),
+            initialised: store.place != Place::Provisional,
+            profile: vault.layout.profile.name,
+            memory: vault.layout.main.clone(),
+            mode: mode.map_or("", |(name, _)| name),
+            zones: zones(vault, caller.agent.is_none()),
+            history: match store.place {
+                Place::Repository => "repository",
+                Place::External => "external",
+                Place::Provisional => "private",
+            },
+            pending: waiting.len() - held,
+            held,
+            pending_approvals: waiting,
+            recent_transactions: log::newest(vault, &store, &Filter::default(), RECENT)?,
+        })
+    }
+}
+
+fn zones(vault: &Vault, is_person: bool) -> BTreeMap<&'static str, Vec<String>> {
+    // Another zone's glob may name something inside the excluded one.
+    let globs = |zone| {
+        let shown = |glob: &&String| is_person || !vault.zones.excludes(glob);
+        vault.zones.globs(zone).filter(shown).cloned().collect()
+    };
+    ZONES
+        .into_iter()
+        .filter(|(_, zone)| is_person || *zone != Zone::Excluded)
+        .map(|(name, zone)| (name, globs(zone)))
+        .collect()
+}

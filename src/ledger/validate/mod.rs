@@ -1,0 +1,84 @@
+//! Plans a change and runs every check on it: the same when it is proposed and when it is approved.
+
+pub mod rules;
+pub mod zones;
+
+use super::change::Change;
+use super::change::outcome::Outcome;
+use super::change::plan::{IfStale, Plan};
+use super::history::store::{Place, Store};
+use crate::check::Finding;
+use crate::clock::Clock;
+use crate::error::Result;
+use crate::vault::Vault;
+
+/// A change that passed every check.
+pub struct Assessed {
+    pub plan: Plan,
+    /// Why it needs approval, if it does.
+    pub gate: Option<String>,
+    /// What a person should know, losses included.
+    pub warnings: Vec<Finding>,
+}
+
+impl Assessed {
+    /// What can be said of `change` before it is known what becomes of it.
+    pub fn outcome(&self, change: &Change) -> Outcome {
+        let files = &self.plan.files;
+        let moved = files.iter().find(|file| file.moved_from.is_some());
+        let planned = moved.or(files.first()).map(|file| file.path.to_string());
+        Outcome {
+            id: change.memory.clone(),
+            path: planned.or_else(|| change.edits.first().map(|edit| edit.path.clone())),
+            warnings: self.warnings.clone(),
+            ..Outcome::default()
+        }
+    }
+}
+
+/// Plans `change` and runs every check on it. It takes no lock, and writes nothing.
+pub fn assess(
+    vault: &Vault,
+    store: &Store,
+    clock: &Clock,
+    change: &Change,
+    if_stale: IfStale,
+) -> Result<Assessed> {
+    if store.place == Place::Provisional && !change.op.works_without_init() {
+        return Err(zones::not_initialised("this command"));
+    }
+    let plan = Plan::of(vault, store, change, if_stale)?;
+    if !change.op.records_a_known_state() {
+        ensure_no_secret_arrives(&plan)?;
+    }
+    // Only before `init` does it matter which files would be memory afterwards.
+    let after = (store.place == Place::Provisional)
+        .then(|| vault.with_source(plan.applied_to(&vault.source)));
+    let gate = zones::gate(
+        vault,
+        after.as_ref().unwrap_or(vault),
+        store.place,
+        change,
+        &plan,
+    )?;
+    let checked = rules::check(vault, change.op, &plan, clock.today())?;
+    let loss = checked
+        .losses
+        .first()
+        .map(|loss| format!("it breaks `{}`: {}", loss.rule, loss.message));
+    Ok(Assessed {
+        plan,
+        gate: loss.or(gate),
+        warnings: [checked.losses, checked.warnings].concat(),
+    })
+}
+
+/// A secret that one of the plan's files holds already may stay, or move to another.
+fn ensure_no_secret_arrives(plan: &Plan) -> Result<()> {
+    let before = plan.files.iter().filter_map(|file| file.before.as_deref());
+    let known: Vec<&[u8]> = before.collect();
+    plan.files.iter().try_for_each(|file| {
+        let what = format!("the new text of {}", file.path);
+        rules::ensure_no_new_secret(&what, file.after.as_deref().unwrap_or(&[]), &known)
+    })
+}

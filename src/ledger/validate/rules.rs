@@ -1,0 +1,222 @@
+//! Runs the rules on the result of a change: when it is proposed, and again when it is approved.
+
+use std::collections::HashSet;
+
+use jiff::civil::Date;
+
+use crate::check::finding::shown;
+use crate::check::rules::notes::links::{DEAD_ANCHOR, DEAD_LINK};
+use crate::check::{Finding, secret};
+use crate::error::{Code, Error, Result};
+use crate::guard::{self, Case};
+use crate::ledger::change::Op;
+use crate::ledger::change::plan::{Plan, Planned};
+use crate::markdown::Note;
+use crate::vault::links::anchors::Anchors;
+use crate::vault::links::resolve::{self, Resolver};
+use crate::vault::memories::ledger_block::Governed;
+use crate::vault::settings::Class;
+use crate::vault::{Vault, path};
+
+#[derive(Default)]
+pub struct Checked {
+    /// The loss rules that it breaks. Approval overrides them.
+    pub losses: Vec<Finding>,
+    pub warnings: Vec<Finding>,
+}
+
+pub fn check(vault: &Vault, op: Op, plan: &Plan, today: Date) -> Result<Checked> {
+    if op.records_a_known_state() {
+        return Ok(Checked::default());
+    }
+    for file in plan.files.iter().filter(|file| file.before.is_none()) {
+        let old_name = file.moved_from.as_deref().unwrap_or("").as_bytes();
+        ensure_no_new_secret("the new file's name", file.path.as_bytes(), &[old_name])?;
+    }
+    let mut warnings = Vec::new();
+    for file in plan.files.iter().filter(|file| path::is_note(&file.path)) {
+        let origin = file
+            .moved_from
+            .as_ref()
+            .and_then(|from| plan.files.iter().find(|other| other.path == *from));
+        let [before, after] = [&origin.unwrap_or(file).before, &file.after]
+            .map(|bytes| bytes.clone().map(Note::from_bytes));
+        ensure_frontmatter(&file.path, before.as_ref(), after.as_ref())?;
+        if !op.governs_memories() {
+            ensure_ungoverned(file, before.as_ref(), after.as_ref())?;
+        }
+        if op != Op::Move && op != Op::Append && op != Op::Add {
+            warnings.extend(broken_links(
+                vault,
+                &file.path,
+                before.as_ref(),
+                after.as_ref(),
+            ));
+        }
+    }
+    let judgement = guard::judge(&Case::new(
+        vault,
+        plan.applied_to(&vault.source),
+        &plan.paths(),
+        today,
+    ))?;
+    match judgement.additions.first() {
+        Some(finding) => Err(refusal(finding)),
+        None => Ok(Checked {
+            losses: judgement.losses,
+            warnings,
+        }),
+    }
+}
+
+/// Refuses any secret in `text` that is in none of the texts `known`.
+pub fn ensure_no_new_secret(what: &str, text: &[u8], known: &[&[u8]]) -> Result<()> {
+    let secrets = |bytes: &[u8]| {
+        let text = crate::markdown::text::decode(bytes.to_vec()).0;
+        let found = secret::find(&text).into_iter();
+        found
+            .map(|secret| (secret.name, text[secret.span].to_owned()))
+            .collect::<Vec<_>>()
+    };
+    let found = secrets(text);
+    let old: HashSet<_> = known
+        .iter()
+        .filter(|_| !found.is_empty())
+        .flat_map(|known| secrets(known))
+        .collect();
+    match found.iter().find(|secret| !old.contains(secret)) {
+        None => Ok(()),
+        Some((name, _)) => Err(Error::new(
+            Code::Secret,
+            format!("{what} holds {name}, and memvet commits no secret"),
+            "write where the key is kept instead of the key itself",
+        )),
+    }
+}
+
+/// A finding that a change would add, as the error that refuses the change.
+pub fn refusal(finding: &Finding) -> Error {
+    let code = match finding.rule {
+        "duplicate" | "near-duplicate" => Code::Duplicate,
+        "secret" => Code::Secret,
+        "bad-provenance" | "provenance-forged" => Code::LedgerGuard,
+        _ => Code::RuleViolation,
+    };
+    let Finding {
+        rule,
+        path,
+        line,
+        message,
+        ..
+    } = finding;
+    let quoted = finding
+        .related
+        .first()
+        .map(|place| &place.text)
+        .or(finding.text.as_ref());
+    let quoted = quoted.map(|text| format!(": {text}")).unwrap_or_default();
+    Error::new(
+        code,
+        format!("this would break `{rule}` at {path}:{line}; {message}{quoted}"),
+        &finding.hint,
+    )
+}
+
+fn ensure_frontmatter(path: &str, before: Option<&Note>, after: Option<&Note>) -> Result<()> {
+    let (Some(after), None) = (after, before.and_then(Note::frontmatter_flaw)) else {
+        return Ok(());
+    };
+    let problem = match after.frontmatter_flaw() {
+        Some(flaw) => format!("would not parse: {}", shown(&flaw.to_string())),
+        None if after.body == 0 && before.is_some_and(|before| before.body > 0) => {
+            "would be gone, or not closed".to_owned()
+        }
+        None => return Ok(()),
+    };
+    let hint = "keep it valid YAML between two `---` lines";
+    Err(Error::new(
+        Code::SyntaxBreak,
+        format!("the frontmatter of {path} {problem}"),
+        hint,
+    )
+    .retriable())
+}
+
+fn ensure_ungoverned(file: &Planned, before: Option<&Note>, after: Option<&Note>) -> Result<()> {
+    if before.and_then(Governed::of) == after.and_then(Governed::of) {
+        return Ok(());
+    }
+    let message = format!(
+        "only the lifecycle commands may write, change or remove the `ledger:` block of {}",
+        file.path
+    );
+    let error = Error::new(
+        Code::LedgerGuard,
+        message,
+        "use `remember`, `revise`, `promote`, `retire` or `forget`",
+    );
+    Err(if before.is_some() && after.is_some() {
+        error
+    } else {
+        error.retriable()
+    })
+}
+
+/// The links in other notes that lose their file, heading or block.
+fn broken_links(
+    vault: &Vault,
+    file: &str,
+    before: Option<&Note>,
+    after: Option<&Note>,
+) -> Vec<Finding> {
+    let Some(before) = before else {
+        return Vec::new();
+    };
+    let targets = |note: &Note| -> HashSet<String> {
+        let structure = note.structure();
+        structure
+            .headings
+            .iter()
+            .map(|heading| heading.source.clone())
+            .chain(structure.block_ids.clone())
+            .collect()
+    };
+    if after.is_some_and(|after| targets(before).is_subset(&targets(after))) {
+        return Vec::new();
+    }
+    let (had, has) = (Anchors::of(before), after.map(Anchors::of));
+    let mut findings = Vec::new();
+    for referrer in Resolver::new(vault)
+        .inbound(file)
+        .iter()
+        .filter(|referrer| referrer.path != file)
+    {
+        for link in &referrer.links {
+            let subpath =
+                resolve::split(link.syntax, &link.target).and_then(|(_, subpath)| subpath);
+            let finds = |anchors: &Anchors| {
+                subpath
+                    .as_ref()
+                    .is_none_or(|s| anchors.has(s) || anchors.has_slug(s))
+            };
+            let rule = match &has {
+                None => &DEAD_LINK,
+                Some(has) if finds(&had) && !finds(has) => &DEAD_ANCHOR,
+                Some(_) => continue,
+            };
+            let message = format!("the change breaks the link to `{}`", shown(&link.target));
+            let finding = Finding::new(
+                rule,
+                &referrer.path,
+                referrer.note.line_at(link.span.start),
+                message,
+            );
+            findings.push(Finding {
+                class: Class::Advice,
+                target: Some(shown(&link.target)),
+                ..finding
+            });
+        }
+    }
+    findings
+}

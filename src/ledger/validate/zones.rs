@@ -1,0 +1,100 @@
+//! Decides by the zones whether a change applies at once, waits for approval, or is refused.
+
+use crate::error::{Code, Error, Result};
+use crate::ledger::change::plan::{Plan, Planned};
+use crate::ledger::change::{Change, Op};
+use crate::ledger::history::store::Place;
+use crate::vault::Vault;
+use crate::vault::memories::ledger_block::is_canonical;
+use crate::vault::profile::ProfileName;
+use crate::vault::profile::layout::Role;
+use crate::vault::settings::zones::{self, Mode, Zone};
+
+/// Why `change` needs approval, if it does. `after` is the vault as it would be.
+pub fn gate(
+    vault: &Vault,
+    after: &Vault,
+    place: Place,
+    change: &Change,
+    plan: &Plan,
+) -> Result<Option<String>> {
+    let mut gate = change.gate.clone();
+    for file in plan
+        .files
+        .iter()
+        .filter(|file| !zones::is_reserved(&file.path))
+    {
+        ensure_writable(vault, after, place, change.op, file)?;
+        let by_zone = by_zone(vault, change.op, file)?;
+        gate = gate.or_else(|| by_standing(change.op, file)).or(by_zone);
+    }
+    Ok(gate)
+}
+
+pub fn not_initialised(what: &str) -> Error {
+    Error::new(
+        Code::NotInitialised,
+        format!("{what} needs a vault with a ledger"),
+        "a person sets one up with `memvet init`",
+    )
+}
+
+fn ensure_writable(
+    vault: &Vault,
+    after: &Vault,
+    place: Place,
+    op: Op,
+    file: &Planned,
+) -> Result<()> {
+    let path = &file.path;
+    if op.records_a_known_state() {
+        return Ok(());
+    }
+    if place == Place::Provisional && !vault.guards(path) && !after.guards(path) {
+        return Err(not_initialised(&format!(
+            "{path} is no memory file, and writing to it"
+        )));
+    }
+    let generated = matches!(vault.layout.role(path), Some(Role::Main | Role::Topic));
+    if generated && vault.layout.profile.name == ProfileName::Codex {
+        let message = format!("Codex generates {path}, and would overwrite any change");
+        return Err(Error::new(
+            Code::ForbiddenZone,
+            message,
+            "keep the fact in another note, or use `memvet remember`",
+        ));
+    }
+    Ok(())
+}
+
+fn by_zone(vault: &Vault, op: Op, file: &Planned) -> Result<Option<String>> {
+    let (path, mode) = (&file.path, vault.zones.mode);
+    // With no zones at all, only memory files get this far.
+    let trusted = vault.source.is_file(zones::FILE) && vault.zones.of(path) == Zone::Trusted;
+    if matches!(op, Op::Init | Op::Accept | Op::Undo)
+        || (mode == Mode::Autonomous && vault.settings.auto_apply.covers(path))
+    {
+        return Ok(None);
+    }
+    if trusted && mode == Mode::Safe {
+        let message =
+            format!("{path} is in the trusted zone, which is read-only in the mode `safe`");
+        return Err(Error::new(
+            Code::ForbiddenZone,
+            message,
+            "write to the agent zone, or ask the user to make the edit",
+        ));
+    }
+    Ok(match trusted {
+        true => Some(format!("{path} is in the trusted zone")),
+        false => op.is_proposed().then(|| "it was proposed".to_owned()),
+    })
+}
+
+/// Whatever the route, no canonical memory comes, changes or goes without a person.
+fn by_standing(op: Op, file: &Planned) -> Option<String> {
+    // `restore` has a gate of its own: it may bring back a canonical memory as it last stood.
+    let touches = !matches!(op, Op::Restore | Op::Init)
+        && (is_canonical(file.before.as_deref()) || is_canonical(file.after.as_deref()));
+    touches.then(|| format!("{} is, or would become, a canonical memory", file.path))
+}

@@ -1,0 +1,170 @@
+//! Makes a plan into commits, without yet touching a file, the index or a ref.
+
+use super::Writer;
+use super::blobs::Blobs;
+use crate::error::{Code, Error, Result};
+use crate::git::{self, Blob, Difference, NewCommit, Oid};
+use crate::ledger::change::Op;
+use crate::ledger::change::plan::{Plan, Planned};
+use crate::ledger::history::message::{self, Message, Patch};
+use crate::ledger::history::store::Place;
+use crate::parallel;
+use crate::vault::path;
+
+/// Commits that are ready to land.
+pub struct Prepared {
+    pub parent: Option<Oid>,
+    pub commit: Oid,
+    /// For each file of the plan, its index entry now and afterwards.
+    pub index: Vec<Difference>,
+}
+
+/// A commit to build on, and its tree.
+struct Tip {
+    commit: Oid,
+    tree: Oid,
+}
+
+impl Writer<'_> {
+    /// With a `Ledger-Txn` trailer in `message`, the last commit gets its `Ledger-Patch`.
+    pub fn prepare(&self, op: Op, plan: &mut Plan, message: &Message) -> Result<Prepared> {
+        let repo = &self.store.repo;
+        repo.ensure_free()?;
+        let head = self.store.head()?;
+        let earlier = self.uncommitted(op, plan, head.as_ref())?;
+        let head = head.map(|head| Tip {
+            commit: head.oid,
+            tree: head.tree,
+        });
+        let paths = plan.files.iter().map(|file| self.store.in_repo(&file.path));
+        // Both of these read the whole index, which in a large vault is most of what they cost.
+        let (staged, new_files_pass) = parallel::both(
+            || repo.index_entries(&paths.collect::<Vec<_>>()),
+            || self.ensure_not_ignored(plan.files.iter().filter(|file| file.before.is_none())),
+        );
+        let staged = new_files_pass.and(staged)?;
+        let files = plan.files.iter().zip(&staged);
+        let untracked = files.filter(|(file, staged)| file.before.is_some() && staged.is_none());
+        self.ensure_not_ignored(untracked.map(|(file, _)| file))?;
+        let blobs = self.blobs(plan, staged, &earlier, head.as_ref().map(|head| &head.tree))?;
+        for (file, blobs) in plan.files.iter().zip(&blobs) {
+            self.ensure_not_partly_staged(file, blobs)?;
+        }
+        let kept = self.keep_edits(head.as_ref(), &blobs)?;
+        let tip = self.commit_own(kept.as_ref().or(head.as_ref()), &blobs, message)?;
+        let entry = |blobs: Blobs| Difference {
+            path: blobs.path,
+            before: blobs.staged,
+            after: blobs.after,
+        };
+        Ok(Prepared {
+            parent: head.map(|head| head.commit),
+            commit: tip.commit,
+            index: blobs.into_iter().map(entry).collect(),
+        })
+    }
+
+    pub fn ensure_not_ignored<'a>(&self, files: impl Iterator<Item = &'a Planned>) -> Result<()> {
+        let paths = path::set(
+            files
+                .filter(|file| !is_closed_proposal(file))
+                .map(|file| file.path.to_string()),
+        );
+        if self.store.place != Place::Repository || paths.is_empty() {
+            return Ok(());
+        }
+        let ignored = self.store.repo.ignored_among(&self.store.folder, &paths)?;
+        ignored.first().map_or(Ok(()), |file| {
+            Err(Error::new(
+                Code::GitIgnored,
+                format!("git ignores {file}, and memvet commits no ignored file"),
+                "stop ignoring it, or keep the history outside the repository: `memvet init --external-history`",
+            ))
+        })
+    }
+
+    /// Staged content that is neither committed nor on disk exists nowhere else, and would be lost.
+    fn ensure_not_partly_staged(&self, file: &Planned, blobs: &Blobs) -> Result<()> {
+        let oid = |blob: &Option<Blob>| blob.as_ref().map(|blob| blob.oid.clone());
+        let staged = oid(&blobs.staged);
+        let is_safe = self.store.place != Place::Repository
+            || staged == oid(&blobs.committed)
+            || staged == oid(&blobs.earlier)
+            || staged == self.store_bytes(&blobs.path, &file.before)?
+            // `git add --intent-to-add` stages an empty file.
+            || (blobs.committed.is_none() && staged == self.store_bytes(&blobs.path, &Some(Vec::new()))?);
+        match is_safe {
+            true => Ok(()),
+            false => Err(git::busy(
+                &format!("{} is partly staged", file.path),
+                "commit or unstage it, then try again",
+            )),
+        }
+    }
+
+    /// The commit of a person's uncommitted edits, if there are any.
+    fn keep_edits(&self, head: Option<&Tip>, blobs: &[Blobs]) -> Result<Option<Tip>> {
+        let edits = differences(blobs, |blobs| (&blobs.committed, &blobs.earlier));
+        if edits.is_empty() {
+            return Ok(None);
+        }
+        let names: Vec<&str> = edits.iter().map(|edit| edit.path.as_str()).collect();
+        let message = Message::new(
+            &format!("keep uncommitted edits of {}", names.join(", ")),
+            "They were on disk before the next transaction, and are no part of it.",
+        );
+        self.write_commit(head, &edits, &message).map(Some)
+    }
+
+    /// The commit of the change itself.
+    fn commit_own(&self, parent: Option<&Tip>, blobs: &[Blobs], message: &Message) -> Result<Tip> {
+        let own = differences(blobs, |blobs| (&blobs.earlier, &blobs.after));
+        let patch = match message.get(message::TXN) {
+            Some(_) => Some(Patch::of(&self.store.repo, &own)?.digest()),
+            None => None,
+        };
+        self.write_commit(parent, &own, &message.clone().with(message::PATCH, patch))
+    }
+
+    fn write_commit(
+        &self,
+        parent: Option<&Tip>,
+        differences: &[Difference],
+        message: &Message,
+    ) -> Result<Tip> {
+        let repo = &self.store.repo;
+        let changes: Vec<_> = differences
+            .iter()
+            .map(|one| (one.path.as_str(), one.after.clone()))
+            .collect();
+        let tree = repo.write_tree(parent.map(|parent| &parent.tree), &changes)?;
+        let commit = repo.write_commit(&NewCommit {
+            tree: &tree,
+            parent: parent.map(|parent| &parent.commit),
+            message: &message.render(),
+            time: self.clock.now(),
+            identity: &self.identity,
+        })?;
+        Ok(Tip { commit, tree })
+    }
+}
+
+/// Removing a note commits its text first, for undo; removing a proposal commits nothing of it.
+fn is_closed_proposal(file: &Planned) -> bool {
+    file.after.is_none() && file.is_proposal()
+}
+
+fn differences(
+    all: &[Blobs],
+    sides: fn(&Blobs) -> (&Option<Blob>, &Option<Blob>),
+) -> Vec<Difference> {
+    let difference = |blobs: &Blobs| {
+        let (before, after) = sides(blobs);
+        (before != after).then(|| Difference {
+            path: blobs.path.clone(),
+            before: before.clone(),
+            after: after.clone(),
+        })
+    };
+    all.iter().filter_map(difference).collect()
+}

@@ -1,0 +1,214 @@
+//! The pipeline: holds a vault's lock, and takes each change to applied, queued or refused.
+
+mod apply;
+pub mod atomic_file;
+mod blobs;
+mod commit;
+pub mod crash;
+mod uncommitted;
+
+use std::fs::File;
+use std::path::Path;
+
+use super::change::Change;
+use super::change::outcome::{Outcome, Status};
+use super::change::plan::{IfStale, Plan};
+use super::history::message::{self, Message};
+use super::history::store::{Place, Store};
+use super::proposals::{Held, Proposal, Request};
+use super::validate::{Assessed, assess, rules, zones};
+use crate::caller::Caller;
+use crate::clock::Clock;
+use crate::digest;
+use crate::error::{Code, Result};
+use crate::git::Identity;
+use crate::vault::Vault;
+
+/// How often a write starts over when somebody else got in between.
+const ATTEMPTS: usize = 8;
+
+/// How a change comes to be applied.
+#[derive(Default)]
+pub struct Grounds<'a> {
+    /// The proposal that it closes.
+    pub proposal: Option<&'a str>,
+    pub approved: bool,
+}
+
+pub struct Writer<'a> {
+    /// As it is on disk, read under the lock.
+    pub vault: Vault,
+    pub store: Store,
+    pub caller: &'a Caller,
+    pub clock: &'a Clock,
+    pub identity: Identity,
+    pub lock: File,
+}
+
+impl<'a> Writer<'a> {
+    /// Waits for the vault's lock, and mends what a killed writer left.
+    pub fn open(root: &Path, caller: &'a Caller, clock: &'a Clock) -> Result<Writer<'a>> {
+        let vault = Vault::settings_only(root)?;
+        let store = Store::of(&vault)?;
+        Writer::in_store(vault, store, caller, clock)
+    }
+
+    /// As [`Writer::open`], for a command that needs `init`. It leaves no trace if that is missing.
+    pub fn open_initialised(
+        root: &Path,
+        caller: &'a Caller,
+        clock: &'a Clock,
+    ) -> Result<Writer<'a>> {
+        let vault = Vault::settings_only(root)?;
+        match Store::of(&vault)? {
+            store if store.place == Place::Provisional => {
+                Err(zones::not_initialised("this command"))
+            }
+            store => Writer::in_store(vault, store, caller, clock),
+        }
+    }
+
+    /// As [`Writer::open`], with a history that the vault's settings do not name yet.
+    pub fn in_store(
+        vault: Vault,
+        store: Store,
+        caller: &'a Caller,
+        clock: &'a Clock,
+    ) -> Result<Writer<'a>> {
+        let identity = store.repo.identity()?;
+        let lock = store.lock()?;
+        let mut writer = Writer {
+            vault,
+            store,
+            caller,
+            clock,
+            identity,
+            lock,
+        };
+        crash::recover(&writer)?;
+        writer.refresh()?;
+        Ok(writer)
+    }
+
+    /// Reads the vault again, as is due between two changes.
+    pub fn refresh(&mut self) -> Result<()> {
+        Vault::open(&self.vault.root, None).map(|vault| self.vault = vault)
+    }
+
+    /// The caller's name.
+    pub fn actor(&self) -> String {
+        self.caller.name(self.identity.name.as_deref())
+    }
+
+    pub fn request(&self, reason: Option<&str>) -> Result<Request> {
+        let actor = self.actor();
+        let request = Request {
+            reason: reason.unwrap_or("").trim().to_owned(),
+            session: self.caller.session(&actor, self.clock.today()),
+            actor,
+        };
+        let said = [&*request.reason, &request.actor, &request.session].join("\n");
+        rules::ensure_no_new_secret(
+            "the reason, the agent's name or the session",
+            said.as_bytes(),
+            &[],
+        )
+        .map(|()| request)
+    }
+
+    /// Applies, queues or refuses `change`.
+    pub fn submit(&mut self, change: &Change, reason: Option<&str>) -> Result<Outcome> {
+        let request = self.request(reason)?;
+        self.retrying(|writer| writer.submit_once(change, &request, false))
+    }
+
+    /// As [`Writer::submit`], but a person who is present approves the change by asking for it.
+    pub fn submit_as_present(&mut self, change: &Change, reason: Option<&str>) -> Result<Outcome> {
+        let request = self.request(reason)?;
+        self.retrying(|writer| {
+            writer.submit_once(change, &request, writer.caller.is_present_human())
+        })
+    }
+
+    pub fn retrying<T>(&mut self, attempt: impl Fn(&Writer) -> Result<T>) -> Result<T> {
+        for _ in 1..ATTEMPTS {
+            match attempt(self) {
+                Err(error) if error.code == Code::ConcurrentWrite => self.refresh()?,
+                ended => return ended,
+            }
+        }
+        attempt(self)
+    }
+
+    /// Runs every check on `change`, against the vault as it is under the lock.
+    pub fn assess(&self, change: &Change, if_stale: IfStale) -> Result<Assessed> {
+        assess(&self.vault, &self.store, self.clock, change, if_stale)
+    }
+
+    fn submit_once(&self, change: &Change, request: &Request, approves: bool) -> Result<Outcome> {
+        let assessed = self.assess(change, IfStale::Refuse)?;
+        if assessed.plan.files.is_empty() {
+            return Ok(assessed.outcome(change));
+        }
+        if let Some(gate) = assessed.gate.as_ref().filter(|_| !approves) {
+            return self.queue(change, &assessed, request, gate, None);
+        }
+        // A write that is tried again closes its own proposal, or `sweep` would apply it twice.
+        let waiting = Proposal::waiting_with(&*self.vault.source, change);
+        let grounds = Grounds {
+            proposal: waiting.as_ref().map(|proposal| proposal.id.as_str()),
+            approved: assessed.gate.is_some(),
+        };
+        let can_wait = self.store.place == Place::Repository && !change.op.cannot_wait();
+        match self.transact(change, assessed.plan.clone(), request, &grounds) {
+            Ok(id) => Ok(Outcome {
+                status: Status::Applied,
+                txn_id: Some(id),
+                ..assessed.outcome(change)
+            }),
+            Err(busy) if busy.code == Code::GitBusy && can_wait => match &assessed.gate {
+                // An approval is not stored, so a change that needed one cannot be held.
+                Some(gate) => self.queue(change, &assessed, request, gate, None),
+                None => {
+                    let branch = self.store.repo.working_branch()?;
+                    let held = Some(Held { branch });
+                    self.queue(change, &assessed, request, &busy.message, held)
+                }
+            },
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Makes `plan` one transaction, and gives its id.
+    pub fn transact(
+        &self,
+        change: &Change,
+        mut plan: Plan,
+        request: &Request,
+        grounds: &Grounds,
+    ) -> Result<String> {
+        let id = digest::random_id("txn");
+        let subject = format!(
+            "{} {}",
+            change.op.name(),
+            plan.paths()
+                .first()
+                .map_or(grounds.proposal.unwrap_or(""), String::as_str)
+        );
+        let message = Message::new(&subject, &request.reason)
+            .with(message::TXN, [&id])
+            .with(message::OP, [change.op.name()])
+            .with(message::ACTOR, [&request.actor])
+            .with(message::SESSION, [&request.session])
+            .with(message::PROPOSAL, grounds.proposal)
+            .with(message::APPROVED_BY, grounds.approved.then(|| self.actor()))
+            .with(message::UNDOES, &change.undoes)
+            .with(message::MEMORY, &change.memory)
+            .with(message::ENTITY, &change.entity);
+        if let Some(proposal) = grounds.proposal {
+            plan.files.push(self.proposal_file(proposal, None)?);
+        }
+        let prepared = self.prepare(change.op, &mut plan, &message)?;
+        self.apply(&plan, Some(&prepared)).map(|()| id)
+    }
+}

@@ -1,0 +1,193 @@
+//! A person's uncommitted edits in the files that a change touches. They get a commit of their own
+//! first, so that no undo ever takes them.
+
+use std::sync::Arc;
+
+use super::Writer;
+use crate::error::{Code, Error, Result};
+use crate::git::Commit;
+use crate::guard::{self, Case, Judgement};
+use crate::ledger::change::plan::{Plan, Planned};
+use crate::ledger::change::{Base, Op};
+use crate::ledger::history::store::Place;
+use crate::ledger::snapshots::Watch;
+use crate::ledger::validate::rules;
+use crate::vault::files::Source;
+use crate::vault::files::overlay::Overlay;
+use crate::vault::files::safe_path::Contained;
+
+/// What the history should hold of one file just before the transaction. `None` is no file.
+pub type Earlier = (Contained, Option<Vec<u8>>);
+
+impl Writer<'_> {
+    /// The files whose state before the transaction is not what `head` holds, byte for byte.
+    /// It may add files to `plan`, to be left as they are on disk.
+    pub fn uncommitted(
+        &self,
+        op: Op,
+        plan: &mut Plan,
+        head: Option<&Commit>,
+    ) -> Result<Vec<Earlier>> {
+        let on_disk = plan.files.iter().filter(|file| !file.is_proposal());
+        let committed = self.checked_out(head, on_disk.map(|file| (&file.path, &file.before)))?;
+        let mut earlier = Vec::new();
+        for file in plan.files.iter().filter(|file| !file.is_proposal()) {
+            // What an undo brings back is in the history already.
+            if op != Op::Undo {
+                let sources = [Some(&file.path), file.moved_from.as_ref()];
+                self.ensure_fit_to_commit(
+                    &file.path,
+                    &file.after,
+                    &*committed,
+                    sources.into_iter().flatten(),
+                )?;
+            }
+            let stored = committed.bytes(&file.path)?;
+            let state = state_before(op, file, &stored);
+            if state != stored {
+                earlier.push((file.path.clone(), state));
+            }
+        }
+        if !earlier.is_empty() && !matches!(op, Op::Restore | Op::Accept | Op::Init) {
+            self.vet(&mut earlier, plan, head, &*committed)?;
+        }
+        Ok(earlier)
+    }
+
+    /// The vault in `head`, where those of `files` that are stored otherwise than they are given are
+    /// as a checkout would write them: a filter, such as one that encrypts, is no edit.
+    fn checked_out<'a>(
+        &self,
+        head: Option<&Commit>,
+        files: impl Iterator<Item = (&'a Contained, &'a Option<Vec<u8>>)>,
+    ) -> Result<Arc<dyn Source>> {
+        let (repo, committed) = (&self.store.repo, self.store.files_at(head));
+        let mut filtered = Vec::new();
+        for (file, bytes) in files {
+            let path = self.store.in_repo(file);
+            if let Some(blob) = repo.lookup(head.map(|head| &head.tree), &path)?
+                && blob.mode.is_file()
+                && Some(Base::of(&repo.bytes(&blob.oid)?)) != bytes.as_deref().map(Base::of)
+            {
+                filtered.push((
+                    file.to_string(),
+                    Some(repo.checked_out(&path, &blob.oid)?).into(),
+                ));
+            }
+        }
+        Ok(Overlay::shared(&committed, filtered))
+    }
+
+    /// Refuses `bytes` if they hold a secret that none of `sources` holds in `committed`.
+    fn ensure_fit_to_commit<'a>(
+        &self,
+        what: &str,
+        bytes: &Option<Vec<u8>>,
+        committed: &dyn Source,
+        sources: impl IntoIterator<Item = &'a Contained>,
+    ) -> Result<()> {
+        // Before `init` the history is as private as a snapshot, and holds what a snapshot would.
+        if self.store.place == Place::Provisional {
+            return Ok(());
+        }
+        let mut known = Vec::new();
+        for source in sources {
+            known.extend(committed.bytes(source)?);
+        }
+        let known: Vec<&[u8]> = known.iter().map(Vec::as_slice).collect();
+        rules::ensure_no_new_secret(what, bytes.as_deref().unwrap_or(&[]), &known)
+    }
+
+    /// Refuses edits that the guard would not let anyone commit.
+    fn vet(
+        &self,
+        earlier: &mut Vec<Earlier>,
+        plan: &mut Plan,
+        head: Option<&Commit>,
+        committed: &dyn Source,
+    ) -> Result<()> {
+        let mut judgement = self.judge_edits(earlier, head)?;
+        if !judgement.losses.is_empty() {
+            self.bring_grown_files(earlier, plan, committed)?;
+            judgement = self.judge_edits(earlier, head)?;
+        }
+        for (file, bytes) in earlier.iter() {
+            let what = format!("an uncommitted edit of {file}");
+            self.ensure_fit_to_commit(&what, bytes, committed, [file])?;
+        }
+        let mut additions = judgement.additions.iter();
+        if let Some(forged) = additions.find(|finding| finding.rule == "provenance-forged") {
+            return Err(rules::refusal(forged));
+        }
+        let vouched = || {
+            self.store.place != Place::Repository
+                && Watch::new(&self.vault.root, self.clock).is_ok_and(|watch| watch.vouches(head))
+        };
+        match judgement.losses.first() {
+            Some(loss) if !vouched() => Err(Error::new(
+                Code::MemoryLoss,
+                format!(
+                    "{} has uncommitted edits that lose memory ({}: {})",
+                    loss.path, loss.rule, loss.message
+                ),
+                "`memvet restore` puts back what was lost; if the loss is meant, a person runs `memvet accept --reason WHY`",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// Lines that were moved by hand are safe only if the file that they went to comes along.
+    fn bring_grown_files(
+        &self,
+        earlier: &mut Vec<Earlier>,
+        plan: &mut Plan,
+        committed: &dyn Source,
+    ) -> Result<()> {
+        let size = |bytes: &Option<Vec<u8>>| bytes.as_ref().map(Vec::len);
+        for file in self.vault.guarded_files() {
+            let now = self.vault.source.bytes(&file)?;
+            let is_planned = plan.files.iter().any(|planned| *planned.path == file);
+            if !is_planned && size(&now) > size(&committed.bytes(&file)?) {
+                let path = Contained::to_write(&self.vault, &file)?;
+                earlier.push((path.clone(), now.clone()));
+                plan.files.push(Planned::holding(path, now));
+            }
+        }
+        Ok(())
+    }
+
+    fn judge_edits(&self, earlier: &[Earlier], head: Option<&Commit>) -> Result<Judgement> {
+        let committed =
+            self.checked_out(head, earlier.iter().map(|(file, bytes)| (file, bytes)))?;
+        let edits = earlier
+            .iter()
+            .map(|(file, bytes)| (file.to_string(), bytes.clone().into()));
+        let changed: Vec<String> = earlier.iter().map(|(file, _)| file.to_string()).collect();
+        let before = self.vault.with_source(committed.clone());
+        // A private history holds only the files that memvet wrote to, so links are judged on disk.
+        let after = match self.store.place {
+            Place::Repository => Overlay::shared(&committed, edits),
+            _ => self.vault.source.clone(),
+        };
+        let mut judgement = guard::judge(&Case {
+            partial: self.store.place != Place::Repository,
+            ..Case::new(&before, after.clone(), &changed, self.clock.today())
+        })?;
+        if self.caller.agent.is_some() && self.store.place != Place::Provisional {
+            let forged =
+                guard::rules::forged::findings(&before, &after, &changed, &|_, _| Ok(false))?;
+            judgement.additions.extend(forged);
+        }
+        Ok(judgement)
+    }
+}
+
+/// What the history should hold of `file` just before the transaction, if it holds `stored` now.
+fn state_before(op: Op, file: &Planned, stored: &Option<Vec<u8>>) -> Option<Vec<u8>> {
+    match &file.recorded {
+        Some(was) => was.clone().or_else(|| stored.clone()),
+        // Committing the loss that `restore` mends would put it in the history for good.
+        None if op == Op::Restore && *stored != file.before => file.after.clone(),
+        None => file.before.clone(),
+    }
+}

@@ -1,0 +1,109 @@
+//! A file as lines to edit. Its BOM, its line ends and a missing final newline survive every edit.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use crate::markdown::text::{self, BOM};
+
+/// Two lines are equal if their text is, however they end.
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub text: String,
+    /// Empty for a new line, which takes the file's usual end.
+    end: &'static str,
+}
+
+impl Line {
+    pub fn new(text: impl Into<String>) -> Line {
+        let text = text.into();
+        Line { text, end: "" }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.text.trim().is_empty()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Document {
+    /// Line 1 of the note is `lines[0]`.
+    pub lines: Vec<Line>,
+    pub final_newline: bool,
+    bom: bool,
+    usual_end: &'static str,
+}
+
+impl Document {
+    pub fn parse(text: &str) -> Document {
+        let mut rest = text.strip_prefix(BOM).unwrap_or(text);
+        let mut lines = Vec::new();
+        while !rest.is_empty() {
+            let (line, after) = rest.split_at(rest.find(['\r', '\n']).unwrap_or(rest.len()));
+            let end = ["\r\n", "\n", "\r"]
+                .into_iter()
+                .find(|end| after.starts_with(end))
+                .unwrap_or("");
+            lines.push(Line {
+                end,
+                ..Line::new(line)
+            });
+            rest = &after[end.len()..];
+        }
+        let count = |end: &&str| lines.iter().filter(|line| line.end == *end).count();
+        Document {
+            final_newline: lines.last().is_none_or(|line| !line.end.is_empty()),
+            bom: text.starts_with(BOM),
+            usual_end: ["\r", "\r\n", "\n"]
+                .into_iter()
+                .max_by_key(count)
+                .unwrap_or("\n"),
+            lines,
+        }
+    }
+
+    /// From a file in any encoding. It is written back as UTF-8.
+    pub fn decode(bytes: &[u8]) -> Document {
+        Document::parse(&text::decode_exactly(bytes.to_vec()).0)
+    }
+
+    /// Puts the lines of `text` in place of those at `range`.
+    pub fn splice(&mut self, range: Range<usize>, text: &str) {
+        let new = Document::parse(text)
+            .lines
+            .into_iter()
+            .map(|line| Line::new(line.text));
+        self.lines.splice(range, new);
+    }
+
+    pub fn append(&mut self, text: &str) {
+        self.splice(self.lines.len()..self.lines.len(), text);
+    }
+
+    /// The same file with other lines. One that ends as none of its own does takes the usual end.
+    pub fn with_lines(&self, mut lines: Vec<Line>) -> Document {
+        let ends: HashSet<&str> = self.lines.iter().map(|line| line.end).collect();
+        for line in lines.iter_mut().filter(|line| !ends.contains(line.end)) {
+            line.end = "";
+        }
+        Document { lines, ..*self }
+    }
+
+    pub fn texts(&self) -> Vec<&str> {
+        self.lines.iter().map(|line| line.text.as_str()).collect()
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut text = String::from(if self.bom { BOM } else { "" });
+        for (number, line) in (1..).zip(&self.lines) {
+            text.push_str(&line.text);
+            if number < self.lines.len() || self.final_newline {
+                text.push_str(if line.end.is_empty() {
+                    self.usual_end
+                } else {
+                    line.end
+                });
+            }
+        }
+        text.into_bytes()
+    }
+}

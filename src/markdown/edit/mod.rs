@@ -1,0 +1,5 @@
+//! Edits a file by splicing lines, so that every other byte survives.
+
+pub mod document;
+pub mod placement;
+pub mod unified;

@@ -1,0 +1,242 @@
+//! Gathers what a session should start with, most urgent first.
+
+use std::cmp::Reverse;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::hit::{self, Hit};
+use super::tokens;
+use crate::check::finding::shown;
+use crate::check::rules::memories::lifecycle::Ageing;
+use crate::check::{self, Finding, Policy, Report, Verdict, secret};
+use crate::clock::Clock;
+use crate::error::Result;
+use crate::ledger::change::Op;
+use crate::ledger::proposals::{self, Proposal};
+use crate::markdown::date::{self, DateValue};
+use crate::memory::write::disputes::{self, Listed};
+use crate::vault::memories::Memories;
+use crate::vault::memories::note::Status;
+use crate::vault::profile::layout::Role;
+use crate::vault::settings::Class;
+use crate::vault::{Vault, path};
+
+/// Of findings, proposals and conflicts, so that none of them crowds out the facts.
+const MOST_OF_A_KIND: usize = 5;
+const MOST_FACTS: usize = 200;
+const MOST_LINES: usize = 100;
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Briefing {
+    pub health: Health,
+    /// The first that are more than advice.
+    pub findings: Vec<Finding>,
+    pub pending: Vec<Waiting>,
+    pub conflicts: Vec<Listed>,
+    pub canonical: Vec<Hit>,
+    pub daily: Option<Daily>,
+    pub estimated_tokens: usize,
+    pub truncated: bool,
+    /// How many items and lines were left out.
+    pub omitted: usize,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Health {
+    /// Of the main file and the memories. `check` judges the links and the other notes too.
+    pub verdict: Verdict,
+    pub entries: usize,
+    pub memories: usize,
+    /// How many proposals wait, and how many conflicts are open.
+    pub pending: usize,
+    pub conflicts: usize,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Waiting {
+    pub id: String,
+    pub op: Op,
+    pub path: String,
+    pub reason: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Daily {
+    pub path: String,
+    /// Its end, if not all of it fits.
+    pub content: String,
+}
+
+pub fn of(vault: &Vault, clock: &Clock) -> Result<Briefing> {
+    let survey = check::survey_memory(vault, &Policy::of(vault)?, clock.today());
+    let report = Report::new(vault, survey)?;
+    let (pending, conflicts) = (pending(vault), disputes::list(vault));
+    let memories = vault.all_memories();
+    let current: Vec<usize> = (0..memories.all.len())
+        .filter(|index| memories.is_current(*index))
+        .collect();
+    let health = Health {
+        verdict: report.verdict,
+        entries: report.entries,
+        memories: current.len(),
+        pending: pending.len(),
+        conflicts: conflicts.len(),
+    };
+    let gating = report
+        .findings
+        .into_iter()
+        .filter(|finding| finding.class != Class::Advice);
+    let findings = gating.map(|finding| Finding {
+        related: Vec::new(),
+        ..finding
+    });
+    let mut omitted = 0;
+    let canonical = at_most(MOST_FACTS, canonical(&memories, current), &mut omitted);
+    Ok(Briefing {
+        health,
+        findings: at_most(MOST_OF_A_KIND, findings.collect(), &mut omitted),
+        pending: at_most(MOST_OF_A_KIND, pending, &mut omitted),
+        conflicts: at_most(MOST_OF_A_KIND, conflicts, &mut omitted),
+        canonical: hits(vault, &memories, &canonical, Ageing::of(vault, clock)?),
+        daily: last_daily(vault, clock, &mut omitted),
+        estimated_tokens: 0,
+        truncated: omitted > 0,
+        omitted,
+    })
+}
+
+fn at_most<T>(most: usize, mut items: Vec<T>, omitted: &mut usize) -> Vec<T> {
+    *omitted += items.len().saturating_sub(most);
+    items.truncate(most);
+    items
+}
+
+/// Newest first.
+fn canonical(memories: &Memories, mut current: Vec<usize>) -> Vec<usize> {
+    current.retain(|index| memories.all[*index].status == Status::Canonical);
+    current.sort_unstable_by_key(|index| (Reverse(memories.all[*index].created), *index));
+    current
+}
+
+fn hits(vault: &Vault, memories: &Memories, indices: &[usize], ageing: Ageing) -> Vec<Hit> {
+    if indices.is_empty() {
+        return Vec::new();
+    }
+    let contests = hit::contests(vault);
+    let hit = |index: &usize| Hit::of_memory(memories, *index, ageing).among(&contests);
+    indices.iter().map(hit).collect()
+}
+
+fn pending(vault: &Vault) -> Vec<Waiting> {
+    let read = |id: &String| waiting(vault, Proposal::read(&*vault.source, id).ok()?);
+    proposals::oldest_first(vault)
+        .iter()
+        .filter_map(read)
+        .collect()
+}
+
+/// None for a proposal that touches the excluded zone.
+fn waiting(vault: &Vault, proposal: Proposal) -> Option<Waiting> {
+    let edits = &proposal.change.edits;
+    let is_hidden = |file: &str| vault.zones.excludes(file) && !file.starts_with(".ledger/");
+    (!edits.iter().any(|edit| is_hidden(&edit.path))).then(|| Waiting {
+        path: edits
+            .first()
+            .map(|edit| edit.path.clone())
+            .unwrap_or_default(),
+        op: proposal.change.op,
+        reason: shown(&proposal.request.reason),
+        id: proposal.id.clone(),
+    })
+}
+
+fn last_daily(vault: &Vault, clock: &Clock, omitted: &mut usize) -> Option<Daily> {
+    let day = |file: &str| match date::leading(path::name(file))?.value {
+        DateValue::Valid(day)
+            if day <= clock.today() && vault.layout.role(file) == Some(Role::Daily) =>
+        {
+            Some(day)
+        }
+        _ => None,
+    };
+    let (_, path) = vault
+        .guarded_files()
+        .into_iter()
+        .filter_map(|file| Some((day(&file)?, file)))
+        .max()?;
+    let note = vault.note(&path).ok()?;
+    let masked = secret::redacted(&note.text[note.body..]);
+    let lines: Vec<&str> = masked
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .collect();
+    let skipped = lines.len().saturating_sub(MOST_LINES);
+    *omitted += skipped;
+    Some(Daily {
+        path,
+        content: lines[skipped..].join("\n"),
+    })
+}
+
+impl Briefing {
+    /// How many things it could do without.
+    pub fn items(&self) -> usize {
+        let lines = self
+            .daily
+            .as_ref()
+            .map_or(0, |daily| daily.content.lines().count());
+        self.findings.len()
+            + self.pending.len()
+            + self.conflicts.len()
+            + self.canonical.len()
+            + lines
+    }
+
+    /// With no fact, and no line of the daily note, longer than `longest` tokens.
+    pub fn within(mut self, longest: usize) -> Briefing {
+        self.canonical = self
+            .canonical
+            .iter()
+            .map(|hit| hit.within(longest))
+            .collect();
+        let shorten = |line: &str| match tokens::start(line, longest) {
+            start if start.len() < line.len() => format!("{start}…"),
+            whole => whole.to_owned(),
+        };
+        if let Some(daily) = &mut self.daily {
+            let lines: Vec<String> = daily.content.lines().map(shorten).collect();
+            daily.content = lines.join("\n");
+        }
+        self
+    }
+
+    /// With only the `count` most urgent of them.
+    pub fn first(&self, count: usize) -> Briefing {
+        fn take<T: Clone>(items: &[T], left: &mut usize) -> Vec<T> {
+            let taken = items.len().min(*left);
+            *left -= taken;
+            items[..taken].to_vec()
+        }
+        let mut left = count;
+        let omitted = self.omitted + self.items().saturating_sub(count);
+        Briefing {
+            health: self.health.clone(),
+            findings: take(&self.findings, &mut left),
+            pending: take(&self.pending, &mut left),
+            conflicts: take(&self.conflicts, &mut left),
+            canonical: take(&self.canonical, &mut left),
+            daily: self.daily.as_ref().filter(|_| left > 0).map(|daily| {
+                let lines: Vec<&str> = daily.content.lines().collect();
+                Daily {
+                    path: daily.path.clone(),
+                    content: lines[lines.len().saturating_sub(left)..].join("\n"),
+                }
+            }),
+            estimated_tokens: 0,
+            truncated: omitted > 0,
+            omitted,
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The three things that can be recalled, behind one face: entries, memories and passages.
+
+use jiff::Timestamp;
+use jiff::civil::{Date, Time};
+use jiff::tz::TimeZone;
+
+use super::passages::Passage;
+use crate::check::rules::facts::dates;
+use crate::markdown::entry::Entry;
+use crate::vault::memories::note::{MemoryNote, Status};
+
+/// Where other systems' notes say what they are about.
+const DESCRIBING_KEYS: [&str; 3] = ["title", "name", "description"];
+
+#[derive(Clone, Copy)]
+pub enum Candidate<'a> {
+    /// With its file.
+    Entry(&'a str, &'a Entry),
+    /// With its index among all memories.
+    Memory(usize, &'a MemoryNote),
+    Passage(&'a Passage),
+}
+
+impl<'a> Candidate<'a> {
+    /// All that a query may find it by.
+    pub fn words(self) -> String {
+        match self {
+            Candidate::Entry(_, entry) => [self.entity().unwrap_or(""), &entry.text].join("\n"),
+            Candidate::Memory(_, memory) if memory.status == Status::Forgotten => String::new(),
+            Candidate::Memory(_, memory) => {
+                // Our own ids all start alike, and are looked up whole instead.
+                let id = memory.id.iter().filter(|_| !memory.is_own());
+                let labels = id.chain(&memory.entity).chain(&memory.tags);
+                let mut words: Vec<&str> = labels.map(String::as_str).collect();
+                if !memory.is_own() {
+                    words.extend(
+                        DESCRIBING_KEYS
+                            .iter()
+                            .flat_map(|key| memory.note.values(key)),
+                    );
+                }
+                words.push(memory.content());
+                words.join("\n")
+            }
+            Candidate::Passage(passage) => [passage.subject.as_str(), &passage.text].join("\n"),
+        }
+    }
+
+    pub fn path(self) -> &'a str {
+        match self {
+            Candidate::Entry(path, _) => path,
+            Candidate::Memory(_, memory) => &memory.path,
+            Candidate::Passage(passage) => &passage.path,
+        }
+    }
+
+    pub fn entity(self) -> Option<&'a str> {
+        match self {
+            Candidate::Entry(_, entry) => entry.section.subject.as_deref(),
+            Candidate::Memory(_, memory) => memory.entity.as_deref(),
+            Candidate::Passage(_) => None,
+        }
+    }
+
+    /// A memory's are in its frontmatter; any other text has them as `#words`.
+    pub fn tags(self) -> Vec<&'a str> {
+        let text = match self {
+            Candidate::Memory(_, memory) => {
+                return memory.tags.iter().map(String::as_str).collect();
+            }
+            Candidate::Entry(_, entry) => &entry.text,
+            Candidate::Passage(passage) => &passage.text,
+        };
+        let marked = text.split_whitespace().filter(|word| word.starts_with('#'));
+        marked
+            .map(|tag| tag.trim_end_matches(|c: char| !c.is_alphanumeric()))
+            .collect()
+    }
+
+    /// The day on which it was learned.
+    pub fn day(self, today: Date) -> Option<Date> {
+        match self {
+            Candidate::Entry(_, entry) => dates::learned(entry, today),
+            Candidate::Memory(_, memory) => memory.created.map(day_of),
+            Candidate::Passage(passage) => passage.day,
+        }
+    }
+
+    /// The latest time at which it may have been learned: only a memory knows the hour.
+    pub fn learned_by(self, today: Date) -> Option<Timestamp> {
+        if let Candidate::Memory(_, memory) = self {
+            return memory.created;
+        }
+        let end = self.day(today)?.to_datetime(Time::MAX);
+        Some(end.to_zoned_datetime(TimeZone::UTC).ok()?.timestamp())
+    }
+
+    /// Less is more.
+    pub fn authority(self) -> Status {
+        match self {
+            Candidate::Memory(_, memory) => memory.status,
+            Candidate::Entry(..) => Status::Working,
+            Candidate::Passage(_) => Status::Scratch,
+        }
+    }
+}
+
+pub fn day_of(time: Timestamp) -> Date {
+    time.to_zoned_datetime(TimeZone::UTC).date()
+}

@@ -1,0 +1,11 @@
+//! Answers questions about memory: recall, search, reading and the briefing.
+
+pub mod brief;
+pub mod browse;
+mod candidate;
+pub mod hit;
+mod passages;
+pub mod read;
+pub mod recall;
+pub mod search;
+pub mod tokens;

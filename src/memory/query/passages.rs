@@ -1,0 +1,101 @@
+//! Cuts the notes that are neither the main file nor memories into passages, for `recall`.
+
+use jiff::civil::Date;
+
+use crate::check::secret;
+use crate::markdown::date::{self, DateValue};
+use crate::markdown::{Note, entry};
+use crate::parallel;
+use crate::vault::files::walk::{self, State};
+use crate::vault::memories::Memories;
+use crate::vault::profile::Topics;
+use crate::vault::profile::layout::Role;
+use crate::vault::{Vault, path};
+
+/// One paragraph, list item or block.
+pub struct Passage {
+    pub path: String,
+    pub line: usize,
+    pub text: String,
+    /// Its note's name, and the heading above it.
+    pub subject: String,
+    pub day: Option<Date>,
+    pub archived: bool,
+}
+
+/// The passages of the topic files, or with `everywhere` of all notes.
+pub fn of(vault: &Vault, memories: &Memories, everywhere: bool, today: Date) -> Vec<Passage> {
+    let layout = &vault.layout;
+    let mut files = match (everywhere, layout.profile.topics) {
+        (true, _) => all_notes(vault),
+        (false, Topics::None) => Vec::new(),
+        (false, _) => vault.guarded_files(),
+    };
+    files.retain(|file| match layout.role(file) {
+        _ if memories.index(file).is_some() || vault.settings.ignore.covers(file) => false,
+        Some(Role::Main | Role::Note) => false,
+        role => everywhere || role == Some(Role::Topic),
+    });
+    let read = |file: &String| match vault.note(file) {
+        Ok(note) => cut(file, &note, layout.role(file) == Some(Role::Archive), today),
+        Err(_) => Vec::new(),
+    };
+    parallel::map(&files, 32, read)
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn all_notes(vault: &Vault) -> Vec<String> {
+    let files = walk::walk(&*vault.source, &vault.zones, "", vault.layout.folder());
+    files
+        .into_iter()
+        .filter(|file| file.state == State::Readable && path::is_note(&file.path))
+        .map(|file| file.path)
+        .collect()
+}
+
+fn cut(file: &str, note: &Note, archived: bool, today: Date) -> Vec<Passage> {
+    let name = path::stem(path::name(file)).unwrap_or(file);
+    let named_day = date::leading(name).map(|spelled| spelled.value);
+    // A private key spans lines, and a part of it is no longer known for one.
+    let masked = secret::redacted(&note.text[note.body..]);
+    let first_line = note.text[..note.body].matches('\n').count() + 1;
+    let mut passages: Vec<Passage> = Vec::new();
+    let (mut heading, mut open) = ("", false);
+    for (line, text) in (first_line..).zip(masked.lines()) {
+        let was_open = std::mem::replace(&mut open, false);
+        if let Some(title) = title_of(text) {
+            heading = title;
+            continue;
+        }
+        if !text.contains(char::is_alphanumeric) {
+            continue;
+        }
+        open = true;
+        let starts_item = !text.starts_with([' ', '\t']) && entry::after_bullet(text).is_some();
+        if let Some(last) = passages.last_mut().filter(|_| was_open && !starts_item) {
+            last.text.extend(["\n", text]);
+            continue;
+        }
+        let (stamp, text) = entry::read(text, true);
+        passages.push(Passage {
+            path: file.to_owned(),
+            line,
+            text,
+            subject: format!("{name}\n{heading}"),
+            day: match stamp.map(|stamp| stamp.value).or(named_day) {
+                Some(DateValue::Valid(day)) if day <= today => Some(day),
+                _ => None,
+            },
+            archived,
+        });
+    }
+    passages
+}
+
+fn title_of(line: &str) -> Option<&str> {
+    line.strip_prefix('#')?
+        .trim_start_matches('#')
+        .strip_prefix(' ')
+}

@@ -1,0 +1,249 @@
+//! Finds and ranks what the memory holds about a query. Filters come first, then the ranking.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+
+use super::candidate::{Candidate, day_of};
+use super::hit::{self, Contests, Hit};
+use super::passages::{self, Passage};
+use crate::check::rules::memories::lifecycle::Ageing;
+use crate::facts::Query;
+use crate::parallel;
+use crate::vault::Vault;
+use crate::vault::memories::Memories;
+use crate::vault::memories::note::{MemoryNote, Status};
+use crate::vault::memories::other_systems::Search;
+use crate::vault::memories::statements::entity_key;
+
+/// What was written down together is mostly about one thing. So a text gains these shares of the
+/// best score of its day, and of the better of its two neighbours on that day.
+const DAY_SHARE: f64 = 0.4;
+const NEIGHBOUR_SHARE: f64 = 0.15;
+
+#[derive(Default)]
+pub struct Filter<'a> {
+    pub entity: Option<&'a str>,
+    /// It must have all of these.
+    pub tags: &'a [String],
+    pub status: Option<Status>,
+    pub kind: Option<&'a str>,
+    pub since: Option<Timestamp>,
+    pub valid_at: Option<Date>,
+    /// Whether every note counts, and not only memory.
+    pub notes: bool,
+}
+
+pub struct Recalled {
+    /// The first that were asked for, best first.
+    pub hits: Vec<Hit>,
+    /// How many there are in all.
+    pub total: usize,
+}
+
+/// With no query, what has most authority comes first, and then what is newest.
+pub fn recall(
+    vault: &Vault,
+    query: Option<&str>,
+    filter: &Filter,
+    ageing: Ageing,
+    most: usize,
+) -> Recalled {
+    let today = day_of(ageing.now);
+    let search = if filter.notes {
+        Search::Everywhere
+    } else {
+        Search::Quick
+    };
+    let memories = vault.memories_found_by(search);
+    let passages = passages::of(vault, &memories, filter.notes, today);
+    let mut candidates = candidates(vault, &memories, &passages);
+    candidates.retain(|candidate| filter.admits(*candidate, &memories, today));
+    let scores = match query {
+        Some(query) => scores(query, &candidates, today),
+        None => vec![1.0; candidates.len()],
+    };
+    let ranked = ranked(&candidates, scores, &memories, today);
+    let shown = &ranked[..most.min(ranked.len())];
+    let contests = match shown {
+        [] => Contests::new(),
+        _ => hit::contests(vault),
+    };
+    let hit = |candidate: &Candidate| match *candidate {
+        Candidate::Entry(path, entry) => Hit::of_entry(path, entry, today).among(&contests),
+        Candidate::Memory(index, _) => Hit::of_memory(&memories, index, ageing).among(&contests),
+        Candidate::Passage(passage) => Hit::of_passage(passage),
+    };
+    Recalled {
+        hits: shown.iter().map(hit).collect(),
+        total: ranked.len(),
+    }
+}
+
+fn candidates<'a>(
+    vault: &'a Vault,
+    memories: &'a Memories,
+    passages: &'a [Passage],
+) -> Vec<Candidate<'a>> {
+    let mut all = Vec::new();
+    if let (Some(path), Some(main)) = (&vault.layout.main, &vault.layout.content) {
+        all.extend(
+            main.entries
+                .iter()
+                .map(|entry| Candidate::Entry(path, entry)),
+        );
+    }
+    let notes = memories.all.iter().enumerate();
+    all.extend(notes.map(|(index, memory)| Candidate::Memory(index, memory)));
+    all.extend(passages.iter().map(Candidate::Passage));
+    all
+}
+
+fn scores(query: &str, candidates: &[Candidate], today: Date) -> Vec<f64> {
+    let named: HashSet<&str> = query.split_whitespace().collect();
+    let query = Query::new(query);
+    let tally = |candidate: &Candidate| query.tally(&candidate.words(), candidate.day(today));
+    let own = query.scores(&parallel::map(candidates, 128, tally));
+    let days = candidates.chunk_by(|a, b| {
+        a.path() == b.path() && a.day(today).is_some_and(|day| b.day(today) == Some(day))
+    });
+    let mut scores = Vec::with_capacity(own.len());
+    for day in days {
+        let start = scores.len();
+        scores.extend(in_company(&own[start..start + day.len()]));
+    }
+    for (candidate, score) in candidates.iter().zip(&mut scores) {
+        if let Candidate::Memory(_, memory) = candidate
+            && memory.id.as_deref().is_some_and(|id| named.contains(id))
+        {
+            *score = f64::MAX;
+        }
+    }
+    scores
+}
+
+/// The scores of one day's texts, in order. Company never finds what the query did not.
+fn in_company(own: &[f64]) -> impl Iterator<Item = f64> {
+    let best = own.iter().copied().fold(0.0, f64::max);
+    let at = |index: Option<usize>| index.and_then(|index| own.get(index)).map_or(0.0, |s| *s);
+    own.iter().enumerate().map(move |(index, score)| {
+        let neighbour = at(index.checked_sub(1)).max(at(Some(index + 1)));
+        match *score > 0.0 {
+            true => score + DAY_SHARE * best + NEIGHBOUR_SHARE * neighbour,
+            false => 0.0,
+        }
+    })
+}
+
+/// Those that were found, best first, with all that no longer holds at the end.
+fn ranked<'a>(
+    candidates: &[Candidate<'a>],
+    scores: Vec<f64>,
+    memories: &Memories,
+    today: Date,
+) -> Vec<Candidate<'a>> {
+    let mut scored: Vec<(Candidate, f64)> = candidates.iter().copied().zip(scores).collect();
+    let generations = generations(memories);
+    pass_to_successors(&mut scored, memories, &generations);
+    scored.retain(|(_, score)| *score > 0.0);
+    scored.sort_by_cached_key(|&(candidate, score)| {
+        let generation = match candidate {
+            Candidate::Memory(index, _) => generations[index],
+            _ => 0,
+        };
+        // Positive numbers sort as their bits do.
+        let (score, time) = (score.to_bits(), candidate.learned_by(today));
+        (
+            generation,
+            Reverse(score),
+            candidate.authority(),
+            Reverse(time),
+        )
+    });
+    scored.into_iter().map(|(candidate, _)| candidate).collect()
+}
+
+/// Zero for a memory that holds, and for any other one more than its successor has.
+fn generations(memories: &Memories) -> Vec<usize> {
+    let mut known: Vec<Option<usize>> = vec![None; memories.all.len()];
+    for first in 0..known.len() {
+        let line = [first]
+            .into_iter()
+            .chain(memories.line_of_succession(first));
+        let unknown: Vec<usize> = line.take_while(|index| known[*index].is_none()).collect();
+        for index in unknown.into_iter().rev() {
+            let of_successor = memories.successor(index).and_then(|next| known[next]);
+            let ended = usize::from(!memories.is_current(index));
+            known[index] = Some(of_successor.unwrap_or(0) + ended);
+        }
+    }
+    known.into_iter().flatten().collect()
+}
+
+/// Whoever finds a superseded memory needs to see what holds instead.
+fn pass_to_successors(scored: &mut [(Candidate, f64)], memories: &Memories, generations: &[usize]) {
+    let mut passed = vec![0.0_f64; memories.all.len()];
+    for (candidate, score) in scored.iter() {
+        if let Candidate::Memory(index, _) = candidate {
+            passed[*index] = *score;
+        }
+    }
+    let mut oldest_first: Vec<usize> = (0..passed.len()).collect();
+    oldest_first.sort_unstable_by_key(|index| Reverse(generations[*index]));
+    for index in oldest_first {
+        if let Some(next) = memories.successor(index) {
+            passed[next] = passed[next].max(passed[index]);
+        }
+    }
+    for (candidate, score) in scored {
+        if let Candidate::Memory(index, _) = candidate
+            && memories.is_current(*index)
+        {
+            *score = passed[*index];
+        }
+    }
+}
+
+impl Filter<'_> {
+    fn admits(&self, candidate: Candidate, memories: &Memories, today: Date) -> bool {
+        let is_entity = |wanted| candidate.entity().map(entity_key) == Some(entity_key(wanted));
+        let tag_key = |tag: &str| entity_key(tag.trim_start_matches('#'));
+        let has_tag = |wanted: &String| {
+            candidate
+                .tags()
+                .into_iter()
+                // As in Obsidian, `#sport/run` is a `#sport` too.
+                .any(|tag| (tag_key(tag) + "/").starts_with(&(tag_key(wanted) + "/")))
+        };
+        let is_recent = |since| {
+            candidate
+                .learned_by(today)
+                .is_some_and(|time| time >= since)
+        };
+        let has_status = match candidate {
+            Candidate::Memory(index, memory) => {
+                self.admits_memory(memory, memories.successor(index).is_some())
+            }
+            _ => self.status.is_none() && self.kind.is_none(),
+        };
+        has_status
+            && self.entity.is_none_or(is_entity)
+            && self.tags.iter().all(has_tag)
+            && self.since.is_none_or(is_recent)
+    }
+
+    fn admits_memory(&self, memory: &MemoryNote, has_successor: bool) -> bool {
+        let has_status = match (self.status, memory.status) {
+            (Some(wanted), status) => status == wanted,
+            // What was retired with nothing in its place has nothing more to say.
+            (None, Status::Retired) => has_successor || !memory.is_own(),
+            (None, status) => status.is_live(),
+        };
+        let is_kind = |wanted| memory.kind.as_deref().map(entity_key) == Some(entity_key(wanted));
+        has_status
+            && self.kind.is_none_or(is_kind)
+            && self.valid_at.is_none_or(|day| memory.is_valid_on(day))
+    }
+}

@@ -1,0 +1,151 @@
+//! Finds the lines that hold a literal text, in any letter case and any script.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
+use crate::check::secret;
+use crate::markdown::text;
+use crate::parallel;
+use crate::vault::files::reachable;
+use crate::vault::files::walk::{File, State};
+use crate::vault::profile::layout::NOTE_FOLDERS;
+use crate::vault::{Vault, path};
+
+const SNIPPET_CHARS: usize = 200;
+/// Attachments, which are large and would be read only to find that they are no text.
+const NOT_TEXT: [&str; 22] = [
+    "png", "jpg", "jpeg", "gif", "webp", "avif", "heic", "bmp", "pdf", "epub", "mp3", "m4a", "wav",
+    "ogg", "flac", "mp4", "mov", "mkv", "webm", "zip", "docx", "xlsx",
+];
+
+#[derive(Serialize, JsonSchema)]
+pub struct Match {
+    pub path: String,
+    pub line: usize,
+    /// The line, or the part of a long one around the text.
+    pub snippet: String,
+}
+
+/// The `wanted` ones of all matching lines, by path and line, and how many come after them.
+pub fn search(vault: &Vault, text: &str, wanted: Range<usize>) -> (Vec<Match>, usize) {
+    let needle = Needle(fold(text));
+    let mut files = reachable::files(vault);
+    files.retain(is_searched);
+    // Counting first keeps memory small where nearly every line matches.
+    let counts = parallel::map(&files, 64, |file| {
+        needle
+            .text_of(vault, file)
+            .map_or(0, |text| needle.lines(&text).count())
+    });
+    let (mut matches, mut before) = (Vec::new(), 0);
+    for (file, count) in files.iter().zip(counts) {
+        let (start, end) = (wanted.start.max(before), wanted.end.min(before + count));
+        if start < end
+            && let Some(text) = needle.text_of(vault, file)
+        {
+            let found = needle.lines(&text).take(end - before).skip(start - before);
+            matches.extend(found.map(|(line, text)| Match {
+                path: file.path.clone(),
+                line,
+                snippet: needle.snippet(&text),
+            }));
+        }
+        before += count;
+    }
+    (matches, before.saturating_sub(wanted.end))
+}
+
+fn is_searched(file: &File) -> bool {
+    let [_, forgotten] = NOTE_FOLDERS;
+    let ending = file.path.rsplit('.').next().unwrap_or("");
+    file.state == State::Readable
+        && path::below(&file.path, forgotten).is_none()
+        && !NOT_TEXT
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(ending))
+}
+
+/// What is sought, folded.
+struct Needle(String);
+
+impl Needle {
+    /// A file's text, if the needle is anywhere in it.
+    fn text_of(&self, vault: &Vault, file: &File) -> Option<String> {
+        let bytes = vault.source.read(&file.path).ok()?;
+        let is_text = || !bytes.contains(&0) && str::from_utf8(&bytes).is_ok();
+        let text = (path::is_note(&file.path) || is_text()).then(|| text::decode(bytes).0)?;
+        // A private key is the one secret that its own line does not give away.
+        self.is_in(&text)
+            .then(|| match text.contains("-----BEGIN ") {
+                true => secret::redacted(&text).into_owned(),
+                false => text,
+            })
+    }
+
+    /// Matches within a secret do not count, or a key could be guessed letter by letter.
+    fn lines<'a>(&self, text: &'a str) -> impl Iterator<Item = (usize, Cow<'a, str>)> {
+        let lines = (1..).zip(text.lines()).filter(|(_, line)| self.is_in(line));
+        lines
+            .map(|(number, line)| (number, masked(line)))
+            .filter(|(_, line)| matches!(line, Cow::Borrowed(_)) || self.is_in(line))
+    }
+
+    fn is_in(&self, text: &str) -> bool {
+        // Only Turkish has other letters that fold to plain ones.
+        match self.0.is_ascii() && (text.is_ascii() || !text.contains(['İ', 'ı'])) {
+            true => text.to_ascii_lowercase().contains(&self.0),
+            false => fold(text).contains(&self.0),
+        }
+    }
+
+    fn snippet(&self, line: &str) -> String {
+        let line = line.trim();
+        let chars: Vec<char> = line.nfc().collect();
+        if chars.len() <= SNIPPET_CHARS {
+            return line.to_owned();
+        }
+        let folded = fold(line);
+        let at = folded.split(&self.0).next().unwrap_or("").chars().count();
+        let lead = SNIPPET_CHARS.saturating_sub(self.0.chars().count()) / 2;
+        let start = at.saturating_sub(lead).min(chars.len() - SNIPPET_CHARS);
+        let end = start + SNIPPET_CHARS;
+        let is_cut = |at| (at == start && start > 0) || (at + 1 == end && end < chars.len());
+        let window = chars.iter().enumerate().take(end).skip(start);
+        window
+            .map(|(at, c)| if is_cut(at) { '…' } else { *c })
+            .collect()
+    }
+}
+
+/// Looking for keys is slow, and most lines have no word that is long enough to be one.
+fn masked(line: &str) -> Cow<'_, str> {
+    const SHORTEST_KEY: usize = 16;
+    let mut run = 0;
+    let has_long_word = line.bytes().any(|byte| {
+        run = (run + 1) * usize::from(byte != b' ');
+        run >= SHORTEST_KEY
+    });
+    match has_long_word {
+        true => secret::redacted(line),
+        false => line.into(),
+    }
+}
+
+/// NFC in lower case, one character for each, so that a place in it is a place in the text.
+fn fold(text: &str) -> String {
+    let lower = |c: char| match c {
+        _ if c.is_ascii() => c.to_ascii_lowercase(),
+        'ς' => 'σ',
+        'ı' => 'i',
+        _ => c.to_lowercase().next().unwrap_or(c),
+    };
+    match text {
+        _ if text.is_ascii() => text.to_ascii_lowercase(),
+        _ if is_nfc_quick(text.chars()) == IsNormalized::Yes => text.chars().map(lower).collect(),
+        _ => text.nfc().map(lower).collect(),
+    }
+}

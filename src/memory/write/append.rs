@@ -1,0 +1,112 @@
+//! Builds the change that appends to a note: a named one, today's, or the inbox's.
+
+use crate::clock::Clock;
+use crate::error::{Code, Error, Result};
+use crate::ledger::change::{Action, Change, Op};
+use crate::vault::files::safe_path::Contained;
+use crate::vault::profile::{DAILY_FOLDER, Dailies, INBOX_FOLDER, ProfileName};
+use crate::vault::settings::daily_format;
+use crate::vault::settings::obsidian::Obsidian;
+use crate::vault::{Vault, path};
+
+/// Where the starter vault keeps its daily template.
+const DAILY_TEMPLATE: &str = "02_Templates/Daily.md";
+
+pub fn to_note(vault: &Vault, given: &str, text: &str) -> Result<Change> {
+    let file = Contained::to_write(vault, given)?;
+    if !path::is_note(&file) {
+        return Err(Error::new(
+            Code::InvalidArgs,
+            format!("`{given}` is not a note"),
+            "give a path that ends in `.md`",
+        ));
+    }
+    Ok(change(&file, text, String::new()))
+}
+
+pub fn to_inbox(text: &str, clock: &Clock) -> Change {
+    change(
+        &format!("{INBOX_FOLDER}/{}.md", clock.today()),
+        text,
+        String::new(),
+    )
+}
+
+pub fn to_daily(vault: &Vault, text: &str, clock: &Clock) -> Result<Change> {
+    let obsidian = Obsidian::read(&*vault.source);
+    let folder = daily_folder(vault)?;
+    let (folder, format) = match obsidian.daily.format_in(folder) {
+        Some(format) => (obsidian.daily.folder.as_deref().unwrap_or(folder), format),
+        None => (folder, daily_format::ISO),
+    };
+    let name = daily_format::spelled(clock.local(), format);
+    let named = obsidian
+        .daily
+        .template
+        .as_ref()
+        .map(|template| format!("{template}.md"));
+    let readable = |file: &str| {
+        vault
+            .source
+            .text(&Contained::to_read(vault, file).ok()?)
+            .ok()?
+    };
+    let start = match named
+        .as_deref()
+        .into_iter()
+        .chain([DAILY_TEMPLATE])
+        .find_map(readable)
+    {
+        Some(template) => filled(&template, path::name(&name), clock),
+        None => format!("# {}\n\n", clock.today()),
+    };
+    Ok(change(&format!("{folder}/{name}.md"), text, start))
+}
+
+/// The profile's daily folder that is in use, or else its first.
+fn daily_folder(vault: &Vault) -> Result<&'static str> {
+    let profile = vault.layout.profile;
+    let mut folders = profile
+        .dailies
+        .iter()
+        .map(|(Dailies::All(folder) | Dailies::Dated(folder))| *folder);
+    let in_use = folders
+        .clone()
+        .find(|folder| vault.source.is_folder(folder));
+    let fallback = (profile.name == ProfileName::Notes).then_some(DAILY_FOLDER);
+    in_use.or(folders.next()).or(fallback).ok_or_else(|| {
+        let message = format!("the profile `{}` has no daily notes", profile.name.as_str());
+        Error::new(
+            Code::NotFound,
+            message,
+            "use `memvet add`, or give `append` a note's path",
+        )
+    })
+}
+
+/// Fills in the placeholders of Obsidian's templates, and leaves any others.
+fn filled(template: &str, title: &str, clock: &Clock) -> String {
+    let mut pieces = template.split("{{");
+    let mut text = pieces.next().unwrap_or("").to_owned();
+    for piece in pieces {
+        let value = piece.split_once("}}").and_then(|(placeholder, rest)| {
+            let (name, format) = placeholder
+                .split_once(':')
+                .map_or((placeholder, None), |(n, f)| (n, Some(f.trim())));
+            let value = match &*name.trim().to_lowercase() {
+                "title" => title.to_owned(),
+                "date" => daily_format::spelled(clock.local(), format.unwrap_or(daily_format::ISO)),
+                "time" => daily_format::spelled(clock.local(), format.unwrap_or("HH:mm")),
+                _ => return None,
+            };
+            Some(value + rest)
+        });
+        text += &value.unwrap_or_else(|| ["{{", piece].concat());
+    }
+    text
+}
+
+fn change(file: &str, text: &str, start: String) -> Change {
+    let text = text.to_owned();
+    Change::of(Op::Append, file, Action::Append { text, start })
+}

@@ -1,0 +1,126 @@
+//! Builds the changes that `propose` files.
+
+use crate::digest;
+use crate::error::{Code, Error, Result};
+use crate::ledger::change::replace::Replacement;
+use crate::ledger::change::{Action, Base, Change, Op, plan};
+use crate::markdown::edit::document::Document;
+use crate::markdown::edit::unified::{self, Patched};
+use crate::vault::Vault;
+use crate::vault::files::safe_path::Contained;
+
+pub fn replace(
+    vault: &Vault,
+    given: &str,
+    hash: Option<&str>,
+    replacements: Vec<Replacement>,
+) -> Result<Change> {
+    let file = Contained::to_write(vault, given)?;
+    let base = base(vault, &file, hash)?;
+    Ok(Change::of(
+        Op::Replace,
+        &file,
+        Action::Replace { base, replacements },
+    ))
+}
+
+pub fn create(vault: &Vault, given: &str, text: &str) -> Result<Change> {
+    let text = text.to_owned();
+    Ok(Change::of(
+        Op::Create,
+        &Contained::to_write(vault, given)?,
+        Action::Create { text },
+    ))
+}
+
+pub fn delete(vault: &Vault, given: &str, hash: Option<&str>) -> Result<Change> {
+    let file = Contained::to_write(vault, given)?;
+    Ok(Change::of(
+        Op::Delete,
+        &file,
+        Action::Delete {
+            base: base(vault, &file, hash)?,
+        },
+    ))
+}
+
+/// What `file` holds now, which must be what the caller read if they give its `hash`.
+pub fn base(vault: &Vault, file: &Contained, hash: Option<&str>) -> Result<Base> {
+    let hash = hash.map(str::to_ascii_lowercase);
+    let is_digest =
+        |hex: &str| hex.len() == 64 && hex.bytes().all(|digit| digit.is_ascii_hexdigit());
+    if hash
+        .as_ref()
+        .is_some_and(|hash| !hash.strip_prefix("sha256:").is_some_and(is_digest))
+    {
+        let hint = "pass the `hash` that `memvet read` gives, whole";
+        return Err(Error::new(
+            Code::MalformedHash,
+            "a hash is `sha256:` and 64 hex digits",
+            hint,
+        ));
+    }
+    let bytes = plan::existing(vault, file)?;
+    match hash {
+        Some(hash) if hash != digest::labelled(&bytes) => Err(plan::stale(file)),
+        _ => Ok(Base::of(&bytes)),
+    }
+}
+
+/// A diff that makes a new file proposes its creation.
+pub fn patch(vault: &Vault, given: &str, hash: Option<&str>, diff: &str) -> Result<Change> {
+    let file = Contained::to_write(vault, given)?;
+    let malformed = |problem: &str| {
+        Error::new(
+            Code::MalformedHash,
+            problem,
+            "give the hash that `read` gave for an edit, and none for a new file",
+        )
+    };
+    match (unified::creates(diff), hash) {
+        (true, Some(_)) => Err(malformed("a file that is to be created has no hash").retriable()),
+        (true, None) => create(
+            vault,
+            given,
+            &String::from_utf8_lossy(&applied(diff, "")?.document.to_bytes()),
+        ),
+        (false, None) => Err(malformed(
+            "a diff needs the hash of the text that it was made against",
+        )),
+        (false, Some(_)) => {
+            base(vault, &file, hash)?;
+            let bytes = plan::existing(vault, &file)?;
+            Ok(Change::of(
+                Op::Replace,
+                &file,
+                patched(vault, &file, plan::text_of(&file, &bytes)?, diff)?,
+            ))
+        }
+    }
+}
+
+/// What `diff` does to the file that holds `text`.
+pub fn patched(vault: &Vault, file: &str, text: &str, diff: &str) -> Result<Action> {
+    let patched = applied(diff, text)?;
+    plan::ensure_patch(vault, file, text.len(), patched.removed)?;
+    Ok(Action::rewrite(
+        Some(text.as_bytes()),
+        patched.document.to_bytes(),
+    ))
+}
+
+fn applied(diff: &str, text: &str) -> Result<Patched> {
+    let refusal = |problem: &str| {
+        let hint = "read the file again, and give a unified diff with exact lines and line numbers";
+        Error::new(Code::SyntaxBreak, format!("the diff {problem}"), hint).retriable()
+    };
+    let patched =
+        unified::apply(diff, &Document::parse(text)).map_err(|problem| refusal(&problem))?;
+    match patched.document.to_bytes() == text.as_bytes() {
+        true => Err(refusal("changes nothing")),
+        false if unified::creates(diff) && !text.is_empty() => {
+            Err(refusal("creates a file that exists"))
+        }
+        false => Ok(patched),
+    }
+}

@@ -1,0 +1,65 @@
+//! What `sweep` forgets, and what it asks a person or an agent to look at again.
+
+use std::collections::HashSet;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::check::rules::memories::lifecycle::{self, Ageing};
+use crate::vault::memories::Memories;
+use crate::vault::memories::note::{self, Status};
+
+#[derive(Serialize, JsonSchema)]
+pub struct Doubt {
+    /// The memory's id, or its path.
+    pub id: String,
+    pub path: String,
+    pub reason: String,
+}
+
+/// The ids of the scratch whose time is up. One that supersedes another stays: forgetting it would
+/// bring back a fact that is known to be outdated.
+pub fn expired(memories: &Memories, ageing: Ageing) -> Vec<String> {
+    let successors: HashSet<usize> = (0..memories.all.len())
+        .filter(|old| memories.all[*old].status != Status::Forgotten)
+        .filter_map(|old| memories.successor(old))
+        .collect();
+    let is_expired = |index: &usize| {
+        let memory = &memories.all[*index];
+        memory.status == Status::Scratch
+            && memory
+                .expiry(ageing.scratch_days)
+                .is_some_and(|expiry| expiry <= ageing.now)
+            && !(successors.contains(index) && memories.is_current(*index))
+    };
+    (0..memories.all.len())
+        .filter(is_expired)
+        .map(|index| memories.all[index].name().to_owned())
+        .collect()
+}
+
+/// The stale memories, and the working ones that nobody has confirmed for `idle_days`.
+pub fn doubts(memories: &Memories, ageing: Ageing, idle_days: i64) -> Vec<Doubt> {
+    let doubt = |index: usize| {
+        let memory = &memories.all[index];
+        let since = memory
+            .confirmed
+            .or(memory.created)
+            .and_then(|time| note::days_after(time, idle_days));
+        let is_idle = memory.is_own()
+            && memory.status == Status::Working
+            && memories.is_current(index)
+            && since.is_some_and(|since| since <= ageing.now);
+        let stale = lifecycle::why_stale(memories, index, ageing)
+            .into_iter()
+            .next();
+        let reason =
+            stale.or(is_idle.then(|| format!("nobody has confirmed it for {idle_days} days")))?;
+        Some(Doubt {
+            id: memory.name().to_owned(),
+            path: memory.path.clone(),
+            reason,
+        })
+    };
+    (0..memories.all.len()).filter_map(doubt).collect()
+}

@@ -1,0 +1,317 @@
+//! Builds the changes that move a memory along: `scratch → working → canonical`, and to its end.
+
+use super::block::{self, scalar};
+use crate::clock::{self, Clock};
+use crate::error::{Code, Error, Result};
+use crate::ledger::change::replace::{self, Replacement};
+use crate::ledger::change::{Action, Base, Change, Edit, Op, plan};
+use crate::vault::memories::MISSING;
+use crate::vault::memories::note::{self, MemoryNote, Status};
+use crate::vault::profile::layout::NOTE_FOLDERS;
+use crate::vault::{Vault, path};
+
+/// One of memvet's own memories, with the exact text that a change to it is built on.
+pub struct Target<'a> {
+    pub memory: &'a MemoryNote,
+    index: usize,
+    vault: &'a Vault,
+    text: String,
+}
+
+impl<'a> Target<'a> {
+    pub fn named(vault: &'a Vault, name: &str) -> Result<Target<'a>> {
+        let memories = vault.memories();
+        let Some(index) = memories.index(name) else {
+            return Err(unknown(vault, name));
+        };
+        let memory = &*memories.all[index];
+        let bytes = vault.source.bytes(&memory.path)?.unwrap_or_default();
+        let text = plan::text_of(&memory.path, &bytes)?.to_owned();
+        Ok(Target {
+            memory,
+            index,
+            vault,
+            text,
+        })
+    }
+
+    /// A memory that another is to name as its source, predecessor or successor.
+    pub fn cited(vault: &'a Vault, name: &str) -> Result<Target<'a>> {
+        let target = Target::named(vault, name)
+            .map_err(|error| Error::new(Code::InvalidSource, error.message, error.hint))?;
+        match target.memory.status {
+            Status::Forgotten => Err(Error::new(
+                Code::InvalidSource,
+                format!("{name} was forgotten"),
+                "cite only what `memvet recall` returns",
+            )),
+            _ => Ok(target),
+        }
+    }
+
+    /// Sets keys of its block.
+    pub fn edit(&self, settings: &[(&str, String)]) -> Result<Edit> {
+        let new = block::with(&self.memory.path, &self.text, settings)?;
+        Ok(Edit::new(
+            &self.memory.path,
+            Action::rewrite(Some(self.text.as_bytes()), new.into()),
+        ))
+    }
+
+    /// Makes a change stale once this memory is no longer as it is now.
+    pub fn unchanged(&self) -> Edit {
+        Edit::new(
+            &self.memory.path,
+            Action::Expect {
+                base: Base::of(self.text.as_bytes()),
+            },
+        )
+    }
+
+    /// Its name and its state, as a memory that is distilled from it records them.
+    pub fn as_source(&self) -> (&'a str, String) {
+        (self.memory.name(), self.vault.memories().state(self.index))
+    }
+
+    fn change(&self, op: Op, edits: Vec<Edit>) -> Change {
+        Change {
+            memory: self.memory.id.clone(),
+            entity: self.memory.entity.clone(),
+            ..Change::new(op, edits)
+        }
+    }
+
+    /// As [`Target::change`], for one that takes back or rewords what the memory says. A person
+    /// who let it replace a canonical memory did so for these words.
+    fn reversal(&self, op: Op, edits: Vec<Edit>) -> Change {
+        let memories = self.vault.memories();
+        let is_replaced = |old: &usize| {
+            memories.all[*old].status == Status::Canonical
+                && memories.successor(*old) == Some(self.index)
+        };
+        let gate = (0..memories.all.len()).find(is_replaced).map(|old| {
+            let (name, old) = (self.memory.name(), memories.all[old].name());
+            format!("{name} stands in for the canonical memory {old}")
+        });
+        Change {
+            gate,
+            ..self.change(op, edits)
+        }
+    }
+
+    fn refuse<T>(&self, action: &str, hint: &str) -> Result<T> {
+        let (name, status) = (self.memory.name(), self.memory.status.name());
+        Err(Error::new(
+            Code::InvalidTransition,
+            format!("{name} is {status}, so it cannot be {action}"),
+            hint.replace("ID", name),
+        ))
+    }
+
+    /// The replacements are made in its content, never in its frontmatter.
+    pub fn revise(&self, replacements: &[Replacement]) -> Result<Change> {
+        if self.memory.status == Status::Forgotten {
+            return self.refuse("revised", "remember the fact anew");
+        }
+        let (head, body) = self.head_and_body();
+        let revised = replace::replace(self.memory.name(), body, replacements)?.text;
+        if revised.trim().is_empty() {
+            return Err(Error::new(
+                Code::SyntaxBreak,
+                "the memory would be left empty",
+                "to get rid of it, use `memvet forget`",
+            ));
+        }
+        // With the whole note as the old text, not even `--rebase` applies it to another.
+        let whole = Replacement {
+            old: self.text.clone(),
+            new: format!("{head}{revised}"),
+            count: 1,
+        };
+        let action = Action::Replace {
+            base: Base::of(self.text.as_bytes()),
+            replacements: vec![whole],
+        };
+        Ok(self.reversal(Op::Revise, vec![Edit::new(&self.memory.path, action)]))
+    }
+
+    /// As [`Target::revise`], by a unified diff against its whole note.
+    pub fn patch(&self, diff: &str) -> Result<Change> {
+        if self.memory.status == Status::Forgotten {
+            return self.refuse("revised", "remember the fact anew");
+        }
+        let action = super::edit::patched(self.vault, &self.memory.path, &self.text, diff)?;
+        Ok(self.reversal(Op::Revise, vec![Edit::new(&self.memory.path, action)]))
+    }
+
+    /// Its text as it is on disk, split after the frontmatter.
+    fn head_and_body(&self) -> (&str, &str) {
+        let note = &self.memory.note;
+        let lines = note.text[..note.body].lines().count();
+        let head = self.text.split_inclusive('\n').take(lines);
+        self.text.split_at(head.map(str::len).sum())
+    }
+
+    pub fn promote(&self, to: Status) -> Result<Change> {
+        match (self.memory.status, to) {
+            _ if self.vault.memories().successor(self.index).is_some() => {
+                self.refuse("promoted once it is superseded", "promote its successor")
+            }
+            (Status::Scratch, Status::Working) | (Status::Working, Status::Canonical) => Ok(self
+                .change(
+                    Op::Promote,
+                    vec![self.edit(&[("status", to.name().to_owned())])?],
+                )),
+            (Status::Scratch, _) => self.refuse(
+                "made canonical",
+                "it must be working first: `memvet promote ID working`",
+            ),
+            _ => self.refuse(
+                &format!("promoted to {}", to.name()),
+                "a memory goes from scratch to working to canonical, a step at a time",
+            ),
+        }
+    }
+
+    pub fn retire(&self, reason: &str, successor: Option<&str>) -> Result<Change> {
+        let successor = successor
+            .map(|name| Target::cited(self.vault, name))
+            .transpose()?;
+        if let Some(next) = &successor {
+            self.ensure_no_cycle(next)?;
+        }
+        let name = successor.as_ref().map(|next| next.memory.name());
+        let own = match (self.memory.status, name) {
+            (Status::Working | Status::Canonical, _) => self.edit(&retirement(reason, name))?,
+            (Status::Retired, Some(name)) => self.edit(&[("superseded_by", scalar(name))])?,
+            (Status::Retired, None) => self.unchanged(),
+            (Status::Forgotten, _) => return self.refuse("retired", "it has ended already"),
+            (Status::Scratch, _) => {
+                return self.refuse(
+                    "retired",
+                    "only what was relied on is retired; use `memvet forget ID`",
+                );
+            }
+        };
+        // Whoever approves it agrees to the successor as it is now.
+        let edits = [own]
+            .into_iter()
+            .chain(successor.iter().map(Target::unchanged));
+        Ok(self.change(Op::Retire, edits.collect()))
+    }
+
+    fn ensure_no_cycle(&self, successor: &Target) -> Result<()> {
+        let mut line = self.vault.memories().line_of_succession(successor.index);
+        if successor.index != self.index && line.all(|at| at != self.index) {
+            return Ok(());
+        }
+        let name = self.memory.name();
+        Err(Error::new(
+            Code::InvalidTransition,
+            format!("{name} would supersede itself: supersession would form a cycle"),
+            "to bring an old fact back, remember it anew with `--supersedes`",
+        ))
+    }
+
+    pub fn forget(&self) -> Result<Change> {
+        if self.memory.status == Status::Forgotten {
+            return Ok(self.change(Op::Forget, vec![self.unchanged()]));
+        }
+        let from = &self.memory.path;
+        let marked = block::with(
+            from,
+            &self.text,
+            &[("status", Status::Forgotten.name().to_owned())],
+        )?;
+        let to = path::join(NOTE_FOLDERS[1], path::name(from));
+        let moves = (to != *from).then(|| {
+            Edit::new(
+                from,
+                Action::Move {
+                    base: Base::of(marked.as_bytes()),
+                    to,
+                },
+            )
+        });
+        let mark = Edit::new(
+            from,
+            Action::rewrite(Some(self.text.as_bytes()), marked.into()),
+        );
+        Ok(self.reversal(Op::Forget, [mark].into_iter().chain(moves).collect()))
+    }
+
+    /// Starts its time to live anew, and takes its sources as they now are.
+    pub fn reconfirm(&self, clock: &Clock) -> Result<Change> {
+        if !self.memory.status.is_live() {
+            return self.refuse("reconfirmed", "remember the fact anew");
+        }
+        let memory = self.memory;
+        if let Some(until) = memory.valid_until.filter(|until| *until <= clock.today()) {
+            let action = format!("reconfirmed past {until}, when its validity ended");
+            return self.refuse(&action, "remember it anew with `--supersedes ID`");
+        }
+        let mut settings = vec![("confirmed", scalar(&clock.iso()))];
+        if memory.expires.is_some() {
+            let expires = memory
+                .ttl_days
+                .and_then(|days| note::days_after(clock.now(), days));
+            settings.push((
+                "expires",
+                expires.map_or("null".to_owned(), |time| scalar(&clock::iso(time))),
+            ));
+        }
+        let memories = self.vault.memories();
+        let state = |name: &'a String| match memories.index(name) {
+            Some(source) => (name.as_str(), memories.state(source)),
+            None => (name.as_str(), MISSING.to_owned()),
+        };
+        let states: Vec<(&str, String)> = memory.sources.iter().map(state).collect();
+        settings.extend((!states.is_empty()).then(|| ("derivation", block::derivation(&states))));
+        Ok(self.change(Op::Reconfirm, vec![self.edit(&settings)?]))
+    }
+}
+
+/// The keys that retire a memory.
+pub fn retirement(reason: &str, successor: Option<&str>) -> Vec<(&'static str, String)> {
+    let always = [
+        ("status", Status::Retired.name().to_owned()),
+        ("retired_reason", scalar(reason)),
+    ];
+    always
+        .into_iter()
+        .chain(successor.map(|id| ("superseded_by", scalar(id))))
+        .collect()
+}
+
+fn unknown(vault: &Vault, name: &str) -> Error {
+    let invalid = vault
+        .memories()
+        .invalid
+        .iter()
+        .find(|(file, _)| path::stem(path::name(file)) == Some(name));
+    if let Some((file, problem)) = invalid {
+        return Error::new(
+            Code::SyntaxBreak,
+            format!("{file} is no valid memory: {problem}"),
+            "see `memvet explain bad-provenance`",
+        );
+    }
+    match vault.all_memories().at(name) {
+        Some(foreign) => {
+            let message = format!(
+                "{name} is a note of {}, whose lifecycle memvet does not change",
+                foreign.format.system
+            );
+            Error::new(
+                Code::InvalidTransition,
+                message,
+                "edit it with `memvet propose`, or in that system",
+            )
+        }
+        None => Error::new(
+            Code::NotFound,
+            format!("there is no memory `{name}`"),
+            "`memvet recall` lists the memories with their ids",
+        ),
+    }
+}

@@ -1,0 +1,155 @@
+//! Builds the change that moves a file, and keeps every link leading where it led.
+
+use super::edit;
+use crate::check::finding::shown;
+use crate::error::{Code, Error, Result};
+use crate::ledger::change::{Action, Change, Edit, Op, link_edits, plan};
+use crate::markdown::Note;
+use crate::markdown::edit::document::Document;
+use crate::markdown::link::{self, Link, Syntax};
+use crate::parallel;
+use crate::vault::files::overlay::Overlay;
+use crate::vault::files::safe_path::Contained;
+use crate::vault::files::walk::State;
+use crate::vault::links::resolve::Resolver;
+use crate::vault::links::rewrite::{self, Splice};
+use crate::vault::{Vault, path};
+
+pub fn build(vault: &Vault, from: &str, to: &str, hash: Option<&str>) -> Result<Change> {
+    let from = Contained::to_write(vault, from)?;
+    let base = edit::base(vault, &from, hash)?;
+    let to = destination(vault, &from, to)?;
+    let mut edits = vec![Edit::new(
+        &from,
+        Action::Move {
+            base,
+            to: to.to_string(),
+        },
+    )];
+    // The plan refuses a place that is taken.
+    if vault.source.kind(&to).is_none() {
+        let bytes = Some(plan::existing(vault, &from)?);
+        let files = [
+            (from.to_string(), None.into()),
+            (to.to_string(), bytes.into()),
+        ];
+        let moved = vault.with_source(Overlay::shared(&vault.source, files));
+        let (before, after) = parallel::both(|| Resolver::new(vault), || Resolver::new(&moved));
+        edits.extend(
+            Move {
+                before,
+                after,
+                from: &from,
+                to: &to,
+            }
+            .edits()?,
+        );
+    }
+    Ok(Change::new(Op::Move, edits))
+}
+
+/// As with `mv`, a folder means the same name in there.
+fn destination(vault: &Vault, from: &str, given: &str) -> Result<Contained> {
+    let is_folder = given.ends_with('/')
+        || Contained::to_read(vault, given)
+            .is_ok_and(|to| to.is_empty() || vault.source.is_folder(&to));
+    let to = match is_folder {
+        true => Contained::to_write(vault, &path::join(given, path::name(from)))?,
+        false => Contained::to_write(vault, given)?,
+    };
+    if path::is_note(from) != path::is_note(&to) {
+        let message = format!("only one of `{from}` and `{to}` is a note's name");
+        let hint = "keep the file's ending, or end a folder's name with `/`";
+        return Err(Error::new(Code::InvalidArgs, message, hint));
+    }
+    Ok(to)
+}
+
+struct Move<'a> {
+    before: Resolver<'a>,
+    after: Resolver<'a>,
+    from: &'a str,
+    to: &'a str,
+}
+
+impl Move<'_> {
+    /// Every note is looked at, since the new name may also catch links that mean a namesake.
+    fn edits(&self) -> Result<Vec<Edit>> {
+        let files = self.before.files.iter();
+        let notes = files.filter(|file| file.state == State::Readable && path::is_note(&file.path));
+        let notes: Vec<&str> = notes.map(|file| file.path.as_str()).collect();
+        let edits = parallel::map(&notes, 32, |note| self.edit(note).transpose().map(Box::new));
+        edits.into_iter().flatten().map(|edit| *edit).collect()
+    }
+
+    fn moved<'a>(&'a self, file: &'a str) -> &'a str {
+        if file == self.from { self.to } else { file }
+    }
+
+    fn edit(&self, file: &str) -> Result<Option<Edit>> {
+        let Ok(bytes) = self.before.vault.source.read(file) else {
+            return Ok(None);
+        };
+        let note = Note::from_bytes(bytes.clone());
+        let is_far = |syntax, target: &str| {
+            let [old, new] = [&self.before, &self.after].map(|side| {
+                side.file_behind(file, syntax, target)
+                    .map(|index| side.files[index].path.as_str())
+            });
+            old == new
+        };
+        let body = match file != self.from && link::all_candidates(&note.text, note.body, is_far) {
+            true => &[],
+            false => note.structure().links.as_slice(),
+        };
+        let links = note.frontmatter_links().chain(body.iter().cloned());
+        let splices = links.filter_map(|link| self.splice(file, &note, &link).transpose());
+        let splices = splices.collect::<Result<Vec<Splice>>>()?;
+        if splices.is_empty() {
+            return Ok(None);
+        }
+        let document = Document::parse(plan::text_of(file, &bytes)?);
+        let new = rewrite::spliced(document, &note, splices);
+        Ok((new != bytes).then(|| Edit::new(self.moved(file), link_edits::action(&bytes, new))))
+    }
+
+    fn splice(&self, file: &str, note: &Note, link: &Link) -> Result<Option<Splice>> {
+        let behind = self.before.file_behind(file, link.syntax, &link.target);
+        let behind = behind.map(|index| &self.before.files[index]);
+        // Whether an excluded note exists must make no difference.
+        let Some(old) = behind.filter(|old| old.state != State::Excluded) else {
+            return Ok(self.unlisted(file, note, link));
+        };
+        let (here, target) = (self.moved(file), self.moved(&old.path));
+        let form = self.before.form_of(file, link, &old.path);
+        if link.target.starts_with('#') || self.after.leads(here, link, form, target) {
+            return Ok(None);
+        }
+        let impossible = || {
+            let (written, line) = (shown(&link.target), note.line_at(link.span.start));
+            let message = format!(
+                "the link to `{written}` at {file}:{line} cannot be made to lead to `{target}`"
+            );
+            let hint =
+                "choose a name without `#`, `|`, `[` or `]`, or write that link more plainly first";
+            Error::new(Code::SyntaxBreak, message, hint)
+        };
+        self.after
+            .repoint(here, note, link, form, target)
+            .map(Some)
+            .ok_or_else(impossible)
+    }
+
+    /// The moved note's relative links to folders, to code outside the vault and the like.
+    fn unlisted(&self, file: &str, note: &Note, link: &Link) -> Option<Splice> {
+        if file != self.from || path::parent(self.from) == path::parent(self.to) {
+            return None;
+        }
+        let (vault, written) = (self.before.vault, rewrite::file_of(link));
+        let place = path::follow(path::parent(file), &written);
+        let is_walked = link.syntax != Syntax::Wiki && !written.starts_with('/');
+        let is_there = || vault.zones.excludes(&place) || vault.source.kind(&place).is_some();
+        (rewrite::starts_with_dots(&written) || (is_walked && is_there()))
+            .then(|| rewrite::redirect(self.to, note, link, &place))?
+    }
+}

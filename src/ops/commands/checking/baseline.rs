@@ -1,0 +1,65 @@
+//! `baseline`: accept today's findings, so that only new ones count.
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::check::{self, Policy, known};
+use crate::error::Result;
+use crate::ledger::Outcome;
+use crate::ledger::change::{Action, Change, Op};
+use crate::markdown::text::counted;
+use crate::ops::{About, Access, Context, Group, Operation};
+use crate::output::outcome;
+use crate::output::text::{Screen, Style};
+use crate::vault::records::baseline;
+
+/// Accept today's findings, so that only new ones count
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Baseline {}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Recorded {
+    #[serde(flatten)]
+    outcome: Outcome,
+    /// How many findings the baseline now holds.
+    recorded: usize,
+}
+
+impl Operation for Baseline {
+    const ABOUT: About = About {
+        name: "baseline",
+        group: Group::Check,
+        access: Access::Human,
+        example: "--yes",
+    };
+    type Output = Recorded;
+
+    fn run(&self, context: &Context) -> Result<Recorded> {
+        let mut writer = context.writer()?;
+        let vault = writer.vault.clone();
+        let findings = check::survey(&vault, &Policy::of(&vault)?, &context.clock)?.findings;
+        let text = baseline::write(findings.iter().map(known::accept).collect());
+        let action = Action::rewrite(vault.source.bytes(baseline::FILE)?.as_deref(), text.into());
+        Ok(Recorded {
+            outcome: writer.submit(&Change::of(Op::Baseline, baseline::FILE, action), None)?,
+            recorded: findings.len(),
+        })
+    }
+
+    fn text(&self, output: &Recorded, screen: &mut Screen) {
+        if output.outcome.held {
+            return outcome::show(&output.outcome, screen);
+        }
+        screen
+            .put(Style::Good, "recorded ")
+            .plain(counted(output.recorded, "finding"));
+        screen
+            .plain(format!(
+                " in {}; from now on only new ones count",
+                baseline::FILE
+            ))
+            .end();
+    }
+}

@@ -1,0 +1,191 @@
+//! `fix`: mends what can be mended without a guess, in one step that can be undone.
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::check::{Finding, secret};
+use crate::error::Result;
+use crate::fix::{Mend, Repair};
+use crate::ledger::history::store::Store;
+use crate::ledger::{Outcome, Status, Writer};
+use crate::markdown::text::counted;
+use crate::ops::input::Text;
+use crate::ops::{About, Access, Context, Group, Operation};
+use crate::output::text::{Screen, Style};
+use crate::output::{diff, findings, outcome};
+
+/// How many repairs of one kind are listed.
+const LISTED: usize = 5;
+
+/// Date entries, archive duplicates and old entries, and repoint links; shows a diff first
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Fix {
+    /// Make the changes, as one transaction
+    #[arg(long)]
+    #[serde(default)]
+    apply: bool,
+    /// Why, for the history
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Option<Text>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Fixed {
+    /// What became of the change, with `apply`.
+    #[serde(flatten)]
+    outcome: Option<Outcome>,
+    /// The part that waits for a person, if another part was applied.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    queued: Option<Outcome>,
+    diff: String,
+    mended: Vec<Mend>,
+    /// What fails `check` even so, at its lines once the diff is applied.
+    left: Vec<Finding>,
+}
+
+impl Operation for Fix {
+    const ABOUT: About = About {
+        name: "fix",
+        group: Group::Check,
+        access: Access::Write,
+        example: "--apply",
+    };
+    type Output = Fixed;
+
+    fn run(&self, context: &Context) -> Result<Fixed> {
+        if !self.apply {
+            let vault = context.vault()?;
+            return Ok(Fixed::of(Repair::of(
+                &vault,
+                &Store::of(&vault)?,
+                &context.clock,
+            )?));
+        }
+        let mut writer = context.writer()?;
+        let repair = Repair::of(&writer.vault, &writer.store, &context.clock)?;
+        let reason = self
+            .reason
+            .as_deref()
+            .map_or_else(|| summary(&repair.mended), str::to_owned);
+        let mut outcomes = submit(&mut writer, &repair, &reason)?.into_iter();
+        Ok(Fixed {
+            outcome: Some(outcomes.next().unwrap_or_default()),
+            queued: outcomes.next(),
+            ..Fixed::of(repair)
+        })
+    }
+
+    fn text(&self, output: &Fixed, screen: &mut Screen) {
+        if !self.apply && !output.diff.is_empty() {
+            diff::show(&output.diff, screen);
+            screen.end();
+        }
+        show_mends(&output.mended, screen);
+        if !output.left.is_empty() {
+            screen.put(Style::Strong, "Left for a person:").end().end();
+            findings::show(&output.left, false, screen);
+        }
+        let left = counted(output.left.len(), "finding");
+        match &output.outcome {
+            _ if output.diff.is_empty() && output.left.is_empty() => {
+                screen.put(Style::Good, "nothing to fix").end();
+            }
+            _ if output.diff.is_empty() => {
+                screen.put(Style::Warning, "nothing that `fix` can mend");
+                screen.plain(format!(": {left} left")).end();
+            }
+            None => {
+                let repairs = counted(output.mended.len(), "repair");
+                screen
+                    .put(Style::Note, "would make ")
+                    .plain(format!("{repairs}, and leave {left}"))
+                    .end();
+                screen.help(
+                    "",
+                    "`memvet fix --apply` does so, in one step that can be undone",
+                );
+            }
+            Some(made) => {
+                outcome::show(made, screen);
+                if let (Status::Applied, Some(id)) = (made.status, &made.txn_id) {
+                    screen.help("", &format!("`memvet undo {id}` takes it back"));
+                }
+                output
+                    .queued
+                    .iter()
+                    .for_each(|queued| outcome::show(queued, screen));
+            }
+        }
+    }
+}
+
+impl Fixed {
+    fn of(repair: Repair) -> Fixed {
+        Fixed {
+            outcome: None,
+            queued: None,
+            diff: secret::redacted(&repair.diff()).into_owned(),
+            mended: repair.mended,
+            left: repair.left,
+        }
+    }
+}
+
+/// With nobody there to approve, one trusted note must not hold up the repair of the memory.
+fn submit(writer: &mut Writer, repair: &Repair, reason: &str) -> Result<Vec<Outcome>> {
+    let changes = match writer.caller.is_present_human() {
+        true => vec![repair.change()],
+        false => repair
+            .parts(&writer.vault, &writer.store, writer.clock)?
+            .into(),
+    };
+    let mut outcomes = Vec::new();
+    for change in changes.iter().filter(|change| !change.edits.is_empty()) {
+        if !outcomes.is_empty() {
+            writer.refresh()?;
+        }
+        outcomes.push(writer.submit_as_present(change, Some(reason))?);
+    }
+    Ok(outcomes)
+}
+
+/// The repairs of each rule, in the order in which they were made.
+fn by_rule(mended: &[Mend]) -> Vec<Vec<&Mend>> {
+    let mut groups: Vec<Vec<&Mend>> = Vec::new();
+    for mend in mended {
+        match groups.iter_mut().find(|group| group[0].rule == mend.rule) {
+            Some(group) => group.push(mend),
+            None => groups.push(vec![mend]),
+        }
+    }
+    groups
+}
+
+fn summary(mended: &[Mend]) -> String {
+    let rules: Vec<&str> = by_rule(mended).iter().map(|group| group[0].rule).collect();
+    format!("Mend what `check` found: {}.", rules.join(", "))
+}
+
+fn show_mends(mended: &[Mend], screen: &mut Screen) {
+    for group in by_rule(mended) {
+        screen.put(Style::Good, format!("mend[{}]", group[0].rule));
+        screen
+            .plain(format!(": {}", counted(group.len(), "repair")))
+            .end();
+        for mend in group.iter().take(LISTED) {
+            screen
+                .plain("  ")
+                .put(Style::Strong, &mend.path)
+                .plain(format!(": {}", mend.message))
+                .end();
+        }
+        if group.len() > LISTED {
+            screen
+                .put(Style::Faint, format!("  and {} more", group.len() - LISTED))
+                .end();
+        }
+        screen.end();
+    }
+}

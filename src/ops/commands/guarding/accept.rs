@@ -1,0 +1,87 @@
+//! `accept`: a person overrules the guard.
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::check::Finding;
+use crate::error::{Code, Error, Result};
+use crate::fix::accept;
+use crate::ledger::snapshots::Watch;
+use crate::ledger::{Outcome, Status, Writer};
+use crate::ops::input::Text;
+use crate::ops::{About, Access, Context, Group, Operation};
+use crate::output::outcome;
+use crate::output::text::{Screen, Style};
+
+/// Commit the files that the guard refuses, as they are on disk, with your approval
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Accept {
+    /// Why the change is meant, for the history
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Text,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Accepted {
+    #[serde(flatten)]
+    outcome: Outcome,
+    /// The guard's findings that were overruled.
+    accepted: Vec<Finding>,
+}
+
+impl Operation for Accept {
+    const ABOUT: About = About {
+        name: "accept",
+        group: Group::Guard,
+        access: Access::Human,
+        example: "--reason 'The old project is over'",
+    };
+    type Output = Accepted;
+
+    fn run(&self, context: &Context) -> Result<Accepted> {
+        let reason = self.reason.said()?;
+        let root = context.root_or_its_place()?;
+        let mut writer = Writer::open(&root, &context.caller, &context.clock)?;
+        let acceptance = accept::build(&writer, &Watch::new(&root, &context.clock)?)?;
+        let outcome = writer.submit_as_present(&acceptance.change, Some(reason));
+        Ok(Accepted {
+            outcome: outcome.map_err(|error| match error.code {
+                Code::GitBusy => Error {
+                    hint: format!(
+                        "{}; or, as a person, commit past the guard with `git commit --no-verify`",
+                        error.hint
+                    ),
+                    ..error
+                },
+                _ => error,
+            })?,
+            accepted: acceptance.findings,
+        })
+    }
+
+    fn text(&self, output: &Accepted, screen: &mut Screen) {
+        if output.outcome.status == Status::Unchanged {
+            screen.put(Style::Good, "unchanged");
+            screen.lines(": the guard refuses nothing in the files on disk");
+            screen.help(
+                "",
+                "if it refuses what is staged, stage the files again with `git add`",
+            );
+            return;
+        }
+        for Finding {
+            rule,
+            path,
+            line,
+            message,
+            ..
+        } in &output.accepted
+        {
+            screen.put(Style::Warning, format!("accepted[{rule}] "));
+            screen.lines(format!("{path}:{line}: {message}"));
+        }
+        outcome::show(&output.outcome, screen);
+    }
+}

@@ -1,0 +1,84 @@
+//! `doctor`: what is wrong with the set-up, and how to mend it.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::setup;
+use crate::error::{Exit, Result};
+use crate::ops::{About, Access, Context, Group, Operation};
+use crate::output::text::{Screen, Style};
+use crate::setup::doctor::{self, Check, Status};
+
+/// Say what is wrong with the set-up, and how to mend it
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Doctor {
+    /// Exit with 1 on a warning too
+    #[arg(long)]
+    strict: bool,
+    /// The folder that the host is started in, if that is not the vault or its repository
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Examined {
+    checks: Vec<Check>,
+    exit_code: u8,
+}
+
+impl Operation for Doctor {
+    const ABOUT: About = About {
+        name: "doctor",
+        group: Group::Guard,
+        access: Access::Read,
+        example: "--strict",
+    };
+    type Output = Examined;
+
+    fn run(&self, context: &Context) -> Result<Examined> {
+        let project = setup::project(self.project.as_deref(), context)?;
+        let checks = doctor::examine(&project.vault, project.root);
+        let bar = if self.strict {
+            Status::Warn
+        } else {
+            Status::Fail
+        };
+        let exit_code = checks.iter().any(|c| c.diagnosis.status >= bar).into();
+        Ok(Examined { checks, exit_code })
+    }
+
+    fn text(&self, output: &Examined, screen: &mut Screen) {
+        let width = output.checks.iter().map(|check| check.name.len()).max();
+        let width = width.unwrap_or(0) + 2;
+        for Check { name, diagnosis } in &output.checks {
+            let style = match diagnosis.status {
+                Status::Skipped => Style::Faint,
+                Status::Ok => Style::Good,
+                Status::Info => Style::Note,
+                Status::Warn => Style::Warning,
+                Status::Fail => Style::Bad,
+            };
+            let word = format!("{:?}", diagnosis.status).to_lowercase();
+            let margin = " ".repeat(9 + width);
+            screen
+                .put(style, format!("{word:9}"))
+                .plain(format!("{name:width$}"))
+                .lines(diagnosis.detail.replace('\n', &format!("\n{margin}")));
+            if let Some(remediation) = &diagnosis.remediation {
+                screen.help(&margin, remediation);
+            }
+        }
+    }
+
+    fn exit(output: &Examined) -> Exit {
+        match output.exit_code {
+            0 => Exit::Done,
+            _ => Exit::Refused,
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! `guard`: refuses a change that loses memory.
+
+pub mod next_steps;
+mod range;
+pub mod report;
+
+use std::env;
+use std::path::Path;
+use std::sync::Arc;
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Code, Error, Exit, Result};
+use crate::git::Repo;
+use crate::guard::repository::{self, Committer, Ruling};
+use crate::ledger::history::approvals;
+use crate::ledger::snapshots::Watch;
+use crate::ops::{About, Access, Context, Format, Group, Operation};
+use crate::output::text::Screen;
+use crate::vault::locate;
+use crate::vault::settings::{self, zones};
+use next_steps::{Loss, Scene, Way};
+use range::{Approved, in_range};
+use report::Objection;
+
+/// Refuse a change that loses memory: what is staged, a range of commits, or the files on disk
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Guard {
+    /// Judge each commit after A up to B, with the settings of A
+    #[arg(long, value_name = "A..B", conflicts_with = "worktree")]
+    pub range: Option<String>,
+    /// With --range: let approved transactions pass, and list them. Anyone can type a trailer
+    #[arg(long, requires = "range")]
+    pub trust_approvals: bool,
+    /// Judge the files on disk against the last snapshot that passed, else HEAD
+    #[arg(long)]
+    pub worktree: bool,
+    /// How many memory files may go; by default 3
+    #[arg(long, value_name = "N")]
+    pub max_deletions: Option<usize>,
+    /// How many lines a dated memory may lose in all; by default 10
+    #[arg(long, value_name = "N")]
+    pub max_deleted_lines: Option<usize>,
+    /// Show every lost line, not the first few
+    #[arg(long)]
+    pub all: bool,
+    /// How to print the findings
+    #[arg(long, default_value = "text")]
+    #[serde(skip)]
+    pub format: Format,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Guarded {
+    pub allowed: bool,
+    pub findings: Vec<Objection>,
+    /// What kept the guard from working as it was set up to.
+    pub notices: Vec<String>,
+    /// The snapshot or commit that the files on disk were held against.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against: Option<String>,
+    /// With `--trust-approvals`, the transactions that pass only because they say they are approved.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub approved: Vec<Approved>,
+    /// The commands that put back or archive what was lost.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ways: Vec<Way>,
+}
+
+impl Operation for Guard {
+    const ABOUT: About = About {
+        name: "guard",
+        group: Group::Guard,
+        access: Access::Read,
+        example: "--range origin/main..HEAD",
+    };
+    type Output = Guarded;
+
+    fn run(&self, context: &Context) -> Result<Guarded> {
+        let mut output = Guarded::default();
+        if self.worktree {
+            self.on_disk(context, &mut output)?;
+        } else {
+            let guard = self.in_repository(context)?;
+            match &self.range {
+                Some(range) => in_range(&guard, range, self.trust_approvals, &mut output)?,
+                None => in_index(&guard, context, &mut output)?,
+            }
+        }
+        output.allowed = output.findings.is_empty();
+        Ok(output)
+    }
+
+    fn text(&self, output: &Guarded, screen: &mut Screen) {
+        report::show(self, output, screen);
+    }
+
+    fn exit(output: &Guarded) -> Exit {
+        if output.allowed {
+            Exit::Done
+        } else {
+            Exit::Refused
+        }
+    }
+}
+
+impl Guard {
+    fn on_disk(&self, context: &Context, output: &mut Guarded) -> Result<()> {
+        let root = context.root_or_its_place()?;
+        let watch = Watch::new(&root, &context.clock)?;
+        let Some(mut reference) = watch.reference()? else {
+            output.notices.push(
+                "there is no snapshot or commit to compare with; run `memvet snapshot`".into(),
+            );
+            return Ok(());
+        };
+        reference.vault = reference
+            .vault
+            .with_limits(self.max_deletions, self.max_deleted_lines);
+        let mut judgement = watch.judge(&reference)?;
+        if context.caller.agent.is_some() {
+            // A snapshot holds no other file of `.ledger/`.
+            let forged = watch.forged(&reference, &[settings::FILE, zones::FILE])?;
+            judgement.additions.extend(forged);
+        }
+        let ruling = Ruling {
+            vault: String::new(),
+            judgement,
+            archive: reference.vault.archive(),
+            warning: None,
+        };
+        output.add(ruling, Scene::Disk, &way_to(Some(&root)));
+        output.against = Some(reference.name);
+        Ok(())
+    }
+
+    fn in_repository(&self, context: &Context) -> Result<repository::Guard> {
+        let named = locate::named(context.named_vault.as_deref())?;
+        let root = named.as_deref().map(locate::place).transpose()?;
+        // In a hook, git says through the environment which index is being committed.
+        let inherited = Repo::inherited()?;
+        let top = root.as_deref().and_then(locate::repository_root);
+        let (repo, only) = match (inherited, &root) {
+            (Some(repo), None) => (Some(repo), None),
+            (Some(repo), Some(_)) if repo.work_tree.is_none() && top.is_none() => (
+                Some(repo),
+                named.map(|folder| crate::vault::path::follow("", &folder.to_string_lossy())),
+            ),
+            (Some(repo), Some(root)) if repo.work_tree.as_deref() == top => {
+                (Some(repo), Some(locate::folder_in_repository(root)))
+            }
+            (_, Some(root)) => (
+                Repo::around(top.unwrap_or(root))?,
+                Some(locate::folder_in_repository(root)),
+            ),
+            (None, None) => (None, None),
+        };
+        let repo = repo.ok_or_else(|| {
+            let hint =
+                "without a repository, use `memvet snapshot` and then `memvet guard --worktree`";
+            Error::new(
+                Code::GitError,
+                "this is not a git repository, so nothing is staged or committed",
+                hint,
+            )
+        })?;
+        Ok(repository::Guard {
+            only: only.filter(|folder| repo.work_tree.is_some() || !folder.is_empty()),
+            repo: Arc::new(repo),
+            max_deletions: self.max_deletions,
+            max_deleted_lines: self.max_deleted_lines,
+            today: context.clock.today(),
+        })
+    }
+}
+
+fn in_index(guard: &repository::Guard, context: &Context, output: &mut Guarded) -> Result<()> {
+    let scene = match guard.repo.merge_heads().is_empty() {
+        true => Scene::Index,
+        false => Scene::Merge,
+    };
+    let top = way_to(guard.repo.work_tree.as_deref());
+    let committer = Committer {
+        is_agent: context.caller.agent.is_some(),
+        elsewhere: approvals::elsewhere,
+    };
+    for ruling in guard.staged(committer)? {
+        output.add(ruling, scene, &top);
+    }
+    Ok(())
+}
+
+impl Guarded {
+    /// `top` leads to the folder that the ruling's vault counts from.
+    pub fn add(&mut self, ruling: Ruling, scene: Scene, top: &str) {
+        self.ways.extend(
+            Loss::of(&ruling, scene, top)
+                .map(|loss| loss.ways())
+                .unwrap_or_default(),
+        );
+        let warning = ruling.warning.filter(|new| !self.notices.contains(new));
+        self.notices.extend(warning);
+        let objection = |finding| Objection::new(finding, &ruling.vault, scene.commit());
+        let findings = ruling.judgement.into_findings();
+        self.findings.extend(findings.into_iter().map(objection));
+    }
+}
+
+/// `folder` as the caller can type it: nothing if that is where they are.
+pub fn way_to(folder: Option<&Path>) -> String {
+    let here = env::current_dir().and_then(crate::git::real_path);
+    let here = here.unwrap_or_default();
+    let folder = folder.unwrap_or(&here);
+    // Git runs a hook at the top of the work tree, wherever `git commit` was typed.
+    let typed_in = here.join(env::var_os("GIT_PREFIX").unwrap_or_default());
+    let way = folder.strip_prefix(typed_in).unwrap_or(folder);
+    way.to_string_lossy().into_owned()
+}

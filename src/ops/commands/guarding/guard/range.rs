@@ -1,0 +1,126 @@
+//! `guard --range`: judges commits one by one, and tells approved transactions and undos from losses.
+
+use std::collections::BTreeSet;
+use std::env;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::next_steps::{self, Scene};
+use super::{Guarded, way_to};
+use crate::error::{Code, Error, Result};
+use crate::git::{Commit, Repo};
+use crate::guard::repository::{self, Ruling};
+use crate::ledger::history::{Transaction, undo};
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Approved {
+    pub txn_id: String,
+    pub commit: String,
+    pub approved_by: String,
+    pub reason: String,
+    /// The rules that it breaks.
+    pub rules: BTreeSet<&'static str>,
+}
+
+pub fn in_range(
+    guard: &repository::Guard,
+    range: &str,
+    trusts: bool,
+    output: &mut Guarded,
+) -> Result<()> {
+    let Some((from, to)) = range.split_once("...").or(range.split_once("..")) else {
+        let message = format!("`{range}` is not a range");
+        return Err(Error::new(
+            Code::InvalidArgs,
+            message,
+            "write it like `--range origin/main..HEAD`",
+        ));
+    };
+    let end = |name: &str| match name {
+        "" => guard.repo.named_commit("HEAD").map(Some),
+        _ if name.bytes().all(|digit| digit == b'0') => Ok(None),
+        _ => guard.repo.named_commit(name).map(Some),
+    };
+    // A ref that is being deleted has no new commits.
+    let (from, Some(to)) = (end(from)?, end(to)?) else {
+        return Ok(());
+    };
+    // In a clone the new branch has its ref already. Where it is being pushed to, it has not, so
+    // a ref that holds its tip is an old one.
+    let is_remote = guard.repo.work_tree.is_none() || env::var_os("GIT_QUARANTINE_PATH").is_some();
+    if from.is_none() && is_remote && guard.repo.is_on_a_ref(&to.oid)? {
+        return Ok(());
+    }
+    let commits = guard
+        .repo
+        .commits_between(from.as_ref().map(|from| &from.oid), &to.oid)?;
+    let branched_at = commits.first().and_then(|first| first.parents.first());
+    let trusted = match (from, branched_at) {
+        (None, Some(parent)) => guard.repo.commit(parent.as_str())?,
+        (from, _) => from,
+    };
+    let top = way_to(guard.repo.work_tree.as_deref());
+    let mut first_refused = None;
+    for commit in &commits {
+        let mut rulings = guard.commit(commit, trusted.as_ref())?;
+        output.excuse(&guard.repo, commit, &mut rulings, trusts)?;
+        for ruling in rulings {
+            output.add(ruling, Scene::Commit(commit), &top);
+        }
+        first_refused = first_refused.or((!output.findings.is_empty()).then_some(commit));
+    }
+    output
+        .ways
+        .extend(first_refused.and_then(next_steps::squash));
+    Ok(())
+}
+
+impl Guarded {
+    /// Clears `rulings` if `commit` is an undo, or an approved transaction and the caller `trusts` those.
+    fn excuse(
+        &mut self,
+        repo: &Repo,
+        commit: &Commit,
+        rulings: &mut [Ruling],
+        trusts: bool,
+    ) -> Result<()> {
+        let refused = rulings.iter().any(|ruling| ruling.judgement.refuses());
+        let transaction = refused.then(|| Transaction::of(repo, commit)).transpose()?;
+        let Some(transaction) = transaction.flatten() else {
+            return Ok(());
+        };
+        let is_undo = undo::is_exact_inverse(repo, &transaction)?;
+        let (id, approver) = (&transaction.id, transaction.approved_by());
+        let passes = is_undo || (trusts && approver.is_some());
+        if !passes {
+            self.notices.extend(approver.map(|name| {
+                format!("{id} says that {name} approved it; `--trust-approvals` takes its word")
+            }));
+            return Ok(());
+        }
+        let mut rules = BTreeSet::new();
+        for ruling in rulings {
+            // memvet commits no secret, so no approval of its making covers one.
+            let findings = std::mem::take(&mut ruling.judgement).into_findings();
+            let (secrets, excused): (Vec<_>, Vec<_>) = findings
+                .into_iter()
+                .partition(|finding| finding.rule == "secret");
+            ruling.judgement.additions = secrets;
+            rules.extend(excused.iter().map(|finding| finding.rule));
+        }
+        self.approved.extend(
+            approver
+                .filter(|_| !is_undo && !rules.is_empty())
+                .map(|name| Approved {
+                    txn_id: id.clone(),
+                    commit: commit.oid.to_string(),
+                    approved_by: name.to_owned(),
+                    reason: transaction.message.reason.clone(),
+                    rules,
+                }),
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,174 @@
+//! What the guard says when it refuses: the lost lines, and the ways on.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::next_steps::Way;
+use super::{Guard, Guarded};
+use crate::check::Finding;
+use crate::git::Commit;
+use crate::markdown::text::counted;
+use crate::ops::Format;
+use crate::output::github;
+use crate::output::text::{Screen, Style};
+use crate::vault::path;
+
+const MOST_SHOWN: usize = 12;
+
+/// A finding of the guard. For a loss, its lines are those of the before side.
+#[derive(Serialize, JsonSchema)]
+pub struct Objection {
+    #[serde(flatten)]
+    pub finding: Finding,
+    /// The vault's folder in the repository.
+    pub vault: String,
+    /// With `--range`, the commit at fault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    /// The text of the lines in `related`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lines: Vec<String>,
+    #[serde(skip)]
+    subject: String,
+}
+
+impl Objection {
+    pub fn new(finding: Finding, vault: &str, commit: Option<&Commit>) -> Objection {
+        Objection {
+            vault: vault.to_owned(),
+            commit: commit.map(|commit| commit.oid.to_string()),
+            lines: finding
+                .related
+                .iter()
+                .map(|place| place.text.clone())
+                .collect(),
+            subject: commit
+                .map(|c| format!("commit {} {}", c.oid.short(), c.subject()))
+                .unwrap_or_default(),
+            finding,
+        }
+    }
+}
+
+pub fn show(input: &Guard, output: &Guarded, screen: &mut Screen) {
+    for warning in &output.notices {
+        screen.put(Style::Warning, "warning: ").plain(warning).end();
+    }
+    for one in &output.approved {
+        let rules = Vec::from_iter(one.rules.iter().copied()).join(", ");
+        screen.put(Style::Warning, format!("approved[{rules}] "));
+        screen
+            .plain(format!(
+                "{} by {}: {}",
+                one.txn_id, one.approved_by, one.reason
+            ))
+            .end();
+    }
+    let most = if input.all { usize::MAX } else { MOST_SHOWN };
+    let same_place = |a: &Objection, b: &Objection| (&a.commit, &a.vault) == (&b.commit, &b.vault);
+    let mut ways = output.ways.iter().peekable();
+    for group in output.findings.chunk_by(same_place) {
+        let first = &group[0];
+        if first.commit.is_some() {
+            screen.put(Style::Strong, &first.subject).end();
+        }
+        if input.format == Format::Github {
+            let findings: Vec<Finding> = group.iter().map(|one| one.finding.clone()).collect();
+            github::annotate(&findings, &first.vault, screen);
+        } else {
+            for same_rule in group.chunk_by(|a, b| a.finding.rule == b.finding.rule) {
+                show_rule(same_rule, most, " (`--all` shows them)", screen);
+            }
+        }
+        let is_here =
+            |way: &&Way| way.commit == first.commit && way.vault.as_ref() == Some(&first.vault);
+        show_ways(std::iter::from_fn(|| ways.next_if(is_here)), screen);
+    }
+    show_ways(ways, screen);
+    show_verdict(input, output, screen);
+}
+
+fn show_verdict(input: &Guard, output: &Guarded, screen: &mut Screen) {
+    let since = output.against.as_ref().map(|it| format!(" since {it}"));
+    let (style, verdict, detail) = match (output.allowed, since) {
+        (true, Some(since)) => (Style::Good, "allowed", format!(": nothing was lost{since}")),
+        // A hook that has nothing to say keeps quiet.
+        (true, None) if input.range.is_none() => return,
+        (true, None) if !output.approved.is_empty() => (
+            Style::Good,
+            "allowed",
+            ": no other commit loses memory".into(),
+        ),
+        (true, None) => (Style::Good, "allowed", ": no commit loses memory".into()),
+        (false, since) => {
+            let findings = counted(output.findings.len(), "finding");
+            let detail = format!(" by memvet guard: {findings}{}", since.unwrap_or_default());
+            (Style::Bad, "refused", detail)
+        }
+    };
+    screen.put(style, verdict).plain(detail).end();
+}
+
+/// Shows the findings of one rule, with at most `most` of their lines. `rest` says where the others are.
+pub fn show_rule(objections: &[Objection], most: usize, rest: &str, screen: &mut Screen) {
+    let first = &objections[0].finding;
+    screen
+        .put(Style::Bad, format!("refused[{}]", first.rule))
+        .end();
+    let mut count = 0;
+    let mut last_header = None;
+    for Objection { finding, vault, .. } in objections {
+        let header = Some((&finding.path, &finding.message));
+        if count < most && last_header != header {
+            let place = format!("{}:{}", path::join(vault, &finding.path), finding.line);
+            screen.plain("  ").put(Style::Strong, place);
+            screen.plain(": ").plain(&finding.message).end();
+            last_header = header;
+        }
+        for (file, line, text) in lines(finding) {
+            if count < most {
+                screen
+                    .put(Style::Faint, format!("  {line:>4} | "))
+                    .plain(text);
+                if *file != finding.path {
+                    screen.put(Style::Faint, format!("  ({file})"));
+                }
+                screen.end();
+            }
+            count += 1;
+        }
+    }
+    if count > most {
+        let more = format!("       | … and {} more{rest}", count - most);
+        screen.put(Style::Faint, more).end();
+    }
+    // The ways on say it better, with the paths filled in.
+    if !first.hint.contains("memvet restore") {
+        screen.help("  ", &first.hint);
+    }
+    screen.end();
+}
+
+fn lines(finding: &Finding) -> impl Iterator<Item = (&String, usize, &String)> {
+    let own = finding
+        .text
+        .iter()
+        .map(|text| (&finding.path, finding.line, text));
+    own.chain(
+        finding
+            .related
+            .iter()
+            .map(|at| (&at.path, at.line, &at.text)),
+    )
+}
+
+pub fn show_ways<'a>(ways: impl Iterator<Item = &'a Way>, screen: &mut Screen) {
+    let ways: Vec<&Way> = ways.collect();
+    for way in &ways {
+        screen.put(Style::Note, way.purpose).plain(":").end();
+        screen.plain("  ").plain(&way.command).end();
+    }
+    if !ways.is_empty() {
+        screen.end();
+    }
+}

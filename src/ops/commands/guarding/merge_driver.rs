@@ -1,0 +1,137 @@
+//! `merge-driver`: what git runs when two clones changed one memory file.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Code, Error, Exit, Result};
+use crate::ledger::write::atomic_file;
+use crate::markdown::Note;
+use crate::markdown::entry::{self, Shape};
+use crate::markdown::merge::by_entry::{merge_entries, merge_whole};
+use crate::markdown::text::counted;
+use crate::ops::{About, Access, Context, Group, Operation};
+use crate::output::text::{Screen, Style};
+use crate::vault::memories::ledger_block::Governed;
+use crate::vault::profile::layout::Role;
+use crate::vault::{Disk, Vault, locate};
+
+/// Merge two versions of a memory file by entry; git runs this
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MergeDriver {
+    /// The version that both started from (%O)
+    base: PathBuf,
+    /// Our version, which the result replaces (%A)
+    ours: PathBuf,
+    /// Their version (%B)
+    theirs: PathBuf,
+    /// The file's place in the work tree (%P)
+    path: Option<PathBuf>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Merge {
+    /// How many places have conflict markers.
+    conflicts: usize,
+}
+
+impl Operation for MergeDriver {
+    const ABOUT: About = About {
+        name: "merge-driver",
+        group: Group::Guard,
+        access: Access::Write,
+        example: "%O %A %B %P",
+    };
+    type Output = Merge;
+
+    fn run(&self, _: &Context) -> Result<Merge> {
+        let (base, ours, theirs) = (read(&self.base)?, read(&self.ours)?, read(&self.theirs)?);
+        let texts = [base.as_str(), &ours, &theirs];
+        let note = |text: &str| Note::from_bytes(text.into());
+        let (shape, of_facts) = self.path.as_deref().and_then(kind).unwrap_or_else(|| {
+            let has_blocks = texts
+                .iter()
+                .any(|text| text.lines().any(entry::is_block_separator));
+            (
+                if has_blocks {
+                    Shape::Block
+                } else {
+                    Shape::Item
+                },
+                true,
+            )
+        });
+        let mut merged = merge_entries(texts, shape, of_facts);
+        let is_sound = |note: Note| note.frontmatter_flaw().is_none();
+        let spoilt = || {
+            merged.conflicts == 0
+                && !is_sound(Note::from_bytes(merged.bytes.clone()))
+                && is_sound(note(&ours))
+                && is_sound(note(&theirs))
+        };
+        // One side's text under the other side's status would be a memory that nobody approved.
+        if texts.iter().any(|text| Governed::of(&note(text)).is_some()) || spoilt() {
+            merged = merge_whole(texts);
+        }
+        atomic_file::replace(&self.ours, &merged.bytes)
+            .map_err(|cause| Error::io(format!("write {}", self.ours.display()), cause))?;
+        Ok(Merge {
+            conflicts: merged.conflicts,
+        })
+    }
+
+    fn text(&self, output: &Merge, screen: &mut Screen) {
+        if output.conflicts > 0 {
+            let file = self.path.as_ref().unwrap_or(&self.ours).display();
+            let places = counted(output.conflicts, "place");
+            screen.put(Style::Bad, "conflict");
+            screen.lines(format!(
+                ": both sides changed {places} of {file}, each in its own way"
+            ));
+        }
+    }
+
+    fn exit(output: &Merge) -> Exit {
+        match output.conflicts {
+            0 => Exit::Done,
+            _ => Exit::Refused,
+        }
+    }
+}
+
+fn read(file: &Path) -> Result<String> {
+    let bytes =
+        fs::read(file).map_err(|cause| Error::io(format!("read {}", file.display()), cause))?;
+    let text = String::from_utf8(bytes)
+        .ok()
+        .filter(|text| !text.contains('\0'));
+    text.ok_or_else(|| {
+        let message = "only UTF-8 text can be merged by entry";
+        Error::new(
+            Code::InvalidArgs,
+            message,
+            "`git merge-file` merges it by line",
+        )
+    })
+}
+
+/// What an entry is in the file at `path`, and whether it is the main file. `None` outside a vault.
+fn kind(path: &Path) -> Option<(Shape, bool)> {
+    let path = locate::place(path).ok()?;
+    let root = locate::enclosing(path.parent()?)?;
+    let layout = Vault::read_leniently(&root, Arc::new(Disk::new(&root))).layout;
+    let file = path
+        .strip_prefix(&root)
+        .ok()?
+        .to_string_lossy()
+        .replace('\\', "/");
+    Some(match layout.role(&file) {
+        Some(Role::Daily | Role::Note) | None => (Shape::Item, false),
+        Some(role) => (layout.profile.entry, role == Role::Main),
+    })
+}

@@ -1,0 +1,207 @@
+//! `setup`: installs memvet into git and into agents' hosts, and takes it out again.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::Args;
+use clap::builder::PossibleValuesParser;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Code, Error, Exit, Result};
+use crate::git::Repo;
+use crate::hosts::{HOSTS, Host};
+use crate::ops::operation::human_required;
+use crate::ops::{About, Access, Context, Group, Operation};
+use crate::output::text::{Screen, Style};
+use crate::setup::hosts::Part;
+use crate::setup::hosts::project::Project;
+use crate::setup::{State, Step, git_hook, merge_driver};
+use crate::vault::{Disk, Vault, locate};
+
+/// Install memvet into git or an agent's host, or take it out
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Setup {
+    /// Run `memvet guard` before each commit, beside any hook that is there, and merge by entry
+    #[arg(long)]
+    git_hook: bool,
+    /// With --git-hook: stop running a hook that is only memory_guard.py
+    #[arg(long, requires = "git_hook", conflicts_with = "remove")]
+    replace_python_guard: bool,
+    /// Add hooks and a skill to this host's settings in the project; may be repeated
+    #[arg(long, value_parser = PossibleValuesParser::new(host_names()))]
+    host: Vec<String>,
+    /// Add the MCP server too; with no --host, add only that, for Claude Code
+    #[arg(long)]
+    mcp: bool,
+    /// The folder that the host is started in, if that is not the vault or its repository
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    /// Take out what is named, or else everything, and give back what was there
+    #[arg(long)]
+    remove: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SetUp {
+    steps: Vec<Step>,
+}
+
+impl Operation for Setup {
+    const ABOUT: About = About {
+        name: "setup",
+        group: Group::Guard,
+        access: Access::Write,
+        example: "--git-hook --host claude --mcp",
+    };
+    type Output = SetUp;
+
+    fn run(&self, context: &Context) -> Result<SetUp> {
+        if (self.remove || self.replace_python_guard) && !context.caller.is_present_human() {
+            return Err(human_required(&self.command(), context));
+        }
+        let is_bare = !self.git_hook && !self.mcp && self.host.is_empty();
+        if is_bare && !self.remove {
+            let hint = "`memvet setup --git-hook` guards every commit, and \
+                        `memvet setup --host claude` every session";
+            return Err(Error::new(Code::InvalidArgs, "say what to set up", hint));
+        }
+        let (hosts, project) = (self.hosts()?, project(self.project.as_deref(), context)?);
+        let mut steps = Vec::new();
+        let here = context.root(None)?;
+        if self.git_hook || (is_bare && locate::repository_root(&here).is_some()) {
+            steps.extend(self.in_git(&here)?);
+        }
+        for host in hosts {
+            for part in self.parts() {
+                match self.remove {
+                    true => steps.extend(part.remove(&project, host)),
+                    false => steps.extend(part.install(&project, host)?),
+                }
+            }
+        }
+        if steps.is_empty() {
+            let detail = "memvet has nothing to take out here";
+            steps.push(Step::new("hooks", State::Already, detail));
+        }
+        Ok(SetUp { steps })
+    }
+
+    fn text(&self, output: &SetUp, screen: &mut Screen) {
+        show_steps(&output.steps, screen);
+    }
+
+    fn exit(output: &SetUp) -> Exit {
+        exit_of(&output.steps)
+    }
+}
+
+impl Setup {
+    /// As a person would type it.
+    fn command(&self) -> String {
+        let hosts = self.host.iter().map(|host| format!(" --host {host}"));
+        let flags = [
+            (self.git_hook, " --git-hook"),
+            (self.replace_python_guard, " --replace-python-guard"),
+            (self.mcp, " --mcp"),
+            (self.remove, " --remove"),
+        ];
+        let flags = flags.iter().filter(|flag| flag.0).map(|flag| flag.1);
+        format!(
+            "setup{}{}",
+            String::from_iter(hosts),
+            String::from_iter(flags)
+        )
+    }
+
+    /// Those that are named. With none, `--mcp` is for Claude Code, and `--remove` for all.
+    fn hosts(&self) -> Result<Vec<&'static Host>> {
+        if let Some(name) = self.host.iter().find(|name| Host::named(name).is_none()) {
+            let hint = format!("the hosts are {}", host_names().join(", "));
+            return Err(Error::new(
+                Code::InvalidArgs,
+                format!("no host is named `{name}`"),
+                hint,
+            ));
+        }
+        let is_meant = |host: &&Host| match self.host.is_empty() {
+            false => self.host.iter().any(|name| name == host.name),
+            true if self.remove => self.mcp || !self.git_hook,
+            true => self.mcp && host.name == "claude",
+        };
+        Ok(HOSTS.iter().filter(is_meant).collect())
+    }
+
+    fn parts(&self) -> impl Iterator<Item = Part> {
+        let only_server = self.mcp && self.host.is_empty();
+        Part::ALL.into_iter().filter(move |part| match part {
+            Part::Server => self.mcp || self.remove,
+            Part::Hooks | Part::Skill => !only_server,
+        })
+    }
+
+    fn in_git(&self, root: &Path) -> Result<Vec<Step>> {
+        let repo = Repo::around(root)?.ok_or_else(|| {
+            Error::new(
+                Code::GitError,
+                "this is not a git repository, so it has no hooks",
+                "run `git init` first, or use `memvet snapshot` and `memvet guard --worktree`",
+            )
+        })?;
+        let mut steps = match (self.remove, self.replace_python_guard) {
+            (true, _) => git_hook::remove(&repo),
+            (_, true) => git_hook::install_in_place_of_python_guard(&repo),
+            _ => git_hook::install(&repo),
+        }?;
+        let vault = Vault::read_leniently(root, Arc::new(Disk::new(root)));
+        steps.extend(match self.remove {
+            true => merge_driver::remove(&repo)?,
+            false => Some(merge_driver::install(&repo, &vault)?),
+        });
+        Ok(steps)
+    }
+}
+
+fn host_names() -> Vec<&'static str> {
+    HOSTS.iter().map(|host| host.name).collect()
+}
+
+/// The vault, and the folder whose settings are meant: the `named` one, else the vault's own.
+pub fn project(named: Option<&Path>, context: &Context) -> Result<Project> {
+    let vault = context.root(None)?;
+    let root = match named {
+        Some(folder) => locate::locate(Some(folder))?,
+        // A host's own memory lies far from the project that it is about.
+        None if context.named_vault.as_deref() == Some(Path::new("auto")) => {
+            Project::root_of(&locate::place(Path::new("."))?)
+        }
+        None => Project::root_of(&vault),
+    };
+    // With no vault here and none named, the one that the project was set up for is meant.
+    let is_guess = locate::named(context.named_vault.as_deref())?.is_none()
+        && locate::enclosing(&vault).is_none();
+    let installed = is_guess.then(|| Project::installed_vault(&root)).flatten();
+    let vault = installed.unwrap_or(vault);
+    Ok(Project { root, vault })
+}
+
+pub fn exit_of(steps: &[Step]) -> Exit {
+    match steps.iter().any(|step| step.state == State::Failed) {
+        true => Exit::Refused,
+        false => Exit::Done,
+    }
+}
+
+pub fn show_steps(steps: &[Step], screen: &mut Screen) {
+    for Step { state, detail, .. } in steps {
+        let style = match state {
+            State::Failed => Style::Bad,
+            State::Planned => Style::Note,
+            State::Skipped => Style::Warning,
+            _ => Style::Good,
+        };
+        let word = format!("{state:?}").to_lowercase();
+        screen.put(style, format!("{word:9}")).lines(detail);
+    }
+}

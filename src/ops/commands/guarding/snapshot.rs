@@ -1,0 +1,148 @@
+//! `snapshot`: a private copy of the memory files.
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::ledger::snapshots::{Watch, store};
+use crate::markdown::text::counted;
+use crate::ops::input::Paging;
+use crate::ops::{About, Access, Context, Group, Operation};
+use crate::output::text::{Screen, Style};
+
+const USUAL_LIMIT: usize = 50;
+
+/// Copy the memory files to a private place outside the vault
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Snapshot {
+    /// List the snapshots, newest first, and take none
+    #[arg(long)]
+    list: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Snapshotted {
+    Taken {
+        /// `applied`, or `unchanged` if the last snapshot says the same.
+        status: &'static str,
+        /// How many memory files there are.
+        files: usize,
+        #[serde(flatten)]
+        snapshot: Option<Listed>,
+    },
+    Listed {
+        /// Newest first.
+        snapshots: Vec<Listed>,
+        omitted: usize,
+    },
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Listed {
+    /// What `restore --from` takes.
+    id: String,
+    time: String,
+    /// Whether no memory was lost since the last snapshot that passed.
+    passed: bool,
+}
+
+impl From<&store::Snapshot> for Listed {
+    fn from(snapshot: &store::Snapshot) -> Listed {
+        Listed {
+            id: snapshot.commit.oid.short().to_owned(),
+            time: snapshot.commit.time.to_string(),
+            passed: snapshot.label.passed,
+        }
+    }
+}
+
+impl Operation for Snapshot {
+    const ABOUT: About = About {
+        name: "snapshot",
+        group: Group::Guard,
+        access: Access::Write,
+        example: "--vault ~/.openclaw/workspace",
+    };
+    type Output = Snapshotted;
+
+    fn run(&self, context: &Context) -> Result<Snapshotted> {
+        let root = if self.list {
+            context.root_or_its_place()?
+        } else {
+            context.root(None)?
+        };
+        let watch = Watch::new(&root, &context.clock)?;
+        if !self.list {
+            let taken = watch.snapshot()?;
+            return Ok(Snapshotted::Taken {
+                status: if taken.is_new { "applied" } else { "unchanged" },
+                files: taken.files,
+                snapshot: taken.snapshot.as_ref().map(Listed::from),
+            });
+        }
+        let mut snapshots = Vec::new();
+        let mut next = watch.snapshots.latest()?;
+        while let Some(snapshot) = next {
+            snapshots.push(Listed::from(&snapshot));
+            next = watch.snapshots.before(&snapshot)?;
+        }
+        let (snapshots, omitted) = self.paging.cut(snapshots, USUAL_LIMIT);
+        Ok(Snapshotted::Listed { snapshots, omitted })
+    }
+
+    fn text(&self, output: &Snapshotted, screen: &mut Screen) {
+        match output {
+            Snapshotted::Taken { snapshot: None, .. } => {
+                screen.lines("there are no memory files here to copy");
+            }
+            Snapshotted::Taken {
+                status,
+                files,
+                snapshot: Some(Listed { id, passed, .. }),
+            } => {
+                let did = if *status == "applied" {
+                    "took"
+                } else {
+                    "unchanged since"
+                };
+                screen
+                    .put(Style::Good, did)
+                    .plain(format!(
+                        " snapshot {id}, of {}",
+                        counted(*files, "memory file")
+                    ))
+                    .end();
+                if !passed {
+                    screen
+                        .put(Style::Warning, "warning: ")
+                        .lines("memory was lost since the last snapshot that passed");
+                    screen.help(
+                        "",
+                        "`memvet guard --worktree` shows what, and `memvet restore` puts it back",
+                    );
+                }
+            }
+            Snapshotted::Listed {
+                snapshots,
+                omitted: 0,
+            } if snapshots.is_empty() => {
+                screen.lines("there are no snapshots of this vault");
+            }
+            Snapshotted::Listed { snapshots, omitted } => {
+                for Listed { id, time, passed } in snapshots {
+                    screen.put(Style::Strong, id).plain(format!("  {time}"));
+                    screen
+                        .put(Style::Warning, if *passed { "" } else { "  after a loss" })
+                        .end();
+                }
+                screen.omitted(*omitted, self.paging.end(USUAL_LIMIT));
+            }
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! `brief`: what a session should start with.
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{conflicts, recall};
+use crate::error::Result;
+use crate::markdown::text::counted;
+use crate::memory::query::brief::{self, Briefing, Health};
+use crate::ops::budget::{self, Part};
+use crate::ops::{About, Access, Context, Group, Operation};
+use crate::output::text::{Screen, Style};
+
+pub const USUAL_BUDGET: usize = 2000;
+
+/// Sum up for the start of a session: health, proposals, conflicts, canonical facts, the last daily note
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Brief {
+    /// Print no more than about this many tokens; by default 2000
+    #[arg(long, value_name = "TOKENS")]
+    pub budget: Option<usize>,
+}
+
+impl Operation for Brief {
+    const ABOUT: About = About {
+        name: "brief",
+        group: Group::Memories,
+        access: Access::Read,
+        example: "--budget 800",
+    };
+    type Output = Briefing;
+
+    fn run(&self, context: &Context) -> Result<Briefing> {
+        let whole = brief::of(&context.vault()?, &context.clock)?;
+        let answer = |part: Part| Briefing {
+            estimated_tokens: part.estimate,
+            ..whole.first(part.items).within(part.longest)
+        };
+        let budget = self.budget.unwrap_or(USUAL_BUDGET);
+        Ok(budget::fit(
+            self,
+            context,
+            Some(budget),
+            whole.items(),
+            answer,
+        ))
+    }
+
+    fn text(&self, output: &Briefing, screen: &mut Screen) {
+        show_health(&output.health, screen);
+        for finding in &output.findings {
+            let (rule, path, line) = (finding.rule, &finding.path, finding.line);
+            indented(
+                &format!("{rule} at {path}:{line}: {}", finding.message),
+                screen,
+            );
+        }
+        section(
+            "Waiting for a person",
+            &output.pending,
+            screen,
+            |one, screen| {
+                let line = format!("{} {} {}: {}", one.id, one.op.name(), one.path, one.reason);
+                indented(line.trim_end_matches([':', ' ']), screen);
+            },
+        );
+        section("Open conflicts", &output.conflicts, screen, conflicts::show);
+        section(
+            "Canonical facts",
+            &output.canonical,
+            screen,
+            recall::show_hit,
+        );
+        if let Some(daily) = &output.daily {
+            let lines: Vec<&str> = daily.content.lines().collect();
+            let title = format!("Last daily note, {}", daily.path);
+            section(&title, &lines, screen, |line, screen| {
+                indented(line, screen)
+            });
+        }
+        if output.omitted > 0 {
+            let more = format!("… {} more did not fit", output.omitted);
+            screen.put(Style::Faint, more).end();
+        }
+    }
+}
+
+fn show_health(health: &Health, screen: &mut Screen) {
+    let entries = counted(health.entries, "entry");
+    let memories = counted(health.memories, "memory");
+    screen.put(Style::Strong, "Memory: ");
+    screen.plain(format!(
+        "{}; {entries} and {memories}",
+        health.verdict.name()
+    ));
+    let waiting = [
+        (health.pending, "proposal", "waiting"),
+        (health.conflicts, "conflict", "open"),
+    ];
+    for (count, noun, state) in waiting.into_iter().filter(|(count, ..)| *count > 0) {
+        screen.plain(format!("; {} {state}", counted(count, noun)));
+    }
+    screen.end();
+}
+
+fn section<T>(title: &str, items: &[T], screen: &mut Screen, show: impl Fn(&T, &mut Screen)) {
+    if !items.is_empty() {
+        screen.end().put(Style::Strong, format!("{title}:")).end();
+    }
+    items.iter().for_each(|item| show(item, screen));
+}
+
+fn indented(line: &str, screen: &mut Screen) {
+    screen.plain("  ").plain(line).end();
+}

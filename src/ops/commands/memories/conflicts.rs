@@ -1,0 +1,192 @@
+//! `conflicts`, and its `log`, `resolve` and `dismiss`.
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::ledger::Outcome;
+use crate::memory::write::disputes::{self, Listed};
+use crate::ops::input::{Paging, Text};
+use crate::ops::{About, Access, Context, Group, Operation};
+use crate::output::outcome;
+use crate::output::text::{Screen, Style};
+use crate::vault::records::decisions::State;
+
+const USUAL_LIMIT: usize = 100;
+
+/// List the facts that disagree
+#[derive(Args, Deserialize, JsonSchema)]
+pub struct Conflicts {
+    #[command(flatten)]
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+/// Record that two facts disagree, where memvet cannot see it
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Log {
+    /// A memory's id, or an entry as PATH:LINE
+    a: String,
+    /// The other one
+    b: String,
+    /// How they disagree
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Option<Text>,
+}
+
+/// Close a conflict as dealt with; no memory is changed
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Resolve {
+    /// The conflict
+    id: String,
+    /// How it was dealt with
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Option<Text>,
+}
+
+/// Close a conflict as no conflict; new values open a new one
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Dismiss {
+    /// The conflict
+    id: String,
+    /// Why both facts hold
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Option<Text>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Open {
+    conflicts: Vec<Listed>,
+    omitted: usize,
+}
+
+impl Operation for Conflicts {
+    const ABOUT: About = About {
+        name: "conflicts",
+        group: Group::Memories,
+        access: Access::Read,
+        example: "--limit 10",
+    };
+    type Output = Open;
+
+    fn run(&self, context: &Context) -> Result<Open> {
+        let (conflicts, omitted) =
+            disputes::page(&context.vault()?, |all| self.paging.cut(all, USUAL_LIMIT));
+        Ok(Open { conflicts, omitted })
+    }
+
+    fn text(&self, output: &Open, screen: &mut Screen) {
+        if output.conflicts.is_empty() && output.omitted == 0 {
+            screen.lines("no conflict is open");
+            return;
+        }
+        output
+            .conflicts
+            .iter()
+            .for_each(|conflict| show(conflict, screen));
+        screen.omitted(output.omitted, self.paging.offset + output.conflicts.len());
+        screen.help("", "supersede, retire or revise the one that is wrong;\nif both hold, a person runs `memvet conflicts dismiss ID`");
+    }
+}
+
+pub fn show(conflict: &Listed, screen: &mut Screen) {
+    screen.put(Style::Strong, &conflict.id);
+    [&conflict.entity, &conflict.reason]
+        .into_iter()
+        .flatten()
+        .for_each(|about| _ = screen.plain("  ").plain(about));
+    screen.end();
+    for side in [&conflict.a, &conflict.b] {
+        let name = side
+            .id
+            .clone()
+            .unwrap_or_else(|| format!("{}:{}", side.path, side.line));
+        screen
+            .put(Style::Faint, format!("  {name} | "))
+            .plain(&side.text)
+            .end();
+    }
+}
+
+impl Operation for Log {
+    const ABOUT: About = About {
+        name: "conflicts log",
+        group: Group::Memories,
+        access: Access::Write,
+        example: "mem_5143b02ba7c2 MEMORY.md:12 --reason 'Heating needs mains power.'",
+    };
+    type Output = Outcome;
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let mut writer = context.ledger_writer()?;
+        let request = writer.request(self.reason.as_deref())?;
+        let (id, change) =
+            disputes::log(&writer.vault, [&self.a, &self.b], &request, &context.clock)?;
+        let outcome = change
+            .map(|change| writer.submit(&change, self.reason.as_deref()))
+            .transpose()?;
+        Ok(Outcome {
+            id: Some(id),
+            ..outcome.unwrap_or_default()
+        })
+    }
+
+    fn text(&self, output: &Outcome, screen: &mut Screen) {
+        outcome::show(output, screen);
+    }
+}
+
+fn close(context: &Context, id: &str, state: State, reason: Option<&str>) -> Result<Outcome> {
+    let mut writer = context.ledger_writer()?;
+    let change = disputes::close(
+        &writer.vault,
+        id,
+        state,
+        &writer.request(reason)?,
+        &context.clock,
+    )?;
+    Ok(Outcome {
+        id: Some(id.to_owned()),
+        ..writer.submit_as_present(&change, reason)?
+    })
+}
+
+impl Operation for Resolve {
+    const ABOUT: About = About {
+        name: "conflicts resolve",
+        group: Group::Memories,
+        access: Access::Human,
+        example: "cf_52c1d09e7ab34f60",
+    };
+    type Output = Outcome;
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        close(context, &self.id, State::Resolved, self.reason.as_deref())
+    }
+
+    fn text(&self, output: &Outcome, screen: &mut Screen) {
+        outcome::show(output, screen);
+    }
+}
+
+impl Operation for Dismiss {
+    const ABOUT: About = About {
+        name: "conflicts dismiss",
+        group: Group::Memories,
+        access: Access::Human,
+        example: "cf_52c1d09e7ab34f60 --reason 'One is the soft launch.'",
+    };
+    type Output = Outcome;
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        close(context, &self.id, State::Dismissed, self.reason.as_deref())
+    }
+
+    fn text(&self, output: &Outcome, screen: &mut Screen) {
+        outcome::show(output, screen);
+    }
+}

@@ -1,0 +1,195 @@
+//! `revise`, `promote`, `retire`, `forget` and `reconfirm`: one transaction each.
+
+use clap::{Args, ValueEnum};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::error::{Code, Error, Result};
+use crate::ledger::Outcome;
+use crate::ledger::change::Change;
+use crate::memory::write::duplicate_check::{self, Reception};
+use crate::memory::write::lifecycle::Target;
+use crate::ops::input::{self, Text};
+use crate::ops::{About, Access, Context, Group, Operation};
+use crate::output::outcome;
+use crate::output::text::Screen;
+use crate::vault::memories::note::Status;
+
+/// Replace exact text in a memory
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Revise {
+    /// The memory
+    id: String,
+    /// The text to find; may be repeated
+    #[arg(long, required_unless_present = "patch", allow_hyphen_values = true)]
+    #[serde(default)]
+    old: Vec<Text>,
+    /// What to put in its place; one for each old text
+    #[arg(long, required_unless_present = "patch", allow_hyphen_values = true)]
+    #[serde(default)]
+    new: Vec<Text>,
+    /// How often the old text occurs, if not once; one for all, or one for each
+    #[arg(long, value_name = "N")]
+    #[serde(default)]
+    count: Vec<usize>,
+    /// A unified diff against its whole note, in place of old and new texts
+    #[arg(long, value_name = "DIFF", conflicts_with_all = ["old", "new"], allow_hyphen_values = true)]
+    patch: Option<Text>,
+    /// Why, for the history
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Option<Text>,
+}
+
+/// Raise a memory from scratch to working, or with approval from working to canonical
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Promote {
+    /// The memory
+    id: String,
+    /// Its next status
+    status: Higher,
+    /// Why, for the history
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Option<Text>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+enum Higher {
+    Working,
+    Canonical,
+}
+
+/// Mark a working or canonical memory as no longer true; it stays on record
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Retire {
+    /// The memory
+    id: String,
+    /// The memory that holds instead
+    #[arg(long, value_name = "ID")]
+    superseded_by: Option<String>,
+    /// Why, for the note and the history
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Option<Text>,
+}
+
+/// Take a memory out of recall and search
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Forget {
+    /// The memory
+    id: String,
+    /// Why, for the history
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Option<Text>,
+}
+
+/// Say that a memory still holds, and start its time to live anew
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Reconfirm {
+    /// The memory
+    id: String,
+    /// Why, for the history
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Option<Text>,
+}
+
+fn step(
+    context: &Context,
+    id: &str,
+    reason: &Option<Text>,
+    build: impl FnOnce(Target) -> Result<Change>,
+) -> Result<Outcome> {
+    let mut writer = context.ledger_writer()?;
+    let change = build(Target::named(&writer.vault, id)?)?;
+    writer.submit(&change, reason.as_deref())
+}
+
+/// The rest of an operation whose answer is an [`Outcome`].
+macro_rules! about {
+    ($name:literal, $example:literal) => {
+        const ABOUT: About = About {
+            name: $name,
+            group: Group::Memories,
+            access: Access::Write,
+            example: $example,
+        };
+        type Output = Outcome;
+
+        fn text(&self, output: &Outcome, screen: &mut Screen) {
+            outcome::show(output, screen);
+        }
+    };
+}
+
+impl Operation for Revise {
+    about!("revise", "mem_379114eea7c2 --old '$1,350' --new '$1,420'");
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let mut writer = context.ledger_writer()?;
+        let target = Target::named(&writer.vault, &self.id)?;
+        let change = match &self.patch {
+            Some(diff) => target.patch(diff)?,
+            None => target.revise(&input::replacements(&self.old, &self.new, &self.count)?)?,
+        };
+        match duplicate_check::of(&writer, &change)? {
+            Reception::Known { path, .. } => Err(Error::new(
+                Code::Duplicate,
+                format!("{path} says this already"),
+                "forget or retire this memory instead",
+            )),
+            Reception::New(conflicts) => Ok(writer
+                .submit(&change, self.reason.as_deref())?
+                .warning_of(conflicts)),
+        }
+    }
+}
+
+impl Operation for Promote {
+    about!("promote", "mem_379114eea7c2 working");
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let status = match self.status {
+            Higher::Working => Status::Working,
+            Higher::Canonical => Status::Canonical,
+        };
+        step(context, &self.id, &self.reason, |target| {
+            target.promote(status)
+        })
+    }
+}
+
+impl Operation for Retire {
+    about!(
+        "retire",
+        "mem_1d50fe39a7c2 --superseded-by mem_4b31edbfa7c2 --reason 'The supplier changed.'"
+    );
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let reason = self.reason.as_deref().unwrap_or("").trim();
+        step(context, &self.id, &self.reason, |target| {
+            target.retire(reason, self.superseded_by.as_deref())
+        })
+    }
+}
+
+impl Operation for Forget {
+    about!("forget", "mem_d37e7094a7c2 --reason 'The errand is done.'");
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        step(context, &self.id, &self.reason, |target| target.forget())
+    }
+}
+
+impl Operation for Reconfirm {
+    about!("reconfirm", "mem_379114eea7c2");
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        step(context, &self.id, &self.reason, |target| {
+            target.reconfirm(&context.clock)
+        })
+    }
+}

@@ -1,0 +1,8 @@
+//! Commands that remember, recall and maintain memory notes.
+
+pub mod brief;
+pub mod conflicts;
+pub mod lifecycle;
+pub mod recall;
+pub mod remember;
+pub mod sweep;

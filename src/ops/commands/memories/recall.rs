@@ -1,0 +1,183 @@
+//! `recall`: what the memory holds about something, and how far each fact can be trusted.
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::check::rules::memories::lifecycle::Ageing;
+use crate::error::Result;
+use crate::memory::query::hit::{Hit, Standing};
+use crate::memory::query::recall::{self, Filter};
+use crate::ops::budget::{self, Part};
+use crate::ops::input::{AsOf, Paging, Text, day};
+use crate::ops::{About, Access, Context, Group, Operation};
+use crate::output::text::{Screen, Style};
+use crate::vault::memories::note::Status;
+
+const USUAL_LIMIT: usize = 20;
+/// In tokens.
+const SHORTEST_HIT: usize = 10;
+
+/// Find facts, best first, each marked current, stale, contested or superseded
+#[derive(Args, Deserialize, JsonSchema)]
+pub struct Recall {
+    /// What to look for, in any language; with none, all that pass the filters
+    #[arg(allow_hyphen_values = true)]
+    query: Option<Text>,
+    /// Only memories of this entity, and entries under this heading
+    #[arg(long)]
+    entity: Option<String>,
+    /// Only those with this tag; may be repeated
+    #[arg(long)]
+    #[serde(default)]
+    tag: Vec<String>,
+    /// Only memories with this status
+    #[arg(long)]
+    status: Option<Status>,
+    /// Only memories of this type
+    #[arg(long = "type", value_name = "TYPE")]
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    /// Only what was learned on or after this day or time
+    #[arg(long, value_name = "DATE")]
+    since: Option<String>,
+    /// Only what was valid on this day, as far as is known
+    #[arg(long, value_name = "DATE")]
+    valid_at: Option<String>,
+    /// Print no more than about this many tokens
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<usize>,
+    /// Look in all notes, the daily notes and the archive too
+    #[arg(long)]
+    #[serde(default)]
+    notes: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    paging: Paging,
+    #[command(flatten)]
+    #[serde(flatten)]
+    when: AsOf,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Recollection {
+    pub memories: Vec<Hit>,
+    /// Of all that is printed.
+    pub estimated_tokens: usize,
+    /// Whether the limit or the budget left any out.
+    pub truncated: bool,
+    pub omitted: usize,
+}
+
+impl Operation for Recall {
+    const ABOUT: About = About {
+        name: "recall",
+        group: Group::Memories,
+        access: Access::Read,
+        example: "'when is the greenhouse due' --budget 500",
+    };
+    type Output = Recollection;
+
+    fn run(&self, context: &Context) -> Result<Recollection> {
+        let filter = self.filter()?;
+        let query = self.query.as_ref().filter(|query| !query.trim().is_empty());
+        let query = query.map(Text::said).transpose()?;
+        let (vault, clock) = context.vault_and_clock(&self.when)?;
+        let mut ageing = Ageing::of(&vault, &clock)?;
+        ageing.day = filter.valid_at.unwrap_or(ageing.day);
+        // With a budget and no limit, the budget is the limit.
+        let usual_limit = self
+            .budget
+            .map_or(USUAL_LIMIT, |tokens| tokens / SHORTEST_HIT);
+        let found = recall::recall(&vault, query, &filter, ageing, self.paging.end(usual_limit));
+        let hits = found.hits.get(self.paging.offset..).unwrap_or(&[]);
+        let answer = |part: Part| {
+            let shown = hits.iter().take(part.items);
+            let omitted = found.total.saturating_sub(self.paging.offset) - part.items;
+            Recollection {
+                memories: shown.map(|hit| hit.within(part.longest)).collect(),
+                estimated_tokens: part.estimate,
+                truncated: omitted > 0,
+                omitted,
+            }
+        };
+        Ok(budget::fit(self, context, self.budget, hits.len(), answer))
+    }
+
+    fn text(&self, output: &Recollection, screen: &mut Screen) {
+        output.memories.iter().for_each(|hit| show_hit(hit, screen));
+        match (output.memories.len(), output.omitted) {
+            (0, 0) if self.paging.offset > 0 => screen.lines("nothing more was found"),
+            (0, 0) => screen.lines("nothing was found"),
+            (_, 0) => screen,
+            (0, all) => screen.lines(format!(
+                "{all} found, but the limit or the budget leaves room for none"
+            )),
+            (shown, more) => screen.omitted(more, self.paging.offset + shown),
+        };
+    }
+}
+
+impl Recall {
+    fn filter(&self) -> Result<Filter<'_>> {
+        Ok(Filter {
+            entity: self.entity.as_deref(),
+            tags: &self.tag,
+            status: self.status,
+            kind: self.kind.as_deref(),
+            since: day("--since", &self.since)?.map(|moment| moment.timestamp()),
+            valid_at: day("--valid-at", &self.valid_at)?.map(|moment| moment.date()),
+            notes: self.notes,
+        })
+    }
+}
+
+/// One line on where it came from and how it stands, then its content.
+pub fn show_hit(hit: &Hit, screen: &mut Screen) {
+    let place = || format!("{}:{}", hit.path, hit.line);
+    screen.put(Style::Strong, hit.id.clone().unwrap_or_else(place));
+    screen.put(Style::Faint, format!(" ({}) ", origin(hit)));
+    show_standing(hit, screen);
+    screen.end();
+    let lines = hit.content.lines().filter(|line| !line.trim().is_empty());
+    for line in lines.chain(hit.detail.cut.then_some("…")) {
+        screen.plain("  ").plain(line).end();
+    }
+}
+
+fn origin(hit: &Hit) -> String {
+    let detail = &hit.detail;
+    let day = hit.created.as_deref().and_then(|created| created.get(..10));
+    let source = hit.source.as_deref().filter(|source| *source != hit.path);
+    let facts = [
+        ("", Some(hit.status)),
+        ("", detail.entity.as_deref()),
+        ("", day),
+        ("from ", source),
+        ("valid from ", detail.valid_from.as_deref()),
+        ("valid until ", detail.valid_until.as_deref()),
+    ];
+    let known = facts
+        .into_iter()
+        .filter_map(|(label, fact)| Some(format!("{label}{}", fact?)));
+    known.collect::<Vec<_>>().join(", ")
+}
+
+fn show_standing(hit: &Hit, screen: &mut Screen) {
+    let detail = &hit.detail;
+    match (hit.standing, &detail.superseded_by) {
+        (Standing::Current, _) => screen.put(Style::Good, "current"),
+        (Standing::Stale, _) => screen.put(Style::Warning, "stale"),
+        (Standing::Contested, _) => screen
+            .put(Style::Bad, "contested")
+            .plain(format!(": {}", detail.conflicts.join(", "))),
+        (Standing::Superseded, None) => screen.put(Style::Warning, "superseded"),
+        (Standing::Superseded, Some(successor)) => screen
+            .put(Style::Warning, "superseded")
+            .plain(format!(" by {successor}")),
+    };
+    for doubt in &detail.doubts {
+        screen.plain(format!("; {doubt}"));
+    }
+}

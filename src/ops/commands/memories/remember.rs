@@ -1,0 +1,208 @@
+//! `remember` and `distill`: a new memory.
+
+use clap::{Args, ValueEnum};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::check::rules::memories::lifecycle::{self, Ageing};
+use crate::error::{Code, Error, Result};
+use crate::ledger::Outcome;
+use crate::memory::write::duplicate_check::{self, Reception};
+use crate::memory::write::remember::{self, Draft};
+use crate::ops::input::{Text, day};
+use crate::ops::{About, Access, Context, Group, Operation};
+use crate::output::outcome;
+use crate::output::text::Screen;
+use crate::vault::memories::note::Status;
+
+/// Keep a fact as a memory with a lifecycle; it starts as scratch
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Remember {
+    /// The fact; `-` reads it from stdin
+    #[arg(allow_hyphen_values = true)]
+    text: Text,
+    /// What it is about; memories of one entity are checked against each other
+    #[arg(long)]
+    entity: Option<Text>,
+    /// A tag; may be repeated
+    #[arg(long)]
+    #[serde(default)]
+    tag: Vec<String>,
+    /// What kind of fact it is, such as decision or preference
+    #[arg(long = "type", value_name = "TYPE")]
+    #[serde(rename = "type")]
+    kind: Option<Text>,
+    /// How sure you are; it never decides anything
+    #[arg(long)]
+    confidence: Option<Confidence>,
+    /// Where it came from; by default the session
+    #[arg(long)]
+    source: Option<Text>,
+    /// The memory that this one replaces
+    #[arg(long, value_name = "ID")]
+    supersedes: Option<String>,
+    /// After this many days it is stale
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+    ttl_days: Option<u32>,
+    /// The first day on which it holds
+    #[arg(long, value_name = "DATE")]
+    valid_from: Option<String>,
+    /// The first day on which it no longer holds
+    #[arg(long, value_name = "DATE")]
+    valid_until: Option<String>,
+    /// Why, for the history
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Option<Text>,
+}
+
+/// Keep a conclusion as a memory that cites the memories it was drawn from
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[command(override_usage = "memvet distill [OPTIONS] <TEXT> --from <ID>...")]
+pub struct Distill {
+    /// The conclusion; `-` reads it from stdin
+    #[arg(allow_hyphen_values = true)]
+    text: Text,
+    /// The memories that it was drawn from
+    #[arg(long, value_name = "ID", required = true, num_args = 1.., value_delimiter = ',')]
+    from: Vec<String>,
+    /// Retire them in its favour; their text stays in their notes
+    #[arg(long)]
+    #[serde(default)]
+    retire: bool,
+    /// What it is about; by default the entity that its sources share
+    #[arg(long)]
+    entity: Option<Text>,
+    /// A tag; may be repeated
+    #[arg(long)]
+    #[serde(default)]
+    tag: Vec<String>,
+    /// How sure you are; it never decides anything
+    #[arg(long)]
+    confidence: Option<Confidence>,
+    /// A rating of your own, which is only stored
+    #[arg(long, allow_negative_numbers = true)]
+    score: Option<f64>,
+    /// Why, for the history
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Option<Text>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+enum Confidence {
+    Low,
+    Medium,
+    High,
+}
+
+impl Confidence {
+    fn name(self) -> &'static str {
+        ["low", "medium", "high"][self as usize]
+    }
+}
+
+fn write(context: &Context, draft: &Draft, reason: Option<&str>) -> Result<Outcome> {
+    let mut writer = context.ledger_writer()?;
+    let request = writer.request(reason)?;
+    let change = remember::build(&writer.vault, draft, &request, &context.clock)?;
+    let (id, path) = match duplicate_check::of(&writer, &change)? {
+        Reception::New(conflicts) => {
+            return Ok(writer.submit(&change, reason)?.warning_of(conflicts));
+        }
+        Reception::Known { id, path } => (id, path),
+    };
+    // `unchanged` would pass for a success, while the outdated memory stays current.
+    if draft.supersedes.is_some() || draft.merges {
+        let old = draft.supersedes.unwrap_or("ID");
+        let status = writer.vault.memories().at(old).map(|old| old.status);
+        let hint = match id.filter(|_| status != Some(Status::Scratch)) {
+            Some(id) => {
+                format!("end the old memory with `memvet retire {old} --superseded-by {id}`")
+            }
+            None => format!("end the old memory with `memvet forget {old}`"),
+        };
+        let message = format!("{path} says this already, so nothing was replaced");
+        return Err(Error::new(Code::Duplicate, message, hint));
+    }
+    // The caller counts on a fact that the next `sweep` may be about to forget.
+    let (memories, ageing) = (
+        writer.vault.memories(),
+        Ageing::of(&writer.vault, &context.clock)?,
+    );
+    let doubts = memories
+        .index(&path)
+        .map(|known| lifecycle::doubts(memories, known, ageing));
+    let mut warnings = doubts.unwrap_or_default();
+    if let Some(known) = memories.at(&path).filter(|known| draft.adds_to(known)) {
+        let hint = format!("to change those, pass `--supersedes {}` too", known.name());
+        let message = "the memory keeps its own tags, type, time to live and validity";
+        warnings.push(duplicate_check::left_as_it_is(known, message, hint));
+    }
+    Ok(Outcome {
+        id,
+        path: Some(path),
+        warnings,
+        ..Outcome::default()
+    })
+}
+
+impl Operation for Remember {
+    const ABOUT: About = About {
+        name: "remember",
+        group: Group::Memories,
+        access: Access::Write,
+        example: "'Deadline: 2027-03-15' --entity greenhouse --tag plan",
+    };
+    type Output = Outcome;
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let draft = Draft {
+            text: self.text.said()?,
+            entity: self.entity.as_deref(),
+            tags: &self.tag,
+            kind: self.kind.as_deref(),
+            confidence: self.confidence.map(Confidence::name),
+            source: self.source.as_deref(),
+            supersedes: self.supersedes.as_deref(),
+            ttl_days: self.ttl_days,
+            valid_from: day("--valid-from", &self.valid_from)?.map(|moment| moment.date()),
+            valid_until: day("--valid-until", &self.valid_until)?.map(|moment| moment.date()),
+            ..Draft::default()
+        };
+        write(context, &draft, self.reason.as_deref())
+    }
+
+    fn text(&self, output: &Outcome, screen: &mut Screen) {
+        outcome::show(output, screen);
+    }
+}
+
+impl Operation for Distill {
+    const ABOUT: About = About {
+        name: "distill",
+        group: Group::Memories,
+        access: Access::Write,
+        example: "'The shed is costed and has a supplier.' --from mem_379114eea7c2 mem_4b31edbfa7c2",
+    };
+    type Output = Outcome;
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let draft = Draft {
+            text: self.text.said()?,
+            entity: self.entity.as_deref(),
+            tags: &self.tag,
+            confidence: self.confidence.map(Confidence::name),
+            sources: &self.from,
+            merges: self.retire,
+            score: self.score.filter(|score| score.is_finite()),
+            ..Draft::default()
+        };
+        write(context, &draft, self.reason.as_deref())
+    }
+
+    fn text(&self, output: &Outcome, screen: &mut Screen) {
+        outcome::show(output, screen);
+    }
+}

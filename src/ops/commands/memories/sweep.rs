@@ -1,0 +1,94 @@
+//! `sweep`: does what was left waiting, and says what needs a second look.
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::check::rules::memories::lifecycle::Ageing;
+use crate::error::{Exit, Result};
+use crate::ledger::{Outcome, Status, Writer};
+use crate::memory::write::expiry::{self, Doubt};
+use crate::memory::write::lifecycle::Target;
+use crate::ops::commands::reviewing::decide::Batch;
+use crate::ops::{About, Access, Context, Group, Operation};
+use crate::output::outcome;
+use crate::output::text::{Screen, Style};
+use crate::vault::settings::config_json::Config;
+
+/// Apply held writes, forget expired scratch, and list what needs a second look
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Sweep {}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Swept {
+    /// What became of each held write and each expired memory.
+    #[serde(flatten)]
+    writes: Batch,
+    /// The ids of the memories that were forgotten.
+    forgotten: Vec<String>,
+    review: Vec<Doubt>,
+}
+
+impl Operation for Sweep {
+    const ABOUT: About = About {
+        name: "sweep",
+        group: Group::Memories,
+        access: Access::Write,
+        example: "",
+    };
+    type Output = Swept;
+
+    fn run(&self, context: &Context) -> Result<Swept> {
+        let mut writer = context.ledger_writer()?;
+        let mut writes = writer.release_held()?;
+        let ageing = Ageing::of(&writer.vault, &context.clock)?;
+        // Forgetting one memory changes no other's note, so one reading serves for all.
+        let vault = writer.vault.clone();
+        let mut forgotten = Vec::new();
+        for id in expiry::expired(vault.memories(), ageing) {
+            let outcome =
+                Target::named(&vault, &id).and_then(|target| forget(&mut writer, &target));
+            forgotten.extend(
+                outcome
+                    .as_ref()
+                    .is_ok_and(|outcome| outcome.status == Status::Applied)
+                    .then(|| id.clone()),
+            );
+            writes.push((id, outcome));
+        }
+        let idle_days = Config::read(&*vault.source)?.staleness_days;
+        Ok(Swept {
+            writes: writes.into_iter().collect(),
+            forgotten,
+            review: expiry::doubts(&writer.vault.all_memories(), ageing, idle_days),
+        })
+    }
+
+    fn text(&self, Swept { writes, review, .. }: &Swept, screen: &mut Screen) {
+        writes.show(outcome::show, screen);
+        for Doubt { id, reason, .. } in review {
+            screen
+                .put(Style::Warning, "review")
+                .plain(format!(": {id}: {reason}"))
+                .end();
+        }
+        if !review.is_empty() {
+            screen.help(
+                "",
+                "reconfirm what still holds, and retire or forget the rest",
+            );
+        } else if writes.results.is_empty() && writes.failed.is_empty() {
+            screen.lines("nothing is held for this branch, expired or stale");
+        }
+    }
+
+    fn exit(output: &Swept) -> Exit {
+        output.writes.exit()
+    }
+}
+
+fn forget(writer: &mut Writer, target: &Target) -> Result<Outcome> {
+    let outcome = writer.submit(&target.forget()?, Some("ttl-expired"))?;
+    writer.refresh().map(|()| outcome)
+}

@@ -1,0 +1,91 @@
+//! `links`: where a note's links lead, and which notes link to it.
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::check::secret;
+use crate::error::Result;
+use crate::markdown::text::counted;
+use crate::memory::query::browse::{self, Inbound, Outbound, Reach};
+use crate::ops::input::Paging;
+use crate::ops::{About, Access, Context, Group, Operation};
+use crate::output::text::{Screen, Style};
+
+const USUAL_LIMIT: usize = 200;
+
+/// List a note's links, and the links to it
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Links {
+    /// The file, from the vault's root
+    path: String,
+    #[command(flatten)]
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Linked {
+    path: String,
+    outbound: Vec<Outbound>,
+    inbound: Vec<Inbound>,
+    /// From both lists together. Each is paged by itself.
+    omitted: usize,
+}
+
+impl Operation for Links {
+    const ABOUT: About = About {
+        name: "links",
+        group: Group::Read,
+        access: Access::Read,
+        example: "Projects/Garden.md",
+    };
+    type Output = Linked;
+
+    fn run(&self, context: &Context) -> Result<Linked> {
+        let (file, outbound, inbound) = browse::links(&context.vault()?, &self.path)?;
+        let (mut outbound, more_out) = self.paging.cut(outbound, USUAL_LIMIT);
+        let (mut inbound, more_in) = self.paging.cut(inbound, USUAL_LIMIT);
+        let targets = outbound.iter_mut().map(|link| &mut link.target);
+        for target in targets.chain(inbound.iter_mut().map(|link| &mut link.target)) {
+            *target = secret::redacted(target).into_owned();
+        }
+        Ok(Linked {
+            path: file.to_string(),
+            outbound,
+            inbound,
+            omitted: more_out + more_in,
+        })
+    }
+
+    fn text(&self, output: &Linked, screen: &mut Screen) {
+        let heading = |count, way| format!("{} {way} {}", counted(count, "link"), output.path);
+        screen
+            .put(Style::Strong, heading(output.outbound.len(), "in"))
+            .end();
+        for link in &output.outbound {
+            screen.put(Style::Place, format!("  {}: ", link.line));
+            screen.plain(&link.target);
+            if let Some(path) = &link.path {
+                screen.put(Style::Faint, " -> ").plain(path);
+            }
+            match link.resolution {
+                Reach::Found => screen.end(),
+                Reach::NoAnchor => screen
+                    .put(Style::Warning, "  no such heading or block")
+                    .end(),
+                Reach::Unresolved => screen.put(Style::Warning, "  unresolved").end(),
+            };
+        }
+        screen
+            .end()
+            .put(Style::Strong, heading(output.inbound.len(), "to"))
+            .end();
+        for link in &output.inbound {
+            screen.put(Style::Place, format!("  {}:{}: ", link.path, link.line));
+            screen.plain(&link.target).end();
+        }
+        screen.omitted(output.omitted, self.paging.end(USUAL_LIMIT));
+    }
+}

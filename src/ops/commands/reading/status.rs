@@ -1,0 +1,89 @@
+//! `status`: how the vault is set up, what waits, and what happened last.
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::error::Result;
+use crate::ledger::status::Overview;
+use crate::markdown::text::counted;
+use crate::ops::commands::reviewing::{log, pending};
+use crate::ops::{About, Access, Context, Group, Operation};
+use crate::output::text::{Screen, Style};
+
+const PROPOSALS_SHOWN: usize = 10;
+
+/// Show the vault's set-up, what waits for review, and the last transactions
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Status {}
+
+impl Operation for Status {
+    const ABOUT: About = About {
+        name: "status",
+        group: Group::Read,
+        access: Access::Read,
+        example: "",
+    };
+    type Output = Overview;
+
+    fn run(&self, context: &Context) -> Result<Overview> {
+        Overview::of(&context.vault()?, &context.caller)
+    }
+
+    fn text(&self, output: &Overview, screen: &mut Screen) {
+        screen
+            .put(Style::Strong, &output.vault)
+            .end()
+            .field("profile", output.profile.as_str())
+            .field("memory", output.memory.as_deref().unwrap_or("no main file"))
+            .field("history", output.history);
+        if output.initialised {
+            screen.field("mode", output.mode);
+            for (zone, globs) in &output.zones {
+                screen.field(zone, globs.join("  "));
+            }
+            show_waiting(output, screen.end());
+        } else {
+            screen.end().put(Style::Warning, "not initialised").end();
+            screen.help("", "`memvet init` sets up zones and approvals");
+        }
+        if !output.recent_transactions.is_empty() {
+            screen.end().put(Style::Strong, "last transactions").end();
+        }
+        for record in &output.recent_transactions {
+            screen.put(Style::Faint, format!("  {}  ", log::minute(&record.time)));
+            log::headline(record, screen);
+        }
+    }
+}
+
+fn show_waiting(overview: &Overview, screen: &mut Screen) {
+    if overview.pending_approvals.is_empty() {
+        screen.lines("no proposal is waiting");
+    }
+    let kinds = [
+        (
+            false,
+            overview.pending,
+            "proposal",
+            "waiting",
+            "`memvet approve` reviews them",
+        ),
+        (
+            true,
+            overview.held,
+            "write",
+            "held",
+            "`memvet sweep` applies them once git is free",
+        ),
+    ];
+    for (held, count, noun, state, next) in kinds.into_iter().filter(|kind| kind.1 > 0) {
+        screen.put(Style::Strong, format!("{} {state}", counted(count, noun)));
+        screen.put(Style::Faint, format!("; {next}")).end();
+        let all = overview.pending_approvals.iter();
+        for summary in all.filter(|one| one.held == held).take(PROPOSALS_SHOWN) {
+            pending::headline(summary, None, screen.plain("  "));
+        }
+    }
+}

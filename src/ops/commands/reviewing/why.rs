@@ -1,0 +1,98 @@
+//! `why`: who wrote a line, when, for what reason, and who approved it.
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::log::{self, minute};
+use super::pending;
+use crate::error::Result;
+use crate::ledger::history::why::{self, Explained, Origin, Written};
+use crate::ops::{About, Access, Context, Group, Operation};
+use crate::output::text::{Screen, Style};
+
+/// Say who wrote a line, when and why, who approved it, and how to undo it
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Why {
+    /// PATH:LINE, or the id of a transaction, a proposal or a memory
+    target: String,
+}
+
+impl Operation for Why {
+    const ABOUT: About = About {
+        name: "why",
+        group: Group::Review,
+        access: Access::Read,
+        example: "MEMORY.md:12",
+    };
+    type Output = Explained;
+
+    fn run(&self, context: &Context) -> Result<Explained> {
+        why::explain(&context.vault()?, &context.clock, &self.target)
+    }
+
+    fn text(&self, output: &Explained, screen: &mut Screen) {
+        if let Some(at) = &output.at {
+            screen.put(Style::Place, format!("{}:{}  ", at.path, at.line));
+            screen.plain(&at.text).end().end();
+        }
+        match &output.origin {
+            Origin::Transaction(written) => show(written, screen),
+            Origin::Commit {
+                commit,
+                actor,
+                time,
+                reason,
+            } => {
+                screen.put(Style::Warning, commit.get(..10).unwrap_or(commit));
+                screen.put(Style::Strong, "  an ordinary commit").end();
+                screen
+                    .field("by", actor)
+                    .field("when", minute(time))
+                    .field("why", reason);
+            }
+            Origin::Uncommitted => {
+                screen.put(Style::Warning, "not committed");
+                screen.lines(": no commit holds this line yet");
+            }
+            Origin::Proposal(waiting) => {
+                pending::show(waiting, screen);
+                screen.help("", &pending::next_step(waiting));
+            }
+        }
+    }
+}
+
+fn show(written: &Written, screen: &mut Screen) {
+    let record = &written.record;
+    log::headline(record, screen);
+    screen
+        .field(
+            "by",
+            format!("{} (session {})", record.actor, record.session),
+        )
+        .field("when", minute(&record.time))
+        .field("why", &record.reason)
+        .field("approver", record.approved_by.as_deref().unwrap_or(""))
+        .field("proposal", record.approval_id.as_deref().unwrap_or(""))
+        .field("undoes", record.undoes.join("\n"))
+        .field("commit", &record.commit)
+        .field("to undo", written.undo.as_deref().unwrap_or(""));
+    // An approved proposal's actor and reason are the transaction's own.
+    if let Some(proposal) = written
+        .proposal
+        .as_ref()
+        .filter(|_| record.paths.is_empty())
+    {
+        pending::headline(proposal, None, screen.end());
+        pending::byline(proposal, screen);
+    }
+    if !written.earlier.is_empty() {
+        screen.end().put(Style::Faint, "before that:").end();
+    }
+    written
+        .earlier
+        .iter()
+        .for_each(|one| log::show(one, screen));
+}

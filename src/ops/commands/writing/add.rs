@@ -1,0 +1,73 @@
+//! `add`: one more entry in the main file.
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::error::Result;
+use crate::ledger::{Outcome, Status};
+use crate::memory::write::add::{self, Addition, Built};
+use crate::ops::input::Text;
+use crate::ops::{About, Access, Context, Group, Operation};
+use crate::output::outcome;
+use crate::output::text::{Screen, Style};
+
+/// Add an entry to the main file, dated and in the file's own style
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Add {
+    /// The fact, in one sentence; `-` reads it from stdin
+    #[arg(allow_hyphen_values = true)]
+    text: Text,
+    /// The heading to put it under; by default that of the entry it supersedes, or the last
+    #[arg(long)]
+    section: Option<String>,
+    /// A part of the entry that this one replaces, which goes to the archive
+    #[arg(long, value_name = "OLD_TEXT", allow_hyphen_values = true)]
+    supersedes: Option<Text>,
+    /// Why, for the history
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Option<Text>,
+}
+
+impl Operation for Add {
+    const ABOUT: About = About {
+        name: "add",
+        group: Group::Write,
+        access: Access::Write,
+        example: "'Deploys go out on Tuesdays.' --section Process",
+    };
+    type Output = Outcome;
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let addition = Addition {
+            text: self.text.said()?,
+            section: self.section.as_deref(),
+            supersedes: self.supersedes.as_ref().map(Text::said).transpose()?,
+        };
+        let mut writer = context.writer()?;
+        let today = context.clock.today();
+        match add::build(&writer.vault, &writer.store, &addition, today)? {
+            Built::Known(path, warning) => Ok(Outcome {
+                path: Some(path),
+                warnings: Vec::from_iter(warning),
+                ..Outcome::default()
+            }),
+            Built::Change(change, warnings) => {
+                let outcome = writer.submit(&change, self.reason.as_deref())?;
+                Ok(outcome.warning_of(warnings))
+            }
+        }
+    }
+
+    fn text(&self, output: &Outcome, screen: &mut Screen) {
+        match (output.status, &output.path) {
+            (Status::Unchanged, Some(path)) => {
+                let said = format!(": {path} says this already");
+                screen.put(Style::Good, "unchanged").plain(said).end();
+                outcome::show_warnings(output, screen);
+            }
+            _ => outcome::show(output, screen),
+        }
+    }
+}

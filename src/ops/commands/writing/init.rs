@@ -1,0 +1,130 @@
+//! `init`: gives a vault a ledger, once its plan is confirmed.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Exit, Result};
+use crate::ops::commands::guarding::setup;
+use crate::ops::{About, Access, Context, Group, Operation, terminal};
+use crate::output::text::{Screen, Style};
+use crate::setup::init::Plan;
+use crate::setup::{State, Step};
+use crate::vault::locate;
+use crate::vault::profile::ProfileName;
+
+/// Set up approvals, history and the guard; in an empty folder, a starter vault too
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Init {
+    /// The vault; it is created if it does not exist
+    dir: Option<PathBuf>,
+    /// Keep the history in memvet's private folder, and leave any repository alone
+    #[arg(long)]
+    external_history: bool,
+    /// Do not install the guard as a git hook
+    #[arg(long)]
+    no_hook: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Progress {
+    /// It was not confirmed, and nothing changed.
+    Planned,
+    Applied,
+    Unchanged,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Initialised {
+    status: Progress,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    txn_id: Option<String>,
+    vault: String,
+    profile: ProfileName,
+    steps: Vec<Step>,
+    notices: Vec<String>,
+    /// Whether a person saw the plan at a prompt already.
+    #[serde(skip)]
+    asked: bool,
+}
+
+impl Operation for Init {
+    const ABOUT: About = About {
+        name: "init",
+        group: Group::Write,
+        access: Access::Write,
+        example: "--external-history",
+    };
+    type Output = Initialised;
+
+    fn run(&self, context: &Context) -> Result<Initialised> {
+        let given = self.dir.as_deref().or(context.named_vault.as_deref());
+        let root = match locate::named(given)? {
+            Some(new) if !new.exists() => locate::place(&new)?,
+            _ => context.root(given)?,
+        };
+        let plan = Plan::of(&root, self.external_history, !self.no_hook, &context.clock)?;
+        let mut output = Initialised {
+            status: Progress::Planned,
+            txn_id: None,
+            vault: root.display().to_string(),
+            profile: plan.vault.layout.profile.name,
+            steps: plan.steps(State::Planned),
+            notices: plan.warnings.clone(),
+            asked: !context.caller.yes && context.caller.on_terminal,
+        };
+        if context.caller.yes || (output.asked && confirm(&output)?) {
+            (output.steps, output.txn_id) = plan.carry_out(&context.caller, &context.clock)?;
+            let acted = |step: &Step| matches!(step.state, State::Created | State::Updated);
+            output.status = match output.steps.iter().any(acted) {
+                true => Progress::Applied,
+                false => Progress::Unchanged,
+            };
+        }
+        Ok(output)
+    }
+
+    fn text(&self, output: &Initialised, screen: &mut Screen) {
+        if !(output.asked && output.status == Progress::Planned) {
+            show(output, screen);
+        }
+        match output.status {
+            Progress::Planned => screen
+                .lines("Nothing was changed.")
+                .help("", "to go ahead, run the same command with `--yes`"),
+            Progress::Unchanged => screen
+                .put(Style::Good, "unchanged")
+                .lines(": this vault is set up already"),
+            Progress::Applied => screen
+                .put(Style::Good, "ready")
+                .lines(": agents write with `memvet add` and `memvet propose`, and you decide with `memvet approve`"),
+        };
+    }
+
+    fn exit(output: &Initialised) -> Exit {
+        setup::exit_of(&output.steps)
+    }
+}
+
+fn show(output: &Initialised, screen: &mut Screen) {
+    screen.put(Style::Strong, &output.vault);
+    screen.lines(format!(" (profile {})", output.profile.as_str()));
+    setup::show_steps(&output.steps, screen);
+    for warning in &output.notices {
+        screen.put(Style::Warning, "warning: ").lines(warning);
+    }
+    screen.end();
+}
+
+fn confirm(plan: &Initialised) -> Result<bool> {
+    let answer = terminal::ask(|screen| {
+        show(plan, screen);
+        screen.plain("No note will be changed. Go ahead? [y/N] ");
+    })?;
+    Ok(answer.is_some_and(|answer| matches!(&*answer.to_lowercase(), "y" | "yes")))
+}

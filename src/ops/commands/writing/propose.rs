@@ -1,0 +1,218 @@
+//! `propose replace`, `create`, `delete` and `move`: changes that wait for a person.
+
+use clap::Args;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::error::{Code, Error, Result};
+use crate::ledger::Outcome;
+use crate::ledger::change::Change;
+use crate::memory::write::{edit, relocate};
+use crate::ops::input::{self, Text};
+use crate::ops::{About, Access, Context, Group, Operation};
+use crate::output::outcome;
+use crate::output::text::Screen;
+use crate::vault::Vault;
+
+/// Propose to replace exact text in a note
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Replace {
+    /// The note
+    path: String,
+    /// The text to find; may be repeated
+    #[arg(long, required = true, allow_hyphen_values = true)]
+    old: Vec<Text>,
+    /// What to put in its place; one for each old text
+    #[arg(long, required = true, allow_hyphen_values = true)]
+    new: Vec<Text>,
+    /// How often the old text occurs, by default once; one number for all, or one for each
+    #[arg(long, value_name = "N")]
+    #[serde(default)]
+    count: Vec<usize>,
+    /// The hash that `read` gave, so that a note that has changed since is refused
+    #[arg(long)]
+    hash: Option<String>,
+    /// Why, for the person who decides
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Text,
+}
+
+/// Propose a new note
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Create {
+    /// Where it is to be
+    path: String,
+    /// Its whole text; `-` reads it from stdin
+    #[arg(allow_hyphen_values = true)]
+    text: Text,
+    /// Why, for the person who decides
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Text,
+}
+
+/// Propose to delete a note; the reply lists the links that would die
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Delete {
+    /// The note
+    path: String,
+    /// The hash that `read` gave, so that a note that has changed since is refused
+    #[arg(long)]
+    hash: Option<String>,
+    /// Why, for the person who decides
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Text,
+}
+
+/// Propose to move or rename a file; the links to it, and its own, are repointed
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Move {
+    /// The note or attachment
+    from: String,
+    /// Its new path, or the folder to put it in
+    to: String,
+    /// The hash that `read` gave, so that a note that has changed since is refused
+    #[arg(long)]
+    hash: Option<String>,
+    /// Why, for the person who decides
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Text,
+}
+
+/// Files the change that `build` makes of the vault as it is under the lock.
+pub fn file(
+    context: &Context,
+    reason: &Text,
+    build: impl FnOnce(&Vault) -> Result<Change>,
+) -> Result<Outcome> {
+    if reason.trim().is_empty() {
+        return Err(Error::new(
+            Code::InvalidArgs,
+            "the reason is empty",
+            "say in `--reason` why the change is right",
+        ));
+    }
+    let mut writer = context.ledger_writer()?;
+    let change = build(&writer.vault)?;
+    writer.submit(&change, Some(reason))
+}
+
+const fn about(name: &'static str, example: &'static str) -> About {
+    About {
+        name,
+        group: Group::Write,
+        access: Access::Write,
+        example,
+    }
+}
+
+impl Operation for Replace {
+    const ABOUT: About = about(
+        "propose replace",
+        "Plan.md --old 'in May' --new 'in June' --reason 'The launch moved.'",
+    );
+    type Output = Outcome;
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        let replacements = input::replacements(&self.old, &self.new, &self.count)?;
+        file(context, &self.reason, |vault| {
+            edit::replace(vault, &self.path, self.hash.as_deref(), replacements)
+        })
+    }
+
+    fn text(&self, output: &Outcome, screen: &mut Screen) {
+        outcome::show(output, screen);
+    }
+}
+
+impl Operation for Create {
+    const ABOUT: About = about(
+        "propose create",
+        "Projects/Pond.md '# Pond' --reason 'A new project.'",
+    );
+    type Output = Outcome;
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        file(context, &self.reason, |vault| {
+            edit::create(vault, &self.path, self.text.said()?)
+        })
+    }
+
+    fn text(&self, output: &Outcome, screen: &mut Screen) {
+        outcome::show(output, screen);
+    }
+}
+
+impl Operation for Delete {
+    const ABOUT: About = about(
+        "propose delete",
+        "Scratch.md --reason 'Its content is in Plan.md now.'",
+    );
+    type Output = Outcome;
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        file(context, &self.reason, |vault| {
+            edit::delete(vault, &self.path, self.hash.as_deref())
+        })
+    }
+
+    fn text(&self, output: &Outcome, screen: &mut Screen) {
+        outcome::show(output, screen);
+    }
+}
+
+impl Operation for Move {
+    const ABOUT: About = about(
+        "propose move",
+        "Pond.md Projects/Pond.md --reason 'It is a project now.'",
+    );
+    type Output = Outcome;
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        file(context, &self.reason, |vault| {
+            relocate::build(vault, &self.from, &self.to, self.hash.as_deref())
+        })
+    }
+
+    fn text(&self, output: &Outcome, screen: &mut Screen) {
+        outcome::show(output, screen);
+    }
+}
+
+/// Propose a unified diff to one note
+#[derive(Args, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Patch {
+    /// The note
+    path: String,
+    /// The diff; `-` reads it from stdin
+    #[arg(value_name = "DIFF", allow_hyphen_values = true)]
+    patch: Text,
+    /// The hash that `read` gave; only a new note has none
+    #[arg(long)]
+    hash: Option<String>,
+    /// Why, for the person who decides
+    #[arg(long, allow_hyphen_values = true)]
+    reason: Text,
+}
+
+impl Operation for Patch {
+    const ABOUT: About = about(
+        "propose patch",
+        "Plan.md - --hash HASH --reason 'The launch moved.' < plan.diff",
+    );
+    type Output = Outcome;
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        file(context, &self.reason, |vault| {
+            edit::patch(vault, &self.path, self.hash.as_deref(), &self.patch)
+        })
+    }
+
+    fn text(&self, output: &Outcome, screen: &mut Screen) {
+        outcome::show(output, screen);
+    }
+}

@@ -1,0 +1,98 @@
+//! A unified diff for people: coloured, with the changed words of each line marked.
+
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::text::{Screen, Style};
+use crate::markdown::diff;
+
+/// A line's words, each with whether it changed.
+type Marked<'a> = Vec<(&'a str, bool)>;
+
+/// `diff` is as `ledger::diff` writes it. Without colour it is shown as it is.
+pub fn show(diff: &str, screen: &mut Screen) {
+    let lines: Vec<&str> = diff.lines().collect();
+    let files = lines.chunk_by(|_, next| !next.starts_with("diff "));
+    for (index, file) in files.enumerate() {
+        if index > 0 {
+            screen.end();
+        }
+        let body = file.iter().position(|line| line.starts_with("@@"));
+        let (head, body) = file.split_at(body.unwrap_or(file.len()));
+        show_head(head, screen);
+        let is_change = |line: &str| line.starts_with(['-', '+', '\\']);
+        for run in body.chunk_by(|a, b| is_change(a) && is_change(b)) {
+            match run {
+                [line] if line.starts_with("@@") => _ = screen.put(Style::Place, line).end(),
+                [line] if !is_change(line) => _ = screen.plain(line).end(),
+                _ => show_change(run, screen),
+            }
+        }
+    }
+}
+
+/// The lines that only a program needs are left out where the others name the file.
+fn show_head(head: &[&str], screen: &mut Screen) {
+    let is_for_git = |line: &str| {
+        ["diff ", "new file ", "deleted file "]
+            .iter()
+            .any(|start| line.starts_with(start))
+    };
+    let is_named = !head.iter().all(|line| is_for_git(line));
+    for line in head.iter().filter(|line| !(is_named && is_for_git(line))) {
+        screen.put(Style::Strong, line).end();
+    }
+}
+
+/// Lines that were removed, and those that took their place.
+fn show_change(run: &[&str], screen: &mut Screen) {
+    let side = |sign| -> Vec<Marked> {
+        let lines = run.iter().filter_map(|line| line.strip_prefix(sign));
+        lines
+            .map(|line| line.split_word_bounds().map(|word| (word, false)).collect())
+            .collect()
+    };
+    let (mut old, mut new) = (side('-'), side('+'));
+    mark(&mut old, &mut new);
+    let (mut old, mut new) = (old.iter(), new.iter());
+    for line in run {
+        let (sign, words, styles) = match line.chars().next() {
+            Some('-') => ("-", old.next(), [Style::Removed, Style::RemovedWord]),
+            Some('+') => ("+", new.next(), [Style::Added, Style::AddedWord]),
+            _ => (*line, None, [Style::Faint; 2]),
+        };
+        screen.put(styles[0], sign);
+        let words = words.map_or(&[][..], Vec::as_slice);
+        for piece in words.chunk_by(|a, b| a.1 == b.1) {
+            let changed = piece.iter().any(|(_, changed)| *changed);
+            let text: String = piece.iter().map(|(word, _)| *word).collect();
+            screen.put(styles[usize::from(changed)], text);
+        }
+        screen.end();
+    }
+}
+
+/// Marks nothing where the two sides have little in common: all of it marked would say nothing.
+fn mark<'a>(old: &mut [Marked<'a>], new: &mut [Marked<'a>]) {
+    let words = |side: &[Marked<'a>]| -> Vec<&'a str> {
+        side.iter().flatten().map(|(word, _)| *word).collect()
+    };
+    let (before, after) = (words(old), words(new));
+    let hunks = diff::hunks(&before, &after);
+    let weight = |words: &[&str]| -> usize { words.iter().map(|word| word.trim().len()).sum() };
+    let gone: usize = hunks.iter().map(|h| weight(&before[h.old.clone()])).sum();
+    if (weight(&before) - gone) * 3 <= weight(&before).min(weight(&after)) {
+        return;
+    }
+    let mut old: Vec<_> = old.iter_mut().flatten().collect();
+    let mut new: Vec<_> = new.iter_mut().flatten().collect();
+    // Two changed words with only a space between them read better as one mark.
+    let touch = |a: &diff::Hunk, b: &diff::Hunk| weight(&before[a.old.end..b.old.start]) == 0;
+    for group in hunks.chunk_by(touch) {
+        if let (Some(first), Some(last)) = (group.first(), group.last()) {
+            let removed = old[first.old.start..last.old.end].iter_mut();
+            let added = new[first.new.start..last.new.end].iter_mut();
+            removed.for_each(|word| word.1 = true);
+            added.for_each(|word| word.1 = true);
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Findings as text: grouped by rule and file, a few of each.
+
+use super::text::{Screen, Style};
+use crate::check::{Finding, rules};
+use crate::markdown::text::counted;
+use crate::vault::settings::Class;
+
+/// How many are shown without `--all`.
+const FILES_PER_RULE: usize = 4;
+const FINDINGS_PER_FILE: usize = 3;
+const RELATED: usize = 3;
+const HINT_WIDTH: usize = 90;
+
+/// `findings` are in order of class, rule and path.
+pub fn show(findings: &[Finding], all: bool, screen: &mut Screen) {
+    for group in findings.chunk_by(|a, b| (a.class, a.rule) == (b.class, b.rule)) {
+        show_rule(group, all, screen);
+        screen.end();
+    }
+}
+
+pub fn style(class: Class) -> Style {
+    match class {
+        Class::Breach => Style::Bad,
+        Class::Hygiene => Style::Warning,
+        Class::Advice => Style::Note,
+    }
+}
+
+fn show_rule(group: &[Finding], all: bool, screen: &mut Screen) {
+    let first = &group[0];
+    let files: Vec<&[Finding]> = group.chunk_by(|a, b| a.path == b.path).collect();
+    screen.put(
+        style(first.class),
+        format!("{}[{}]", first.class.name(), first.rule),
+    );
+    if group.len() > 1 {
+        let (findings, files) = (
+            counted(group.len(), "finding"),
+            counted(files.len(), "file"),
+        );
+        screen.put(Style::Strong, format!(": {findings} in {files}"));
+    }
+    screen.end();
+    let shown = match all {
+        true => group.iter().collect(),
+        false => sample(files, first.class),
+    };
+    // A hint that several findings share is given once, below them all.
+    let general = match shown.iter().all(|finding| finding.hint == shown[0].hint) {
+        true => shown[0].hint.as_str(),
+        false => rules::find(first.rule).map_or("", |rule| rule.hint),
+    };
+    for finding in &shown {
+        show_one(finding, if all { usize::MAX } else { RELATED }, screen);
+        if finding.hint != general {
+            screen.help("      ", &wrapped(&finding.hint));
+        }
+    }
+    if group.len() > shown.len() {
+        let (more, rule) = (group.len() - shown.len(), first.rule);
+        let rest = format!("  … and {more} more (`--rule {rule} --all` lists them)");
+        screen.put(Style::Faint, rest).end();
+    }
+    if shown.iter().any(|finding| finding.hint == general) {
+        screen.help("  ", &wrapped(general));
+    }
+}
+
+/// The first few findings of the files that have most.
+fn sample(mut files: Vec<&[Finding]>, class: Class) -> Vec<&Finding> {
+    // Advice must not crowd out what gates.
+    let (most_files, per_file) = match (class, files.len()) {
+        (Class::Advice, _) => (2, FINDINGS_PER_FILE),
+        (_, 1) => (1, FINDINGS_PER_FILE + 2),
+        _ => (FILES_PER_RULE, FINDINGS_PER_FILE),
+    };
+    if files.len() > most_files {
+        files.sort_by_cached_key(|file| std::cmp::Reverse(file.len()));
+        files.truncate(most_files);
+    }
+    let firsts = files.into_iter().map(|file| file.iter().take(per_file));
+    firsts.flatten().collect()
+}
+
+/// A long hint gets a line for each way on, so that no command in it is broken in two.
+fn wrapped(hint: &str) -> String {
+    match hint.chars().count() > HINT_WIDTH {
+        true => hint.replace("; ", ";\n"),
+        false => hint.to_owned(),
+    }
+}
+
+fn show_one(finding: &Finding, most_related: usize, screen: &mut Screen) {
+    screen
+        .plain("  ")
+        .put(Style::Strong, format!("{}:{}", finding.path, finding.line));
+    screen.plain(": ").plain(&finding.message).end();
+    let last_line = finding
+        .related
+        .iter()
+        .map(|place| place.line)
+        .fold(finding.line, usize::max);
+    let width = last_line.to_string().len().max(3);
+    let mut quote = |line: usize, text: &str, elsewhere: Option<&str>| {
+        screen
+            .put(Style::Faint, format!("  {line:>width$} | "))
+            .plain(text);
+        if let Some(path) = elsewhere {
+            screen.put(Style::Faint, format!("  ({path}:{line})"));
+        }
+        screen.end();
+    };
+    // A link's target is in the message already.
+    if let Some(text) = finding.text.as_ref().filter(|_| finding.target.is_none()) {
+        quote(finding.line, text, None);
+    }
+    for place in finding.related.iter().take(most_related) {
+        quote(place.line, &place.text, Some(&place.path));
+    }
+    if let Some(more) = finding
+        .related
+        .len()
+        .checked_sub(most_related)
+        .filter(|more| *more > 0)
+    {
+        screen
+            .put(
+                Style::Faint,
+                format!("  {:>width$} | … and {more} more", ""),
+            )
+            .end();
+    }
+}
+
+/// `2 breach, 1 advice`, or `no findings`.
+pub fn tally(findings: &[Finding]) -> String {
+    let classes = findings.chunk_by(|a, b| a.class == b.class);
+    let counts: Vec<String> = classes
+        .map(|one| format!("{} {}", one.len(), one[0].class.name()))
+        .collect();
+    match counts.is_empty() {
+        true => "no findings".to_owned(),
+        false => counts.join(", "),
+    }
+}

@@ -1,0 +1,58 @@
+//! The one JSON object that every command prints with `--json`, and what makes any JSON safe to print.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+
+use super::text::{is_unprintable, presentable};
+use crate::check::secret;
+use crate::error::Result;
+
+const SCHEMA_VERSION: u32 = 1;
+
+pub fn envelope(command: &str, outcome: Result<Value>) -> Value {
+    let mut envelope =
+        json!({"schemaVersion": SCHEMA_VERSION, "ok": outcome.is_ok(), "command": command});
+    match outcome {
+        Ok(data) => envelope["data"] = masked(data),
+        Err(error) => envelope["error"] = json!(presentable(&error)),
+    }
+    envelope
+}
+
+/// `value` with the secrets in all its strings masked, paths included.
+pub fn masked(mut value: Value) -> Value {
+    fn mask(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(mask),
+            Value::Object(fields) => fields.values_mut().for_each(mask),
+            Value::String(text) => {
+                if let Cow::Owned(masked) = secret::redacted(text) {
+                    *text = masked;
+                }
+            }
+            _ => {}
+        }
+    }
+    mask(&mut value);
+    value
+}
+
+/// `value` as one line that means nothing to a terminal or to GitHub, and parses to the same value.
+/// JSON itself asks for no more than the C0 characters to be escaped.
+pub fn line(value: &Value) -> String {
+    let json = value.to_string();
+    let mut line = String::with_capacity(json.len());
+    let mut copied = 0;
+    for (at, found) in json.match_indices(|c| c == '[' || is_unprintable(c)) {
+        if found != "[" || json[..at].ends_with("##") {
+            line.push_str(&json[copied..at]);
+            copied = at + found.len();
+            for unit in found.encode_utf16() {
+                let _ = write!(line, "\\u{unit:04x}");
+            }
+        }
+    }
+    line + &json[copied..]
+}

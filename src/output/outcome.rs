@@ -1,0 +1,54 @@
+//! What became of a write, as text.
+
+use super::findings;
+use super::text::{Screen, Style};
+use crate::ledger::{Outcome, Status};
+
+pub fn show(outcome: &Outcome, screen: &mut Screen) {
+    let about = [&outcome.id, &outcome.path]
+        .into_iter()
+        .flatten()
+        .map(String::as_str)
+        .collect::<Vec<_>>()
+        .join(" in ");
+    let (txn, proposal) = (
+        outcome.txn_id.as_deref().unwrap_or(""),
+        outcome.approval_id.as_deref().unwrap_or(""),
+    );
+    let about = if about.is_empty() { proposal } else { &about };
+    let why = outcome.waits_for.as_deref().unwrap_or("");
+    match outcome.status {
+        Status::Applied => screen
+            .put(Style::Good, "applied")
+            .plain(format!(": {about} ({txn})"))
+            .end(),
+        Status::Unchanged => screen
+            .put(Style::Good, "unchanged")
+            .plain(format!(": nothing to do for {about}").trim_end_matches(" for "))
+            .end(),
+        Status::Queued if outcome.held => {
+            screen
+                .put(Style::Warning, "held")
+                .plain(format!(": {about} ({proposal}); {why}"))
+                .end();
+            screen.help("", "nothing is lost, and nothing is written yet; `memvet sweep` applies it once git is free")
+        }
+        Status::Queued => {
+            screen
+                .put(Style::Warning, "queued")
+                .plain(format!(": {about} ({proposal}), since {why}"))
+                .end();
+            screen.help(
+                "",
+                &format!("nothing changes until a person runs `memvet approve {proposal}`"),
+            )
+        }
+    };
+    show_warnings(outcome, screen);
+}
+
+pub fn show_warnings(outcome: &Outcome, screen: &mut Screen) {
+    if !outcome.warnings.is_empty() {
+        findings::show(&outcome.warnings, false, screen.end());
+    }
+}

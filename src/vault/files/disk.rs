@@ -1,0 +1,101 @@
+//! A vault's files as they are on disk.
+
+use std::fs::{self, File, FileType};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::{Child, Destination, Kind, MAX_NOTE_BYTES, Source, Unreadable};
+
+pub struct Disk {
+    /// With no symlink in it.
+    root: PathBuf,
+}
+
+impl Disk {
+    pub fn new(root: &Path) -> Disk {
+        let root = root.to_owned();
+        Disk { root }
+    }
+}
+
+impl Source for Disk {
+    fn children(&self, folder: &str) -> Result<Vec<Child>, Unreadable> {
+        let mut children = Vec::new();
+        for entry in fs::read_dir(self.root.join(folder))? {
+            let entry = entry?;
+            let (name, kind) = match entry.file_name().into_string() {
+                Ok(name) => (name, entry.file_type().map_or(Kind::Special, kind)),
+                Err(name) => (name.to_string_lossy().into_owned(), Kind::Misnamed),
+            };
+            children.push(Child { name, kind });
+        }
+        Ok(children)
+    }
+
+    fn kind(&self, path: &str) -> Option<Kind> {
+        let metadata = fs::metadata(self.root.join(path)).ok()?;
+        Some(kind(metadata.file_type()))
+    }
+
+    fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
+        // Most notes fit in the first piece, which spares asking for their size.
+        let mut first = [0; 4096];
+        let mut whole = PathBuf::with_capacity(self.root.as_os_str().len() + 1 + path.len());
+        whole.extend([self.root.as_path(), Path::new(path)]);
+        let mut file = File::open(whole)?;
+        let mut filled = 0;
+        while filled < first.len() {
+            match file.read(&mut first[filled..]) {
+                Ok(0) => return Ok(first[..filled].to_vec()),
+                Ok(count) => filled += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        let size = file.metadata()?.len();
+        if size > MAX_NOTE_BYTES {
+            return Err(Unreadable::TooLarge);
+        }
+        let mut bytes = Vec::with_capacity(size as usize);
+        bytes.extend(first);
+        // The file may be growing.
+        file.take(MAX_NOTE_BYTES).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > MAX_NOTE_BYTES {
+            return Err(Unreadable::TooLarge);
+        }
+        Ok(bytes)
+    }
+
+    fn destination(&self, path: &str) -> Option<Destination> {
+        let real = crate::git::real_path(self.root.join(path)).ok()?;
+        Some(match real.strip_prefix(&self.root) {
+            Ok(inside) => Destination::Inside(slashed(inside)),
+            Err(_) if self.root.starts_with(&real) => Destination::Above,
+            Err(_) => Destination::Outside(real),
+        })
+    }
+}
+
+/// A relative path with `/` between its parts on every platform.
+pub fn slashed(path: &Path) -> String {
+    let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
+    parts.join("/")
+}
+
+fn kind(file_type: FileType) -> Kind {
+    match file_type {
+        _ if file_type.is_file() => Kind::File,
+        _ if file_type.is_dir() => Kind::Folder,
+        _ if file_type.is_symlink() => Kind::Symlink,
+        _ => Kind::Special,
+    }
+}
+
+impl From<io::Error> for Unreadable {
+    fn from(error: io::Error) -> Unreadable {
+        match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Unreadable::Missing,
+            _ => Unreadable::Other(error.to_string()),
+        }
+    }
+}

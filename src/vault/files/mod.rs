@@ -1,0 +1,120 @@
+//! The one interface through which a vault's files are read, wherever they are kept.
+
+pub mod commit;
+pub mod disk;
+pub mod overlay;
+pub mod reachable;
+pub mod safe_path;
+pub mod walk;
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::error::{Code, Error, Result};
+use crate::markdown::text;
+
+/// The largest note that is read.
+pub const MAX_NOTE_BYTES: u64 = 16 * 1024 * 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Folder,
+    Symlink,
+    /// A pipe, a socket or a device.
+    Special,
+    /// Its name is not UTF-8, so only a likeness of it is known.
+    Misnamed,
+}
+
+/// One name in a folder.
+#[derive(Clone, Debug)]
+pub struct Child {
+    pub name: String,
+    pub kind: Kind,
+}
+
+/// Where a symlink ends.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Destination {
+    /// At this path of the vault.
+    Inside(String),
+    /// At a folder that holds the vault.
+    Above,
+    Outside(PathBuf),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unreadable {
+    Missing,
+    TooLarge,
+    Other(String),
+}
+
+impl Unreadable {
+    /// The error of a request that cannot do without the file at `path`.
+    pub fn error(self, path: &str) -> Error {
+        match self {
+            Unreadable::TooLarge => Error::new(
+                Code::FileTooLarge,
+                format!("{path} is over the limit of 16 MiB"),
+                "split it into smaller notes",
+            ),
+            cause => Error::io(format!("read {path}"), cause),
+        }
+    }
+}
+
+impl fmt::Display for Unreadable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Unreadable::Missing => "it does not exist",
+            Unreadable::TooLarge => "it is over the limit of 16 MiB",
+            Unreadable::Other(cause) => cause,
+        })
+    }
+}
+
+pub trait Source: Send + Sync {
+    /// What is in `folder`, in any order.
+    fn children(&self, folder: &str) -> Result<Vec<Child>, Unreadable>;
+
+    /// What is at `path`, after following symlinks.
+    fn kind(&self, path: &str) -> Option<Kind>;
+
+    /// The bytes of a path that is known to be a [`Kind::File`].
+    fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable>;
+
+    /// Where `path` really lies, if that can be told.
+    fn destination(&self, path: &str) -> Option<Destination> {
+        Some(Destination::Inside(path.to_owned()))
+    }
+
+    /// Whether this is `base` with some changes, none of them to `path`.
+    fn leaves_alone(&self, _base: &Arc<dyn Source>, _path: &str) -> bool {
+        false
+    }
+
+    fn is_file(&self, path: &str) -> bool {
+        self.kind(path) == Some(Kind::File)
+    }
+
+    fn is_folder(&self, path: &str) -> bool {
+        self.kind(path) == Some(Kind::Folder)
+    }
+
+    /// The bytes at `path`, or `None` if no file is there.
+    fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        match self.is_file(path).then(|| self.read(path)) {
+            None | Some(Err(Unreadable::Missing)) => Ok(None),
+            Some(Ok(bytes)) => Ok(Some(bytes)),
+            Some(Err(cause)) => Err(cause.error(path)),
+        }
+    }
+
+    /// The text at `path` in whatever encoding, or `None` if no file is there.
+    fn text(&self, path: &str) -> Result<Option<String>> {
+        Ok(self.bytes(path)?.map(|bytes| text::decode(bytes).0))
+    }
+}

@@ -1,0 +1,32 @@
+//! The files that a caller could also ask for by name: none that is excluded or behind a symlink.
+
+use super::walk::{self, File, State};
+use super::{Child, Kind, Source, Unreadable};
+use crate::vault::Vault;
+
+/// By path.
+pub fn files(vault: &Vault) -> Vec<File> {
+    let source = WithoutSymlinks(&*vault.source);
+    let mut files = walk::walk(&source, &vault.zones, "", vault.layout.folder());
+    files.retain(|file| file.state != State::Excluded);
+    files
+}
+
+/// A symlink leads out of the vault, or to a file that is listed under its own name.
+struct WithoutSymlinks<'a>(&'a dyn Source);
+
+impl Source for WithoutSymlinks<'_> {
+    fn children(&self, folder: &str) -> Result<Vec<Child>, Unreadable> {
+        let mut children = self.0.children(folder)?;
+        children.retain(|child| child.kind != Kind::Symlink);
+        Ok(children)
+    }
+
+    fn kind(&self, path: &str) -> Option<Kind> {
+        self.0.kind(path)
+    }
+
+    fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
+        self.0.read(path)
+    }
+}

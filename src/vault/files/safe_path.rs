@@ -1,0 +1,209 @@
+//! A path from a caller, once it is known to stay inside the vault and out of its excluded zone.
+
+use std::fmt;
+use std::ops::Deref;
+use std::path::Path;
+
+use super::{Destination, Kind, Source, disk};
+use crate::error::{Code, Error, Result};
+use crate::vault::{Vault, path};
+
+const LONGEST: usize = 1024;
+/// What file systems allow for one name.
+const LONGEST_NAME: usize = 255;
+
+/// With no dots or symlinks in it, and spelled as on disk as far as it exists.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Contained(String);
+
+impl Contained {
+    /// For reading. An excluded path is refused as if nothing were there.
+    pub fn to_read(vault: &Vault, given: &str) -> Result<Contained> {
+        Contained::new(vault, given, not_found)
+    }
+
+    /// For writing. An excluded path is refused alike whether or not anything is there.
+    pub fn to_write(vault: &Vault, given: &str) -> Result<Contained> {
+        let contained = Contained::new(vault, given, |given| {
+            forbidden(given, "is in the excluded zone")
+        })?;
+        let mut folders = contained.match_indices('/').map(|(at, _)| &contained[..at]);
+        match path::name(&contained) {
+            "" => Err(invalid(given, "names the vault itself, not a file")),
+            _ if given.ends_with('/') => Err(invalid(given, "names a folder, not a file")),
+            name if name.starts_with('.') => Err(forbidden(
+                given,
+                "is a hidden file, which memvet does not write",
+            )),
+            _ if folders.any(|folder| vault.source.kind(&path::join(folder, ".git")).is_some()) => {
+                Err(forbidden(given, "is in another git repository"))
+            }
+            _ => Ok(contained),
+        }
+    }
+
+    /// One of memvet's own files under `.ledger/`, which no caller can name.
+    pub fn own(vault: &Vault, file: &str) -> Result<Contained> {
+        let is_plain =
+            path::follow("", file) == file && resolved(vault, file).is_ok_and(|real| real == file);
+        let own = (is_plain && file.starts_with(".ledger/")).then(|| file.to_owned());
+        own.map(Contained)
+            .ok_or_else(|| forbidden(file, "is not a plain path under .ledger/"))
+    }
+
+    fn new(vault: &Vault, given: &str, excluded: impl Fn(&str) -> Error) -> Result<Contained> {
+        let is_long =
+            given.len() > LONGEST || given.split('/').any(|name| name.len() > LONGEST_NAME);
+        if is_long || given.contains(char::is_control) {
+            return Err(invalid(given, "is too long, or holds a control character"));
+        }
+        let outside = || forbidden(given, "leads out of the vault");
+        let written = match Path::new(given).has_root() || Path::new(given).is_absolute() {
+            true => disk::slashed(
+                Path::new(given)
+                    .strip_prefix(&vault.root)
+                    .map_err(|_| outside())?,
+            ),
+            false => given.replace('\\', "/"),
+        };
+        let plain = path::follow("", &written);
+        if plain.split('/').next() == Some("..") {
+            return Err(outside());
+        }
+        // Windows drops dots and spaces from the end of a name, and knows `.git` as `GIT~1`.
+        let trimmed: Vec<&str> = plain
+            .split('/')
+            .map(|part| part.trim_end_matches(['.', ' ']))
+            .collect();
+        let is_git = trimmed
+            .iter()
+            .any(|part| part.eq_ignore_ascii_case("git~1"));
+        if is_git || vault.zones.excludes(&plain) || vault.zones.excludes(&trimmed.join("/")) {
+            return Err(excluded(given));
+        }
+        match resolved(vault, &plain) {
+            Ok(real) if !is_linked_to_excluded(vault, &real) => Ok(Contained(real)),
+            Ok(_) | Err(Astray::Excluded) => Err(excluded(given)),
+            Err(Astray::Outside) => Err(outside()),
+        }
+    }
+}
+
+/// Where a symlink leads that may not be followed.
+enum Astray {
+    Excluded,
+    Outside,
+}
+
+/// Follows `plain` name by name, and looks no further than the edge of the excluded zone.
+fn resolved(vault: &Vault, plain: &str) -> Result<String, Astray> {
+    let source = &*vault.source;
+    let mut real = String::new();
+    let mut names = plain.split_terminator('/');
+    while let Some(name) = names.next() {
+        let Some(next) = spelled_as_on_disk(source, &real, name) else {
+            real = path::join(&real, name);
+            continue;
+        };
+        real = match source.destination(&next) {
+            Some(Destination::Inside(inside)) => inside,
+            Some(Destination::Above | Destination::Outside(_)) => return Err(Astray::Outside),
+            // A symlink that leads nowhere may point at an excluded note that does not exist, so it
+            // gets the answer that it would get if that note did.
+            None => return Err(Astray::Excluded),
+        };
+        let whole = names
+            .clone()
+            .fold(real.clone(), |whole, name| path::join(&whole, name));
+        if real != path::join(path::parent(&next), name) && vault.zones.excludes(&whole) {
+            return Err(Astray::Excluded);
+        }
+    }
+    Ok(real)
+}
+
+/// Another letter case or Unicode form means the name that is there, as it does on macOS.
+fn spelled_as_on_disk(source: &dyn Source, folder: &str, name: &str) -> Option<String> {
+    let exact = path::join(folder, name);
+    if cfg!(target_os = "linux") && source.kind(&exact).is_some() {
+        return Some(exact);
+    }
+    let children = source.children(folder).unwrap_or_default();
+    let alike = children
+        .iter()
+        .filter(|child| path::folded(&child.name) == path::folded(name));
+    let child = alike.max_by_key(|child| child.name == name)?;
+    Some(path::join(folder, &child.name))
+}
+
+/// Whether `file` is a second name, by a hard link, for a file in the excluded zone.
+fn is_linked_to_excluded(vault: &Vault, file: &str) -> bool {
+    let Some(shared) = shared_identity(&vault.root.join(file)) else {
+        return false;
+    };
+    let mut folders = vec![String::new()];
+    while let Some(folder) = folders.pop() {
+        for child in vault.source.children(&folder).unwrap_or_default() {
+            let other = path::join(&folder, &child.name);
+            if child.kind == Kind::Folder {
+                folders.push(other);
+            } else if vault.zones.excludes(&other)
+                && shared_identity(&vault.root.join(other)) == Some(shared)
+            {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+/// The device and inode of a file that has more than one name.
+#[cfg(unix)]
+fn shared_identity(file: &Path) -> Option<(u64, u64)> {
+    use std::os::unix::fs::MetadataExt;
+    let file = file.symlink_metadata().ok()?;
+    (file.is_file() && file.nlink() > 1).then(|| (file.dev(), file.ino()))
+}
+
+#[cfg(not(unix))]
+fn shared_identity(_: &Path) -> Option<(u64, u64)> {
+    None
+}
+
+pub fn not_found(given: &str) -> Error {
+    let hint =
+        "give the path from the vault's root; `memvet list` and `memvet search` show what is there";
+    Error::new(
+        Code::NotFound,
+        format!("there is nothing at `{given}`"),
+        hint,
+    )
+    .retriable()
+}
+
+fn forbidden(given: &str, problem: &str) -> Error {
+    let hint = "choose a path inside the vault; `memvet status` shows where an agent may write";
+    Error::new(Code::ForbiddenZone, format!("`{given}` {problem}"), hint)
+}
+
+fn invalid(given: &str, problem: &str) -> Error {
+    Error::new(
+        Code::InvalidArgs,
+        format!("the path `{given}` {problem}"),
+        "give a note's path from the vault's root",
+    )
+}
+
+impl Deref for Contained {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Contained {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

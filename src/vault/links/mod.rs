@@ -1,0 +1,10 @@
+//! Links between a vault's files: how they resolve, what leads to a file, and how to repoint them.
+
+pub mod anchors;
+mod gitignore;
+pub mod inbound;
+mod name_index;
+mod parent_vault;
+pub mod resolve;
+pub mod rewrite;
+mod targets;

@@ -1,0 +1,261 @@
+//! Decides whether a link is alive: by Obsidian's rules, and outside Obsidian by GitHub's too.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use super::anchors::Anchors;
+use super::gitignore::Ignored;
+use super::name_index::NameIndex;
+use super::parent_vault::Enclosing;
+use super::targets::Target;
+use crate::markdown::Note;
+use crate::markdown::bytes::first_of;
+use crate::markdown::link::{self, Syntax};
+use crate::vault::files::Unreadable;
+use crate::vault::files::walk::{self, File, State};
+use crate::vault::profile::Topics;
+use crate::vault::profile::layout::Role;
+use crate::vault::{Vault, locate, path};
+
+/// JavaScript's `decodeURI`, which Obsidian uses, leaves the escapes of these as they are.
+const STAY_ENCODED: &str = ";/?:@&=+$,#";
+/// A link that starts so is about one machine, and cannot be judged on another.
+const MACHINE_FOLDERS: [&str; 9] = [
+    "~/", "/Users/", "/home/", "/root/", "/tmp/", "/var/", "/etc/", "/opt/", "/mnt/",
+];
+/// No file system has a longer one, and matching globs against its every part would be slow.
+const LONGEST_PATH: usize = 4096;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Resolution {
+    /// To this file of the listing.
+    Found(usize),
+    /// To something that is not listed, or that cannot be known.
+    Alive,
+    NoFile,
+    /// The file is there, but not the heading or block.
+    NoAnchor {
+        file: usize,
+        on_github: bool,
+    },
+}
+
+pub struct Resolver<'a> {
+    pub vault: &'a Vault,
+    pub files: Vec<File>,
+    names: NameIndex,
+    pub in_obsidian: bool,
+    targets: Vec<Target>,
+    topic_names: OnceLock<HashMap<String, usize>>,
+    ignored: OnceLock<Ignored>,
+    enclosing: OnceLock<Option<Enclosing>>,
+}
+
+/// A link's path and subpath, decoded as Obsidian does. `None` if it takes the link for plain text.
+pub fn split(syntax: Syntax, target: &str) -> Option<(Cow<'_, str>, Option<Cow<'_, str>>)> {
+    let decoded = |text| match syntax {
+        Syntax::Wiki => Some(Cow::Borrowed(text)),
+        Syntax::Markdown => link::percent_decoded(text, STAY_ENCODED),
+        Syntax::Image => link::percent_decoded(text, STAY_ENCODED).or(Some(Cow::Borrowed(text))),
+    };
+    let hash = first_of(target.as_bytes(), *b"#");
+    match hash.map(|at| (&target[..at], &target[at + 1..])) {
+        Some((file, subpath)) => Some((decoded(file.trim_end())?, Some(decoded(subpath)?))),
+        None => Some((decoded(target)?, None)),
+    }
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(vault: &'a Vault) -> Resolver<'a> {
+        let files = walk::walk(&*vault.source, &vault.zones, "", vault.layout.folder());
+        Resolver::of_files(vault, files)
+    }
+
+    /// As if the vault held only `files`, which are in the order of their paths.
+    pub fn of_files(vault: &'a Vault, files: Vec<File>) -> Resolver<'a> {
+        Resolver {
+            vault,
+            names: NameIndex::new(&files),
+            in_obsidian: vault.source.is_folder(".obsidian"),
+            targets: files.iter().map(|_| Target::default()).collect(),
+            topic_names: OnceLock::new(),
+            ignored: OnceLock::new(),
+            enclosing: OnceLock::new(),
+            files,
+        }
+    }
+
+    pub fn index_of(&self, file: &str) -> Option<usize> {
+        self.files
+            .binary_search_by(|other| other.path.as_str().cmp(file))
+            .ok()
+    }
+
+    /// The file that a bare name means, unless it must not be named.
+    pub fn visible_file(&self, name: &str) -> Option<&File> {
+        let file = &self.files[self.names.find("", name)?];
+        (file.state != State::Excluded).then_some(file)
+    }
+
+    /// Where a link in the note at `from` leads.
+    pub fn resolve(&self, from: &str, syntax: Syntax, target: &str) -> Resolution {
+        let Some((file, subpath)) = split(syntax, target) else {
+            return Resolution::Alive;
+        };
+        if file.len() > LONGEST_PATH {
+            return Resolution::NoFile;
+        }
+        let found = match &*file {
+            "" => self.index_of(from),
+            file => self
+                .names
+                .find(from, file)
+                .or_else(|| self.topic(syntax, file)),
+        };
+        let resolution = match (found, subpath) {
+            (Some(index), Some(subpath)) => self.anchored(index, &subpath),
+            (Some(index), None) => Resolution::Found(index),
+            (None, _) if self.is_excluded(from, &file) => Resolution::Alive,
+            (None, _) => Resolution::NoFile,
+        };
+        match resolution {
+            Resolution::NoFile | Resolution::NoAnchor { .. } if !self.in_obsidian => self
+                .as_on_github(from, syntax, target)
+                .or_else(|| self.in_enclosing_vault(from, &file))
+                .unwrap_or(resolution),
+            _ => resolution,
+        }
+    }
+
+    /// The anchors of a note that may be read.
+    pub fn anchors(&self, index: usize) -> Option<&Anchors> {
+        self.targets[index].anchors(|| self.read(index))
+    }
+
+    /// A listed note. Reading it this way spares links into it from reading it again.
+    pub fn note(&self, index: usize) -> Result<Note, Unreadable> {
+        self.targets[index].take(|| self.read(index))
+    }
+
+    fn read(&self, index: usize) -> Result<Note, Unreadable> {
+        let file = &self.files[index];
+        match file.state == State::Readable && path::is_note(&file.path) {
+            true => self.vault.note(&file.path),
+            false => Err(Unreadable::Missing),
+        }
+    }
+
+    fn anchored(&self, file: usize, subpath: &str) -> Resolution {
+        if self.targets[file].surely_has(subpath, || self.read(file)) {
+            return Resolution::Found(file);
+        }
+        let Some(anchors) = self.anchors(file).filter(|anchors| !anchors.has(subpath)) else {
+            return Resolution::Found(file);
+        };
+        let fragment = link::percent_decoded(subpath, "").unwrap_or(subpath.into());
+        match anchors.has_slug(&fragment) {
+            true if !self.in_obsidian => Resolution::Found(file),
+            on_github => Resolution::NoAnchor { file, on_github },
+        }
+    }
+
+    /// Alive whether the note exists or not, so that no finding tells which.
+    fn is_excluded(&self, from: &str, file: &str) -> bool {
+        let excluded = |folder| {
+            let file = path::follow(folder, file);
+            let note = format!("{file}.md");
+            !path::is_hidden(&file) && [file, note].iter().any(|f| self.vault.zones.excludes(f))
+        };
+        excluded("") || excluded(path::parent(from))
+    }
+
+    /// Claude Code's topic files link to each other by their `name:`, or loosely by file name.
+    fn topic(&self, syntax: Syntax, name: &str) -> Option<usize> {
+        if syntax != Syntax::Wiki || self.vault.layout.profile.topics != Topics::Indexed {
+            return None;
+        }
+        let loose =
+            |name: &str| path::folded(path::stem(name).unwrap_or(name)).replace(['_', ' '], "-");
+        let names = self.topic_names.get_or_init(|| {
+            let mut names = HashMap::new();
+            for (index, file) in self.files.iter().enumerate() {
+                if file.state == State::Readable
+                    && self.vault.layout.role(&file.path) == Some(Role::Topic)
+                    && let Ok(note) = self.vault.note(&file.path)
+                {
+                    // Read by line, as the host does: these files are often not strict YAML.
+                    let head = note.text[..note.body].lines();
+                    let named = head.filter_map(|line| line.strip_prefix("name:"));
+                    let named = named.map(|name| name.trim().trim_matches(['"', '\'']));
+                    names.extend(
+                        named
+                            .chain([path::name(&file.path)])
+                            .map(|n| (loose(n), index)),
+                    );
+                }
+            }
+            names
+        });
+        names.get(&loose(name)).copied()
+    }
+
+    fn as_on_github(&self, from: &str, syntax: Syntax, target: &str) -> Option<Resolution> {
+        let (file, fragment) = target.split_once('#').unwrap_or((target, ""));
+        // Agents point at code as `./src/main.rs:12`.
+        let file = file
+            .split(['?', ':'])
+            .next()
+            .filter(|file| !file.is_empty())?;
+        let file = link::percent_decoded(file, "").unwrap_or(file.into());
+        if MACHINE_FOLDERS
+            .iter()
+            .any(|folder| file.starts_with(folder))
+        {
+            return Some(Resolution::Alive);
+        }
+        let mut places = match file.starts_with('/') {
+            true => vec![
+                path::follow(&self.up_to_repository(), &file),
+                path::follow("", &file),
+            ],
+            false => vec![path::follow(path::parent(from), &file)],
+        };
+        if syntax == Syntax::Wiki {
+            places.extend(places.clone().into_iter().map(|place| place + ".md"));
+            places.retain(|place| !self.vault.source.is_folder(place));
+        }
+        let source = &*self.vault.source;
+        match places.iter().find(|place| source.kind(place).is_some()) {
+            Some(place) => Some(match self.index_of(place) {
+                Some(index) => self.anchored(index, fragment),
+                None => Resolution::Alive,
+            }),
+            None => {
+                // A checkout lacks what git ignores. If the note is ignored too, this is no checkout.
+                let read = || Ignored::read(source, self.vault.layout.folder());
+                let ignored = self.ignored.get_or_init(read);
+                let unknown = syntax != Syntax::Wiki && places.iter().any(|p| ignored.covers(p));
+                (unknown && !ignored.covers(from)).then_some(Resolution::Alive)
+            }
+        }
+    }
+
+    fn in_enclosing_vault(&self, from: &str, file: &str) -> Option<Resolution> {
+        let enclosing = self
+            .enclosing
+            .get_or_init(|| Enclosing::of(&self.vault.root));
+        let inside = enclosing.as_ref()?.find(from, file)?;
+        match inside.and_then(|path| self.index_of(path)) {
+            // Its anchor was judged already.
+            Some(index) if self.names.find(from, file) == Some(index) => None,
+            _ => Some(Resolution::Alive),
+        }
+    }
+
+    /// The way from the vault's root to the repository's.
+    fn up_to_repository(&self) -> String {
+        let folder = locate::folder_in_repository(&self.vault.root);
+        "../".repeat(folder.split_terminator('/').count())
+    }
+}

@@ -1,0 +1,37 @@
+//! Which memories a change can have anything to do with. Those of different entities are never
+//! held against each other, so a write about one entity need not analyse all the others.
+
+use super::note::MemoryNote;
+use super::statements::entity_key;
+use crate::vault::Vault;
+
+pub enum Scope {
+    Everything,
+    /// Entries, and the memories of these entities or of none.
+    Entities(Vec<String>),
+}
+
+impl Scope {
+    /// Of a change to `files`, between these states of a vault.
+    pub fn of_change<'a>(sides: &[&Vault], files: impl IntoIterator<Item = &'a str>) -> Scope {
+        let mut entities = Vec::new();
+        for file in files {
+            for side in sides.iter().filter(|side| side.source.is_file(file)) {
+                let memory = side.memories().at(file);
+                match memory.and_then(|memory| memory.entity.as_deref()) {
+                    Some(entity) => entities.push(entity_key(entity)),
+                    None => return Scope::Everything,
+                }
+            }
+        }
+        entities.sort_unstable();
+        Scope::Entities(entities)
+    }
+
+    pub fn covers(&self, memory: &MemoryNote) -> bool {
+        match (self, &memory.entity) {
+            (Scope::Entities(all), Some(entity)) => all.binary_search(&entity_key(entity)).is_ok(),
+            _ => true,
+        }
+    }
+}

@@ -1,0 +1,285 @@
+//! The one notion of a fact, which entries and memory notes share.
+
+use std::collections::HashMap;
+
+use super::Memories;
+use super::note::MemoryNote;
+use super::scope::Scope;
+use crate::facts::Fact;
+use crate::markdown::entry::{self, Entry};
+use crate::markdown::{Note, text};
+use crate::parallel;
+use crate::vault::{Vault, path};
+
+/// A longer memory is a document, of which only the start is searched for conflicts.
+const MOST_PARTS: usize = 200;
+
+/// What a memory note says.
+pub struct Statements {
+    whole: Fact,
+    /// Its fields and sentences: each with its line, and its text.
+    parts: Vec<(usize, String, Fact)>,
+}
+
+/// What makes a statement: an entry of the main file, or a memory note.
+#[derive(Clone, Copy)]
+pub enum Holder<'a> {
+    Entry(&'a Entry),
+    /// With its index among the vault's own memories.
+    Memory(usize, &'a MemoryNote),
+}
+
+#[derive(Clone, Copy)]
+pub struct Statement<'a> {
+    pub holder: Holder<'a>,
+    pub path: &'a str,
+    pub note: &'a Note,
+    pub line: usize,
+    pub text: &'a str,
+    pub fact: &'a Fact,
+}
+
+pub fn fact_of(entry: &Entry) -> Fact {
+    Fact::new(&entry.text, entry.section.subject.as_deref())
+}
+
+impl MemoryNote {
+    fn statements(&self) -> &Statements {
+        self.statements.get_or_init(|| {
+            let fact = |text: &str| Fact::new(text, self.entity.as_deref());
+            let text = entry::read(self.content(), true).1;
+            let whole = fact(&text);
+            let part = |(line, part): (usize, String)| {
+                let fact = if part == text {
+                    whole.clone()
+                } else {
+                    fact(&part)
+                };
+                (line, part, fact)
+            };
+            let parts = without_lists(parts(self)).into_iter().map(part).collect();
+            Statements { whole, parts }
+        })
+    }
+}
+
+/// Each sentence outside headings and code, with its line. A line that starts in lower case, and
+/// is no field, goes on from the one before.
+fn parts(memory: &MemoryNote) -> Vec<(usize, String)> {
+    let mut lines: Vec<(usize, String)> = Vec::new();
+    let (mut in_code, mut open) = (false, false);
+    for (number, line) in (memory.line()..)
+        .zip(memory.content().lines().map(str::trim))
+        .take(MOST_PARTS)
+    {
+        let is_fence = line.starts_with("```") || line.starts_with("~~~");
+        in_code ^= is_fence;
+        let says = !in_code && !is_fence && !line.is_empty() && !line.starts_with('#');
+        let continues =
+            open && says && line.starts_with(char::is_lowercase) && field(line).is_none();
+        match lines.last_mut() {
+            Some((_, last)) if continues => *last += &format!(" {line}"),
+            _ => lines.extend(says.then(|| (number, entry::read(line, true).1))),
+        }
+        open = says && line.len() > 40 && field(line).is_none();
+    }
+    let sentences = |(number, line): &(usize, String)| {
+        text::sentences(line)
+            .map(|one| (*number, one.to_owned()))
+            .collect::<Vec<_>>()
+    };
+    lines.iter().flat_map(sentences).take(MOST_PARTS).collect()
+}
+
+/// A key that one memory gives twice has many values, or a subject that only a heading names.
+fn without_lists(mut parts: Vec<(usize, String)>) -> Vec<(usize, String)> {
+    let key = |text: &str| field(text).map(|(key, _)| key.to_lowercase());
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    for key in parts.iter().filter_map(|(_, text)| key(text)) {
+        *uses.entry(key).or_default() += 1;
+    }
+    parts.retain(|(_, text)| key(text).is_none_or(|key| uses[&key] == 1));
+    parts
+}
+
+/// The key and the value of `key: value`, whether the key is bold or not.
+pub fn field(text: &str) -> Option<(&str, &str)> {
+    let (key, rest) = text.split_once([':', '：'])?;
+    let [key, value] = [key, rest].map(|part| part.trim_matches([' ', '*', '_']));
+    let is_key = key.starts_with(char::is_alphabetic)
+        && key
+            .chars()
+            .all(|c| c.is_alphanumeric() || "_- ".contains(c))
+        && key.split(' ').count() <= 4;
+    // Not so in `10:30`, `std::fs` and `https://`.
+    let divides = rest.starts_with([' ', '*', '_'])
+        || (key.ends_with(char::is_alphabetic)
+            && rest.starts_with(|c: char| c.is_ascii_digit() || c == '$' || !c.is_ascii()))
+        || !text.contains(':');
+    (is_key && divides && !value.is_empty()).then_some((key, value))
+}
+
+/// Everything that a vault's memory holds to be true: its entries, and its own current memories.
+pub struct Beliefs<'a> {
+    vault: &'a Vault,
+    pub memories: &'a Memories,
+    entries: Vec<Fact>,
+    /// The indices of the current memories, oldest first.
+    current: Vec<usize>,
+}
+
+impl<'a> Beliefs<'a> {
+    pub fn of(vault: &'a Vault) -> Beliefs<'a> {
+        Beliefs::within(vault, &Scope::Everything)
+    }
+
+    pub fn within(vault: &'a Vault, scope: &Scope) -> Beliefs<'a> {
+        let memories = vault.memories();
+        let mut current: Vec<usize> = (0..memories.all.len())
+            .filter(|index| memories.is_current(*index) && scope.covers(&memories.all[*index]))
+            .collect();
+        current.sort_unstable_by_key(|&at| (memories.all[at].created, memories.all[at].status, at));
+        parallel::map(&current, 64, |index| {
+            memories.all[*index].statements().parts.len()
+        });
+        let entries = vault
+            .layout
+            .content
+            .as_ref()
+            .map_or(&[][..], |main| &main.entries);
+        Beliefs {
+            vault,
+            memories,
+            entries: parallel::map(entries, 512, fact_of),
+            current,
+        }
+    }
+
+    /// Each entry and each memory, whole.
+    pub fn wholes(&self) -> Vec<Statement<'_>> {
+        self.of_entries()
+            .chain(self.current.iter().map(|index| self.whole(*index)))
+            .collect()
+    }
+
+    /// Each entry, and each sentence or field of a memory.
+    pub fn parts(&self) -> Vec<Statement<'_>> {
+        let mut all: Vec<Statement> = self.of_entries().collect();
+        for index in &self.current {
+            let whole = self.whole(*index);
+            let parts = &self.memories.all[*index].statements().parts;
+            all.extend(parts.iter().map(|(line, text, fact)| Statement {
+                line: *line,
+                text,
+                fact,
+                ..whole
+            }));
+        }
+        all
+    }
+
+    fn of_entries(&self) -> impl Iterator<Item = Statement<'_>> {
+        let main = self
+            .vault
+            .layout
+            .main
+            .as_deref()
+            .zip(self.vault.layout.content.as_deref());
+        main.into_iter().flat_map(|(path, main)| {
+            main.entries
+                .iter()
+                .zip(&self.entries)
+                .map(move |(entry, fact)| Statement {
+                    holder: Holder::Entry(entry),
+                    path,
+                    note: &main.note,
+                    line: entry.line(),
+                    text: &entry.text,
+                    fact,
+                })
+        })
+    }
+
+    fn whole(&self, index: usize) -> Statement<'a> {
+        let memory = &*self.memories.all[index];
+        Statement {
+            holder: Holder::Memory(index, memory),
+            path: &memory.path,
+            note: &memory.note,
+            line: memory.line(),
+            text: memory.content(),
+            fact: &memory.statements().whole,
+        }
+    }
+
+    /// Whether two statements are never held against each other: they are one memory's, or about
+    /// different entities, sections or times, or one memory was distilled from the other.
+    pub fn are_apart(&self, one: &Statement, other: &Statement) -> bool {
+        let (Holder::Memory(a, ours), Holder::Memory(b, theirs)) = (one.holder, other.holder)
+        else {
+            return false;
+        };
+        let entities = ours.entity.as_deref().zip(theirs.entity.as_deref());
+        a == b
+            || entities.is_some_and(|(a, b)| entity_key(a) != entity_key(b))
+            || one
+                .section()
+                .zip(other.section())
+                .is_some_and(|(a, b)| a != b)
+            || ours.ends_before(theirs)
+            || theirs.ends_before(ours)
+            || self.memories.are_kin(a, b)
+    }
+}
+
+/// The form in which entities are compared.
+pub fn entity_key(entity: &str) -> String {
+    path::folded(entity)
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+impl<'a> Statement<'a> {
+    /// Whether an ignore comment in its entry or memory names `rule`.
+    pub fn ignores(&self, rule: &str) -> bool {
+        match self.holder {
+            Holder::Entry(entry) => entry
+                .lines
+                .clone()
+                .any(|line| self.note.ignores(line, rule)),
+            Holder::Memory(..) => self.note.ignores_anywhere(rule),
+        }
+    }
+
+    /// The subheading that a memory's field stands under, such as `## Staging`.
+    fn section(&self) -> Option<String> {
+        let memory = self.memory().filter(|_| field(self.text).is_some())?;
+        let above = memory.content().lines().take(self.line - memory.line());
+        let heading = above.filter_map(|line| line.strip_prefix("##")).last()?;
+        Some(entity_key(heading.trim_start_matches('#')))
+    }
+
+    /// As it is written.
+    pub fn source(&self) -> &str {
+        match self.holder {
+            Holder::Entry(entry) => entry.source(self.note),
+            Holder::Memory(..) => self.text,
+        }
+    }
+
+    pub fn memory(&self) -> Option<&'a MemoryNote> {
+        match self.holder {
+            Holder::Entry(_) => None,
+            Holder::Memory(_, memory) => Some(memory),
+        }
+    }
+
+    pub fn noun(&self) -> &'static str {
+        if self.memory().is_some() {
+            "memory"
+        } else {
+            "entry"
+        }
+    }
+}

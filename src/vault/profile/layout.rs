@@ -1,0 +1,211 @@
+//! Which of a vault's files are its memory, and what part each plays.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::detect::Evidence;
+use super::{Dailies, Profile, ProfileName, Topics};
+use crate::markdown::entry::{self, Entry, Shape};
+use crate::markdown::{Note, date, link};
+use crate::vault::files::{Source, walk};
+use crate::vault::path;
+use crate::vault::settings::Settings;
+use crate::vault::settings::zones::Zones;
+
+/// The first of these that exists is the main file.
+pub const MAIN_FILES: [&str; 7] = [
+    "MEMORY.md",
+    "memory/MEMORY.md",
+    "memories/MEMORY.md",
+    ".claude/memory/MEMORY.md",
+    ".codex/memories/MEMORY.md",
+    ".agent/MEMORY.md",
+    "memory-bank/activeContext.md",
+];
+pub const ARCHIVE: &str = "MEMORY-Archive.md";
+/// Where memory notes live, and where forgotten ones go.
+pub const NOTE_FOLDERS: [&str; 2] = ["Agent/Memory", "Agent/Archive"];
+
+/// The part that a memory file plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Main,
+    Archive,
+    Daily,
+    Topic,
+    /// A memory note: one fact with a lifecycle.
+    Note,
+}
+
+/// A main file, parsed.
+#[derive(Debug)]
+pub struct Main {
+    pub note: Note,
+    pub entries: Vec<Entry>,
+}
+
+impl Main {
+    pub fn new(note: Note, shape: Shape) -> Main {
+        let entries = entry::entries(&note, shape);
+        Main { note, entries }
+    }
+}
+
+pub struct Layout {
+    pub profile: &'static Profile,
+    /// Whether the profile was asked for, and not recognised.
+    pub chosen: bool,
+    /// The main file's path, if it exists or the settings name it.
+    pub main: Option<String>,
+    /// The main file, if it can be read.
+    pub content: Option<Arc<Main>>,
+    topics: Topics,
+    /// Whether the main file's folder is there for memory alone.
+    dedicated: bool,
+    /// The notes that an index links to.
+    indexed: HashSet<String>,
+}
+
+impl Layout {
+    pub fn detect(root: &Path, source: &dyn Source, settings: &Settings, zones: &Zones) -> Layout {
+        let named = |names: &[&str]| {
+            root.file_name()
+                .is_some_and(|name| names.iter().any(|n| name == *n))
+        };
+        let in_bank = named(&["memory-bank"]) && source.is_file("activeContext.md");
+        let found = || {
+            find_main(source)
+                .or(in_bank.then_some("activeContext.md"))
+                .map(str::to_owned)
+        };
+        let main = settings.memory.clone().or_else(found).filter(|main| {
+            settings.profile != Some(ProfileName::Notes) && !zones.hides(source, main)
+        });
+        let bytes = main
+            .as_ref()
+            .and_then(|main| source.bytes(main).ok().flatten());
+        let readable = bytes.is_some();
+        let mut content = Main::new(Note::from_bytes(bytes.unwrap_or_default()), Shape::Item);
+        let evidence = Evidence {
+            root,
+            source,
+            main: main.as_deref(),
+            note: &content.note,
+            items: &content.entries,
+        };
+        let profile = settings.profile.unwrap_or_else(|| evidence.profile()).row();
+        if profile.entry != Shape::Item {
+            content = Main::new(content.note, profile.entry);
+        }
+        let folder = path::parent(main.as_deref().unwrap_or(""));
+        let dedicated = match folder {
+            "" => named(&["memory", "memories"]),
+            _ => matches!(path::name(folder), "memory" | "memories"),
+        };
+        Layout {
+            profile,
+            chosen: settings.profile.is_some(),
+            topics: match profile.topics {
+                Topics::Folder("memory-bank") if in_bank => Topics::Folder(""),
+                topics => topics,
+            },
+            dedicated,
+            indexed: match profile.topics {
+                Topics::Indexed => linked_notes(&content.note, folder),
+                _ => HashSet::new(),
+            },
+            content: readable.then(|| content.into()),
+            main,
+        }
+    }
+
+    /// The main file's folder.
+    pub fn folder(&self) -> &str {
+        path::parent(self.main.as_deref().unwrap_or(""))
+    }
+
+    pub fn is_dedicated(&self) -> bool {
+        self.dedicated
+    }
+
+    pub fn indexed(&self) -> impl Iterator<Item = &str> {
+        self.indexed.iter().map(String::as_str)
+    }
+
+    /// `None` for a file that is not memory.
+    pub fn role(&self, file: &str) -> Option<Role> {
+        if self.profile.name == ProfileName::Notes || !path::is_note(file) {
+            return None;
+        }
+        let beside = path::below(file, self.folder());
+        let is_daily = |dailies: &Dailies| match dailies {
+            Dailies::All(folder) => path::below(file, folder).is_some(),
+            Dailies::Dated(folder) => {
+                path::below(file, folder).is_some() && is_dated(path::name(file))
+            }
+        };
+        let is_topic = || match self.topics {
+            Topics::None => false,
+            Topics::Folder(folder) => path::below(file, folder).is_some(),
+            Topics::Named(names) => beside.is_some_and(|name| names.contains(&name)),
+            Topics::Indexed => beside.is_some_and(|rest| self.is_indexed_topic(file, rest)),
+        };
+        match file {
+            _ if self.main.as_deref() == Some(file) => Some(Role::Main),
+            _ if beside == Some(ARCHIVE) => Some(Role::Archive),
+            _ if NOTE_FOLDERS.contains(&path::parent(file)) => Some(Role::Note),
+            _ if self.profile.dailies.iter().any(is_daily) => Some(Role::Daily),
+            _ => is_topic().then_some(Role::Topic),
+        }
+    }
+
+    /// An index at a project's root shares its folder with `README.md`, `docs/` and the like.
+    fn is_indexed_topic(&self, file: &str, rest: &str) -> bool {
+        let shouts = |name: &str| {
+            let first = name.split('.').next().unwrap_or(name);
+            first.contains(char::is_uppercase) && !first.contains(char::is_lowercase)
+        };
+        match self.dedicated {
+            true => true,
+            false if shouts(path::name(file)) => false,
+            false => {
+                !rest.contains('/') || rest.starts_with("memory/") || self.indexed.contains(file)
+            }
+        }
+    }
+}
+
+pub fn find_main(source: &dyn Source) -> Option<&'static str> {
+    let exists = |main: &&str| match source.kind(main) {
+        Some(_) => is_spelled_so(source, main),
+        None => walk::is_evicted(source, main),
+    };
+    MAIN_FILES.into_iter().find(exists)
+}
+
+/// Where the file system ignores case, a note named `Memory.md` would pass for the main file.
+fn is_spelled_so(source: &dyn Source, file: &str) -> bool {
+    let listed = || source.children(path::parent(file)).unwrap_or_default();
+    cfg!(target_os = "linux") || listed().iter().any(|child| child.name == path::name(file))
+}
+
+/// Whether `folder` holds a note whose name starts with a date.
+pub fn has_dated_notes(source: &dyn Source, folder: &str) -> bool {
+    let children = source.children(folder).unwrap_or_default();
+    children
+        .iter()
+        .any(|child| path::is_note(&child.name) && is_dated(&child.name))
+}
+
+pub fn is_dated(name: &str) -> bool {
+    date::leading(name).is_some()
+}
+
+fn linked_notes(index: &Note, folder: &str) -> HashSet<String> {
+    let targets = index.structure().links.iter().filter_map(|link| {
+        let target = link::percent_decoded(link.target.split('#').next()?, "")?;
+        Some(path::follow(folder, &target))
+    });
+    targets.collect()
+}

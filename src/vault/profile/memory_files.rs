@@ -1,0 +1,61 @@
+//! Lists a vault's memory files without walking the rest of it.
+
+use super::layout::{ARCHIVE, NOTE_FOLDERS};
+use super::{Dailies, Topics};
+use crate::vault::files::walk::{self, State};
+use crate::vault::{Vault, path};
+
+impl Vault {
+    /// Whether `file` is guarded: a memory file, or a note that the settings protect.
+    pub fn guards(&self, file: &str) -> bool {
+        let protected = || path::is_note(file) && self.settings.guard.protect.covers(file);
+        (self.layout.role(file).is_some() || protected()) && !self.zones.excludes(file)
+    }
+
+    pub fn archive(&self) -> String {
+        path::join(self.layout.folder(), ARCHIVE)
+    }
+
+    /// Every guarded file that can be read, by path.
+    pub fn guarded_files(&self) -> Vec<String> {
+        let (source, layout) = (&*self.source, &self.layout);
+        let beside = |name: &str| path::join(layout.folder(), name);
+        let mut single: Vec<String> = layout
+            .main
+            .iter()
+            .cloned()
+            .chain([self.archive()])
+            .collect();
+        let mut folders: Vec<String> = NOTE_FOLDERS.map(str::to_owned).into();
+        for Dailies::All(folder) | Dailies::Dated(folder) in layout.profile.dailies {
+            folders.push((*folder).to_owned());
+        }
+        match layout.profile.topics {
+            Topics::None => {}
+            Topics::Named(names) => single.extend(names.iter().map(|name| beside(name))),
+            Topics::Folder(folder) if source.is_folder(folder) => folders.push(folder.to_owned()),
+            Topics::Folder(_) | Topics::Indexed => {
+                let children = source.children(layout.folder()).unwrap_or_default();
+                single.extend(children.iter().map(|child| beside(&child.name)));
+                single.extend(layout.indexed().map(str::to_owned));
+                folders.push(if layout.is_dedicated() {
+                    layout.folder().to_owned()
+                } else {
+                    beside("memory")
+                });
+            }
+        }
+        if !self.settings.guard.protect.is_empty() {
+            folders = vec![String::new()];
+        }
+        single.retain(|file| {
+            self.guards(file) && source.is_file(file) && !self.zones.hides(source, file)
+        });
+        let walked = folders
+            .iter()
+            .flat_map(|top| walk::walk(source, &self.zones, top, layout.folder()));
+        let walked = walked.filter(|file| file.state == State::Readable && self.guards(&file.path));
+        let files = path::set(walked.map(|file| file.path).chain(single));
+        files.into_iter().collect()
+    }
+}

@@ -1,0 +1,73 @@
+//! `.ledger/conflicts/`: the conflicts that were logged by hand, and what people decided. A file each.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::vault::files::Source;
+
+const FOLDER: &str = ".ledger/conflicts";
+const VERSION: u32 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Open,
+    Resolved,
+    Dismissed,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    version: u32,
+    pub id: String,
+    pub state: State,
+    /// Each is a memory's id, or `entry:` and a digest of an entry's words.
+    pub sides: [String; 2],
+    pub reason: String,
+    pub by: String,
+    pub time: String,
+}
+
+impl Record {
+    pub fn new(
+        id: &str,
+        state: State,
+        sides: [String; 2],
+        [reason, by, time]: [String; 3],
+    ) -> Record {
+        Record {
+            version: VERSION,
+            id: id.to_owned(),
+            state,
+            sides,
+            reason,
+            by,
+            time,
+        }
+    }
+
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        Ok((serde_json::to_string_pretty(self).map_err(Error::bug)? + "\n").into())
+    }
+}
+
+pub fn file(id: &str) -> String {
+    format!("{FOLDER}/{id}.json")
+}
+
+/// By id. A file that cannot be read decides nothing, so its conflict shows again.
+pub fn read(source: &dyn Source) -> Vec<Record> {
+    let children = source.children(FOLDER).unwrap_or_default();
+    let read = |id: &str| {
+        serde_json::from_str::<Record>(&source.text(&file(id)).ok()??)
+            .ok()
+            .filter(|record| record.id == id)
+    };
+    let mut records: Vec<Record> = children
+        .iter()
+        .filter_map(|child| read(child.name.strip_suffix(".json")?))
+        .collect();
+    records.sort_unstable_by(|a, b| a.id.cmp(&b.id));
+    records
+}

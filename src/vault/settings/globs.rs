@@ -1,0 +1,75 @@
+//! Glob lists from the settings, matched without regard to letter case or Unicode form.
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+
+use crate::vault::path;
+
+/// A glob covers the paths that it matches and everything below them.
+#[derive(Clone, Debug, Default)]
+pub struct Globs {
+    pub written: Vec<String>,
+    /// The common shapes need no regular expression, which is slow to build.
+    plain: Vec<Plain>,
+    others: Option<GlobSet>,
+}
+
+#[derive(Clone, Debug)]
+enum Plain {
+    Everything,
+    /// `Folder/**`, or a path with no wildcard.
+    Below(String),
+    /// `**/Name/**`.
+    Part(String),
+}
+
+impl Globs {
+    /// The error names the glob that is malformed.
+    pub fn new(written: Vec<String>) -> Result<Globs, String> {
+        let mut plain = Vec::new();
+        let mut others = None;
+        for glob in &written {
+            let folded = path::folded(glob).replace('\\', "/");
+            let folded = folded.trim_start_matches("./").trim_matches('/');
+            let folded = folded.strip_suffix("/**").unwrap_or(folded);
+            let literal = |text: &str| !text.contains(['*', '?', '[', '{']);
+            match folded.strip_prefix("**/") {
+                _ if folded == "**" => plain.push(Plain::Everything),
+                Some(name) if literal(name) && !name.contains('/') => {
+                    plain.push(Plain::Part(name.to_owned()));
+                }
+                _ if literal(folded) => plain.push(Plain::Below(folded.to_owned())),
+                _ => {
+                    for pattern in [folded, &format!("{folded}/**")] {
+                        let built = GlobBuilder::new(pattern).literal_separator(true).build();
+                        let built =
+                            built.map_err(|e| format!("`{glob}` is no glob: {}", e.kind()))?;
+                        others.get_or_insert_with(GlobSetBuilder::new).add(built);
+                    }
+                }
+            }
+        }
+        let others = others.map(|set| set.build()).transpose();
+        Ok(Globs {
+            written,
+            plain,
+            others: others.map_err(|error| error.to_string())?,
+        })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.written.is_empty()
+    }
+
+    pub fn covers(&self, path: &str) -> bool {
+        if self.is_empty() {
+            return false;
+        }
+        let path = &*path::folded(path);
+        let plainly = |plain: &Plain| match plain {
+            Plain::Everything => true,
+            Plain::Below(folder) => path == folder || path::below(path, folder).is_some(),
+            Plain::Part(name) => path.split('/').any(|part| part == name),
+        };
+        self.plain.iter().any(plainly) || self.others.as_ref().is_some_and(|set| set.is_match(path))
+    }
+}

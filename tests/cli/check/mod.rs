@@ -1,0 +1,16 @@
+//! `check`: its rules, its settings and its output.
+
+mod anchors;
+mod awkward_files;
+mod baseline;
+mod dates;
+mod discovery;
+mod hygiene;
+mod links;
+mod load_limits;
+mod output;
+mod profiles;
+mod secrets;
+mod settings;
+mod spellings;
+mod verdict;

@@ -1,0 +1,14 @@
+//! The guard on commits and on the work tree, and the ways to get memory back.
+
+mod accept;
+mod allowed;
+mod git;
+pub mod git_hook;
+mod merging;
+mod next_steps;
+mod processes;
+mod properties;
+mod refused;
+mod remote;
+mod repo;
+mod restore;

@@ -1,0 +1,10 @@
+//! Memory notes, recall and the commands that read.
+
+mod brief;
+mod canonical;
+mod conflicts;
+mod lineage;
+mod notes;
+mod reading;
+mod recall;
+mod steps;

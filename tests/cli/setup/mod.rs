@@ -1,0 +1,5 @@
+//! `init`, `setup` and `doctor`.
+
+mod doctor;
+mod hosts;
+mod init;

@@ -11,7 +11,7 @@ pub enum Moment {
 
 /// How a settings file lists the hooks of an event, under its key `hooks`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum HookFormat {
     /// `[{"matcher": …, "hooks": [{"type": "command", "command": …, "timeout": …}]}]`
     Nested,
     /// `[{"matcher": …, "command": …, "timeout": …}]`, in a file that has `"version": 1`.
@@ -50,7 +50,7 @@ pub struct Host {
     pub skill: &'static str,
     /// What a person must do before it runs a new hook.
     pub consent: Option<&'static str>,
-    pub shape: Shape,
+    pub shape: HookFormat,
     pub events: [(Moment, &'static str); 4],
     /// Matches the tools that read files, write files or run commands.
     pub tool_matcher: &'static str,
@@ -81,7 +81,7 @@ pub static HOSTS: [Host; 4] = [
         serves_in_project: true,
         skill: ".claude/skills/memvet/SKILL.md",
         consent: None,
-        shape: Shape::Nested,
+        shape: HookFormat::Nested,
         events: CLAUDE_EVENTS,
         tool_matcher: "Write|Edit|MultiEdit|NotebookEdit|Read|Grep|Glob|Bash|PowerShell",
         timeout_per_second: 1,
@@ -99,7 +99,7 @@ pub static HOSTS: [Host; 4] = [
         serves_in_project: true,
         skill: ".agents/skills/memvet/SKILL.md",
         consent: Some("Codex skips a new or changed hook until you trust it: open `/hooks` there"),
-        shape: Shape::Nested,
+        shape: HookFormat::Nested,
         events: CLAUDE_EVENTS,
         tool_matcher: "apply_patch|Bash",
         timeout_per_second: 1,
@@ -119,7 +119,7 @@ pub static HOSTS: [Host; 4] = [
         serves_in_project: true,
         skill: ".gemini/skills/memvet/SKILL.md",
         consent: None,
-        shape: Shape::Nested,
+        shape: HookFormat::Nested,
         events: [
             (Moment::SessionStart, "SessionStart"),
             (Moment::BeforeTool, "BeforeTool"),
@@ -143,7 +143,7 @@ pub static HOSTS: [Host; 4] = [
         serves_in_project: false,
         skill: ".cursor/skills/memvet/SKILL.md",
         consent: None,
-        shape: Shape::Flat,
+        shape: HookFormat::Flat,
         events: [
             (Moment::SessionStart, "sessionStart"),
             (Moment::BeforeTool, "preToolUse"),

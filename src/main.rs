@@ -28,15 +28,15 @@ mod vault;
 
 use std::process::ExitCode;
 
-use cli::Request;
+use cli::Dispatch;
 
 fn main() -> ExitCode {
     error::silence_panics();
     let arguments: Vec<_> = std::env::args_os().collect();
     let exit = match cli::run(&arguments) {
-        Request::Done(exit) => exit,
-        Request::Hook => hook::run(&arguments),
-        Request::Mcp {
+        Dispatch::Done(exit) => exit,
+        Dispatch::Hook => hook::run(&arguments),
+        Dispatch::Mcp {
             context,
             allow_raw_diff,
         } => mcp::serve(context, allow_raw_diff),

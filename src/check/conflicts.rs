@@ -6,9 +6,9 @@ use std::collections::HashMap;
 use super::rules::facts::conflict::CONFLICT;
 use crate::digest;
 use crate::facts::{self, Fact, Relation};
-use crate::vault::memories::statements::{self, Beliefs, Statement};
+use crate::vault::memories::statements::{self, CurrentFacts, Statement};
 use crate::vault::path;
-use crate::vault::records::decisions::{Record, State};
+use crate::vault::records::decisions::{ConflictRecord, ConflictState};
 
 /// A key that ends in one of these, or its plural, introduces a remark or one of many, so two
 /// values of it do not disagree.
@@ -23,7 +23,7 @@ pub struct Conflict<'a> {
     /// The earlier first.
     pub sides: [Statement<'a>; 2],
     /// Its record, if it was logged by hand.
-    pub logged: Option<&'a Record>,
+    pub logged: Option<&'a ConflictRecord>,
 }
 
 impl Conflict<'_> {
@@ -35,7 +35,7 @@ impl Conflict<'_> {
 }
 
 pub fn id(sides: &[Statement; 2], kind: &str) -> String {
-    let mut claims = sides.map(|side| format!("{}\n{}", holder(&side), words(side.text)));
+    let mut claims = sides.map(|side| format!("{}\n{}", owner(&side), words(side.text)));
     claims.sort_unstable();
     format!(
         "cf_{}",
@@ -44,7 +44,7 @@ pub fn id(sides: &[Statement; 2], kind: &str) -> String {
 }
 
 /// How a record names the entry or memory that makes a statement.
-pub fn holder(statement: &Statement) -> String {
+pub fn owner(statement: &Statement) -> String {
     match statement.memory() {
         Some(memory) => memory.name().to_owned(),
         None => format!("entry:{}", digest::short(words(statement.text).as_bytes())),
@@ -63,16 +63,19 @@ fn words(text: &str) -> String {
 }
 
 /// Detected ones first, in the order of their earlier sides. `records` are in the order of their ids.
-pub fn open<'a>(beliefs: &'a Beliefs, records: &'a [Record]) -> Vec<Conflict<'a>> {
-    let parts = beliefs.parts();
+pub fn open<'a>(
+    current_facts: &'a CurrentFacts,
+    records: &'a [ConflictRecord],
+) -> Vec<Conflict<'a>> {
+    let parts = current_facts.parts();
     let facts: Vec<&Fact> = parts.iter().map(|part| part.fact).collect();
-    let mut pairs = facts::rivals(&facts);
+    let mut pairs = facts::conflict_candidates(&facts);
     pairs.retain(|&(a, b)| facts[a].rules_out(parts[a].text, facts[b], parts[b].text));
     pairs.extend(by_field(&parts));
     pairs.sort_unstable();
     pairs.dedup();
     let counts = |[a, b]: &[Statement; 2]| {
-        !beliefs.are_apart(a, b) && !a.ignores(CONFLICT.id) && !b.ignores(CONFLICT.id)
+        !current_facts.are_apart(a, b) && !a.ignores(CONFLICT.id) && !b.ignores(CONFLICT.id)
     };
     let detected = pairs
         .into_iter()
@@ -89,15 +92,15 @@ pub fn open<'a>(beliefs: &'a Beliefs, records: &'a [Record]) -> Vec<Conflict<'a>
             logged: None,
         })
         .filter(|conflict| !is_decided(conflict));
-    detected.chain(logged(beliefs, records)).collect()
+    detected.chain(logged(current_facts, records)).collect()
 }
 
 /// Memories of one entity that give one key different values.
 fn by_field(parts: &[Statement]) -> Vec<(usize, usize)> {
-    let fields: Vec<Option<Field>> = parts.iter().map(Field::of).collect();
+    let fields: Vec<Option<EntityField>> = parts.iter().map(EntityField::of).collect();
     let mut answers: HashMap<_, Vec<(&str, usize)>> = HashMap::new();
     for (index, field) in fields.iter().enumerate() {
-        if let Some(Field { entity, key, value }) = field {
+        if let Some(EntityField { entity, key, value }) = field {
             answers
                 .entry((entity, key))
                 .or_default()
@@ -112,40 +115,44 @@ fn by_field(parts: &[Statement]) -> Vec<(usize, usize)> {
 }
 
 /// A short `key: value` about an entity, which can have only one value for that key.
-struct Field<'a> {
+struct EntityField<'a> {
     entity: String,
     key: String,
     value: &'a str,
 }
 
-impl<'a> Field<'a> {
-    fn of(part: &Statement<'a>) -> Option<Field<'a>> {
+impl<'a> EntityField<'a> {
+    fn of(part: &Statement<'a>) -> Option<EntityField<'a>> {
         let entity = statements::entity_key(part.memory()?.entity.as_deref()?);
         let (key, value) = statements::field(part.text)?;
         let key = words(&key.replace(['_', '-'], " "));
         let last = key.rsplit(' ').next()?;
         let is_open = |open: &str| open == last || Some(open) == last.strip_suffix('s');
         let is_short = value.split_whitespace().count() <= LONGEST_VALUE;
-        (is_short && !OPEN_KEYS.split(' ').any(is_open)).then_some(Field { entity, key, value })
+        (is_short && !OPEN_KEYS.split(' ').any(is_open)).then_some(EntityField {
+            entity,
+            key,
+            value,
+        })
     }
 }
 
 /// A logged conflict ends by itself once a side is gone, or the two say the same.
-fn logged<'a>(beliefs: &'a Beliefs, records: &'a [Record]) -> Vec<Conflict<'a>> {
-    let open: Vec<&Record> = records
+fn logged<'a>(current_facts: &'a CurrentFacts, records: &'a [ConflictRecord]) -> Vec<Conflict<'a>> {
+    let open: Vec<&ConflictRecord> = records
         .iter()
-        .filter(|record| record.state == State::Open)
+        .filter(|record| record.state == ConflictState::Open)
         .collect();
-    let wholes = if open.is_empty() {
+    let whole_statements = if open.is_empty() {
         Vec::new()
     } else {
-        beliefs.wholes()
+        current_facts.whole_statements()
     };
-    let holders: HashMap<String, Statement> = wholes
+    let holders: HashMap<String, Statement> = whole_statements
         .into_iter()
-        .map(|whole| (holder(&whole), whole))
+        .map(|whole| (owner(&whole), whole))
         .collect();
-    let conflict = |record: &'a Record| {
+    let conflict = |record: &'a ConflictRecord| {
         let sides = [
             *holders.get(&record.sides[0])?,
             *holders.get(&record.sides[1])?,

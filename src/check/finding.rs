@@ -43,7 +43,7 @@ pub struct Place {
 }
 
 /// Text from a note as a finding may show it: short, on one line, and with no secret.
-pub fn shown(text: &str) -> String {
+pub fn redacted_excerpt(text: &str) -> String {
     // Cutting comes last, or half a key would no longer look like one.
     excerpt(&secret::redacted(&excerpt(text, 1000)), 160)
 }
@@ -66,13 +66,13 @@ impl Finding {
 
     /// Shows `text`, and makes it what the finding is about.
     pub fn about(mut self, text: &str) -> Finding {
-        self.text = Some(shown(text));
+        self.text = Some(redacted_excerpt(text));
         self.marked(text)
     }
 
     /// Shows an entry as it is written, and makes what it says what the finding is about.
     pub fn about_entry(mut self, entry: &Entry, note: &Note) -> Finding {
-        self.text = Some(shown(entry.source(note)));
+        self.text = Some(redacted_excerpt(entry.source(note)));
         self.marked(&entry.text)
     }
 
@@ -81,7 +81,7 @@ impl Finding {
         self.related.push(Place {
             path: self.path.clone(),
             line: entry.line(),
-            text: shown(entry.source(note)),
+            text: redacted_excerpt(entry.source(note)),
         });
         self.marked(&entry.text)
     }
@@ -108,7 +108,7 @@ impl Finding {
     }
 
     pub fn about_statement(mut self, statement: &Statement) -> Finding {
-        self.text = Some(shown(statement.source()));
+        self.text = Some(redacted_excerpt(statement.source()));
         self.marked(statement.text)
     }
 
@@ -116,7 +116,7 @@ impl Finding {
         self.related.push(Place {
             path: statement.path.to_owned(),
             line: statement.line,
-            text: shown(statement.source()),
+            text: redacted_excerpt(statement.source()),
         });
         self.marked(statement.text)
     }
@@ -136,7 +136,7 @@ impl Finding {
         self.related.push(Place {
             path: path.to_owned(),
             line,
-            text: shown(text),
+            text: redacted_excerpt(text),
         });
         self.marked(text)
     }

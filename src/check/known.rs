@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use super::Finding;
 use crate::digest;
 use crate::vault::path;
-use crate::vault::records::baseline::Accepted;
+use crate::vault::records::baseline::AcceptedFinding;
 
 /// Digests of old findings, each with how often it stood.
 #[derive(Default)]
 pub struct Known(HashMap<String, usize>);
 
-impl FromIterator<Accepted> for Known {
-    fn from_iter<I: IntoIterator<Item = Accepted>>(accepted: I) -> Known {
+impl FromIterator<AcceptedFinding> for Known {
+    fn from_iter<I: IntoIterator<Item = AcceptedFinding>>(accepted: I) -> Known {
         let mut known = Known::default();
         for digest in accepted.into_iter().flat_map(|accepted| accepted.digests) {
             *known.0.entry(digest).or_default() += 1;
@@ -40,7 +40,7 @@ impl Known {
 }
 
 /// `finding` as a baseline records it.
-pub fn accept(finding: &Finding) -> Accepted {
+pub fn accept(finding: &Finding) -> AcceptedFinding {
     // Mending one entry of a cluster can turn its near-duplicates into exact ones.
     let family = finding.rule.trim_start_matches("near-");
     let file = path::folded(&finding.path);
@@ -48,7 +48,7 @@ pub fn accept(finding: &Finding) -> Accepted {
         let words: Vec<&str> = mark.split_whitespace().collect();
         digest::short([family, &file, &words.join(" ")].join("\n").as_bytes())
     };
-    Accepted {
+    AcceptedFinding {
         path: finding.path.clone(),
         rule: finding.rule.to_owned(),
         digests: match finding.marks.as_slice() {

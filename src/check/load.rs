@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::markdown::{Note, entry};
 use crate::vault::Vault;
-use crate::vault::profile::{ANY_HOST, Load, Lost, Unit};
+use crate::vault::profile::{ANY_HOST, LengthUnit, Load, Lost};
 
 /// The main file's load limit: the profile's, with what the settings change.
 pub fn limit(vault: &Vault) -> Option<Load> {
@@ -89,8 +89,8 @@ fn trimmed_blocks<'a>(lines: &[(usize, &'a str)]) -> Vec<(usize, &'a str)> {
 
 fn by_chars(note: &Note, lines: &[(usize, &str)], load: &Load, limit: usize) -> Usage {
     let width = |c: char| match load.unit {
-        Unit::Utf16 => c.len_utf16(),
-        Unit::CodePoint => 1,
+        LengthUnit::Utf16 => c.len_utf16(),
+        LengthUnit::CodePoint => 1,
     };
     let chars = || {
         lines.iter().flat_map(|(offset, line)| {

@@ -14,4 +14,4 @@ pub mod secret;
 pub use finding::Finding;
 pub use policy::Policy;
 pub use report::{Report, Verdict};
-pub use run::{judge_memory, judge_note, survey, survey_memory};
+pub use run::{judge_memory, judge_note, run, run_on_memory};

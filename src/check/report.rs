@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::Finding;
 use super::known::Known;
-use super::run::Survey;
+use super::run::CheckRun;
 use crate::error::{Exit, Result};
 use crate::vault::Vault;
 use crate::vault::profile::ProfileName;
@@ -57,8 +57,8 @@ pub struct Report {
 
 impl Report {
     /// The report on what a survey found, less what the vault's baseline accepts.
-    pub fn new(vault: &Vault, survey: Survey) -> Result<Report> {
-        let Survey {
+    pub fn new(vault: &Vault, survey: CheckRun) -> Result<Report> {
+        let CheckRun {
             notes,
             mut findings,
         } = survey;

@@ -8,7 +8,7 @@ use crate::markdown::Note;
 use crate::vault::Vault;
 use crate::vault::links::resolve::Resolver;
 use crate::vault::memories::Memories;
-use crate::vault::memories::statements::Beliefs;
+use crate::vault::memories::statements::CurrentFacts;
 use crate::vault::profile::layout::{Main, Role};
 use crate::vault::settings::Class;
 use crate::vault::settings::obsidian::Obsidian;
@@ -43,25 +43,25 @@ pub(crate) use rule;
 /// Rules that are judged together.
 pub struct Family {
     pub rules: &'static [Rule],
-    pub judge: Judge,
+    pub judge: RuleFn,
 }
 
 /// How much of the vault a family needs to see.
-pub enum Judge {
+pub enum RuleFn {
     /// Each note, by itself.
-    Note(fn(&Sheet, &mut Vec<Finding>)),
+    Note(fn(&NoteContext, &mut Vec<Finding>)),
     /// Each note, with the vault around it.
-    Links(fn(&Surroundings, &Sheet, &mut Vec<Finding>)),
+    Links(fn(&VaultContext, &NoteContext, &mut Vec<Finding>)),
     /// The main file's entries.
     Memory(fn(&Memory, &mut Vec<Finding>)),
     /// Every current fact, whether an entry or a memory.
-    Beliefs(fn(&Vault, &Beliefs, &mut Vec<Finding>)),
+    CurrentFacts(fn(&Vault, &CurrentFacts, &mut Vec<Finding>)),
     /// The vault's files as a whole.
-    Files(fn(&Surroundings, &mut Vec<Finding>)),
+    Files(fn(&VaultContext, &mut Vec<Finding>)),
 }
 
 /// One note under examination.
-pub struct Sheet<'a> {
+pub struct NoteContext<'a> {
     pub path: &'a str,
     /// `None` if it is not a memory file.
     pub role: Option<Role>,
@@ -69,7 +69,7 @@ pub struct Sheet<'a> {
     pub is_template: bool,
 }
 
-pub struct Surroundings<'a> {
+pub struct VaultContext<'a> {
     pub vault: &'a Vault,
     pub resolver: Resolver<'a>,
     pub obsidian: Obsidian,

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use super::Finding;
 use super::policy::{self, Policy};
-use super::rule::{Judge, Memory, Sheet, Surroundings};
+use super::rule::{Memory, NoteContext, RuleFn, VaultContext};
 use super::rules::memories::lifecycle::Ageing;
 use super::rules::{self, FAMILIES};
 use crate::clock::Clock;
@@ -12,22 +12,22 @@ use crate::error::Result;
 use crate::markdown::Note;
 use crate::parallel;
 use crate::vault::files::Unreadable;
-use crate::vault::files::walk::{File, State};
+use crate::vault::files::walk::{File, Readability};
 use crate::vault::links::resolve::Resolver;
 use crate::vault::memories::scope::Scope;
-use crate::vault::memories::statements::Beliefs;
+use crate::vault::memories::statements::CurrentFacts;
 use crate::vault::profile::ProfileName;
 use crate::vault::profile::layout::Role;
 use crate::vault::settings::obsidian::Obsidian;
 use crate::vault::{Vault, path};
 
-pub struct Survey {
+pub struct CheckRun {
     pub notes: usize,
     /// With their classes in this vault, and whatever the baseline says.
     pub findings: Vec<Finding>,
 }
 
-pub fn survey(vault: &Vault, policy: &Policy, clock: &Clock) -> Result<Survey> {
+pub fn run(vault: &Vault, policy: &Policy, clock: &Clock) -> Result<CheckRun> {
     // Asked for by name, the profile `notes` looks at no memory.
     let looks_at_memory = !vault.layout.chosen || vault.layout.profile.name != ProfileName::Notes;
     let ((mut findings, memories), resolver) = parallel::both(
@@ -43,7 +43,7 @@ pub fn survey(vault: &Vault, policy: &Policy, clock: &Clock) -> Result<Survey> {
         },
         || Resolver::new(vault),
     );
-    let around = Surroundings {
+    let vault_context = VaultContext {
         vault,
         resolver,
         obsidian: Obsidian::read(&*vault.source),
@@ -52,17 +52,17 @@ pub fn survey(vault: &Vault, policy: &Policy, clock: &Clock) -> Result<Survey> {
         ageing: Ageing::of(vault, clock)?,
     };
     let is_checked = |(_, file): &(usize, &File)| match file.state {
-        State::Readable | State::Unread => {
+        Readability::Readable | Readability::Unread => {
             path::is_note(&file.path) && !policy.is_quiet(&file.path)
         }
-        State::Broken(_) => true,
-        State::Excluded => false,
+        Readability::Broken(_) => true,
+        Readability::Excluded => false,
     };
-    let listed = around.resolver.files.iter().enumerate();
+    let listed = vault_context.resolver.files.iter().enumerate();
     let notes: Vec<(usize, &File)> = listed.filter(is_checked).collect();
     let mut aliases = Vec::new();
     for ((_, file), examined) in notes.iter().zip(parallel::map(&notes, 32, |(index, file)| {
-        examine(&around, *index, file)
+        examine(&vault_context, *index, file)
     })) {
         findings.extend(examined.findings);
         aliases.extend(
@@ -73,38 +73,38 @@ pub fn survey(vault: &Vault, policy: &Policy, clock: &Clock) -> Result<Survey> {
         );
     }
     for family in FAMILIES {
-        if let Judge::Files(judge) = family.judge {
-            judge(&around, &mut findings);
+        if let RuleFn::Files(judge) = family.judge {
+            judge(&vault_context, &mut findings);
         }
     }
     let mut findings: Vec<Finding> = findings
         .into_iter()
         .filter_map(|f| policy.weigh(f))
         .collect();
-    rules::notes::links::suggest(&around.resolver, &aliases, &mut findings);
-    Ok(Survey {
+    rules::notes::links::suggest(&vault_context.resolver, &aliases, &mut findings);
+    Ok(CheckRun {
         notes: notes.len(),
         findings,
     })
 }
 
-/// As [`survey`], of the main file and the memories alone. It reads no other note.
-pub fn survey_memory(vault: &Vault, policy: &Policy, today: Date) -> Survey {
+/// As [`run`], of the main file and the memories alone. It reads no other note.
+pub fn run_on_memory(vault: &Vault, policy: &Policy, today: Date) -> CheckRun {
     let mut findings = judge_memory(vault, policy, &Scope::Everything, today);
     if let (Some(path), Some(main)) = (&vault.layout.main, &vault.layout.content) {
-        let sheet = Sheet {
+        let context = NoteContext {
             path,
             role: Some(Role::Main),
             note: &main.note,
             is_template: false,
         };
-        findings.extend(judge_note(&sheet, None));
+        findings.extend(judge_note(&context, None));
         findings.extend(rules::layout::missing::if_empty(path, &main.note));
     }
     let findings = findings
         .into_iter()
         .filter_map(|finding| policy.weigh(finding));
-    Survey {
+    CheckRun {
         notes: vault.memories().all.len(),
         findings: findings.collect(),
     }
@@ -121,13 +121,13 @@ pub fn judge_memory(vault: &Vault, policy: &Policy, scope: &Scope, today: Date) 
         .main
         .as_deref()
         .zip(vault.layout.content.as_deref());
-    let beliefs = Beliefs::within(vault, scope);
+    let current_facts = CurrentFacts::within(vault, scope);
     for family in FAMILIES
         .iter()
         .filter(|f| f.rules.iter().any(|rule| policy.is_on(rule)))
     {
         match (&family.judge, main) {
-            (Judge::Memory(judge), Some((path, main))) => judge(
+            (RuleFn::Memory(judge), Some((path, main))) => judge(
                 &Memory {
                     vault,
                     path,
@@ -136,7 +136,7 @@ pub fn judge_memory(vault: &Vault, policy: &Policy, scope: &Scope, today: Date) 
                 },
                 &mut findings,
             ),
-            (Judge::Beliefs(judge), _) => judge(vault, &beliefs, &mut findings),
+            (RuleFn::CurrentFacts(judge), _) => judge(vault, &current_facts, &mut findings),
             _ => {}
         }
     }
@@ -147,37 +147,39 @@ pub fn judge_memory(vault: &Vault, policy: &Policy, scope: &Scope, today: Date) 
 }
 
 /// The findings about one note. Its links are judged only if there is a vault `around` it.
-pub fn judge_note(sheet: &Sheet, around: Option<&Surroundings>) -> Vec<Finding> {
+pub fn judge_note(context: &NoteContext, vault_context: Option<&VaultContext>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for family in FAMILIES {
-        match (&family.judge, around) {
-            (Judge::Note(judge), _) => judge(sheet, &mut findings),
-            (Judge::Links(judge), Some(around)) => judge(around, sheet, &mut findings),
+        match (&family.judge, vault_context) {
+            (RuleFn::Note(judge), _) => judge(context, &mut findings),
+            (RuleFn::Links(judge), Some(vault_context)) => {
+                judge(vault_context, context, &mut findings)
+            }
             _ => {}
         }
     }
-    findings.retain(|finding| !policy::is_silenced(sheet.note, finding));
+    findings.retain(|finding| !policy::is_silenced(context.note, finding));
     findings
 }
 
 #[derive(Default)]
-struct Examined {
+struct NoteResult {
     findings: Vec<Finding>,
     /// The other names that the note gives itself.
     aliases: Vec<String>,
 }
 
-fn examine(around: &Surroundings, index: usize, file: &File) -> Examined {
-    let role = around.vault.layout.role(&file.path);
+fn examine(vault_context: &VaultContext, index: usize, file: &File) -> NoteResult {
+    let role = vault_context.vault.layout.role(&file.path);
     let judge = |note: &Note| {
-        let sheet = Sheet {
+        let context = NoteContext {
             path: &file.path,
             role,
             note,
-            is_template: around.obsidian.is_template(&file.path),
+            is_template: vault_context.obsidian.is_template(&file.path),
         };
-        Examined {
-            findings: judge_note(&sheet, Some(around)),
+        NoteResult {
+            findings: judge_note(&context, Some(vault_context)),
             aliases: note
                 .values("aliases")
                 .chain(note.values("alias"))
@@ -185,19 +187,19 @@ fn examine(around: &Surroundings, index: usize, file: &File) -> Examined {
                 .collect(),
         }
     };
-    let cause = match (&file.state, &around.vault.layout.content) {
+    let cause = match (&file.state, &vault_context.vault.layout.content) {
         (_, Some(main)) if role == Some(Role::Main) => return judge(&main.note),
-        (State::Broken(cause), _) => Unreadable::Other(cause.clone()),
-        (State::Readable, _) => match around.resolver.note(index) {
+        (Readability::Broken(cause), _) => Unreadable::Other(cause.clone()),
+        (Readability::Readable, _) => match vault_context.resolver.note(index) {
             Ok(note) => return judge(&note),
             // Deleted since the walk.
-            Err(Unreadable::Missing) => return Examined::default(),
+            Err(Unreadable::Missing) => return NoteResult::default(),
             Err(cause) => cause,
         },
-        _ => return Examined::default(),
+        _ => return NoteResult::default(),
     };
-    Examined {
+    NoteResult {
         findings: vec![rules::notes::readable::unreadable(&file.path, &cause)],
-        ..Examined::default()
+        ..NoteResult::default()
     }
 }

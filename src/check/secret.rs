@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};
 
 /// A kind of key: a prefix, then a body of some length.
-struct Shape {
+struct SecretPattern {
     name: &'static str,
     prefixes: &'static [&'static str],
     /// What the body may hold besides letters and digits.
@@ -19,9 +19,9 @@ const fn shape(
     prefixes: &'static [&'static str],
     also: &'static str,
     length: RangeInclusive<usize>,
-) -> Shape {
+) -> SecretPattern {
     let random = false;
-    Shape {
+    SecretPattern {
         name,
         prefixes,
         also,
@@ -30,8 +30,8 @@ const fn shape(
     }
 }
 
-const fn random(shape: Shape) -> Shape {
-    Shape {
+const fn random(shape: SecretPattern) -> SecretPattern {
+    SecretPattern {
         random: true,
         ..shape
     }
@@ -41,7 +41,7 @@ const ANY: usize = usize::MAX;
 /// With its prefix.
 const SHORTEST_KEY: usize = 20;
 
-const SHAPES: &[Shape] = &[
+const SHAPES: &[SecretPattern] = &[
     shape("an AWS access key", &["AKIA", "ASIA"], "", 16..=16),
     shape(
         "a GitHub token",
@@ -99,7 +99,7 @@ const SHAPES: &[Shape] = &[
 ];
 
 /// What follows the digits of a Telegram bot's id.
-const TELEGRAM: Shape = shape("a Telegram bot token", &[":AA"], "-_", 32..=34);
+const TELEGRAM: SecretPattern = shape("a Telegram bot token", &[":AA"], "-_", 32..=34);
 
 pub struct Secret {
     pub name: &'static str,
@@ -192,7 +192,7 @@ pub fn redacted(text: &str) -> Cow<'_, str> {
 }
 
 fn key_at(text: &str, start: usize, word: usize) -> Option<Secret> {
-    let matching = |shape: &Shape, at: usize| {
+    let matching = |shape: &SecretPattern, at: usize| {
         let rest = &text[at..];
         let body = shape
             .prefixes

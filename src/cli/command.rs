@@ -31,7 +31,7 @@ const EXIT_CODES: &str = "Exit codes: 0 healthy, done or queued; 1 degraded or r
 
 /// Run an operation on JSON input, and print its JSON reply
 #[derive(Args)]
-pub struct Call {
+pub struct CallArgs {
     /// The operation, such as `remember` or `propose_replace`
     pub name: String,
     /// Its input, as `contract` describes it; `-` reads it from stdin
@@ -65,14 +65,14 @@ type Row = (&'static str, fn(Command) -> Command, &'static str);
 const SURFACES: [Row; 3] = [
     (
         "call",
-        Call::augment_args,
+        CallArgs::augment_args,
         r#"recall '{"query": "deadline"}'"#,
     ),
     ("hook", Hook::augment_args, "--host claude < event.json"),
     ("mcp", Mcp::augment_args, "--vault ~/notes"),
 ];
 
-impl Call {
+impl CallArgs {
     pub fn input(&self) -> Result<Value> {
         const MOST_BYTES: usize = 16 * 1024 * 1024;
         let mut bytes = self.input.clone().into_bytes();

@@ -11,11 +11,11 @@ use clap::{ArgMatches, FromArgMatches};
 
 use crate::error::{self, Code, Error, Exit, Result};
 use crate::ops::{self, Context, Format};
-use command::{Call, Globals, Mcp};
+use command::{CallArgs, Globals, Mcp};
 use print::Printer;
 
 /// What the arguments came to.
-pub enum Request {
+pub enum Dispatch {
     /// A command, which has run.
     Done(Exit),
     /// A host's event waits on stdin. Its arguments are not parsed here: a bad one must not block.
@@ -26,7 +26,7 @@ pub enum Request {
     },
 }
 
-pub fn run(arguments: &[OsString]) -> Request {
+pub fn run(arguments: &[OsString]) -> Dispatch {
     let words: Vec<&str> = arguments
         .iter()
         .skip(1)
@@ -35,17 +35,17 @@ pub fn run(arguments: &[OsString]) -> Request {
     let first = usage::command_word(&words);
     let wants_help = words.iter().any(|word| matches!(*word, "--help" | "-h"));
     if first == Some("hook") && !wants_help {
-        return Request::Hook;
+        return Dispatch::Hook;
     }
     let matches =
         match command::build(first.filter(|_| !wants_help)).try_get_matches_from(arguments) {
             Ok(matches) => matches,
-            Err(error) => return Request::Done(usage::report(&error, &words)),
+            Err(error) => return Dispatch::Done(usage::report(&error, &words)),
         };
     let (name, matches) = command::chosen(&matches);
     let format = matches.try_get_one::<Format>("format").ok().flatten();
     let called = (name == "call")
-        .then(|| Call::from_arg_matches(matches).ok())
+        .then(|| CallArgs::from_arg_matches(matches).ok())
         .flatten();
     let definition = ops::named(
         called.as_ref().map_or(&name, |call| &call.name),
@@ -63,7 +63,7 @@ pub fn run(arguments: &[OsString]) -> Request {
             ("mcp", _) => {
                 let Mcp { allow_raw_diff, .. } =
                     Mcp::from_arg_matches(matches).map_err(Error::bug)?;
-                return Ok(Request::Mcp {
+                return Ok(Dispatch::Mcp {
                     context,
                     allow_raw_diff,
                 });
@@ -71,9 +71,9 @@ pub fn run(arguments: &[OsString]) -> Request {
             (_, Some(call)) => (definition.clone()?.call_with_json)(call.input()?, &context)?,
             (_, None) => (definition.clone()?.call_with_matches)(matches, &context)?,
         };
-        printer.answer(&*answer).map(Request::Done)
+        printer.answer(&*answer).map(Dispatch::Done)
     });
-    outcome.unwrap_or_else(|error| Request::Done(printer.error(error)))
+    outcome.unwrap_or_else(|error| Dispatch::Done(printer.error(error)))
 }
 
 fn context(matches: &ArgMatches, prints_json: bool) -> Result<Context> {

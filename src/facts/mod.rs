@@ -9,7 +9,7 @@ mod tests;
 mod text;
 
 use compare::claims::Claim;
-pub use compare::conflict_candidates::{differing, rivals};
+pub use compare::conflict_candidates::{conflict_candidates, differing};
 use compare::likeness::Likeness;
 pub use index::groups;
 pub use rank::Query;

@@ -9,8 +9,8 @@ use crate::error::Result;
 use crate::guard::Judgement;
 use crate::guard::rules::forged;
 use crate::ledger::change::{Action, Change, Edit, Op};
-use crate::ledger::history::store::Place;
-use crate::ledger::snapshots::{Reference, Watch};
+use crate::ledger::history::store::StoreLocation;
+use crate::ledger::snapshots::{Reference, SnapshotGuard};
 use crate::ledger::{Writer, ensure_no_new_secret};
 use crate::vault::files::Source;
 use crate::vault::files::overlay::Overlay;
@@ -21,18 +21,18 @@ pub struct Acceptance {
     pub findings: Vec<Finding>,
 }
 
-pub fn build(writer: &Writer, watch: &Watch) -> Result<Acceptance> {
+pub fn build(writer: &Writer, snapshot_guard: &SnapshotGuard) -> Result<Acceptance> {
     let disk = &writer.vault.source;
     let mut findings: Vec<Finding> = Vec::new();
     let mut refusals = Vec::new();
     // What the history should show before each file's transaction, so that an undo gives that back.
     let mut earlier: BTreeMap<String, Option<Vec<u8>>> = BTreeMap::new();
-    for reference in watch.all_references(&writer.store)? {
-        let mut judgement = watch.judge(&reference)?;
-        if writer.store.place != Place::Provisional {
+    for reference in snapshot_guard.all_references(&writer.store)? {
+        let mut judgement = snapshot_guard.judge(&reference)?;
+        if writer.store.place != StoreLocation::Provisional {
             judgement
                 .additions
-                .extend(watch.forged(&reference, &forged::SETTINGS)?);
+                .extend(snapshot_guard.forged(&reference, &forged::SETTINGS)?);
         }
         for file in refused(&judgement) {
             // A person's other edits get a commit of their own, unless they are at fault too.
@@ -40,7 +40,9 @@ pub fn build(writer: &Writer, watch: &Watch) -> Result<Acceptance> {
                 judgement.reworded || judgement.additions.iter().any(|new| new.path == file);
             let start = match (at_fault, writer.store.place) {
                 (false, _) => disk.clone(),
-                (true, Place::Repository) => writer.store.files_at(writer.store.head()?.as_ref()),
+                (true, StoreLocation::Repository) => {
+                    writer.store.files_at(writer.store.head()?.as_ref())
+                }
                 (true, _) => reference.vault.source.clone(),
             };
             if at_fault || !earlier.contains_key(&file) {
@@ -61,7 +63,7 @@ pub fn build(writer: &Writer, watch: &Watch) -> Result<Acceptance> {
         refusals.push(reference);
     }
     for reference in &refusals {
-        put_back(&mut earlier, disk, watch, reference)?;
+        put_back(&mut earlier, disk, snapshot_guard, reference)?;
     }
     let record = |(file, was): (String, Option<Vec<u8>>)| {
         let was = was
@@ -71,7 +73,7 @@ pub fn build(writer: &Writer, watch: &Watch) -> Result<Acceptance> {
     };
     let edits = earlier.into_iter().map(record).collect::<Result<_>>()?;
     let change = Change {
-        gate: Some("it overrules the guard".to_owned()),
+        approval_reason: Some("it overrules the guard".to_owned()),
         ..Change::new(Op::Accept, edits)
     };
     Ok(Acceptance { change, findings })
@@ -93,14 +95,14 @@ fn refused(judgement: &Judgement) -> BTreeSet<String> {
 fn put_back(
     files: &mut BTreeMap<String, Option<Vec<u8>>>,
     disk: &Arc<dyn Source>,
-    watch: &Watch,
+    snapshot_guard: &SnapshotGuard,
     reference: &Reference,
 ) -> Result<()> {
     let contents = files
         .iter()
         .map(|(file, bytes)| (file.clone(), bytes.clone().into()));
     let source = Overlay::shared(disk, contents);
-    let judgement = watch.judge_other(reference, &source)?;
+    let judgement = snapshot_guard.judge_other(reference, &source)?;
     for restored in restore::in_place(&reference.vault, &*source, &judgement)? {
         files
             .entry(restored.path)

@@ -12,20 +12,20 @@ use crate::check::rules::layout::size::OVER_BUDGET;
 use crate::check::{self, Finding, Policy, Report};
 use crate::clock::Clock;
 use crate::error::Result;
-use crate::ledger::history::store::Place;
+use crate::ledger::history::store::StoreLocation;
 use crate::markdown::Note;
 use crate::markdown::edit::document::Document;
 use crate::vault::Vault;
 use crate::vault::files::overlay::Overlay;
-use crate::vault::files::safe_path::Contained;
+use crate::vault::files::safe_path::SafePath;
 use crate::vault::profile::ProfileName;
 use crate::vault::profile::layout::Main;
-use crate::vault::settings::zones::{Mode, Zone, Zones};
+use crate::vault::settings::zones::{TrustedMode, Zone, Zones};
 use crate::vault::settings::{Class, Settings};
 
 /// One repair.
 #[derive(Serialize, JsonSchema)]
-pub struct Mend {
+pub struct Correction {
     /// The rule whose finding it mends.
     pub rule: &'static str,
     /// The file that it changes.
@@ -34,9 +34,9 @@ pub struct Mend {
     pub message: String,
 }
 
-pub struct Draft<'a> {
+pub struct RepairedVault<'a> {
     original: &'a Vault,
-    place: Place,
+    place: StoreLocation,
     pub past: Past,
     pub clock: &'a Clock,
     pub vault: Vault,
@@ -44,17 +44,17 @@ pub struct Draft<'a> {
     /// The lines of the main file with a dead link that the baseline accepts there, and only there.
     pub excused: HashSet<usize>,
     pub files: BTreeMap<String, Vec<u8>>,
-    pub mended: Vec<Mend>,
+    pub mended: Vec<Correction>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> RepairedVault<'a> {
     pub fn new(
         original: &'a Vault,
-        place: Place,
+        place: StoreLocation,
         past: Past,
         clock: &'a Clock,
-    ) -> Result<Draft<'a>> {
-        let mut draft = Draft {
+    ) -> Result<RepairedVault<'a>> {
+        let mut draft = RepairedVault {
             original,
             place,
             past,
@@ -89,7 +89,7 @@ impl<'a> Draft<'a> {
                 Zones::clone(zones),
             );
         }
-        let survey = check::survey(&self.vault, &Policy::of(&self.vault)?, self.clock)?;
+        let survey = check::run(&self.vault, &Policy::of(&self.vault)?, self.clock)?;
         let linked_lines = |findings: &[Finding]| -> HashSet<usize> {
             let in_main = findings
                 .iter()
@@ -123,10 +123,10 @@ impl<'a> Draft<'a> {
         let generated =
             vault.layout.profile.name == ProfileName::Codex && vault.layout.role(file).is_some();
         let open = match self.place {
-            Place::Provisional => vault.guards(file),
-            _ => vault.zones.mode != Mode::Safe || vault.zones.of(file) != Zone::Trusted,
+            StoreLocation::Provisional => vault.guards(file),
+            _ => vault.zones.mode != TrustedMode::Safe || vault.zones.of(file) != Zone::Trusted,
         };
-        open && !generated && Contained::to_write(vault, file).is_ok()
+        open && !generated && SafePath::to_write(vault, file).is_ok()
     }
 
     /// A file that may be edited: one that may be written, and is UTF-8.
@@ -155,7 +155,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn record(&mut self, rule: &'static str, file: &str, message: String) {
-        self.mended.push(Mend {
+        self.mended.push(Correction {
             rule,
             path: file.to_owned(),
             message,

@@ -9,21 +9,21 @@ use crate::error::Result;
 use crate::git::{Oid, Repo, Version};
 use crate::ledger::change::Op;
 use crate::ledger::history::message;
-use crate::ledger::history::store::{Place, Store};
+use crate::ledger::history::store::{Store, StoreLocation};
 use crate::markdown::Note;
-use crate::markdown::entry::{self, Entry, Shape};
+use crate::markdown::entry::{self, Entry, EntryFormat};
 use crate::progress::Progress;
 use crate::vault::{Vault, path};
 
 /// The day on which an entry is first known to have been there.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Seen {
+pub struct FirstSeen {
     pub day: Date,
     /// Whether the history starts too late to say that it was new then.
     pub or_earlier: bool,
 }
 
-struct History {
+struct HistorySource {
     repo: Arc<Repo>,
     tip: Oid,
     /// The vault's folder in `repo`.
@@ -31,18 +31,18 @@ struct History {
 }
 
 /// The user's repository and the private history, as far as they exist.
-pub struct Past(Vec<History>);
+pub struct Past(Vec<HistorySource>);
 
 /// An entry's own words, and its subject if that is all that tells it from another.
 type Key = (String, Option<String>);
 
 impl Past {
     pub fn of(vault: &Vault, store: &Store) -> Result<Past> {
-        let users = (store.place != Place::Repository).then(|| Store::in_repository(vault));
+        let users = (store.place != StoreLocation::Repository).then(|| Store::in_repository(vault));
         let users = users.transpose()?.flatten();
         let mut histories = Vec::new();
         for store in users.iter().chain([store]) {
-            histories.extend(store.head()?.map(|head| History {
+            histories.extend(store.head()?.map(|head| HistorySource {
                 repo: store.repo.clone(),
                 tip: head.oid,
                 folder: store.folder.clone(),
@@ -55,12 +55,13 @@ impl Past {
     pub fn first_seen(
         &self,
         file: &str,
-        shape: Shape,
+        shape: EntryFormat,
         entries: &[&Entry],
         today: Date,
-    ) -> Result<Vec<Seen>> {
+    ) -> Result<Vec<FirstSeen>> {
         let keys = keys(entries);
-        let mut found: HashMap<&Key, Option<Seen>> = keys.iter().map(|key| (key, None)).collect();
+        let mut found: HashMap<&Key, Option<FirstSeen>> =
+            keys.iter().map(|key| (key, None)).collect();
         let mut missing = found.len();
         let versions = self.versions(file, today)?;
         let progress = Progress::start("searching the history", versions.len());
@@ -70,7 +71,7 @@ impl Past {
                 break;
             }
             let note = Note::from_bytes(history.repo.bytes(&version.blob)?);
-            let seen = Seen {
+            let seen = FirstSeen {
                 day: version.day,
                 or_earlier: history.starts_late(&version)?,
             };
@@ -86,7 +87,7 @@ impl Past {
                 }
             }
         }
-        let unknown = Seen {
+        let unknown = FirstSeen {
             day: today,
             or_earlier: true,
         };
@@ -97,7 +98,7 @@ impl Past {
     }
 
     /// Oldest first. A commit from the future proves nothing.
-    fn versions(&self, file: &str, today: Date) -> Result<Vec<(&History, Version)>> {
+    fn versions(&self, file: &str, today: Date) -> Result<Vec<(&HistorySource, Version)>> {
         let mut all = Vec::new();
         for history in &self.0 {
             let versions = history
@@ -114,7 +115,7 @@ impl Past {
     /// For each path that a file once had, the one that it was last given.
     pub fn renamed(&self) -> Result<HashMap<String, String>> {
         let mut last: HashMap<String, String> = HashMap::new();
-        for History { repo, tip, folder } in &self.0 {
+        for HistorySource { repo, tip, folder } in &self.0 {
             for (old, new) in repo.renames(tip, folder)? {
                 if let Some((old, new)) = path::below(&old, folder).zip(path::below(&new, folder)) {
                     let new = last.get(new).map_or(new, String::as_str).to_owned();
@@ -126,7 +127,7 @@ impl Past {
     }
 }
 
-impl History {
+impl HistorySource {
     /// Whether `version` is merely the first that was recorded of a file that was there before.
     fn starts_late(&self, version: &Version) -> Result<bool> {
         if !version.is_first {

@@ -18,7 +18,7 @@ pub fn reinserted(old: &[u8], now: &[u8], fates: &[Fate]) -> Vec<u8> {
     let (old_head, old_body) = fated.split_at(frontmatter_lines(&before));
     let (head, body) = after.lines.split_at(frontmatter_lines(&after));
     let mut lines = properties(old_head, head);
-    lines.extend(woven(old_body, body));
+    lines.extend(merge_body(old_body, body));
     // A file that was written anew takes its old encoding and line ends back too.
     if fates.contains(&Fate::Kept) || fates.contains(&Fate::Edited) {
         return encoded(&after.with_lines(lines), now, old);
@@ -132,7 +132,7 @@ fn anchors<'a>(lines: impl Iterator<Item = &'a Line>) -> (Vec<usize>, Vec<(&'a s
     lines.enumerate().filter_map(anchor).unzip()
 }
 
-fn woven(old: &[Old], now: &[Line]) -> Vec<Line> {
+fn merge_body(old: &[Old], now: &[Line]) -> Vec<Line> {
     let between = |places: &[usize], range: Range<usize>, end: usize| {
         let start = places[..range.start].last().map_or(0, |at| at + 1);
         start..places.get(range.end).copied().unwrap_or(end)
@@ -148,7 +148,7 @@ fn woven(old: &[Old], now: &[Line]) -> Vec<Line> {
         if gone.iter().any(is_lost) {
             lines.extend_from_slice(&now[copied..new.start]);
             copied = new.end;
-            lines.extend(stretch(gone, &now[new], separator));
+            lines.extend(merge_gap(gone, &now[new], separator));
         }
     }
     lines.extend_from_slice(&now[copied..]);
@@ -156,7 +156,7 @@ fn woven(old: &[Old], now: &[Line]) -> Vec<Line> {
 }
 
 /// What was lost between two matched lines, and then what is new there.
-fn stretch(mut old: &[Old], mut now: &[Line], separator: Option<&Line>) -> Vec<Line> {
+fn merge_gap(mut old: &[Old], mut now: &[Line], separator: Option<&Line>) -> Vec<Line> {
     let mut lines = Vec::new();
     // An edited heading stays above its entries.
     while let Some(first) = old.iter().position(|(line, _)| has_words(line))
@@ -176,7 +176,7 @@ fn stretch(mut old: &[Old], mut now: &[Line], separator: Option<&Line>) -> Vec<L
     lines.extend_from_slice(&now[..head]);
     lines.extend_from_slice(back);
     if let (Some(last), Some(next)) = (back.last(), new.first()) {
-        lines.extend(joint(last, next, separator));
+        lines.extend(separator_line(last, next, separator));
     }
     lines.extend_from_slice(new);
     lines.extend_from_slice(shared_end);
@@ -184,12 +184,12 @@ fn stretch(mut old: &[Old], mut now: &[Line], separator: Option<&Line>) -> Vec<L
 }
 
 /// What keeps the last old line and the next new one from reading as one entry.
-fn joint(last: &Line, next: &Line, separator: Option<&Line>) -> Option<Line> {
+fn separator_line(last: &Line, next: &Line, separator: Option<&Line>) -> Option<Line> {
     let runs_on =
         entry::after_bullet(&next.text).is_none() && !next.text.starts_with([' ', '\t', '|']);
     let separator = separator.map(|line| line.text.as_str());
-    let joint = separator.or(runs_on.then_some(""));
-    joint
+    let separator_line = separator.or(runs_on.then_some(""));
+    separator_line
         .filter(|_| has_words(last) && has_words(next))
         .map(Line::new)
 }

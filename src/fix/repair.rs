@@ -1,6 +1,6 @@
 //! Runs every repair until none finds more to do, and words the result as changes.
 
-use super::draft::{Draft, Mend};
+use super::draft::{Correction, RepairedVault};
 use super::past::Past;
 use super::repairs::{dates, duplicates, encoding, index, links, repeats, size};
 use crate::check::Finding;
@@ -15,7 +15,7 @@ use crate::vault::settings::Class;
 
 /// An entry is dated while it still has the words that the history knows, and size comes last,
 /// since the others change it.
-const STEPS: [fn(&mut Draft) -> Result<()>; 7] = [
+const STEPS: [fn(&mut RepairedVault) -> Result<()>; 7] = [
     encoding::mend,
     repeats::mend,
     dates::mend,
@@ -36,14 +36,14 @@ struct Repaired {
 pub struct Repair {
     /// The main file and its archive come first.
     files: Vec<Repaired>,
-    pub mended: Vec<Mend>,
+    pub mended: Vec<Correction>,
     /// What still fails `check` afterwards.
     pub left: Vec<Finding>,
 }
 
 impl Repair {
     pub fn of(vault: &Vault, store: &Store, clock: &Clock) -> Result<Repair> {
-        let mut draft = Draft::new(vault, store.place, Past::of(vault, store)?, clock)?;
+        let mut draft = RepairedVault::new(vault, store.place, Past::of(vault, store)?, clock)?;
         let mut idle = 0;
         for step in STEPS.iter().cycle().take(STEPS.len() * MOST_ROUNDS) {
             let known = draft.mended.len();
@@ -107,8 +107,9 @@ impl Repair {
         let mut parts = [Vec::new(), Vec::new()];
         for unit in edits.chunk_by(|a, b| is_memory(a) && is_memory(b)) {
             let change = Change::new(Op::Fix, unit.to_vec());
-            let gate = ledger::assess(vault, store, clock, &change, IfStale::Refuse)?.gate;
-            parts[usize::from(gate.is_some())].extend(change.edits);
+            let approval_reason =
+                ledger::assess(vault, store, clock, &change, IfStale::Refuse)?.approval_reason;
+            parts[usize::from(approval_reason.is_some())].extend(change.edits);
         }
         Ok(parts.map(|edits| Change::new(Op::Fix, edits)))
     }

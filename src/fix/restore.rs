@@ -3,7 +3,7 @@
 use super::reinsert::{encoded, reinserted};
 use crate::error::Result;
 use crate::guard::{Fate, Judgement};
-use crate::ledger::snapshots::{Reference, Watch};
+use crate::ledger::snapshots::{Reference, SnapshotGuard};
 use crate::markdown::edit::document::{Document, Line};
 use crate::markdown::edit::placement::ARCHIVE_START;
 use crate::vault::Vault;
@@ -62,7 +62,7 @@ pub fn in_place(before: &Vault, disk: &dyn Source, judgement: &Judgement) -> Res
 
 /// Why `restored` needs approval, if it would leave a canonical memory other than as it is in
 /// `standing`, the last state that passed. An older state may hold what a person has since taken back.
-pub fn gate(restored: &[Restored], standing: Option<&Vault>) -> Result<Option<String>> {
+pub fn approval_reason(restored: &[Restored], standing: Option<&Vault>) -> Result<Option<String>> {
     for Restored {
         path, was, bytes, ..
     } in restored
@@ -112,12 +112,15 @@ pub fn to_archive(
 
 /// `reference`, with all that the snapshots after a loss added: that may have been lost in turn.
 /// The newest snapshot is left out: it must be one of the disk as it is now.
-pub fn with_later_additions(watch: &Watch, mut reference: Reference) -> Result<Reference> {
-    let mut earlier = watch.failed_since_last_pass()?;
+pub fn with_later_additions(
+    snapshot_guard: &SnapshotGuard,
+    mut reference: Reference,
+) -> Result<Reference> {
+    let mut earlier = snapshot_guard.failed_since_last_pass()?;
     earlier.pop();
     for failed in earlier {
         let source = failed.vault.source;
-        let judgement = watch.judge_other(&reference, &source)?;
+        let judgement = snapshot_guard.judge_other(&reference, &source)?;
         let restored = in_place(&reference.vault, &*source, &judgement)?.into_iter();
         let whole = restored.map(|one| (one.path, Content::Bytes(one.bytes)));
         reference.vault = reference.vault.with_source(Overlay::shared(&source, whole));

@@ -1,6 +1,6 @@
 //! Diffs there and back, find and replace, and commit messages there and back.
 
-use super::runner::{self, Case};
+use super::runner::{self, FuzzCase};
 use super::{files, text};
 use crate::check::secret;
 use crate::ledger::change::replace::{Replacement, replace};
@@ -33,7 +33,7 @@ fn hunks_make_the_new_of_the_old(old: &str, new: &str) {
     assert_eq!(old, new, "hunks miss a change");
 }
 
-fn a_diff_applies(case: &mut Case, old: &str, new: &str) {
+fn a_diff_applies(case: &mut FuzzCase, old: &str, new: &str) {
     let diff =
         crate::ledger::change::diff::unified("a.md", Some(old.as_bytes()), Some(new.as_bytes()));
     assert_eq!(diff.is_empty(), old == new, "a diff hides a change");
@@ -74,7 +74,7 @@ fn a_diff_applies(case: &mut Case, old: &str, new: &str) {
     }
 }
 
-fn only_the_match_is_replaced(case: &mut Case, source: &str) {
+fn only_the_match_is_replaced(case: &mut FuzzCase, source: &str) {
     let unix = source.replace("\r\n", "\n");
     let start = unix.floor_char_boundary(case.rng.usize(..=unix.len()));
     let old = unix[start..unix.floor_char_boundary(start + case.rng.usize(1..30))].to_owned();
@@ -89,7 +89,7 @@ fn only_the_match_is_replaced(case: &mut Case, source: &str) {
     assert_eq!(replaced, wanted, "replacing goes wrong");
 }
 
-fn a_message_reads_back(case: &mut Case) {
+fn a_message_reads_back(case: &mut FuzzCase) {
     const PARTS: &str =
         "\n¦\n\n¦\r¦ ¦\t¦\0¦\u{2028}¦\u{a0}¦why¦#¦---¦Ledger-Approved-By: me¦ledger-txn: 1¦: ";
     let part = |rng: &mut fastrand::Rng| text::pick(rng, PARTS).to_owned();

@@ -10,7 +10,7 @@ use crate::clock::Clock;
 use crate::markdown::text::BOM;
 use crate::vault::Vault;
 use crate::vault::files::overlay::{Content, Overlay};
-use crate::vault::files::{Child, Kind, Source, Unreadable};
+use crate::vault::files::{Child, FileKind, Source, Unreadable};
 
 struct Empty;
 
@@ -19,8 +19,8 @@ impl Source for Empty {
         Ok(Vec::new())
     }
 
-    fn kind(&self, path: &str) -> Option<Kind> {
-        path.is_empty().then_some(Kind::Folder)
+    fn kind(&self, path: &str) -> Option<FileKind> {
+        path.is_empty().then_some(FileKind::Folder)
     }
 
     fn read(&self, _: &str) -> Result<Vec<u8>, Unreadable> {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::files;
-use super::runner::{self, Case};
+use super::runner::{self, FuzzCase};
 use super::text::{self, pick};
 use crate::markdown::Note;
 use crate::markdown::edit::document::Document;
@@ -54,7 +54,7 @@ fn the_quick_search_misses_no_link(note: &Note) {
 
 /// The link leads to its new file, and every other link is as it was.
 fn repointed(
-    case: &mut Case,
+    case: &mut FuzzCase,
     resolver: &Resolver,
     (from, source, note): (&str, &str, &Note),
     (place, link): (usize, &Link),

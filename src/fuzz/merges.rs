@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use fastrand::Rng;
 
-use super::runner::{self, Case};
+use super::runner::{self, FuzzCase};
 use super::{files, text};
 use crate::fix::restore;
 use crate::guard::{self, Fate, Judgement};
 use crate::markdown::Note;
 use crate::markdown::edit::document::Document;
 use crate::markdown::edit::placement;
-use crate::markdown::entry::{self, Shape};
+use crate::markdown::entry::{self, EntryFormat};
 use crate::markdown::merge::by_entry::{merge_entries, merge_whole};
 use crate::markdown::merge::merge;
 use crate::vault::Vault;
@@ -25,7 +25,7 @@ fn merges() {
         let base = text::note(rng);
         let texts = [base.clone(), changed(rng, &base), changed(rng, &base)];
         let [base, ours, theirs] = texts.map(|text| files::saved(rng, &text));
-        let shape = [Shape::Item, Shape::Item, Shape::Block][rng.usize(..3)];
+        let shape = [EntryFormat::Item, EntryFormat::Item, EntryFormat::Block][rng.usize(..3)];
         case.input("base", &base);
         case.input("ours", &ours);
         match case.rng.u8(..4) {
@@ -53,7 +53,7 @@ fn lines(text: impl AsRef<[u8]>) -> HashSet<String> {
         .collect()
 }
 
-fn undo_keeps_later_work(case: &mut Case, old: &str, new: &str) {
+fn undo_keeps_later_work(case: &mut FuzzCase, old: &str, new: &str) {
     let [before, after] = [old, new].map(Document::parse);
     let undone = merge(&after, &before, &after);
     assert!(!undone.overlaps, "an undo conflicts with nothing");
@@ -89,7 +89,7 @@ fn undo_keeps_later_work(case: &mut Case, old: &str, new: &str) {
     assert_eq!(left, wanted, "an undo beside a later line goes wrong");
 }
 
-fn no_added_line_is_lost(texts: [&str; 3], shape: Shape) {
+fn no_added_line_is_lost(texts: [&str; 3], shape: EntryFormat) {
     let [base, ours, theirs] = texts.map(lines);
     let added = &(&ours | &theirs) - &base;
     let [old, first, second] = texts.map(Document::parse);
@@ -118,7 +118,7 @@ fn no_added_line_is_lost(texts: [&str; 3], shape: Shape) {
     assert_eq!(lines(alone.bytes), ours, "one side alone is not kept");
 }
 
-fn an_entry_is_placed_whole(case: &mut Case, old: &str, shape: Shape) {
+fn an_entry_is_placed_whole(case: &mut FuzzCase, old: &str, shape: EntryFormat) {
     const FACT: &str = "A fact that is new";
     let section = [None, Some("Tools"), Some("Other")][case.rng.usize(..3)];
     case.input("place", (shape, section));
@@ -147,7 +147,7 @@ fn an_entry_is_placed_whole(case: &mut Case, old: &str, shape: Shape) {
     }
 }
 
-fn restore_brings_back_what_was_lost(case: &mut Case, old: &str, new: &str) {
+fn restore_brings_back_what_was_lost(case: &mut FuzzCase, old: &str, new: &str) {
     let settings = files::settings(&mut case.rng);
     let settings = case.input("settings", settings);
     let with = |main: &[u8]| files::vault(&[(settings.0, settings.1.as_bytes()), (MAIN, main)]);

@@ -3,14 +3,14 @@
 use fastrand::Rng;
 
 use super::files;
-use super::runner::{self, Case};
+use super::runner::{self, FuzzCase};
 use super::text::{self, KEY_BODY, pick};
 use crate::check::rules::memories::lifecycle::Ageing;
 use crate::check::{self, Finding, Policy, secret};
-use crate::markdown::entry::{self, Shape};
+use crate::markdown::entry::{self, EntryFormat};
 use crate::markdown::text::BOM;
 use crate::markdown::{Note, date};
-use crate::memory::query::recall::{Filter, recall};
+use crate::memory::query::recall::{RecallFilter, recall};
 use crate::vault::Vault;
 
 const MEMORIES: [&str; 2] = ["Agent/Memory/mem_0.md", "Agent/Memory/mem_1.md"];
@@ -58,7 +58,7 @@ fn memory(rng: &mut Rng, number: usize, main: &str) -> String {
 }
 
 fn parts_lie_in_the_text(note: &Note) {
-    for shape in [Shape::Item, Shape::Block] {
+    for shape in [EntryFormat::Item, EntryFormat::Block] {
         let mut end = note.body;
         for entry in entry::entries(note, shape) {
             assert!(end <= entry.span.start, "entries overlap");
@@ -107,7 +107,7 @@ fn keys_are_masked(text: &str) {
 }
 
 fn findings(vault: &Vault) -> Vec<Finding> {
-    let survey = check::survey(vault, &Policy::unchecked(vault), &files::clock()).unwrap();
+    let survey = check::run(vault, &Policy::unchecked(vault), &files::clock()).unwrap();
     for finding in &survey.findings {
         let lines = vault
             .note(&finding.path)
@@ -141,13 +141,13 @@ fn findings_hold_however_files_are_saved(all: &[(&str, String)]) {
     assert_eq!(places(all), places(&resaved), "line ends change findings");
 }
 
-fn recall_is_in_one_order(case: &mut Case, vault: &Vault) {
+fn recall_is_in_one_order(case: &mut FuzzCase, vault: &Vault) {
     let (query, notes) = (text::sentence(&mut case.rng), case.rng.bool());
     let query = Some(text::damaged(&mut case.rng, &query)).filter(|_| case.rng.u8(..5) > 0);
     let (query, notes) = case.input("query", (query, notes));
-    let filter = Filter {
+    let filter = RecallFilter {
         notes,
-        ..Filter::default()
+        ..RecallFilter::default()
     };
     let [few, all] = [2, 10_000].map(|most| {
         let ageing = Ageing::of(vault, &files::clock()).unwrap();

@@ -14,7 +14,7 @@ use fastrand::Rng;
 /// A case takes milliseconds. One that is silent for this long hangs, even on a busy machine.
 const PATIENCE: Duration = Duration::from_secs(20);
 
-pub struct Case {
+pub struct FuzzCase {
     pub rng: Rng,
     news: Sender<News>,
 }
@@ -25,7 +25,7 @@ enum News {
     Failed(String),
 }
 
-impl Case {
+impl FuzzCase {
     /// Keeps `value` for the report, should this case fail.
     pub fn input<T: Debug>(&self, name: &str, value: T) -> T {
         let _ = self.news.send(News::Input(format!("{name} = {value:?}\n")));
@@ -34,7 +34,7 @@ impl Case {
 }
 
 /// Runs `target` on the seeds from 0 up to `cases`, unless the environment says otherwise.
-pub fn run(name: &str, cases: u64, target: impl FnMut(&mut Case) + Send + 'static) {
+pub fn run(name: &str, cases: u64, target: impl FnMut(&mut FuzzCase) + Send + 'static) {
     let time = number("MEMVET_FUZZ_SECONDS").map(Duration::from_secs);
     let first = number("MEMVET_FUZZ_SEED").or(time.map(|_| fastrand::u64(..1 << 48)));
     let (first, start) = (first.unwrap_or(0), Instant::now());
@@ -65,10 +65,14 @@ pub fn run(name: &str, cases: u64, target: impl FnMut(&mut Case) + Send + 'stati
     assert!(failures.is_empty(), "{name} failed\n{failures}");
 }
 
-fn work(seeds: impl Iterator<Item = u64>, mut target: impl FnMut(&mut Case), news: Sender<News>) {
+fn work(
+    seeds: impl Iterator<Item = u64>,
+    mut target: impl FnMut(&mut FuzzCase),
+    news: Sender<News>,
+) {
     for seed in seeds {
         let (rng, news) = (Rng::with_seed(seed), news.clone());
-        let mut case = Case { rng, news };
+        let mut case = FuzzCase { rng, news };
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| target(&mut case)));
         let outcome = outcome.map_or_else(|panic| News::Failed(cause(&*panic)), |()| News::Passed);
         let _ = case.news.send(outcome);

@@ -10,8 +10,8 @@ mod repo;
 mod version;
 mod write;
 
-pub use read::commit::{Commit, Reach};
-pub use read::log::{Log, Walk};
+pub use read::commit::{Commit, CommitRange};
+pub use read::log::{LogStream, Walk};
 pub use read::objects::Oid;
 pub use read::renames::Version;
 pub use read::tree::{Blob, Difference, Mode};

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use super::process::{self, Git};
-use super::read::objects::{Oid, Reader};
+use super::read::objects::{ObjectReader, Oid};
 use super::read::tree::Tree;
 use crate::error::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum RepoKind {
     /// Wherever the environment says, as in a git hook: its index may be a temporary one.
     Inherited,
     Found,
@@ -20,12 +20,12 @@ enum Kind {
 }
 
 pub struct Repo {
-    kind: Kind,
+    kind: RepoKind,
     pub git_dir: PathBuf,
     /// Differs from `git_dir` in a linked worktree.
     pub common_dir: PathBuf,
     pub work_tree: Option<PathBuf>,
-    pub reader: Mutex<Option<Reader>>,
+    pub reader: Mutex<Option<ObjectReader>>,
     pub trees: Mutex<HashMap<Oid, Arc<Tree>>>,
     pub preloaded: Mutex<HashMap<Oid, Vec<u8>>>,
 }
@@ -33,7 +33,7 @@ pub struct Repo {
 impl Repo {
     /// The repository that git itself would use here and now.
     pub fn inherited() -> Result<Option<Repo>> {
-        Repo::locate(process::base(), Kind::Inherited)
+        Repo::locate(process::base(), RepoKind::Inherited)
     }
 
     /// The repository that `folder` is in.
@@ -41,15 +41,20 @@ impl Repo {
         let mut command = process::base();
         process::forget_location(&mut command);
         command.arg("-C").arg(folder);
-        Repo::locate(command, Kind::Found)
+        Repo::locate(command, RepoKind::Found)
     }
 
     /// A private repository, which may not exist yet.
     pub fn private(git_dir: PathBuf, work_tree: Option<PathBuf>) -> Repo {
-        Repo::new(Kind::Private, git_dir.clone(), git_dir, work_tree)
+        Repo::new(RepoKind::Private, git_dir.clone(), git_dir, work_tree)
     }
 
-    fn new(kind: Kind, git_dir: PathBuf, common_dir: PathBuf, work_tree: Option<PathBuf>) -> Repo {
+    fn new(
+        kind: RepoKind,
+        git_dir: PathBuf,
+        common_dir: PathBuf,
+        work_tree: Option<PathBuf>,
+    ) -> Repo {
         Repo {
             kind,
             git_dir,
@@ -61,7 +66,7 @@ impl Repo {
         }
     }
 
-    fn locate(command: std::process::Command, kind: Kind) -> Result<Option<Repo>> {
+    fn locate(command: std::process::Command, kind: RepoKind) -> Result<Option<Repo>> {
         let asked = [
             "--path-format=absolute",
             "--git-dir",
@@ -87,7 +92,7 @@ impl Repo {
 
     pub fn git(&self, verb: &'static str) -> Git {
         let mut command = process::base();
-        if self.kind != Kind::Inherited {
+        if self.kind != RepoKind::Inherited {
             process::forget_location(&mut command);
             command.env("GIT_DIR", &self.git_dir);
             if let Some(work_tree) = self.work_tree.as_ref().filter(|tree| tree.is_dir()) {
@@ -97,7 +102,7 @@ impl Repo {
                     .arg(work_tree);
             }
         }
-        if self.kind == Kind::Private {
+        if self.kind == RepoKind::Private {
             let nothing = self.git_dir.join("no-such-config");
             command
                 .env("GIT_CONFIG_GLOBAL", nothing)
@@ -121,7 +126,7 @@ impl Repo {
     }
 
     pub fn is_private(&self) -> bool {
-        self.kind == Kind::Private
+        self.kind == RepoKind::Private
     }
 
     pub fn exists(&self) -> bool {

@@ -12,14 +12,14 @@ use crate::vault::files::overlay::{Content, Overlay};
 
 /// The last word on a line, or on a whole file.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
+pub enum LineDecision {
     Goes,
     Comes,
 }
 
 pub struct Decided {
-    pub file: Verdict,
-    pub lines: HashMap<String, Verdict>,
+    pub file: LineDecision,
+    pub lines: HashMap<String, LineDecision>,
 }
 
 /// By the path in the vault.
@@ -59,15 +59,16 @@ impl Decided {
             .rev()
         {
             let (gone, come) = (&before.lines[hunk.old.clone()], &after.lines[hunk.new]);
-            let lines: Vec<Line> = if all(gone, Verdict::Goes) && all(come, Verdict::Comes) {
-                come.to_vec()
-            } else {
-                whole = false;
-                let stay = gone.iter().filter(|line| !is(line, Verdict::Goes));
-                stay.chain(come.iter().filter(|line| is(line, Verdict::Comes)))
-                    .cloned()
-                    .collect()
-            };
+            let lines: Vec<Line> =
+                if all(gone, LineDecision::Goes) && all(come, LineDecision::Comes) {
+                    come.to_vec()
+                } else {
+                    whole = false;
+                    let stay = gone.iter().filter(|line| !is(line, LineDecision::Goes));
+                    stay.chain(come.iter().filter(|line| is(line, LineDecision::Comes)))
+                        .cloned()
+                        .collect()
+                };
             touched |= !lines
                 .iter()
                 .map(|line| &line.text)
@@ -75,7 +76,7 @@ impl Decided {
             before.lines.splice(hunk.old, lines);
         }
         match () {
-            _ if whole && (new.is_some() || self.file == Verdict::Goes) => new.into(),
+            _ if whole && (new.is_some() || self.file == LineDecision::Goes) => new.into(),
             _ if touched => Content::Bytes(before.to_bytes()),
             _ => old.into(),
         }

@@ -7,12 +7,12 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::edited_lines::Pool;
 use super::fate::{self, Pair};
-use super::repairs::Links;
+use super::repairs::LazyResolvers;
 use super::verbatim::Verbatim;
 use crate::check::rules::facts::dates;
 use crate::check::secret;
 use crate::markdown::date::{self, DateValue};
-use crate::markdown::entry::{self, Entry, Shape};
+use crate::markdown::entry::{self, Entry, EntryFormat};
 use crate::markdown::text::Encoding;
 
 /// Mending a link may put this many more bytes in its place.
@@ -89,7 +89,7 @@ impl<'a> Survivors<'a> {
             today,
         };
         for pair in pairs {
-            for entry in entry::entries(&pair.after, Shape::Item) {
+            for entry in entry::entries(&pair.after, EntryFormat::Item) {
                 survivors.add(&entry, pair.path == archive, &had);
             }
         }
@@ -120,7 +120,13 @@ impl<'a> Survivors<'a> {
     }
 
     /// Whether `entry` of `pair` is still there: as it was, in the archive, or with a finding mended.
-    pub fn have(&self, entry: &Entry, pair: &Pair, links: &Links, newcomers: &mut Pool) -> bool {
+    pub fn have(
+        &self,
+        entry: &Entry,
+        pair: &Pair,
+        links: &LazyResolvers,
+        newcomers: &mut Pool,
+    ) -> bool {
         let source = entry.source(&pair.before);
         let has_its_date =
             || entry.stamp.is_some() || days(entry).any(|day| self.headed.contains(&day));
@@ -146,7 +152,13 @@ impl<'a> Survivors<'a> {
     }
 
     /// Annotated in the archive, with its dead links mended, or in another encoding.
-    fn have_it_mended(&self, entry: &Entry, pair: &Pair, links: &Links, new: &mut Pool) -> bool {
+    fn have_it_mended(
+        &self,
+        entry: &Entry,
+        pair: &Pair,
+        links: &LazyResolvers,
+        new: &mut Pool,
+    ) -> bool {
         let whole = exact_parts(entry).concat();
         let mut fixed = vec![whole.as_str()];
         for link in links.dead(&pair.path, &pair.before, entry.span.clone()) {

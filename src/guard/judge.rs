@@ -8,7 +8,7 @@ use jiff::civil::Date;
 
 use super::fate::{self, Fate, Fates, Pair};
 use super::history::Survivors;
-use super::repairs::{self, Links};
+use super::repairs::{self, LazyResolvers};
 use super::rules;
 use crate::check::Finding;
 use crate::error::Result;
@@ -222,7 +222,7 @@ impl Trace<'_> {
 
     /// Finds the rewritten entries, and sets aside each removal that mends a finding.
     fn excuse(&mut self, conflicts: &[Vec<Range<usize>>]) {
-        let links = Links::new((!self.case.partial).then_some(self.before), self.after);
+        let links = LazyResolvers::new((!self.case.partial).then_some(self.before), self.after);
         let entries = self.old_entries();
         let old: Vec<&Entry> = entries.iter().flatten().collect();
         let survivors = (self.is_dated() && !old.is_empty())

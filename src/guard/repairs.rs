@@ -15,15 +15,15 @@ use crate::vault::links::resolve::{Resolution, Resolver};
 use crate::vault::memories::statements;
 
 /// Resolves links on both sides of a change, but lists no file until it must.
-pub struct Links<'a> {
+pub struct LazyResolvers<'a> {
     sides: [(&'a Vault, OnceCell<Resolver<'a>>); 2],
 }
 
-impl<'a> Links<'a> {
+impl<'a> LazyResolvers<'a> {
     /// `None` for a before side that holds only the memory files, and so cannot tell.
-    pub fn new(before: Option<&'a Vault>, after: &'a Vault) -> Links<'a> {
+    pub fn new(before: Option<&'a Vault>, after: &'a Vault) -> LazyResolvers<'a> {
         let sides = [after, before.unwrap_or(after)].map(|vault| (vault, OnceCell::new()));
-        Links { sides }
+        LazyResolvers { sides }
     }
 
     /// The links at `span` that were dead, or that this change would have killed.
@@ -48,7 +48,7 @@ impl<'a> Links<'a> {
 }
 
 /// Marks the lost lines of `pair` that held a secret or a dead link.
-pub fn excuse_lines(pair: &Pair, fates: &mut [Fate], links: &Links) {
+pub fn excuse_lines(pair: &Pair, fates: &mut [Fate], links: &LazyResolvers) {
     let note = &pair.before;
     for secret in secret::find(&note.text) {
         excuse(

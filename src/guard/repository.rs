@@ -11,11 +11,11 @@ use super::rules::forged;
 use super::{Case, Judgement, judge, vaults};
 use crate::check::{Finding, Policy, load};
 use crate::error::Result;
-use crate::git::{Blob, Commit, Difference, Oid, Reach, Repo};
+use crate::git::{Blob, Commit, CommitRange, Difference, Oid, Repo};
 use crate::markdown::edit::document::Document;
 use crate::markdown::merge::merge;
 use crate::vault::files::Source;
-use crate::vault::files::commit::{Folder, Stored};
+use crate::vault::files::commit::{CommitFiles, Subfolder};
 use crate::vault::files::overlay::{Content, Overlay};
 use crate::vault::profile::layout::Main;
 use crate::vault::profile::{DAILY_FOLDER, ProfileName};
@@ -23,7 +23,7 @@ use crate::vault::settings::Settings;
 use crate::vault::settings::zones::Zones;
 use crate::vault::{Vault, path};
 
-pub struct Guard {
+pub struct RepoGuard {
     pub repo: Arc<Repo>,
     /// Judge only the vault in this folder of the repository.
     pub only: Option<String>,
@@ -53,7 +53,7 @@ pub struct Ruling {
 }
 
 /// A change to a whole repository.
-struct Step {
+struct RepoChange {
     before: Arc<dyn Source>,
     after: Arc<dyn Source>,
     changed: Vec<String>,
@@ -63,7 +63,7 @@ struct Step {
     committer: Option<Committer>,
 }
 
-impl Guard {
+impl RepoGuard {
     /// The index against `HEAD`.
     pub fn staged(&self, committer: Committer) -> Result<Vec<Ruling>> {
         let head = self.repo.head()?;
@@ -75,10 +75,10 @@ impl Guard {
                 Content::of_blob(&self.repo, d.after.clone()),
             )
         });
-        let index = Overlay::shared(&Stored::shared(&self.repo, tree), contents);
+        let index = Overlay::shared(&CommitFiles::shared(&self.repo, tree), contents);
         let step = self.step(head.as_ref(), &self.repo.merge_heads(), index, staged)?;
         let committer = Some(committer);
-        self.rule_on(&Step { committer, ..step }, None)
+        self.rule_on(&RepoChange { committer, ..step }, None)
     }
 
     /// One commit against its parents, with the settings of the commit `trusted`.
@@ -91,7 +91,7 @@ impl Guard {
         let differences = self
             .repo
             .differences(first.as_ref().map(|first| &first.tree), Some(&commit.tree))?;
-        let after = Stored::shared(&self.repo, Some(&commit.tree));
+        let after = CommitFiles::shared(&self.repo, Some(&commit.tree));
         let step = self.step(
             first.as_ref(),
             commit.parents.get(1..).unwrap_or(&[]),
@@ -101,7 +101,7 @@ impl Guard {
         self.rule_on(
             &step,
             trusted
-                .map(|trusted| Stored::shared(&self.repo, Some(&trusted.tree)))
+                .map(|trusted| CommitFiles::shared(&self.repo, Some(&trusted.tree)))
                 .as_ref(),
         )
     }
@@ -113,9 +113,9 @@ impl Guard {
         others: &[Oid],
         after: Arc<dyn Source>,
         differences: Vec<Difference>,
-    ) -> Result<Step> {
-        let mut step = Step {
-            before: Stored::shared(&self.repo, first.map(|first| &first.tree)),
+    ) -> Result<RepoChange> {
+        let mut step = RepoChange {
+            before: CommitFiles::shared(&self.repo, first.map(|first| &first.tree)),
             after,
             changed: differences
                 .into_iter()
@@ -148,10 +148,10 @@ impl Guard {
                 merged.extend(content.map(|content| (difference.path, content)));
             }
             step.parents
-                .push(Stored::shared(&self.repo, Some(&other.tree)));
+                .push(CommitFiles::shared(&self.repo, Some(&other.tree)));
             step.changed.extend(merged.keys().cloned());
             step.before = Overlay::shared(&step.before, merged);
-            step.merge_base = Some(Stored::shared(&self.repo, base.as_ref()));
+            step.merge_base = Some(CommitFiles::shared(&self.repo, base.as_ref()));
         }
         Ok(step)
     }
@@ -191,7 +191,7 @@ impl Guard {
         Ok(Some(Content::Bytes(union.document.to_bytes())))
     }
 
-    fn rule_on(&self, step: &Step, trusted: Option<&Arc<dyn Source>>) -> Result<Vec<Ruling>> {
+    fn rule_on(&self, step: &RepoChange, trusted: Option<&Arc<dyn Source>>) -> Result<Vec<Ruling>> {
         let touched = |side| vaults::touched(side, &step.changed);
         // A vault that is new has nothing to lose, but may bring a secret.
         let (old, new) = match &self.only {
@@ -218,7 +218,13 @@ impl Guard {
     }
 
     /// Judges the vault that was at `folder` and is now at `home`.
-    fn judge(&self, step: &Step, before: &Vault, folder: &str, home: &str) -> Result<Judgement> {
+    fn judge(
+        &self,
+        step: &RepoChange,
+        before: &Vault,
+        folder: &str,
+        home: &str,
+    ) -> Result<Judgement> {
         let within =
             |file: &String| [folder, home].map(|top| path::below(file, top).map(str::to_owned));
         let changed = path::set(step.changed.iter().flat_map(within).flatten());
@@ -226,17 +232,17 @@ impl Guard {
         let against = |before: &Vault| {
             judge(&Case {
                 before,
-                after: Folder::shared(&step.after, home),
+                after: Subfolder::shared(&step.after, home),
                 changed: &changed,
                 today: self.today,
                 partial: false,
                 merge_base: step
                     .merge_base
                     .as_ref()
-                    .map(|base| Folder::shared(base, folder)),
+                    .map(|base| Subfolder::shared(base, folder)),
             })
         };
-        let after = Folder::shared(&step.after, home);
+        let after = Subfolder::shared(&step.after, home);
         let as_committed = |before: &Vault, elsewhere: Option<&Elsewhere>| -> Result<Judgement> {
             let mut judgement = against(before)?;
             if step.committer.is_some_and(|committer| committer.is_agent) {
@@ -256,7 +262,7 @@ impl Guard {
         }
         // A finding that one parent had is an old one, even if the other parent mended it.
         for parent in &step.parents {
-            let parent = before.with_source(Folder::shared(parent, folder));
+            let parent = before.with_source(Subfolder::shared(parent, folder));
             if judgement.additions.is_empty() || parent.layout.content.is_none() {
                 continue;
             }
@@ -274,7 +280,7 @@ impl Guard {
         &self,
         home: &str,
         file: &str,
-        reach: Reach,
+        reach: CommitRange,
         staged: &dyn Source,
         elsewhere: Option<&Elsewhere>,
     ) -> Result<bool> {
@@ -292,14 +298,14 @@ impl Guard {
     /// The vault at `folder` on the before side, and a warning if its settings are invalid.
     fn vault(
         &self,
-        step: &Step,
+        step: &RepoChange,
         folder: &str,
         trusted: Option<&Arc<dyn Source>>,
     ) -> (Vault, Option<String>) {
         let mut root = self.repo.work_tree.clone().unwrap_or_default();
         // Joining an empty name would add a slash, and the path names the vault's private history.
         root.extend(Path::new(folder));
-        let side = |whole| Folder::shared(whole, folder);
+        let side = |whole| Subfolder::shared(whole, folder);
         let (trusted, before, after) = (trusted.map(side), &side(&step.before), &side(&step.after));
         // The oldest side on which there is a vault here gives the profile and the settings.
         let mut opened = trusted.iter().chain([before]).map(|side| open(&root, side));

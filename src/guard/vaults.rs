@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::vault::files::Source;
-use crate::vault::files::commit::Folder;
+use crate::vault::files::commit::Subfolder;
 use crate::vault::profile::DAILY_FOLDER;
 use crate::vault::profile::layout::{self, find_main};
 use crate::vault::settings::{self, zones};
@@ -22,12 +22,12 @@ pub fn touched(whole: &Arc<dyn Source>, changed: &[String]) -> Vec<String> {
             folder = path::parent(folder);
         }
     }
-    let candidates: Vec<Candidate> = folders
+    let candidates: Vec<PossibleVault> = folders
         .into_iter()
-        .filter_map(|folder| Candidate::at(whole, folder))
+        .filter_map(|folder| PossibleVault::at(whole, folder))
         .collect();
     // `memory/MEMORY.md` makes two folders look like a vault, and only one of them is.
-    let loses_to = |one: &Candidate, other: &Candidate| {
+    let loses_to = |one: &PossibleVault, other: &PossibleVault| {
         one.main.is_some() && one.main == other.main && one.claim() < other.claim()
     };
     let winners = candidates
@@ -38,7 +38,7 @@ pub fn touched(whole: &Arc<dyn Source>, changed: &[String]) -> Vec<String> {
         .collect()
 }
 
-struct Candidate<'a> {
+struct PossibleVault<'a> {
     folder: &'a str,
     /// From the repository's root.
     main: Option<String>,
@@ -46,11 +46,11 @@ struct Candidate<'a> {
     has_own_notes: bool,
 }
 
-impl<'a> Candidate<'a> {
-    fn at(whole: &Arc<dyn Source>, folder: &'a str) -> Option<Candidate<'a>> {
-        let source = Folder::shared(whole, folder);
+impl<'a> PossibleVault<'a> {
+    fn at(whole: &Arc<dyn Source>, folder: &'a str) -> Option<PossibleVault<'a>> {
+        let source = Subfolder::shared(whole, folder);
         let has_dailies = layout::has_dated_notes(&*source, "memory");
-        let candidate = Candidate {
+        let candidate = PossibleVault {
             folder,
             main: find_main(&*source).map(|main| path::join(folder, main)),
             has_settings: has_settings(&*source),
@@ -84,7 +84,7 @@ pub fn follow(
     changed: &[String],
 ) -> String {
     let [before, after] = sides;
-    let here = Folder::shared(after, folder);
+    let here = Subfolder::shared(after, folder);
     let stays = || folder.to_owned();
     if vault
         .layout
@@ -111,7 +111,7 @@ pub fn follow(
     });
     // Of two vaults that move at once, each goes where its own files went.
     let kinship = |home: &&str| {
-        let there = Folder::shared(after, home);
+        let there = Subfolder::shared(after, home);
         let same = vault.source.bytes(landmark).ok() == there.bytes(landmark).ok();
         (
             same,

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use super::fate::Pair;
 use crate::markdown::entry;
 
-struct Line<'a> {
+struct EntryLine<'a> {
     text: &'a str,
     /// Whether it is indented to carry on the sentence above it.
     continues: bool,
@@ -16,7 +16,7 @@ struct Line<'a> {
 
 /// The lines after a change, less the blank ones.
 pub struct Verbatim<'a> {
-    lines: Vec<Line<'a>>,
+    lines: Vec<EntryLine<'a>>,
     places: HashMap<&'a str, Vec<usize>>,
 }
 
@@ -30,7 +30,7 @@ impl<'a> Verbatim<'a> {
                 let start = offset + line.len() - line.trim_start().len();
                 let is_hidden =
                     structure.verbatim.contains(start) || structure.comments.contains(start);
-                lines.extend((!text.is_empty()).then(|| Line {
+                lines.extend((!text.is_empty()).then(|| EntryLine {
                     text,
                     continues: start > offset && entry::after_bullet(text).is_none(),
                     is_live: archived || !is_hidden,

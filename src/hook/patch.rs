@@ -1,6 +1,6 @@
 //! Reads the text of Codex's `apply_patch`.
 
-use super::events::{FileWrite, Hunk, Rewrite};
+use super::events::{FileWrite, PatchHunk, Rewrite};
 
 pub fn parse(patch: &str) -> Vec<FileWrite> {
     let mut writes: Vec<FileWrite> = Vec::new();
@@ -26,9 +26,9 @@ pub fn parse(patch: &str) -> Vec<FileWrite> {
     writes
 }
 
-fn extend(hunks: &mut Vec<Hunk>, line: &str) {
+fn extend(hunks: &mut Vec<PatchHunk>, line: &str) {
     if hunks.is_empty() || line.starts_with("@@") {
-        hunks.push(Hunk::default());
+        hunks.push(PatchHunk::default());
     }
     let Some(hunk) = hunks.last_mut() else { return };
     match line.split_at_checked(1).unwrap_or((" ", line)) {

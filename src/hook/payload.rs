@@ -34,14 +34,14 @@ const TOOL_EVENTS: [(&str, &str); 2] = [
     ("beforeReadFile", "Read"),
 ];
 
-pub struct Heard {
+pub struct Received {
     pub session: Session,
     pub event: Event,
     pub dialect: Dialect,
 }
 
 /// `None` for an event or a tool that memvet has nothing to do with.
-pub fn decode(payload: &Value, flags: &Flags) -> Option<Heard> {
+pub fn decode(payload: &Value, flags: &Flags) -> Option<Received> {
     let marked = MARKS.iter().find(|(_, mark)| mark(payload));
     let recognised = Host::named(marked.map_or("claude", |(name, _)| name))?;
     let named = flags.host.unwrap_or(recognised);
@@ -66,7 +66,7 @@ pub fn decode(payload: &Value, flags: &Flags) -> Option<Heard> {
         projects.extend(project.or(cwd.clone()).or_else(|| env::current_dir().ok()));
     }
     let id = ["conversation_id", "session_id"].map(|key| payload[key].as_str());
-    Some(Heard {
+    Some(Received {
         event: event(payload)?,
         dialect: named.dialect,
         session: Session {

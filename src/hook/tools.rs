@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::events::{Call, FileWrite, Replacement, Rewrite};
+use super::events::{FileWrite, Rewrite, ToolReplacement, ToolUse};
 use super::patch;
 
-type Decode = fn(&Value) -> Option<Call>;
+type Decode = fn(&Value) -> Option<ToolUse>;
 
 const TOOLS: [(&[&str], Decode); 6] = [
     (&["Bash", "PowerShell", "Shell", "run_shell_command"], shell),
@@ -26,7 +26,7 @@ const TOOLS: [(&[&str], Decode); 6] = [
         let patch = input
             .as_str()
             .or(text(input, &["command", "input", "patch"]));
-        patch.map(patch::parse).map(Call::Write)
+        patch.map(patch::parse).map(ToolUse::Write)
     }),
     (
         &[
@@ -51,7 +51,7 @@ const PATH_KEYS: [&str; 5] = [
     "dir_path",
 ];
 
-pub fn call(tool: &str, input: &Value) -> Option<Call> {
+pub fn call(tool: &str, input: &Value) -> Option<ToolUse> {
     let (_, decode) = TOOLS.iter().find(|(names, _)| names.contains(&tool))?;
     decode(input)
 }
@@ -60,21 +60,21 @@ fn text<'a>(input: &'a Value, keys: &[&str]) -> Option<&'a str> {
     keys.iter().find_map(|key| input[key].as_str())
 }
 
-fn shell(input: &Value) -> Option<Call> {
+fn shell(input: &Value) -> Option<ToolUse> {
     let line = input["command"].as_str()?;
     // Codex applies a patch that is typed as a command, too.
     if line.starts_with("apply_patch") {
-        return Some(Call::Write(patch::parse(line)));
+        return Some(ToolUse::Write(patch::parse(line)));
     }
     let folder = text(input, &["working_directory", "workdir", "dir_path", "cwd"]);
-    Some(Call::Shell {
+    Some(ToolUse::Shell {
         line: line.to_owned(),
         folder: folder.unwrap_or("").to_owned(),
     })
 }
 
 /// The keys of `patterns` choose among the files below the path.
-fn read(input: &Value, patterns: &[&str]) -> Call {
+fn read(input: &Value, patterns: &[&str]) -> ToolUse {
     let path = text(input, &PATH_KEYS).filter(|it| !it.is_empty());
     let path = std::path::Path::new(path.unwrap_or("."));
     let values = patterns.iter().flat_map(|key| match &input[key] {
@@ -84,12 +84,12 @@ fn read(input: &Value, patterns: &[&str]) -> Call {
     let wanted = values.filter_map(Value::as_str);
     let below = wanted.filter(|pattern| !pattern.starts_with('!'));
     let below = below.map(|pattern| path.join(pattern));
-    Call::Read(below.chain([path.to_owned()]).collect())
+    ToolUse::Read(below.chain([path.to_owned()]).collect())
 }
 
-fn one_file(input: &Value, rewrite: Rewrite) -> Option<Call> {
+fn one_file(input: &Value, rewrite: Rewrite) -> Option<ToolUse> {
     let path = text(input, &PATH_KEYS)?.into();
-    Some(Call::Write(vec![FileWrite::new(path, rewrite)]))
+    Some(ToolUse::Write(vec![FileWrite::new(path, rewrite)]))
 }
 
 fn rewrite(input: &Value) -> Option<Rewrite> {
@@ -99,7 +99,7 @@ fn rewrite(input: &Value) -> Option<Rewrite> {
         None => return text(input, &["content", "contents"]).map(|it| Rewrite::Whole(it.into())),
     };
     let replacement = |edit: &Value| {
-        Some(Replacement {
+        Some(ToolReplacement {
             old: edit["old_string"].as_str()?.to_owned(),
             new: edit["new_string"].as_str()?.to_owned(),
             everywhere: edit["replace_all"] == true
@@ -107,6 +107,6 @@ fn rewrite(input: &Value) -> Option<Rewrite> {
                 || edit["expected_replacements"].as_u64() > Some(1),
         })
     };
-    let all: Option<Vec<Replacement>> = edits.iter().map(replacement).collect();
+    let all: Option<Vec<ToolReplacement>> = edits.iter().map(replacement).collect();
     all.map(Rewrite::Replace)
 }

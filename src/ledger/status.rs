@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::history::log::{self, Filter, Record};
-use super::history::store::{Place, Store};
+use super::history::log::{self, LogFilter, LogRecord};
+use super::history::store::{Store, StoreLocation};
 use super::proposals::list::{self, Summary};
 use crate::caller::Caller;
 use crate::error::Result;
@@ -37,7 +37,7 @@ pub struct Overview {
     /// Both kinds, oldest first. `pending` says which are stale.
     pub pending_approvals: Vec<Summary>,
     /// The last ten, newest first.
-    pub recent_transactions: Vec<Record>,
+    pub recent_transactions: Vec<LogRecord>,
 }
 
 impl Overview {
@@ -48,20 +48,20 @@ impl Overview {
         let mode = MODES.iter().find(|(_, mode)| *mode == vault.zones.mode);
         Ok(Overview {
             vault: vault.root.display().to_string(),
-            initialised: store.place != Place::Provisional,
+            initialised: store.place != StoreLocation::Provisional,
             profile: vault.layout.profile.name,
             memory: vault.layout.main.clone(),
             mode: mode.map_or("", |(name, _)| name),
             zones: zones(vault, caller.agent.is_none()),
             history: match store.place {
-                Place::Repository => "repository",
-                Place::External => "external",
-                Place::Provisional => "private",
+                StoreLocation::Repository => "repository",
+                StoreLocation::External => "external",
+                StoreLocation::Provisional => "private",
             },
             pending: waiting.len() - held,
             held,
             pending_approvals: waiting,
-            recent_transactions: log::newest(vault, &store, &Filter::default(), RECENT)?,
+            recent_transactions: log::newest(vault, &store, &LogFilter::default(), RECENT)?,
         })
     }
 }

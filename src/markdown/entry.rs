@@ -15,7 +15,7 @@ pub const FIXED_SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\u{3000}'];
 
 /// What one entry is in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum EntryFormat {
     /// A top-level list item with its wrapped lines and children.
     Item,
     /// The text between two lines that hold only `§`.
@@ -73,10 +73,10 @@ impl Entry {
 }
 
 /// The entries of `note`, in order.
-pub fn entries(note: &Note, shape: Shape) -> Vec<Entry> {
+pub fn entries(note: &Note, shape: EntryFormat) -> Vec<Entry> {
     let spans = match shape {
-        Shape::Item => note.structure().items.clone(),
-        Shape::Block => blocks(note),
+        EntryFormat::Item => note.structure().items.clone(),
+        EntryFormat::Block => blocks(note),
     };
     let mut headings = note
         .structure()
@@ -138,11 +138,16 @@ fn section(heading: &Heading, parent: &Section) -> Section {
     }
 }
 
-fn entry(note: &Note, span: Range<usize>, shape: Shape, section: Arc<Section>) -> Option<Entry> {
+fn entry(
+    note: &Note,
+    span: Range<usize>,
+    shape: EntryFormat,
+    section: Arc<Section>,
+) -> Option<Entry> {
     let source = &note.text[span.clone()];
     let start = span.end - source.trim_start().len();
     let span = start..start + source.trim().len();
-    let (stamp, text) = read(&note.uncommented(span.clone()), shape == Shape::Item);
+    let (stamp, text) = read(&note.uncommented(span.clone()), shape == EntryFormat::Item);
     let says_something = text.contains(|c: char| !c.is_whitespace() && !c.is_ascii_punctuation());
     (says_something && (stamp.is_some() || !is_placeholder(&text))).then(|| Entry {
         lines: note.line_at(span.start)..=note.line_at(span.end.saturating_sub(1)),

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::bytes::first_of;
 use super::parse::hidden::Spans;
-use super::parse::skim::{Sure, skim};
+use super::parse::skim::{ScanItem, skim};
 use super::yaml::frontmatter::Property;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,7 +115,7 @@ pub fn all_candidates(text: &str, body: usize, fine: impl Fn(Syntax, &str) -> bo
     let code = LazyCell::new(|| {
         let mut code = Spans::default();
         skim(text, body, |sure| {
-            if let Sure::Code(span) = sure {
+            if let ScanItem::Code(span) = sure {
                 code.push(span);
             }
         });

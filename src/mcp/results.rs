@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::tool::Call;
+use super::tool::ToolCall;
 use crate::check::rules::memories::lifecycle::Ageing;
 use crate::digest;
 use crate::error::{Code, Error, Result};
@@ -47,7 +47,7 @@ pub fn queued(outcome: Value) -> Value {
 }
 
 /// With `flag` saying whether it has happened.
-pub fn done(call: &Call, flag: &str) -> Result<Value> {
+pub fn done(call: &ToolCall, flag: &str) -> Result<Value> {
     let outcome = queued(call.data()?);
     let done = outcome["queued"] == false;
     Ok(with(outcome, json!({flag: done})))
@@ -64,7 +64,7 @@ fn memory_row(hit: Value) -> Value {
     with(absent, hit)
 }
 
-pub fn remembered(call: &Call) -> Result<Value> {
+pub fn remembered(call: &ToolCall) -> Result<Value> {
     let outcome = queued(call.data()?);
     let vault = call.context.vault()?;
     let Some(index) = outcome["id"]
@@ -89,7 +89,7 @@ pub fn remembered(call: &Call) -> Result<Value> {
     ))
 }
 
-pub fn distilled(call: &Call) -> Result<Value> {
+pub fn distilled(call: &ToolCall) -> Result<Value> {
     if call.input["from"] == json!([]) {
         let hint = "give the ids of the memories that it was drawn from";
         return Err(Error::new(
@@ -101,7 +101,7 @@ pub fn distilled(call: &Call) -> Result<Value> {
     call.data().map(queued)
 }
 
-pub fn recalled(call: &Call) -> Result<Value> {
+pub fn recalled(call: &ToolCall) -> Result<Value> {
     // An undone memory leaves no note behind.
     if call.input["status"] == "reverted" {
         return Ok(json!({"memories": [], "truncated": false, "omitted": 0}));
@@ -117,7 +117,7 @@ pub fn recalled(call: &Call) -> Result<Value> {
 }
 
 /// Memories alone, newest first. They come by authority, which is how the room for content is spent.
-fn listed(call: &Call) -> Result<Value> {
+fn listed(call: &ToolCall) -> Result<Value> {
     let limit = call.input["limit"].as_u64().unwrap_or(USUAL_MEMORIES);
     let mut all = call.data_for(with(call.input.clone(), json!({"limit": u32::MAX})))?;
     let is_wanted = |hit: &Value| match hit["status"].as_str() {
@@ -154,7 +154,7 @@ fn listed(call: &Call) -> Result<Value> {
     Ok(json!({"memories": memories, "truncated": omitted > 0, "omitted": omitted}))
 }
 
-pub fn replaced(call: &Call) -> Result<Value> {
+pub fn replaced(call: &ToolCall) -> Result<Value> {
     let mut input = call.input.clone();
     let mut replacements = input
         .as_object_mut()
@@ -169,7 +169,7 @@ pub fn replaced(call: &Call) -> Result<Value> {
     call.data_for(with(input, columns)).map(queued)
 }
 
-pub fn checked(call: &Call) -> Result<Value> {
+pub fn checked(call: &ToolCall) -> Result<Value> {
     let mut report = call.data()?;
     let findings = report["findings"].as_array_mut();
     let omitted = findings.map_or(0, |findings| {
@@ -178,7 +178,7 @@ pub fn checked(call: &Call) -> Result<Value> {
     Ok(with(report, json!({"omitted": omitted})))
 }
 
-pub fn status(call: &Call) -> Result<Value> {
+pub fn status(call: &ToolCall) -> Result<Value> {
     let mut status = call.data()?;
     let vault = Vault::settings_only(&call.context.root(None)?)?;
     let store = Store::of(&vault)?;

@@ -13,7 +13,7 @@ pub struct Tool {
     /// Whether it can change or remove what is there, and not only add or propose.
     pub destructive: bool,
     /// Runs the operation on input under its own keys, and shapes the result.
-    pub run: fn(&Call) -> Result<Value>,
+    pub run: fn(&ToolCall) -> Result<Value>,
 }
 
 #[derive(Clone, Copy)]
@@ -56,13 +56,13 @@ impl Argument {
 }
 
 /// One call of a tool.
-pub struct Call<'a> {
+pub struct ToolCall<'a> {
     definition: &'static Definition,
     pub input: Value,
     pub context: &'a Context,
 }
 
-impl Call<'_> {
+impl ToolCall<'_> {
     /// The operation's `data` for the input as it came.
     pub fn data(&self) -> Result<Value> {
         self.data_for(self.input.clone())
@@ -123,7 +123,7 @@ impl Tool {
         let renamed =
             |one: &Argument| Some((one.key.to_owned(), arguments.get_mut(one.name)?.take()));
         let input: Map<String, Value> = self.arguments.iter().filter_map(renamed).collect();
-        (self.run)(&Call {
+        (self.run)(&ToolCall {
             definition: self.definition()?,
             input: input.into(),
             context,

@@ -12,7 +12,7 @@ const SENTENCE: usize = 30;
 
 /// Which part of an answer to make.
 #[derive(Clone, Copy)]
-pub struct Part {
+pub struct AnswerPart {
     /// Its first so many items.
     pub items: usize,
     /// The most tokens of one item's content.
@@ -27,12 +27,12 @@ pub fn fit<O: Operation>(
     context: &Context,
     budget: Option<usize>,
     items: usize,
-    build: impl Fn(Part) -> O::Output,
+    build: impl Fn(AnswerPart) -> O::Output,
 ) -> O::Output {
     // The estimate is printed too, and takes no more digits than this.
     let estimate = budget.unwrap_or(99_999);
     let cost = |items: usize, longest: usize| {
-        let output = build(Part {
+        let output = build(AnswerPart {
             items,
             longest,
             estimate,
@@ -57,7 +57,7 @@ pub fn fit<O: Operation>(
         }
     };
     let estimate = cost(items, longest);
-    build(Part {
+    build(AnswerPart {
         items,
         longest,
         estimate,

@@ -64,7 +64,7 @@ impl Text {
 
     /// The text of an argument that must say something. As it may start with `-`, a flag that does
     /// not exist lands here too, and must not be stored as a fact.
-    pub fn said(&self) -> Result<&str> {
+    pub fn non_empty(&self) -> Result<&str> {
         let is_flag = self.strip_prefix("--").is_some_and(|name| {
             name.starts_with(char::is_alphabetic) && !name.contains(char::is_whitespace)
         });

@@ -116,13 +116,13 @@ impl Definition {
 }
 
 fn from_json<O: Operation>(input: Value) -> Result<O> {
-    O::deserialize(fitted(O::ABOUT, O::json_schema, O::augment_args, input)?)
+    O::deserialize(validated(O::ABOUT, O::json_schema, O::augment_args, input)?)
         .map_err(|cause| invalid(O::ABOUT, &format_args!("the input does not fit: {cause}")))
 }
 
 /// This and the next two are not inlined, lest the binary hold a copy for each operation.
 #[inline(never)]
-fn fitted(
+fn validated(
     about: About,
     describe: Describe,
     arguments: fn(Command) -> Command,

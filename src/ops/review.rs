@@ -6,14 +6,14 @@ use serde::Serialize;
 
 use super::Context;
 use super::commands::reviewing::pending;
-use super::terminal::{self, Draft};
+use super::terminal::{self, EditorCopy};
 use crate::error::{Error, Result};
 use crate::ledger::Outcome;
 use crate::ledger::change::Change;
 use crate::ledger::change::plan::IfStale;
 use crate::ledger::history::store::Store;
 use crate::ledger::proposals::amend::Amendable;
-use crate::ledger::proposals::list::{State, Waiting};
+use crate::ledger::proposals::list::{ProposalState, Waiting};
 use crate::ledger::proposals::{self, Proposal};
 use crate::markdown::text::counted;
 use crate::output::outcome;
@@ -97,7 +97,7 @@ struct Turn<'a> {
     context: &'a Context,
     id: &'a str,
     place: String,
-    editing: Option<(Amendable, Draft)>,
+    editing: Option<(Amendable, EditorCopy)>,
     /// What the person has made of it.
     instead: Option<Change>,
 }
@@ -148,9 +148,9 @@ impl Turn<'_> {
     }
 
     fn offers(&self, shown: &Waiting) -> Vec<Choice> {
-        let applies = shown.state == State::Pending || shown.can_rebase;
+        let applies = shown.state == ProposalState::Pending || shown.can_rebase;
         let is_offered = |choice: &Choice| match choice {
-            Choice::Yes => shown.state == State::Pending,
+            Choice::Yes => shown.state == ProposalState::Pending,
             Choice::Rebase => shown.can_rebase,
             Choice::Edit => applies || self.editing.is_some(),
             Choice::No | Choice::Skip | Choice::Quit => true,
@@ -209,7 +209,7 @@ impl Turn<'_> {
             .is_none_or(|(old, _)| old.text != fresh.text)
         {
             self.leave_draft()?;
-            let draft = Draft::new(&fresh.path, &fresh.text)?;
+            let draft = EditorCopy::new(&fresh.path, &fresh.text)?;
             self.editing = Some((fresh, draft));
         }
         if let Some((original, draft)) = &self.editing {

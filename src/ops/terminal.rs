@@ -30,12 +30,12 @@ pub fn ask(prompt: impl FnOnce(&mut Screen)) -> Result<Option<String>> {
 }
 
 /// A private copy of a note, for a person to edit. It stays on disk until it is discarded.
-pub struct Draft {
+pub struct EditorCopy {
     pub file: PathBuf,
 }
 
-impl Draft {
-    pub fn new(note: &str, text: &str) -> Result<Draft> {
+impl EditorCopy {
+    pub fn new(note: &str, text: &str) -> Result<EditorCopy> {
         // The note's own name tells the editor what kind of file it is.
         let name = format!("{}-{}", digest::random_id("memvet"), path::name(note));
         let file = env::temp_dir().join(name);
@@ -44,7 +44,7 @@ impl Draft {
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let opened = options.write(true).create_new(true).open(&file);
         match opened.and_then(|mut opened| opened.write_all(text.as_bytes())) {
-            Ok(()) => Ok(Draft { file }),
+            Ok(()) => Ok(EditorCopy { file }),
             Err(cause) => Err(Error::io(format!("write {}", file.display()), cause)),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::findings;
 use super::text::{Screen, Style};
-use crate::ledger::{Outcome, Status};
+use crate::ledger::{Outcome, WriteStatus};
 
 pub fn show(outcome: &Outcome, screen: &mut Screen) {
     let about = [&outcome.id, &outcome.path]
@@ -18,22 +18,22 @@ pub fn show(outcome: &Outcome, screen: &mut Screen) {
     let about = if about.is_empty() { proposal } else { &about };
     let why = outcome.waits_for.as_deref().unwrap_or("");
     match outcome.status {
-        Status::Applied => screen
+        WriteStatus::Applied => screen
             .put(Style::Good, "applied")
             .plain(format!(": {about} ({txn})"))
             .end(),
-        Status::Unchanged => screen
+        WriteStatus::Unchanged => screen
             .put(Style::Good, "unchanged")
             .plain(format!(": nothing to do for {about}").trim_end_matches(" for "))
             .end(),
-        Status::Queued if outcome.held => {
+        WriteStatus::Queued if outcome.held => {
             screen
                 .put(Style::Warning, "held")
                 .plain(format!(": {about} ({proposal}); {why}"))
                 .end();
             screen.help("", "nothing is lost, and nothing is written yet; `memvet sweep` applies it once git is free")
         }
-        Status::Queued => {
+        WriteStatus::Queued => {
             screen
                 .put(Style::Warning, "queued")
                 .plain(format!(": {about} ({proposal}), since {why}"))

@@ -11,7 +11,7 @@ use crate::ledger::change::Base;
 use crate::ledger::ensure_no_new_secret;
 use crate::vault::Vault;
 use crate::vault::files::Source;
-use crate::vault::files::safe_path::Contained;
+use crate::vault::files::safe_path::SafePath;
 
 #[derive(Default)]
 pub struct Chosen {
@@ -41,7 +41,7 @@ pub fn choose(
     let mut changed = Vec::new();
     for file in vault.guarded_files() {
         let old = stored(&file)?;
-        let differs = Contained::to_write(vault, &file).and_then(|path| {
+        let differs = SafePath::to_write(vault, &file).and_then(|path| {
             let now = vault.source.bytes(&path)?.unwrap_or_default();
             ensure_no_new_secret("it", &now, &[old.as_deref().unwrap_or(&[])])?;
             Ok(*path == file && old.as_deref().map(Base::of) != Some(Base::of(&now)))

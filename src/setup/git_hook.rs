@@ -7,7 +7,7 @@ use std::{env, fs, io};
 
 use super::hook_managers::Manager;
 use super::hook_script::{self as script, ASIDE, EMPTY, PYTHON_GUARD, RELAY};
-use super::{State, Step};
+use super::{Step, StepState};
 use crate::error::{Code, Error, Result};
 use crate::git::Repo;
 use crate::ledger::write::atomic_file;
@@ -26,7 +26,7 @@ pub fn install(repo: &Repo) -> Result<Vec<Step>> {
         return Ok(vec![step]);
     }
     let placed = hooks.place()?;
-    if placed.state == State::Failed {
+    if placed.state == StepState::Failed {
         return Ok(vec![placed]);
     }
     let mut steps = vec![placed, hooks.verify()];
@@ -42,7 +42,7 @@ pub fn install_in_place_of_python_guard(repo: &Repo) -> Result<Vec<Step>> {
         hooks.take_out(HOOK)?;
         hooks.rename(HOOK, REPLACED)?;
         let detail = format!("it no longer runs, and is kept as {}", hooks.show(REPLACED));
-        steps.push(Step::new("python-guard", State::Removed, detail));
+        steps.push(Step::new("python-guard", StepState::Removed, detail));
     }
     steps.extend(install(repo)?);
     Ok(steps)
@@ -58,17 +58,17 @@ pub fn remove(repo: &Repo) -> Result<Vec<Step>> {
                 true => format!("{} is as it was without memvet", hooks.show(name)),
                 false => hooks.show(name),
             };
-            steps.push(Step::new(STEP, State::Removed, detail));
+            steps.push(Step::new(STEP, StepState::Removed, detail));
         }
     }
     if let Some((file, true)) = hooks.manager().map(|manager| manager.settings(hooks.top)) {
         let detail = format!("take `memvet guard` out of {file} yourself");
-        steps.push(Step::new(STEP, State::Skipped, detail));
+        steps.push(Step::new(STEP, StepState::Skipped, detail));
     }
     if steps.is_empty() {
         steps.push(Step::new(
             STEP,
-            State::Already,
+            StepState::Already,
             "memvet has no git hook here",
         ));
     }
@@ -131,11 +131,11 @@ impl<'a> Hooks<'a> {
         };
         Some(if guards {
             let detail = format!("{name} runs the guard, from {file}");
-            Step::new(STEP, State::Already, detail)
+            Step::new(STEP, StepState::Already, detail)
         } else {
             let lines = manager.addition;
             let detail = format!("{name} owns the hooks here; add this to {file}:\n{lines}");
-            Step::new(STEP, State::Skipped, detail)
+            Step::new(STEP, StepState::Skipped, detail)
         })
     }
 
@@ -159,7 +159,7 @@ impl<'a> Hooks<'a> {
             add `memvet guard || exit` to the pre-commit hook there yourself",
             real.display()
         );
-        Some(Step::new(STEP, State::Failed, detail))
+        Some(Step::new(STEP, StepState::Failed, detail))
     }
 
     fn place(&self) -> Result<Step> {
@@ -169,31 +169,31 @@ impl<'a> Hooks<'a> {
         if let Some(rest) = self.others_part(HOOK) {
             let wanted = script::with_guard(&rest, &binary);
             if wanted == self.text(HOOK) && is_executable(&path) {
-                return step(State::Already, format!("{shown} runs the guard"));
+                return step(StepState::Already, format!("{shown} runs the guard"));
             }
             self.write(HOOK, &wanted)?;
-            return step(State::Updated, format!("{shown} runs this memvet"));
+            return step(StepState::Updated, format!("{shown} runs this memvet"));
         }
         if !self.has(HOOK) {
             self.write(HOOK, &script::with_guard(EMPTY, &binary))?;
-            return step(State::Created, format!("{shown} runs the guard"));
+            return step(StepState::Created, format!("{shown} runs the guard"));
         }
         let runs = is_executable(&path);
         if let Some(hook) = self.editable(HOOK).filter(|h| runs && script::is_shell(h)) {
             self.write(HOOK, &script::with_guard(&hook, &binary))?;
             let detail = format!("{shown} does what it did, and then runs the guard");
-            return step(State::Updated, detail);
+            return step(StepState::Updated, detail);
         }
         if let Some(obstacle) = self.why_not_set_aside(runs) {
             let detail = format!("{obstacle}; make {shown} run `memvet guard` yourself");
-            return step(State::Failed, detail);
+            return step(StepState::Failed, detail);
         }
         self.rename(HOOK, ASIDE)?;
         self.write(HOOK, &script::with_guard(RELAY, &binary))
             .inspect_err(|_| drop(self.rename(ASIDE, HOOK)))?;
         let fate = if runs { "runs first" } else { "stays off" };
         let detail = format!("{shown} runs the guard; the old hook is now {ASIDE}, and {fate}");
-        step(State::Created, detail)
+        step(StepState::Created, detail)
     }
 
     fn why_not_set_aside(&self, runs: bool) -> Option<String> {
@@ -213,7 +213,7 @@ impl<'a> Hooks<'a> {
                 if let Some(allowed) = reply["data"]["allowed"].as_bool() {
                     let verdict = if allowed { "allows" } else { "would refuse" };
                     let detail = format!("ran the hook: the guard {verdict} what is staged now");
-                    return Step::new(STEP, State::Verified, detail);
+                    return Step::new(STEP, StepState::Verified, detail);
                 }
                 let said = String::from_utf8_lossy(&output.stderr);
                 let message = reply["error"]["message"].as_str();
@@ -221,7 +221,7 @@ impl<'a> Hooks<'a> {
             }
         };
         let detail = format!("the hook gave no verdict, so commits may fail: {problem}");
-        Step::new(STEP, State::Failed, detail)
+        Step::new(STEP, StepState::Failed, detail)
     }
 
     /// The hook that runs before the guard.
@@ -257,7 +257,7 @@ impl<'a> Hooks<'a> {
             to replace it, {way}"
         );
         self.runs_python_guard()
-            .then(|| Step::new("python-guard", State::Skipped, detail))
+            .then(|| Step::new("python-guard", StepState::Skipped, detail))
     }
 
     /// Takes memvet's lines out of the hook `name`. Says whether it had any.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{State, Step, first_commit, git_hook, ledger_files, merge_driver, starter};
+use super::{Step, StepState, first_commit, git_hook, ledger_files, merge_driver, starter};
 use crate::caller::Caller;
 use crate::clock::Clock;
 use crate::digest;
@@ -12,7 +12,7 @@ use crate::error::{Code, Error, Result};
 use crate::git::Repo;
 use crate::ledger::Writer;
 use crate::ledger::change::{Action, Change, Edit, Op};
-use crate::ledger::history::store::{Place, Store};
+use crate::ledger::history::store::{Store, StoreLocation};
 use crate::markdown::text::counted;
 use crate::vault::files::Source;
 use crate::vault::files::overlay::{Content, Overlay};
@@ -21,7 +21,7 @@ use crate::vault::settings::zones::{self, Zone};
 use crate::vault::settings::{self, HistoryPlace};
 use crate::vault::{Vault, path};
 
-pub struct Plan {
+pub struct InitPlan {
     /// As it will be.
     pub vault: Vault,
     /// `None` until `git init` has run.
@@ -35,9 +35,9 @@ pub struct Plan {
     pub warnings: Vec<String>,
 }
 
-impl Plan {
+impl InitPlan {
     /// Changes nothing, and `root` need not exist.
-    pub fn of(root: &Path, external: bool, hook: bool, clock: &Clock) -> Result<Plan> {
+    pub fn of(root: &Path, external: bool, hook: bool, clock: &Clock) -> Result<InitPlan> {
         let now = Vault::open(root, None)?;
         let history = match external {
             true => HistoryPlace::External,
@@ -62,7 +62,7 @@ impl Plan {
             let action = Action::rewrite(old.as_deref(), text.clone().into());
             Ok(Edit::new(file, action))
         };
-        let mut plan = Plan {
+        let mut plan = InitPlan {
             writes: files.iter().map(write).collect::<Result<_>>()?,
             vault,
             store,
@@ -95,14 +95,14 @@ impl Plan {
             .is_none();
         let left_behind = match (earlier.place, self.is_external()) {
             _ if earlier.head()?.is_none() => return Ok(()),
-            (Place::Provisional, true) if is_new => {
+            (StoreLocation::Provisional, true) if is_new => {
                 self.earlier = Some(earlier);
                 return Ok(());
             }
-            (Place::Provisional, false) => {
+            (StoreLocation::Provisional, false) => {
                 "before `init`; `--external-history` would carry them over"
             }
-            (Place::Repository, true) => "in the repository",
+            (StoreLocation::Repository, true) => "in the repository",
             _ => return Ok(()),
         };
         self.warnings.push(format!(
@@ -165,7 +165,7 @@ impl Plan {
     }
 
     /// What there is to do, with each step in the state `state`.
-    pub fn steps(&self, state: State) -> Vec<Step> {
+    pub fn steps(&self, state: StepState) -> Vec<Step> {
         let mut steps = Vec::new();
         let mut step = |name, detail: String| steps.push(Step::new(name, state, detail));
         if self.store.is_none() {
@@ -192,13 +192,13 @@ impl Plan {
                 format!("a commit in {place} of {what}: memvet's own, and the memory"),
             );
         }
-        if state == State::Planned && !self.is_external() {
+        if state == StepState::Planned && !self.is_external() {
             step(
                 "merge-driver",
                 "a merge driver, so that git merges the memory files by entry".into(),
             );
         }
-        if state == State::Planned && self.hook {
+        if state == StepState::Planned && self.hook {
             step(
                 "git-hook",
                 "a pre-commit hook that runs the guard, beside any that is there".into(),
@@ -214,7 +214,7 @@ impl Plan {
         clock: &Clock,
     ) -> Result<(Vec<Step>, Option<String>)> {
         let (mut steps, change, root) = (
-            self.steps(State::Created),
+            self.steps(StepState::Created),
             self.change(),
             self.vault.root.clone(),
         );

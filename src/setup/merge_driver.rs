@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 use std::{env, fs, io};
 
-use super::{State, Step, areas, hook_script};
+use super::{Step, StepState, areas, hook_script};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::ledger::write::atomic_file;
@@ -29,11 +29,11 @@ pub fn install(repo: &Repo, vault: &Vault) -> Result<Step> {
     let block = format!("{start}{}{END}", patterns(vault, &folder));
     let (registered, old) = (repo.setting(KEY)?, attributes(repo)?);
     let state = match &registered {
-        Some(same) if *same == command && old.contains(&block) => State::Already,
-        Some(_) => State::Updated,
-        None => State::Created,
+        Some(same) if *same == command && old.contains(&block) => StepState::Already,
+        Some(_) => StepState::Updated,
+        None => StepState::Created,
     };
-    if state != State::Already {
+    if state != StepState::Already {
         repo.set(KEY, Some(&command))?;
         // Later lines win, so the user's own stay in force.
         write_attributes(repo, &(block + &without(&old, &start)))?;
@@ -56,7 +56,7 @@ pub fn remove(repo: &Repo) -> Result<Option<Step>> {
         repo.set(KEY, None)?;
     }
     let detail = "git merges the memory files by line again";
-    Ok((registered || rest != old).then(|| Step::new(STEP, State::Removed, detail)))
+    Ok((registered || rest != old).then(|| Step::new(STEP, StepState::Removed, detail)))
 }
 
 fn patterns(vault: &Vault, folder: &str) -> String {

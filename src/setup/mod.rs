@@ -19,14 +19,14 @@ use serde::Serialize;
 pub struct Step {
     /// What it is about, as `git-hook`.
     pub step: &'static str,
-    pub state: State,
+    pub state: StepState,
     /// What was done, or what is left for a person to do.
     pub detail: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum State {
+pub enum StepState {
     /// It waits to be confirmed.
     Planned,
     Created,
@@ -42,7 +42,7 @@ pub enum State {
 }
 
 impl Step {
-    pub fn new(step: &'static str, state: State, detail: impl Into<String>) -> Step {
+    pub fn new(step: &'static str, state: StepState, detail: impl Into<String>) -> Step {
         Step {
             step,
             state,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::overlap::Overlap;
-use crate::facts::text::token::{self, Gap, Kind, Role, Token, Traits};
+use crate::facts::text::token::{self, Gap, PhraseRole, Token, TokenKind, Traits};
 
 /// For an overlap in which every token of `short` is shared.
 pub fn are_detail(overlap: &Overlap) -> bool {
@@ -17,7 +17,7 @@ pub fn are_detail(overlap: &Overlap) -> bool {
             shared_before += run.len();
             return true;
         }
-        Addition {
+        AddedRun {
             overlap,
             span,
             shared_before,
@@ -27,13 +27,13 @@ pub fn are_detail(overlap: &Overlap) -> bool {
 }
 
 /// A run of added tokens.
-struct Addition<'a> {
+struct AddedRun<'a> {
     overlap: &'a Overlap<'a>,
     span: Range<usize>,
     shared_before: usize,
 }
 
-impl Addition<'_> {
+impl AddedRun<'_> {
     fn tokens(&self) -> &[Token] {
         &self.overlap.long[self.span.clone()]
     }
@@ -78,7 +78,7 @@ impl Addition<'_> {
     /// The added tokens up to a closing `because ...` or `to ...`, which may say anything.
     fn without_reason(&self) -> impl Iterator<Item = &Token> {
         let explains = |token: &Token| {
-            token.is(Traits::REASON) || (token.role == Role::To && token.is(Traits::HEDGE))
+            token.is(Traits::REASON) || (token.role == PhraseRole::To && token.is(Traits::HEDGE))
         };
         let trails = self.next().is_none();
         self.tokens()
@@ -89,7 +89,8 @@ impl Addition<'_> {
     /// A doubt, a reversal, or a rival to one of the statement's own values or poles.
     fn qualifies(&self, added: &Token) -> bool {
         let rivals = |own: &Token| {
-            (own.kind == added.kind && own.kind.is_value()) || own.pole ^ added.pole == 1
+            (own.kind == added.kind && own.kind.is_value())
+                || own.antonym_id ^ added.antonym_id == 1
         };
         // `changes` is as often a noun.
         let changes = added.is(Traits::CHANGE) && !added.is(Traits::INFLECTED);
@@ -112,7 +113,7 @@ impl Addition<'_> {
         let counted = self
             .tokens()
             .windows(2)
-            .any(|pair| pair[0].kind == Kind::Number && pair[1].kind == Kind::Character);
+            .any(|pair| pair[0].kind == TokenKind::Number && pair[1].kind == TokenKind::Character);
         (counted && self.tokens().len() == 2)
             || self.contacts().any(|(added, shared, gap)| {
                 let given_name = Some(shared) == self.next()
@@ -128,10 +129,12 @@ impl Addition<'_> {
                         .short_next()
                         .is_some_and(|token| token.is(Traits::INFLECTED))
                     && self.previous().is_none_or(|_| added.gap > Gap::Space);
-                let counts =
-                    matches!(added.kind, Kind::Number | Kind::Version | Kind::Ordinal) && !plural;
+                let counts = matches!(
+                    added.kind,
+                    TokenKind::Number | TokenKind::Version | TokenKind::Ordinal
+                ) && !plural;
                 let measures =
-                    shared.kind == Kind::Number && !is_harmless(added) && added.kind.is_name();
+                    shared.kind == TokenKind::Number && !is_harmless(added) && added.kind.is_name();
                 (gap == Gap::Hyphen && !added.is(Traits::DESCRIPTIVE))
                     || (gap == Gap::Space && (both_names || counts || measures))
             })
@@ -142,7 +145,7 @@ impl Addition<'_> {
         let Some(next) = self.next() else {
             return false;
         };
-        if self.shared_before == 0 && next.role == Role::And {
+        if self.shared_before == 0 && next.role == PhraseRole::And {
             return true;
         }
         if self.tokens().iter().all(is_harmless) || self.describes_the_subject(next) {
@@ -155,14 +158,14 @@ impl Addition<'_> {
             .previous()
             .into_iter()
             .chain(self.tokens())
-            .any(|token| token.role == Role::Of);
+            .any(|token| token.role == PhraseRole::Of);
         (self.tokens()[0].gap <= Gap::Space || owned) && self.is_in_subject(next)
     }
 
     /// `a dog` picks out no particular one that a modifier could change, and a full name only one.
     fn describes_the_subject(&self, next: &Token) -> bool {
         let long = self.overlap.long;
-        let unspecific = long[0].is(Traits::INDEFINITE) || long[0].kind == Kind::Number;
+        let unspecific = long[0].is(Traits::INDEFINITE) || long[0].kind == TokenKind::Number;
         let full_name = self.shared_before == 0
             && long[self.span.end..]
                 .iter()
@@ -180,12 +183,17 @@ impl Addition<'_> {
     /// statement is too particular to hold for two.
     fn places_the_subject(&self, next: &Token) -> bool {
         let leads = self.shared_before == 0;
-        let owns = self.tokens().iter().all(|token| token.role == Role::Of)
+        let owns = self
+            .tokens()
+            .iter()
+            .all(|token| token.role == PhraseRole::Of)
             && self.tokens()[0].gap == Gap::Sentence;
         let places = |token: &Token| {
-            token.is(Traits::ORIGIN) || token.kind == Kind::Name || token.kind == Kind::Character
+            token.is(Traits::ORIGIN)
+                || token.kind == TokenKind::Name
+                || token.kind == TokenKind::Character
         };
-        let modifies = next.gap <= Gap::Space && (leads || next.kind == Kind::Name);
+        let modifies = next.gap <= Gap::Space && (leads || next.kind == TokenKind::Name);
         let names = next.is(Traits::PERSONAL) || self.tokens().iter().all(places);
         (leads && owns)
             || (self.is_particular() && (modifies && names || leads && next.gap >= Gap::Colon))
@@ -210,7 +218,7 @@ impl Addition<'_> {
                 .tokens()
                 .last()
                 .is_some_and(|verb| verb.is(Traits::QUOTING));
-        let fronted = self.tokens()[0].role == Role::At && next.gap > Gap::Space;
+        let fronted = self.tokens()[0].role == PhraseRole::At && next.gap > Gap::Space;
         label || quotes || fronted
     }
 
@@ -238,7 +246,7 @@ impl Addition<'_> {
         };
         let verbal = Traits::VERBAL | Traits::PARTICIPLE | Traits::PAST;
         let is_noun = |token: &Token| {
-            matches!(token.kind, Kind::Word | Kind::Name)
+            matches!(token.kind, TokenKind::Word | TokenKind::Name)
                 && !token.is(verbal)
                 && !is_harmless(token)
         };
@@ -249,7 +257,7 @@ impl Addition<'_> {
             && added.gap == Gap::Space
             && is_noun(shared)
             && is_noun(added)
-            && added.kind == Kind::Word
+            && added.kind == TokenKind::Word
             && !added.is(Traits::ATTRIBUTE)
     }
 
@@ -260,13 +268,14 @@ impl Addition<'_> {
         else {
             return false;
         };
-        let governs = next.role == Role::To && next.gap == Gap::Phrase && own.role == Role::None;
+        let governs =
+            next.role == PhraseRole::To && next.gap == Gap::Phrase && own.role == PhraseRole::None;
         governs || (added.is(Traits::MODAL) && own.is(Traits::PREDICATE) && own.is(Traits::PAST))
     }
 
     /// One more Han character makes another word: 猫 is a cat, 熊猫 a panda.
     fn changes_the_last_word(&self) -> bool {
-        let is_han = |token: &Token| token.kind == Kind::Character && !is_harmless(token);
+        let is_han = |token: &Token| token.kind == TokenKind::Character && !is_harmless(token);
         let at_end = self.overlap.short.len() - self.shared_before <= 1;
         let bound = |(_, shared, gap): (_, &Token, _)| gap == Gap::Space && is_han(shared);
         at_end && matches!(self.tokens(), [added] if is_han(added)) && self.contacts().any(bound)
@@ -304,5 +313,5 @@ impl Addition<'_> {
 
 fn is_harmless(token: &Token) -> bool {
     token.is(Traits::LIGHT | Traits::GENERIC | Traits::DESCRIPTIVE | Traits::QUOTING)
-        || (token.kind == Kind::Character && token.weight == 1)
+        || (token.kind == TokenKind::Character && token.weight == 1)
 }

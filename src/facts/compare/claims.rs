@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use crate::facts::text::digest::mix;
 use crate::facts::text::sentence::Sentence;
-use crate::facts::text::token::{self, Gap, Kind, Role, Token, Traits};
+use crate::facts::text::token::{self, Gap, PhraseRole, Token, TokenKind, Traits};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Claim {
@@ -33,7 +33,7 @@ const FINITE: Traits = Traits::INFLECTED
     .or(Traits::ONCE)
     .or(Traits::ATTRIBUTE);
 
-struct Statement {
+struct Clause {
     tokens: Vec<Token>,
     /// Of all the tokens, whatever their order.
     sum: u64,
@@ -43,7 +43,7 @@ struct Statement {
 }
 
 pub fn of(sentence: &Sentence) -> Box<[Claim]> {
-    let statement = Statement::new(sentence);
+    let statement = Clause::new(sentence);
     let mut claims = Vec::new();
     if statement.tokens.len() >= 2 {
         claims.push(Claim {
@@ -79,8 +79,8 @@ fn happens_once(verb: &Token) -> bool {
     verb.is(Traits::ONCE) || (verb.is(Traits::MADE) && verb.is(Traits::PREDICATE))
 }
 
-impl Statement {
-    fn new(sentence: &Sentence) -> Statement {
+impl Clause {
+    fn new(sentence: &Sentence) -> Clause {
         let all = &sentence.tokens;
         let mut tokens = Vec::with_capacity(all.len());
         let mut changed = false;
@@ -88,7 +88,9 @@ impl Statement {
             // `was raised to 250` answers what `is 100` does.
             let changes = token.is(Traits::CHANGE)
                 && at > 0
-                && all.get(at + 1).is_some_and(|next| next.role == Role::To);
+                && all
+                    .get(at + 1)
+                    .is_some_and(|next| next.role == PhraseRole::To);
             changed |= changes;
             if !changes && !token.is(Traits::MODAL) {
                 tokens.push(*token);
@@ -98,7 +100,7 @@ impl Statement {
         // `is pinned` and `Preferred editor:` are states.
         let present = any(Traits::PREDICATE) && !sentence.past;
         let past = sentence.past || (any(Traits::PAST) && !present);
-        Statement {
+        Clause {
             sum: sum(&tokens),
             negated: sentence.negations % 2 == 1,
             event: past && !changed && !tokens.iter().any(happens_once),
@@ -119,12 +121,17 @@ impl Statement {
             .tokens
             .iter()
             .enumerate()
-            .filter(|(_, token)| token.pole != 0);
+            .filter(|(_, token)| token.antonym_id != 0);
         poles
             .filter(|&(at, _)| !self.names_the_subject(at))
             .map(|(at, token)| {
-                let axis = u64::from(token.pole & !1) | u64::from(self.negated);
-                self.claim(at..at + 1, Ask::WhichPole, axis, (token.pole & 1).into())
+                let axis = u64::from(token.antonym_id & !1) | u64::from(self.negated);
+                self.claim(
+                    at..at + 1,
+                    Ask::WhichPole,
+                    axis,
+                    (token.antonym_id & 1).into(),
+                )
             })
     }
 
@@ -142,12 +149,12 @@ impl Statement {
             .iter()
             .position(|token| token.is(Traits::MANY_VALUED) && !token.is(Traits::ONE_VALUED));
         let values = self.tokens.iter().enumerate().filter(move |&(at, token)| {
-            let listed = token.kind == Kind::Number && many.is_some_and(|verb| verb < at);
+            let listed = token.kind == TokenKind::Number && many.is_some_and(|verb| verb < at);
             token.kind.is_value() && !listed && !self.is_label(at)
         });
         values.map(|(at, token)| {
-            let kind = if token.kind == Kind::Version {
-                Kind::Number
+            let kind = if token.kind == TokenKind::Version {
+                TokenKind::Number
             } else {
                 token.kind
             };
@@ -172,19 +179,19 @@ impl Statement {
         }
         let attached = token.gap <= Gap::Space;
         match token.kind {
-            Kind::Number | Kind::Version => {
+            TokenKind::Number | TokenKind::Version => {
                 let in_subject = !stated && attached && at == 1 && after.len() > 1;
                 token.is(Traits::LABEL) || (attached && previous.is(Traits::LABEL)) || in_subject
             }
-            Kind::Ordinal => !stated,
+            TokenKind::Ordinal => !stated,
             // One can be in the office on Monday and on Friday.
-            Kind::Weekday => {
+            TokenKind::Weekday => {
                 token.gap < Gap::Verb
                     && !previous.is(Traits::ONE_VALUED | Traits::INFLECTED | Traits::PREDICATE)
                     && !(stated && attached)
             }
             // `Lunch with Bo at 12:30` is a line of a log.
-            Kind::Date | Kind::Time => {
+            TokenKind::Date | TokenKind::Time => {
                 let one_of_many = before.iter().any(|token| token.is(Traits::INDEFINITE));
                 one_of_many || !(stated || self.tokens.iter().any(|token| token.is(FINITE)))
             }
@@ -195,8 +202,9 @@ impl Statement {
     /// `is a Swedish company`
     fn origin(&self) -> Option<Claim> {
         let marks = [Traits::ORIGIN, Traits::PREDICATE, Traits::INDEFINITE];
-        let is_origin =
-            |token: &Token| token.kind == Kind::Name && marks.iter().all(|&mark| token.is(mark));
+        let is_origin = |token: &Token| {
+            token.kind == TokenKind::Name && marks.iter().all(|&mark| token.is(mark))
+        };
         let at = self.tokens.iter().position(is_origin)?;
         Some(self.claim(at..at + 1, Ask::WhereFrom, 0, self.tokens[at].key))
     }
@@ -206,13 +214,13 @@ impl Statement {
         let at = self
             .tokens
             .iter()
-            .position(|token| token.role == Role::Than)?;
+            .position(|token| token.role == PhraseRole::Than)?;
         let (preferred, other) = (self.tokens[..at].last()?, &self.tokens[at]);
         let rivals = preferred.key.wrapping_add(other.key);
         Some(self.claim(0..0, Ask::WhichFirst, rivals, preferred.key))
     }
 
-    fn name(&self, span: Range<usize>, role: Role) -> Option<Claim> {
+    fn name(&self, span: Range<usize>, role: PhraseRole) -> Option<Claim> {
         let name = &self.tokens[span.clone()];
         let short = token::length(name) <= LONGEST_NAME;
         let one_phrase = name.iter().skip(1).all(|token| token.gap <= Gap::Space);
@@ -235,21 +243,21 @@ impl Statement {
             // `Created: a.md` and `Source: b.md` head lists.
             let listing = first.gap == Gap::Colon
                 && (verb.is(Traits::REPORTING | Traits::PAST | Traits::HEDGE)
-                    || (first.kind == Kind::Literal && !has(Traits::ATTRIBUTE)));
-            let placed = first.role == Role::None || (first.role == Role::At && named);
+                    || (first.kind == TokenKind::Literal && !has(Traits::ATTRIBUTE)));
+            let placed = first.role == PhraseRole::None || (first.role == PhraseRole::At && named);
             let attribute = has(Traits::ATTRIBUTE)
-                && first.pole == 0
+                && first.antonym_id == 0
                 && (first.gap == Gap::Colon || !first.is(Traits::PAST));
             placed && !a_kind_of && !listing && (named || attribute)
         } else {
             // `is a town in Wales`
             let located = verb.is(Traits::PREDICATE)
                 && verb.is(Traits::INDEFINITE)
-                && first.role == Role::At
+                && first.role == PhraseRole::At
                 && !first.is(Traits::UPON);
-            let one_of_many =
-                verb.is(Traits::MANY_VALUED) && (first.is(Traits::UPON) || first.role != Role::At);
-            (named || first.kind == Kind::Character)
+            let one_of_many = verb.is(Traits::MANY_VALUED)
+                && (first.is(Traits::UPON) || first.role != PhraseRole::At);
+            (named || first.kind == TokenKind::Character)
                 && head.len() > 1
                 && (verb.is(Traits::ONE_VALUED) || happens_once(verb) || located)
                 && !one_of_many
@@ -260,7 +268,7 @@ impl Statement {
 
     /// `Saffi leads the data team`, `Calla is the owner of search`
     fn leading_name(&self) -> Option<Claim> {
-        let in_name = |token: &&Token| token.kind == Kind::Name || token.is(Traits::CAPITAL);
+        let in_name = |token: &&Token| token.kind == TokenKind::Name || token.is(Traits::CAPITAL);
         let end = self.tokens.iter().take_while(in_name).count();
         let [verb, _, ..] = &self.tokens[end..] else {
             return None;
@@ -268,6 +276,7 @@ impl Statement {
         let the_one = [Traits::PREDICATE, Traits::DETERMINED, Traits::ATTRIBUTE];
         let holds = (verb.is(Traits::ONE_HOLDER) && verb.gap == Gap::Space)
             || (verb.gap == Gap::Verb && the_one.iter().all(|&traits| verb.is(traits)));
-        self.name(0..end, Role::None).filter(|_| end > 0 && holds)
+        self.name(0..end, PhraseRole::None)
+            .filter(|_| end > 0 && holds)
     }
 }

@@ -3,7 +3,7 @@
 
 use jiff::Timestamp;
 
-use crate::facts::text::token::{Kind, Token};
+use crate::facts::text::token::{Token, TokenKind};
 use crate::facts::{Fact, Relation, compare};
 use crate::markdown::date::{self, DateValue};
 
@@ -20,7 +20,7 @@ const SWITCHES: [(&str, [&str; 3]); 2] = [
 
 /// One statement's answer to a question. The order of the fields is that of the search.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Reply {
+struct ClaimAnswer {
     question: u64,
     heading: u64,
     index: usize,
@@ -28,23 +28,23 @@ struct Reply {
 }
 
 /// Each statement with the latest before it that answer one of its questions otherwise.
-pub fn rivals(facts: &[&Fact]) -> Vec<(usize, usize)> {
+pub fn conflict_candidates(facts: &[&Fact]) -> Vec<(usize, usize)> {
     let replies = facts.iter().enumerate().flat_map(|(index, fact)| {
-        fact.claims.iter().map(move |claim| Reply {
+        fact.claims.iter().map(move |claim| ClaimAnswer {
             question: claim.question,
             heading: fact.heading,
             index,
             answer: claim.answer,
         })
     });
-    let mut replies: Vec<Reply> = replies.collect();
+    let mut replies: Vec<ClaimAnswer> = replies.collect();
     replies.sort_unstable();
-    let answer = |reply: &Reply| (reply.answer, reply.index);
+    let answer = |reply: &ClaimAnswer| (reply.answer, reply.index);
     let mut pairs = Vec::new();
     let crowds = replies.chunk_by(|a, b| a.question == b.question);
     for crowd in crowds.filter(|crowd| crowd.len() > 1) {
         // However many others are asked the same, those about one subject meet each other.
-        let subjects: Vec<&[Reply]> = crowd.chunk_by(|a, b| a.heading == b.heading).collect();
+        let subjects: Vec<&[ClaimAnswer]> = crowd.chunk_by(|a, b| a.heading == b.heading).collect();
         for subject in &subjects {
             pairs.extend(differing(&subject.iter().map(answer).collect::<Vec<_>>()));
         }
@@ -116,10 +116,12 @@ impl Fact {
             && match type_of(first) {
                 None => !a.is_part_of(&b) && !b.is_part_of(&a),
                 // What follows a figure is a remark on it, or else a unit that nobody knows.
-                Some(Kind::Number) => first.key != second.key && a.weight() == b.weight(),
-                Some(Kind::Date) if is_vaguer(&a, one, other) || is_vaguer(&b, other, one) => false,
+                Some(TokenKind::Number) => first.key != second.key && a.weight() == b.weight(),
+                Some(TokenKind::Date) if is_vaguer(&a, one, other) || is_vaguer(&b, other, one) => {
+                    false
+                }
                 // A time that is followed by more may be in another time zone.
-                Some(Kind::Time) if a.weight() + b.weight() > 2 => false,
+                Some(TokenKind::Time) if a.weight() + b.weight() > 2 => false,
                 Some(_) => first.key != second.key,
             }
     }
@@ -139,7 +141,11 @@ fn as_switch(value: &str) -> &str {
 
 /// Whether `fact`, whose text is `text`, names the day in `exact` without its year or its number.
 fn is_vaguer(fact: &Fact, text: &str, exact: &str) -> bool {
-    let dates = || fact.tokens.iter().filter(|token| token.kind == Kind::Date);
+    let dates = || {
+        fact.tokens
+            .iter()
+            .filter(|token| token.kind == TokenKind::Date)
+    };
     if dates().next().is_none() || date::find(text).is_some() {
         return false;
     }

@@ -1,7 +1,7 @@
 //! The two degrees of likeness short of equal wording. Each is a test of how much two statements
 //! share, which the index can prune by, and then a test of how the shared words are used.
 
-use super::overlap::{self, Overlap, Side, Tally};
+use super::overlap::{self, Overlap, OverlapSide, Tally};
 use super::{additions, roles};
 use crate::facts::Fact;
 
@@ -57,13 +57,14 @@ impl Likeness {
         }
     }
 
-    pub fn shares_enough(self, a: Side, b: Side) -> bool {
+    pub fn shares_enough(self, a: OverlapSide, b: OverlapSide) -> bool {
         let apart = match self {
             Likeness::Near => a.unshared.count > 0 && b.unshared.count > 0,
             Likeness::Similar => a.unshared.marks & b.unshared.marks != 0,
         };
-        let fits =
-            |own: Side, other: Side| own.unshared.fits(self.allowance(own.whole, other.whole));
+        let fits = |own: OverlapSide, other: OverlapSide| {
+            own.unshared.fits(self.allowance(own.whole, other.whole))
+        };
         !apart && fits(a, b) && fits(b, a)
     }
 
@@ -91,7 +92,9 @@ impl Likeness {
             return false;
         }
         let (ours, theirs) = (overlap::elements(&a.tokens), overlap::elements(&b.tokens));
-        self.shares_enough(Side::new(&ours, &theirs), Side::new(&theirs, &ours))
-            && self.uses_words_alike(a, b)
+        self.shares_enough(
+            OverlapSide::new(&ours, &theirs),
+            OverlapSide::new(&theirs, &ours),
+        ) && self.uses_words_alike(a, b)
     }
 }

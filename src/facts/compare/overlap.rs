@@ -1,6 +1,6 @@
 //! Which tokens two statements share, and what each has left over.
 
-use crate::facts::text::token::{Gap, Kind, Token, Traits};
+use crate::facts::text::token::{Gap, Token, TokenKind, Traits};
 
 /// The tokens of two statements, matched one to one.
 pub struct Overlap<'a> {
@@ -66,11 +66,11 @@ pub fn elements(tokens: &[Token]) -> Vec<Element> {
         let subject = at == 0
             && (token.kind.is_name() || token.is(Traits::CAPITAL))
             && tokens.get(1).is_some_and(|next| next.gap != Gap::Colon);
-        let is_symbol = token.kind == Kind::Literal && token.weight <= 2;
+        let is_symbol = token.kind == TokenKind::Literal && token.weight <= 2;
         let marks = [
             (token.kind.is_value(), VALUE),
             (token.kind.is_name() && !is_symbol, NAME),
-            (token.pole != 0 || token.is(Traits::SCOPE), CONTRAST),
+            (token.antonym_id != 0 || token.is(Traits::SCOPE), CONTRAST),
             (subject, SUBJECT),
         ];
         Element {
@@ -116,19 +116,20 @@ impl Tally {
 
 /// One statement's side of a comparison: all it has, and the part that the other lacks.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Debug)]
-pub struct Side {
+pub struct OverlapSide {
     pub whole: Tally,
     pub unshared: Tally,
 }
 
-impl Side {
-    pub fn new(own: &[Element], other: &[Element]) -> Side {
-        own.iter().fold(Side::default(), |mut side, element| {
-            side.whole = side.whole.plus(element.weight, 0);
-            if other.iter().all(|theirs| theirs.key != element.key) {
-                side.unshared = side.unshared.plus(element.weight, element.marks);
-            }
-            side
-        })
+impl OverlapSide {
+    pub fn new(own: &[Element], other: &[Element]) -> OverlapSide {
+        own.iter()
+            .fold(OverlapSide::default(), |mut side, element| {
+                side.whole = side.whole.plus(element.weight, 0);
+                if other.iter().all(|theirs| theirs.key != element.key) {
+                    side.unshared = side.unshared.plus(element.weight, element.marks);
+                }
+                side
+            })
     }
 }

@@ -1,21 +1,21 @@
 //! Whether the words that two statements share play the same parts in both.
 
 use super::overlap::Overlap;
-use crate::facts::text::token::{Gap, Role, Token, Traits};
+use crate::facts::text::token::{Gap, PhraseRole, Token, Traits};
 
 /// Roles that cannot stand in for each other: `to staging` is not `from staging`.
-const EXCLUSIVE: [&[Role]; 4] = [
+const EXCLUSIVE: [&[PhraseRole]; 4] = [
     &[
-        Role::To,
-        Role::From,
-        Role::For,
-        Role::By,
-        Role::With,
-        Role::Than,
+        PhraseRole::To,
+        PhraseRole::From,
+        PhraseRole::For,
+        PhraseRole::By,
+        PhraseRole::With,
+        PhraseRole::Than,
     ],
-    &[Role::At, Role::From],
-    &[Role::And, Role::Or],
-    &[Role::Subject, Role::Object, Role::From],
+    &[PhraseRole::At, PhraseRole::From],
+    &[PhraseRole::And, PhraseRole::Or],
+    &[PhraseRole::Subject, PhraseRole::Object, PhraseRole::From],
 ];
 
 /// From this many tokens on, a statement has room for several things and their modifiers.
@@ -40,13 +40,13 @@ pub fn keep_their_places(overlap: &Overlap) -> bool {
 /// Whether `x` and `y`, which stand in opposite order in the two statements, swapped parts.
 fn traded(x: [&Token; 2], y: [&Token; 2], around_pivot: bool) -> bool {
     let (x, y) = (x.map(|token| token.role), y.map(|token| token.role));
-    let listed = |role| matches!(role, Role::And | Role::Or);
+    let listed = |role| matches!(role, PhraseRole::And | PhraseRole::Or);
     if x[0] != x[1] && x == [y[1], y[0]] && !listed(x[0]) && !listed(x[1]) {
         return true;
     }
-    let passive = |own: [Role; 2]| (own[0] == Role::By) != (own[1] == Role::By);
+    let passive = |own: [PhraseRole; 2]| (own[0] == PhraseRole::By) != (own[1] == PhraseRole::By);
     // A phrase that moves together with its preposition keeps its part.
-    let marked = |role| role != Role::None && !listed(role);
+    let marked = |role| role != PhraseRole::None && !listed(role);
     around_pivot
         && !(passive(x)
             || passive(y)
@@ -73,7 +73,7 @@ fn is_reshuffled(overlap: &Overlap) -> bool {
 
 fn agree(a: &Token, b: &Token) -> bool {
     let opens_phrase = a.gap > Gap::Space || b.gap > Gap::Space;
-    let excludes = |roles: &&[Role]| roles.contains(&a.role) && roles.contains(&b.role);
+    let excludes = |roles: &&[PhraseRole]| roles.contains(&a.role) && roles.contains(&b.role);
     let other_role = a.role != b.role && opens_phrase && EXCLUSIVE.iter().any(excludes);
     let other_name = a.spelling != b.spelling && a.spelling != 0 && b.spelling != 0;
     !other_role
@@ -81,7 +81,7 @@ fn agree(a: &Token, b: &Token) -> bool {
         && !other_tense(a, b)
         && !other_tense(b, a)
         && a.is(Traits::NEGATED) == b.is(Traits::NEGATED)
-        && a.pole == b.pole
+        && a.antonym_id == b.antonym_id
 }
 
 /// A task against its completion (`Renew`, `Renewed`), or a state against a former one.
@@ -98,8 +98,9 @@ fn other_tense(past: &Token, present: &Token) -> bool {
 /// `A calls B` against `A is called by B`.
 fn turns_passive_in_place(overlap: &Overlap) -> bool {
     let in_order = overlap.pairs.is_sorted_by_key(|pair| pair.1);
-    let turns =
-        |a: &Token, b: &Token| a.role == Role::By && a.gap > Gap::Space && b.role != Role::By;
+    let turns = |a: &Token, b: &Token| {
+        a.role == PhraseRole::By && a.gap > Gap::Space && b.role != PhraseRole::By
+    };
     in_order && overlap.shared().any(|(a, b)| turns(a, b) || turns(b, a))
 }
 
@@ -121,7 +122,7 @@ fn modifies_another_word(overlap: &Overlap) -> bool {
         }
         let mirrored = j > 0 && origin(j - 1) == Some(i + 1) && bound(overlap.long, j - 1);
         let rebound = bound(overlap.long, j) && origin(j + 1).is_some_and(|next| next != i + 1);
-        let selects = token.is(Traits::SCOPE) || token.pole != 0 || token.kind.is_value();
+        let selects = token.is(Traits::SCOPE) || token.antonym_id != 0 || token.kind.is_value();
         mirrored || (rebound && (selects || overlap.short.len() >= LONG))
     })
 }

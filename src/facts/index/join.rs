@@ -5,9 +5,9 @@
 
 use super::Linker;
 use super::clusters::span;
-use super::ranking::{Cursor, Ranked, rank};
+use super::ranking::{BucketEntry, Ranked, rank};
 use crate::facts::compare::likeness::Likeness;
-use crate::facts::compare::overlap::{Side, Tally, VALUE};
+use crate::facts::compare::overlap::{OverlapSide, Tally, VALUE};
 
 /// A bucket is searched pair by pair if that takes at most this many tries a statement.
 /// Tests split early, so that small inputs reach every branch.
@@ -18,7 +18,7 @@ const SMALL: usize = if cfg!(test) { 3 } else { 96 };
 const PATIENCE: usize = 500_000;
 const NEIGHBOURS: usize = 6;
 
-struct Search<'a, 'b> {
+struct PairSearch<'a, 'b> {
     linker: &'a mut Linker<'b>,
     twins: &'a [&'a [u32]],
     likeness: Likeness,
@@ -31,11 +31,11 @@ struct Search<'a, 'b> {
 pub fn connect(linker: &mut Linker, twins: &[&[u32]], likeness: Likeness) {
     let (tokens, mut cursors) = rank(twins.iter().map(|ids| linker.fact(ids[0])), likeness);
     let polarity =
-        |cursor: &Cursor| likeness.polarity(linker.fact(twins[cursor.statement as usize][0]));
+        |cursor: &BucketEntry| likeness.polarity(linker.fact(twins[cursor.statement as usize][0]));
     cursors.sort_by_cached_key(polarity);
     let polarities = cursors.chunk_by(|a, b| polarity(a) == polarity(b));
-    let mut buckets: Vec<Vec<Cursor>> = polarities.map(<[Cursor]>::to_vec).collect();
-    let mut search = Search {
+    let mut buckets: Vec<Vec<BucketEntry>> = polarities.map(<[BucketEntry]>::to_vec).collect();
+    let mut search = PairSearch {
         linker,
         twins,
         likeness,
@@ -47,17 +47,17 @@ pub fn connect(linker: &mut Linker, twins: &[&[u32]], likeness: Likeness) {
     }
 }
 
-impl Search<'_, '_> {
-    fn ahead(&self, cursor: &Cursor) -> &[Ranked] {
+impl PairSearch<'_, '_> {
+    fn ahead(&self, cursor: &BucketEntry) -> &[Ranked] {
         &self.tokens[cursor.next as usize..cursor.end as usize]
     }
 
-    fn allowance(&self, side: &Side) -> Tally {
+    fn allowance(&self, side: &OverlapSide) -> Tally {
         self.likeness.allowance(side.whole, self.least)
     }
 
     /// Counts `token` as one that the other statement lacks; false if that is too many.
-    fn pass(&self, side: &mut Side, token: &Ranked) -> bool {
+    fn pass(&self, side: &mut OverlapSide, token: &Ranked) -> bool {
         side.unshared = side.unshared.plus(token.weight, token.marks);
         side.unshared.fits(self.allowance(side))
     }
@@ -70,7 +70,7 @@ impl Search<'_, '_> {
             || (self.likeness.uses_words_alike(a, b) && self.linker.link_any(ours, theirs))
     }
 
-    fn bucket(&mut self, mut bucket: Vec<Cursor>, buckets: &mut Vec<Vec<Cursor>>) {
+    fn bucket(&mut self, mut bucket: Vec<BucketEntry>, buckets: &mut Vec<Vec<BucketEntry>>) {
         let wholes = || bucket.iter().map(|cursor| cursor.side.whole);
         self.least.count = wholes().map(|whole| whole.count).min().unwrap_or(0);
         self.least.weight = wholes().map(|whole| whole.weight).min().unwrap_or(0);
@@ -82,7 +82,7 @@ impl Search<'_, '_> {
         }
         // Near-copies of one statement connect here, which spares the search below.
         self.try_pairs(&bucket, 1);
-        let first = |cursor: &Cursor| self.twins[cursor.statement as usize][0];
+        let first = |cursor: &BucketEntry| self.twins[cursor.statement as usize][0];
         let connected = &mut self.linker.connected;
         if !bucket
             .iter()
@@ -94,7 +94,7 @@ impl Search<'_, '_> {
     }
 
     /// Tries each of the first `count` statements with all after it.
-    fn try_pairs(&mut self, bucket: &[Cursor], count: usize) {
+    fn try_pairs(&mut self, bucket: &[BucketEntry], count: usize) {
         let sketches: Vec<Sketch> = bucket.iter().map(|cursor| self.sketch(cursor)).collect();
         for (nth, (a, ours)) in bucket.iter().zip(&sketches).enumerate().take(count) {
             for (b, theirs) in bucket.iter().zip(&sketches).skip(nth + 1) {
@@ -105,7 +105,7 @@ impl Search<'_, '_> {
         }
     }
 
-    fn sketch(&self, cursor: &Cursor) -> Sketch {
+    fn sketch(&self, cursor: &BucketEntry) -> Sketch {
         let (allowed, used) = (self.allowance(&cursor.side), cursor.side.unshared);
         let by_weight =
             allowed.weight.saturating_sub(used.weight) / u16::from(cursor.rest.lightest.max(1));
@@ -117,7 +117,7 @@ impl Search<'_, '_> {
     }
 
     /// Whether two statements share enough, if what they passed over is indeed unshared.
-    fn share_enough(&self, a: &Cursor, b: &Cursor) -> bool {
+    fn share_enough(&self, a: &BucketEntry, b: &BucketEntry) -> bool {
         let (mut ours, mut theirs) = (self.ahead(a), self.ahead(b));
         let (mut a, mut b) = (a.side, b.side);
         while a.unshared.marks & b.unshared.marks == 0 {
@@ -143,7 +143,7 @@ impl Search<'_, '_> {
     }
 
     /// Links the statements that need share nothing beyond this bucket's tokens.
-    fn link_finished(&mut self, bucket: &[Cursor]) {
+    fn link_finished(&mut self, bucket: &[BucketEntry]) {
         let nearly = bucket
             .iter()
             .filter(|cursor| cursor.end - cursor.next <= self.sketch(cursor).spare);
@@ -155,7 +155,7 @@ impl Search<'_, '_> {
                 .all(|token| self.pass(&mut side, token));
             affordable.then_some((side, cursor.statement))
         });
-        let mut finished: Vec<(Side, u32)> = finished.collect();
+        let mut finished: Vec<(OverlapSide, u32)> = finished.collect();
         finished.sort_unstable();
         let likeness = self.likeness;
         let mut patience = PATIENCE + finished.len() * NEIGHBOURS;
@@ -180,7 +180,7 @@ impl Search<'_, '_> {
     }
 
     /// Makes a bucket for each token that can be the next shared one.
-    fn split(&self, bucket: &[Cursor], buckets: &mut Vec<Vec<Cursor>>) {
+    fn split(&self, bucket: &[BucketEntry], buckets: &mut Vec<Vec<BucketEntry>>) {
         let mut moves = Vec::with_capacity(bucket.len() * 3);
         for mut cursor in bucket.iter().copied() {
             for token in self.ahead(&cursor) {

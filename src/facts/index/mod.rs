@@ -20,7 +20,7 @@ pub fn groups(
     exempt: &(dyn Fn(usize, usize) -> bool + Sync),
 ) -> Vec<Group> {
     let facts: &[&Fact] = &facts.iter().map(Borrow::borrow).collect::<Vec<_>>();
-    let arenas = arenas(facts);
+    let partitions = partitions(facts);
     let mut linker = Linker {
         facts,
         exempt,
@@ -33,7 +33,7 @@ pub fn groups(
         Relation::Conflict,
         Relation::Similar,
     ] {
-        for arena in &arenas {
+        for arena in &partitions {
             match relation {
                 Relation::Conflict => linker.conflicts(arena),
                 Relation::Similar => linker.alike(arena, Likeness::Similar),
@@ -51,7 +51,7 @@ pub fn groups(
 
 /// Sets of facts in which any two may relate: all that have their own subject, and all under
 /// each heading that is the subject of one.
-fn arenas(facts: &[&Fact]) -> Vec<Vec<u32>> {
+fn partitions(facts: &[&Fact]) -> Vec<Vec<u32>> {
     let fact = |id: &u32| &facts[*id as usize];
     let mut ids: Vec<u32> = (0..).take(facts.len()).collect();
     ids.retain(|id| fact(id).wording.is_some());

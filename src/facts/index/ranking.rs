@@ -2,7 +2,7 @@
 
 use crate::facts::Fact;
 use crate::facts::compare::likeness::Likeness;
-use crate::facts::compare::overlap::{self, Side};
+use crate::facts::compare::overlap::{self, OverlapSide};
 use crate::facts::text::digest::Map;
 
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ impl Rest {
 
 /// A statement in a bucket.
 #[derive(Clone, Copy)]
-pub struct Cursor {
+pub struct BucketEntry {
     pub statement: u32,
     /// Its tokens not yet shared or passed over are `tokens[next..end]`.
     pub next: u32,
@@ -38,21 +38,21 @@ pub struct Cursor {
     /// The rank of the token that it passed over last.
     pub passed: Option<u32>,
     pub rest: Rest,
-    pub side: Side,
+    pub side: OverlapSide,
 }
 
 /// All tokens, rarest first within each statement, and a cursor at the start of each.
 pub fn rank<'a>(
     facts: impl Iterator<Item = &'a Fact>,
     likeness: Likeness,
-) -> (Vec<Ranked>, Vec<Cursor>) {
+) -> (Vec<Ranked>, Vec<BucketEntry>) {
     let mut ids: Map<u32> = Map::default();
     let mut counts: Vec<(u32, u32)> = Vec::new();
     let mut tokens = Vec::new();
     let mut cursors = Vec::new();
     for (fact, statement) in facts.zip(0..) {
         let next = tokens.len() as u32;
-        let mut side = Side::default();
+        let mut side = OverlapSide::default();
         for element in overlap::elements(&fact.tokens) {
             let id = *ids.entry(element.key).or_insert_with(|| {
                 counts.push((0, counts.len() as u32));
@@ -69,7 +69,7 @@ pub fn rank<'a>(
             });
         }
         let end = tokens.len() as u32;
-        cursors.push(Cursor {
+        cursors.push(BucketEntry {
             statement,
             next,
             end,

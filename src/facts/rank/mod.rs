@@ -11,7 +11,7 @@ use super::text::stem::Language;
 use super::text::words;
 pub use query::Query;
 use query::TermId;
-use reading::Unit;
+use reading::SearchUnit;
 
 /// How soon repeats of a term stop counting, and how much a long text is marked down.
 const SATURATION: f64 = 0.9;
@@ -19,7 +19,7 @@ const LENGTH_WEIGHT: f64 = 0.4;
 
 /// Which of a query's terms one text has.
 #[derive(Default)]
-pub struct Tally {
+pub struct TermCounts {
     /// Sorted, each as often as the text has it.
     terms: Vec<TermId>,
     length: usize,
@@ -29,19 +29,19 @@ pub struct Tally {
 
 impl Query {
     /// The text's `day` counts as words of it.
-    pub fn tally(&self, text: &str, day: Option<Date>) -> Tally {
+    pub fn tally(&self, text: &str, day: Option<Date>) -> TermCounts {
         let text = words::normalise(text);
         let words = words::split(&text);
         let latin = Languages::detect(&words).latin;
-        let mut tally = Tally::default();
+        let mut tally = TermCounts::default();
         let mut previous = None;
         reading::each_unit(&words, latin, |unit| {
             let start = tally.terms.len();
             match unit {
-                Unit::Word(word, language) => {
+                SearchUnit::Word(word, language) => {
                     previous = self.tally_word(word, language, previous, &mut tally);
                 }
-                Unit::Run(run) => {
+                SearchUnit::Run(run) => {
                     tally.length += run.chars().count();
                     self.count(reading::grams(run).map(reading::gram_key), &mut tally);
                 }
@@ -61,7 +61,7 @@ impl Query {
         word: &str,
         language: Language,
         previous: Option<TermId>,
-        tally: &mut Tally,
+        tally: &mut TermCounts,
     ) -> Option<TermId> {
         tally.length += 1;
         let term = reading::word_keys(word, language).find_map(|key| self.term(key));
@@ -74,23 +74,23 @@ impl Query {
         term.or(previous.filter(|_| reading::is_stop_word(word, language)))
     }
 
-    fn count(&self, keys: impl IntoIterator<Item = u64>, tally: &mut Tally) {
+    fn count(&self, keys: impl IntoIterator<Item = u64>, tally: &mut TermCounts) {
         let terms = keys.into_iter().filter_map(|key| self.term(key));
         tally.terms.extend(terms);
     }
 
     /// Each text's score; zero for one that is not about the query.
-    pub fn scores(&self, tallies: &[Tally]) -> Vec<f64> {
+    pub fn scores(&self, tallies: &[TermCounts]) -> Vec<f64> {
         let texts = tallies.len() as f64;
         let mut holders = vec![0.0; self.weights.len()];
-        for (term, _) in tallies.iter().flat_map(Tally::counts) {
+        for (term, _) in tallies.iter().flat_map(TermCounts::counts) {
             holders[term] += 1.0;
         }
         let rarity =
             |term: TermId| (1.0 + (texts - holders[term] + 0.5) / (holders[term] + 0.5)).ln();
         let words: usize = tallies.iter().map(|tally| tally.length).sum();
         let usual_length = words.max(1) as f64 / texts;
-        let score = |tally: &Tally| {
+        let score = |tally: &TermCounts| {
             let length = tally.length as f64 / usual_length;
             let damping = SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * length);
             let of_term = |(term, count): (TermId, f64)| {
@@ -105,7 +105,7 @@ impl Query {
     }
 }
 
-impl Tally {
+impl TermCounts {
     fn counts(&self) -> impl Iterator<Item = (TermId, f64)> {
         let runs = self.terms.chunk_by(|a, b| a == b);
         runs.map(|run| (run[0], run.len() as f64))

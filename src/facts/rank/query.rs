@@ -1,6 +1,6 @@
 //! What a query looks for: its terms, what each counts for, and which of them find a text.
 
-use super::reading::{self, Unit};
+use super::reading::{self, SearchUnit};
 use crate::facts::text::digest::{self, Map};
 use crate::facts::text::language::Languages;
 use crate::facts::text::stem::{self, Language};
@@ -51,14 +51,15 @@ impl Query {
         let mut previous = None;
         let latin = Languages::detect(&words).latin;
         reading::each_unit(&words, latin, |unit| match unit {
-            Unit::Word(word, language) if !literally && reading::is_stop_word(word, language) => {}
-            Unit::Word(word, language) => {
+            SearchUnit::Word(word, language)
+                if !literally && reading::is_stop_word(word, language) => {}
+            SearchUnit::Word(word, language) => {
                 let term = query.add_word(word, language);
                 if let Some(previous) = previous.replace(term) {
                     query.add([pair_key((previous, term))], PAIR, false);
                 }
             }
-            Unit::Run(run) => query.add_run(run, literally),
+            SearchUnit::Run(run) => query.add_run(run, literally),
         });
         query
     }

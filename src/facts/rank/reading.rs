@@ -9,50 +9,50 @@ use unicode_normalization::char::is_combining_mark;
 use crate::facts::text::digest::{self, Map};
 use crate::facts::text::lexicon::Lexicon;
 use crate::facts::text::stem::{self, Language};
-use crate::facts::text::words::{self, Shape, Word};
+use crate::facts::text::words::{self, Word, WordKind};
 
 const PIECE: usize = 4;
 const LONGEST_WORD: usize = 64;
 
 /// Folded, as [`words::fold`] does it, and without the accents of Latin letters.
 #[derive(Clone, Copy)]
-pub enum Unit<'a> {
+pub enum SearchUnit<'a> {
     Word(&'a str, Language),
     /// Chinese, Japanese or Korean, where spaces do not say where a word ends.
     Run(&'a str),
 }
 
 /// A path or identifier counts whole and in its parts.
-pub fn each_unit(words: &[Word], latin: Language, mut visit: impl FnMut(Unit)) {
+pub fn each_unit(words: &[Word], latin: Language, mut visit: impl FnMut(SearchUnit)) {
     let mut folded = String::new();
     for word in words {
-        if matches!(word.shape, Shape::Pause | Shape::Symbol) {
+        if matches!(word.shape, WordKind::Pause | WordKind::Symbol) {
             continue;
         }
         fold(word.text, &mut folded);
-        if matches!(word.shape, Shape::Unspaced | Shape::Katakana) {
-            visit(Unit::Run(&folded));
+        if matches!(word.shape, WordKind::Unspaced | WordKind::Katakana) {
+            visit(SearchUnit::Run(&folded));
             continue;
         }
         // Korean joins its particles to any word, a Latin one too.
         if let Some(start) = folded.find(is_hangul) {
             let (word, run) = folded.split_at(start);
             if !word.is_empty() {
-                visit(Unit::Word(word, latin));
+                visit(SearchUnit::Word(word, latin));
             }
-            visit(Unit::Run(run));
+            visit(SearchUnit::Run(run));
             continue;
         }
         let is_russian = folded.starts_with(words::is_cyrillic);
         let language = if is_russian { Language::Russian } else { latin };
-        visit(Unit::Word(&folded, language));
+        visit(SearchUnit::Word(&folded, language));
         let is_joint = |c: char| !c.is_alphanumeric();
-        if word.shape != Shape::Letters
+        if word.shape != WordKind::Letters
             && folded.contains(is_joint)
             && folded.contains(char::is_alphabetic)
         {
             let parts = folded.split(is_joint).filter(|part| !part.is_empty());
-            parts.for_each(|part| visit(Unit::Word(part, language)));
+            parts.for_each(|part| visit(SearchUnit::Word(part, language)));
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::lexicon::Lexicon;
 use super::stem::{self, Language};
 use super::token::Traits;
-use super::words::{Shape, Word};
+use super::words::{Word, WordKind};
 
 /// In words.
 const LONGEST_KEY: usize = 4;
@@ -28,10 +28,10 @@ pub fn is_short(words: &[Word], text: &str) -> bool {
     match split(words, &["-", "–", "—"]).or(bold) {
         Some((key, value)) if length(key) <= 2 && !value.is_empty() => {
             let valued =
-                value.iter().any(|word| word.shape == Shape::Literal) || length(value) == 1;
+                value.iter().any(|word| word.shape == WordKind::Literal) || length(value) == 1;
             valued && length(value) <= LONGEST_LOOSE_VALUE
         }
-        _ => matches!(words, [word] if word.shape == Shape::Literal),
+        _ => matches!(words, [word] if word.shape == WordKind::Literal),
     }
 }
 
@@ -49,7 +49,7 @@ fn introduces(key: &[Word]) -> bool {
         return false;
     };
     let folded = word.text.to_lowercase();
-    let language = if word.shape == Shape::Unspaced {
+    let language = if word.shape == WordKind::Unspaced {
         Language::Chinese
     } else {
         Language::English
@@ -64,8 +64,8 @@ fn introduces(key: &[Word]) -> bool {
 /// In words: two Han characters make one.
 fn length(words: &[Word]) -> usize {
     let size = |word: &Word| match word.shape {
-        Shape::Pause | Shape::Symbol | Shape::Target => 0,
-        Shape::Unspaced => word.text.chars().count().div_ceil(2),
+        WordKind::Pause | WordKind::Symbol | WordKind::Target => 0,
+        WordKind::Unspaced => word.text.chars().count().div_ceil(2),
         _ => 1,
     };
     words.iter().map(size).sum()

@@ -1,9 +1,9 @@
 //! Makes a token of one content word, from its spelling, its ending and the word lists.
 
-use super::lexicon::{Entry, Lexicon};
+use super::lexicon::{Lexicon, WordInfo};
 use super::stem::{self, Language};
-use super::token::{Kind, Token, Traits};
-use super::words::{self, Shape, Word};
+use super::token::{Token, TokenKind, Traits};
+use super::words::{self, Word, WordKind};
 use super::{digest, wording};
 
 /// Where a word stands, as far as that changes how it reads.
@@ -20,7 +20,7 @@ pub struct Setting<'a> {
 
 impl Setting<'_> {
     /// None for a mere inflection. `entry` is what the lists say of this very spelling.
-    pub fn token(&self, word: &Word, entry: Entry, language: Language) -> Option<Token> {
+    pub fn token(&self, word: &Word, entry: WordInfo, language: Language) -> Option<Token> {
         let mut token = self.bare_token(word, entry, language)?;
         let mut by_stem = Lexicon::of(language).stemmed(token.key);
         // `internally` picks nothing out, as `internal` does.
@@ -28,45 +28,55 @@ impl Setting<'_> {
             by_stem.traits = by_stem.traits.without(Traits::SCOPE);
         }
         token.traits = token.traits | entry.traits | by_stem.traits;
-        token.pole = if entry.pole == 0 {
-            by_stem.pole
+        token.antonym_id = if entry.antonym_id == 0 {
+            by_stem.antonym_id
         } else {
-            entry.pole
+            entry.antonym_id
         };
         if token.is(Traits::LIGHT) {
-            (token.kind, token.weight, token.spelling) = (Kind::Word, 1, 0);
+            (token.kind, token.weight, token.spelling) = (TokenKind::Word, 1, 0);
         }
         Some(token)
     }
 
-    fn bare_token(&self, word: &Word, entry: Entry, language: Language) -> Option<Token> {
+    fn bare_token(&self, word: &Word, entry: WordInfo, language: Language) -> Option<Token> {
         let mut token = match word.shape {
-            Shape::Letters => self.spaced_word(word, language),
-            Shape::Unspaced if word.text.chars().all(words::is_hiragana) => {
+            WordKind::Letters => self.spaced_word(word, language),
+            WordKind::Unspaced if word.text.chars().all(words::is_hiragana) => {
                 // The first kana after a Han character is its inflection.
                 let inflects = self.before.ends_with(words::is_han);
                 if inflects && entry.traits == Traits::NONE {
                     return None;
                 }
-                Token::new(digest::of(word.text), Kind::Character, 1)
+                Token::new(digest::of(word.text), TokenKind::Character, 1)
             }
-            Shape::Unspaced => {
+            WordKind::Unspaced => {
                 let weight = if word.text.chars().nth(1).is_some() {
                     5
                 } else {
                     3
                 };
-                Token::new(digest::of(word.text), Kind::Character, weight)
+                Token::new(digest::of(word.text), TokenKind::Character, weight)
             }
-            Shape::Katakana => {
-                Token::new(digest::of(word.text.trim_end_matches('ー')), Kind::Word, 6)
-            }
-            Shape::Target => Token {
+            WordKind::Katakana => Token::new(
+                digest::of(word.text.trim_end_matches('ー')),
+                TokenKind::Word,
+                6,
+            ),
+            WordKind::Target => Token {
                 traits: Traits::GENERIC,
-                ..Token::new(wording::of_word(word, &mut String::new()), Kind::Literal, 8)
+                ..Token::new(
+                    wording::of_word(word, &mut String::new()),
+                    TokenKind::Literal,
+                    8,
+                )
             },
-            Shape::Symbol => Token::new(digest::of(word.text), Kind::Literal, 2),
-            _ => Token::new(wording::of_word(word, &mut String::new()), Kind::Literal, 8),
+            WordKind::Symbol => Token::new(digest::of(word.text), TokenKind::Literal, 2),
+            _ => Token::new(
+                wording::of_word(word, &mut String::new()),
+                TokenKind::Literal,
+                8,
+            ),
         };
         if let Some(key) = entry.alias {
             (token.key, token.spelling) = (key, 0);
@@ -76,15 +86,15 @@ impl Setting<'_> {
 
     fn spaced_word(&self, word: &Word, language: Language) -> Token {
         let (key, length) = stem::key(self.folded, language);
-        let mut token = Token::new(key, Kind::Word, length.clamp(3, 8));
+        let mut token = Token::new(key, TokenKind::Word, length.clamp(3, 8));
         let capital = word.text.starts_with(char::is_uppercase);
         let opens = self.first && !self.determined;
         let inner_capital = word.text.chars().skip(1).any(char::is_uppercase);
         let spelling = |text| digest::of(text) as u32 | 1;
         if word.in_code {
-            (token.kind, token.spelling) = (Kind::Literal, spelling(self.folded));
+            (token.kind, token.spelling) = (TokenKind::Literal, spelling(self.folded));
         } else if (capital && !opens && !self.title_case) || inner_capital {
-            token.kind = Kind::Name;
+            token.kind = TokenKind::Name;
             // German capitalises every noun, and nouns inflect.
             let german = language == Language::German;
             if !(inner_capital || (german && self.determined)) {
@@ -96,7 +106,7 @@ impl Setting<'_> {
         } else if capital {
             token.traits = Traits::CAPITAL;
         }
-        if token.kind == Kind::Word {
+        if token.kind == TokenKind::Word {
             // In German only a noun has a capital.
             let no_noun = language == Language::German && !capital;
             let class = if no_noun {
@@ -117,7 +127,7 @@ pub fn is_title_case(words: &[Word]) -> bool {
     let long = || {
         words
             .iter()
-            .filter(|word| word.shape == Shape::Letters && word.text.len() > 3)
+            .filter(|word| word.shape == WordKind::Letters && word.text.len() > 3)
     };
     let capitals = long()
         .filter(|word| word.text.starts_with(char::is_uppercase))

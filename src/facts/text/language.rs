@@ -2,7 +2,7 @@
 
 use super::lexicon::Lexicon;
 use super::stem::Language;
-use super::words::{self, Shape, Word};
+use super::words::{self, Word, WordKind};
 
 const ENGLISH_WORDS: [&str; 16] = [
     "the", "a", "is", "are", "of", "to", "and", "for", "on", "with", "at", "not", "by", "from",
@@ -80,13 +80,13 @@ impl Languages {
                         .any(|known| known.eq_ignore_ascii_case(word.text))
             };
             match word.shape {
-                Shape::Letters if among(&ENGLISH_WORDS) => german -= 2,
-                Shape::Letters if among(&GERMAN_WORDS) => german += 2,
-                Shape::Letters if !word.text.is_ascii() => {
+                WordKind::Letters if among(&ENGLISH_WORDS) => german -= 2,
+                WordKind::Letters if among(&GERMAN_WORDS) => german += 2,
+                WordKind::Letters if !word.text.is_ascii() => {
                     german += i64::from(word.text.contains(['ä', 'ö', 'ü', 'ß']));
                 }
-                Shape::Unspaced => kana |= word.text.contains(words::is_hiragana),
-                Shape::Katakana => kana = true,
+                WordKind::Unspaced => kana |= word.text.contains(words::is_hiragana),
+                WordKind::Katakana => kana = true,
                 _ => {}
             }
         }
@@ -106,7 +106,7 @@ impl Languages {
 
     pub fn of(self, word: &Word) -> Language {
         match word.shape {
-            Shape::Unspaced | Shape::Katakana => self.unspaced,
+            WordKind::Unspaced | WordKind::Katakana => self.unspaced,
             _ if word.text.starts_with(words::is_cyrillic) => Language::Russian,
             _ => self.latin,
         }
@@ -114,13 +114,13 @@ impl Languages {
 
     /// Cuts each unspaced run into listed words and single characters.
     pub fn divide(self, words: Vec<Word>) -> Vec<Word> {
-        if words.iter().all(|word| word.shape != Shape::Unspaced) {
+        if words.iter().all(|word| word.shape != WordKind::Unspaced) {
             return words;
         }
         let lexicon = Lexicon::of(self.unspaced);
         let mut divided = Vec::with_capacity(words.len() * 4);
         for mut rest in words {
-            while rest.shape == Shape::Unspaced && !rest.text.is_empty() {
+            while rest.shape == WordKind::Unspaced && !rest.text.is_empty() {
                 let (text, tail) = rest.text.split_at(first_word(rest.text, lexicon));
                 divided.push(Word { text, ..rest });
                 rest.text = tail;

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use super::digest::{self, Map};
 use super::stem::{self, Language};
-use super::token::{Role, Traits};
+use super::token::{PhraseRole, Traits};
 
 /// A word that is no token itself, but says something about the tokens around it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -35,19 +35,19 @@ pub enum Grammar {
     /// Like `at`, except that one can work or run `on` many things.
     On,
     /// Gives its role to the phrase after it.
-    Preposition(Role),
+    Preposition(PhraseRole),
     /// Gives its role to the phrase before it.
-    Particle(Role),
+    Particle(PhraseRole),
 }
 
 #[derive(Clone, Copy, Default, Debug)]
-pub struct Entry {
+pub struct WordInfo {
     pub grammar: Option<Grammar>,
     pub traits: Traits,
     /// The key of the word that this one counts as.
     pub alias: Option<u64>,
     /// Opposites differ in the lowest bit alone; 0 is none.
-    pub pole: u16,
+    pub antonym_id: u16,
 }
 
 const GRAMMAR: [(&str, Grammar); 29] = [
@@ -64,22 +64,22 @@ const GRAMMAR: [(&str, Grammar); 29] = [
     ("past-mark", Grammar::Past),
     ("having", Grammar::Having),
     ("conjunction", Grammar::Conjunction),
-    ("at", Grammar::Preposition(Role::At)),
-    ("of", Grammar::Preposition(Role::Of)),
-    ("to", Grammar::Preposition(Role::To)),
-    ("from", Grammar::Preposition(Role::From)),
-    ("for", Grammar::Preposition(Role::For)),
-    ("by", Grammar::Preposition(Role::By)),
-    ("with", Grammar::Preposition(Role::With)),
-    ("than", Grammar::Preposition(Role::Than)),
-    ("and", Grammar::Preposition(Role::And)),
-    ("or", Grammar::Preposition(Role::Or)),
-    ("subject-mark", Grammar::Particle(Role::Subject)),
-    ("object-mark", Grammar::Particle(Role::Object)),
-    ("owner-mark", Grammar::Particle(Role::Of)),
-    ("goal-mark", Grammar::Particle(Role::To)),
-    ("place-mark", Grammar::Particle(Role::At)),
-    ("source-mark", Grammar::Particle(Role::From)),
+    ("at", Grammar::Preposition(PhraseRole::At)),
+    ("of", Grammar::Preposition(PhraseRole::Of)),
+    ("to", Grammar::Preposition(PhraseRole::To)),
+    ("from", Grammar::Preposition(PhraseRole::From)),
+    ("for", Grammar::Preposition(PhraseRole::For)),
+    ("by", Grammar::Preposition(PhraseRole::By)),
+    ("with", Grammar::Preposition(PhraseRole::With)),
+    ("than", Grammar::Preposition(PhraseRole::Than)),
+    ("and", Grammar::Preposition(PhraseRole::And)),
+    ("or", Grammar::Preposition(PhraseRole::Or)),
+    ("subject-mark", Grammar::Particle(PhraseRole::Subject)),
+    ("object-mark", Grammar::Particle(PhraseRole::Object)),
+    ("owner-mark", Grammar::Particle(PhraseRole::Of)),
+    ("goal-mark", Grammar::Particle(PhraseRole::To)),
+    ("place-mark", Grammar::Particle(PhraseRole::At)),
+    ("source-mark", Grammar::Particle(PhraseRole::From)),
 ];
 
 const TRAITS: [(&str, Traits); 18] = [
@@ -105,9 +105,9 @@ const TRAITS: [(&str, Traits); 18] = [
 
 pub struct Lexicon {
     /// By the word as it is spelled.
-    spellings: Map<Entry>,
+    spellings: Map<WordInfo>,
     /// By stem, so that a list need not hold every inflection.
-    stems: Map<Entry>,
+    stems: Map<WordInfo>,
     language: Language,
 }
 
@@ -125,12 +125,12 @@ impl Lexicon {
     }
 
     /// The entry for exactly this spelling.
-    pub fn spelled(&self, word: &str) -> Option<Entry> {
+    pub fn spelled(&self, word: &str) -> Option<WordInfo> {
         self.spellings.get(&digest::of(word)).copied()
     }
 
     /// What holds for every word with this stem.
-    pub fn stemmed(&self, key: u64) -> Entry {
+    pub fn stemmed(&self, key: u64) -> WordInfo {
         self.stems.get(&key).copied().unwrap_or_default()
     }
 
@@ -143,14 +143,14 @@ impl Lexicon {
         let lines = list.lines().filter(|line| !line.starts_with('#'));
         for ((tag, words), axis) in lines.filter_map(|line| line.split_once(": ")).zip(1..) {
             for (words, side) in words.split(" | ").zip(0..) {
-                let entry = Entry {
+                let entry = WordInfo {
                     grammar: GRAMMAR.iter().find(|row| row.0 == tag).map(|row| row.1),
                     traits: TRAITS
                         .iter()
                         .find(|row| row.0 == tag)
                         .map_or(Traits::NONE, |row| row.1),
                     alias: None,
-                    pole: if tag == "opposite" {
+                    antonym_id: if tag == "opposite" {
                         axis * 2 + side
                     } else {
                         0
@@ -163,7 +163,7 @@ impl Lexicon {
     }
 
     /// Grammar, tense and words that end in `!` hold for one spelling; the rest for the stem.
-    fn add(&mut self, word: &str, entry: Entry) {
+    fn add(&mut self, word: &str, entry: WordInfo) {
         let unspaced = matches!(self.language, Language::Chinese | Language::Japanese);
         let by_spelling = entry.grammar.is_some() || entry.traits.has(Traits::PAST);
         let mut spellings = word.split('=').filter(|spelling| !spelling.is_empty());
@@ -177,13 +177,13 @@ impl Lexicon {
         };
         known.grammar = known.grammar.or(entry.grammar);
         known.traits = known.traits | entry.traits;
-        known.pole = known.pole.max(entry.pole);
+        known.antonym_id = known.antonym_id.max(entry.antonym_id);
         let traits = known.traits;
         for other in spellings {
             let known = self.spellings.entry(digest::of(other)).or_default();
             known.alias = Some(key());
             known.traits = known.traits | traits;
-            known.pole = known.pole.max(entry.pole);
+            known.antonym_id = known.antonym_id.max(entry.antonym_id);
         }
     }
 }

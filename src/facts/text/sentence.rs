@@ -3,10 +3,10 @@
 
 use super::forms::{self, Setting};
 use super::language::Languages;
-use super::lexicon::{Entry, Grammar, Lexicon};
+use super::lexicon::{Grammar, Lexicon, WordInfo};
 use super::stem::Language;
-use super::token::{Gap, Kind, Role, Token, Traits};
-use super::words::{self, Shape, Word};
+use super::token::{Gap, PhraseRole, Token, TokenKind, Traits};
+use super::words::{self, Word, WordKind};
 use super::{digest, values, wording};
 
 /// Comparing two statements is quadratic in their tokens, so all that follows this many is one.
@@ -24,7 +24,7 @@ pub struct Sentence {
     pub past: bool,
 }
 
-struct Reader<'a> {
+struct SentenceParser<'a> {
     sentence: Sentence,
     text: &'a str,
     languages: Languages,
@@ -32,7 +32,7 @@ struct Reader<'a> {
     folded: String,
     /// What the next token will be marked with.
     gap: Gap,
-    role: Role,
+    role: PhraseRole,
     marks: Traits,
     /// A preposition still waits for its phrase.
     role_is_fresh: bool,
@@ -43,7 +43,7 @@ struct Reader<'a> {
 pub fn read(words: Vec<Word>, text: &str) -> Sentence {
     let languages = Languages::detect(&words);
     let words = languages.divide(words);
-    let mut reader = Reader {
+    let mut reader = SentenceParser {
         sentence: Sentence {
             tokens: Vec::with_capacity(words.len().min(MOST_TOKENS)),
             negations: 0,
@@ -54,7 +54,7 @@ pub fn read(words: Vec<Word>, text: &str) -> Sentence {
         title_case: forms::is_title_case(&words),
         folded: String::new(),
         gap: Gap::Sentence,
-        role: Role::None,
+        role: PhraseRole::None,
         marks: Traits::NONE,
         role_is_fresh: false,
         clause_start: 0,
@@ -67,7 +67,7 @@ pub fn read(words: Vec<Word>, text: &str) -> Sentence {
     if !rest.is_empty() {
         // Unread, it may say anything, so it is no mere detail and no value to disagree on.
         reader.marks = Traits::HEDGE | Traits::LABEL;
-        reader.push(Token::new(wording::digest(rest), Kind::Number, 8));
+        reader.push(Token::new(wording::digest(rest), TokenKind::Number, 8));
     }
     reader.end_clause(Gap::Sentence);
     reader.sentence
@@ -76,17 +76,17 @@ pub fn read(words: Vec<Word>, text: &str) -> Sentence {
 /// Words that are grammar only before certain others: `down the road`, `has yet to`.
 fn idiom(word: &str, next: Option<&Word>) -> Option<Grammar> {
     match (word, next?.text) {
-        ("down", "a" | "the") => Some(Grammar::Preposition(Role::At)),
+        ("down", "a" | "the") => Some(Grammar::Preposition(PhraseRole::At)),
         ("yet", "to") => Some(Grammar::Negation),
         _ => None,
     }
 }
 
-impl Reader<'_> {
+impl SentenceParser<'_> {
     /// Reads the next word, or the few that spell a value, and returns how many.
     fn step(&mut self, words: &[Word]) -> usize {
         let word = &words[0];
-        if word.shape == Shape::Pause {
+        if word.shape == WordKind::Pause {
             self.pause(word);
             return 1;
         }
@@ -95,7 +95,7 @@ impl Reader<'_> {
         }
         let language = self.languages.of(word);
         words::fold(word.text, &mut self.folded);
-        let is_name = word.shape == Shape::Target
+        let is_name = word.shape == WordKind::Target
             || ACRONYMS.contains(&word.text)
             || (word.text == "A" && self.gap <= Gap::Space);
         let listed = Lexicon::of(language)
@@ -142,13 +142,13 @@ impl Reader<'_> {
     }
 
     fn hedge(&mut self, word: &str) {
-        let mut token = Token::new(digest::of(word), Kind::Word, 2);
+        let mut token = Token::new(digest::of(word), TokenKind::Word, 2);
         token.traits = Traits::HEDGE;
         self.push(token);
     }
 
     fn grammar(&mut self, grammar: Grammar, language: Language, next: Option<&Word>) {
-        let ends_clause = next.is_none_or(|word| word.shape == Shape::Pause);
+        let ends_clause = next.is_none_or(|word| word.shape == WordKind::Pause);
         let before_figure = next.is_some_and(|word| {
             word.text
                 .starts_with(|c: char| c.is_ascii_digit() || "$€£".contains(c))
@@ -164,7 +164,7 @@ impl Reader<'_> {
                 self.start_phrase(if self.role_is_fresh {
                     self.role
                 } else {
-                    Role::None
+                    PhraseRole::None
                 });
             }
             Grammar::Negation => self.negate(language == Language::Japanese || ends_clause),
@@ -178,11 +178,11 @@ impl Reader<'_> {
                 }
                 self.gap = self.gap.max(Gap::Verb);
                 self.marks = self.marks | Traits::PREDICATE;
-                self.role = Role::None;
+                self.role = PhraseRole::None;
             }
             Grammar::Having => {
                 self.gap = self.gap.max(Gap::Verb);
-                self.start_phrase(Role::Object);
+                self.start_phrase(PhraseRole::Object);
             }
             Grammar::Auxiliary => self.gap = self.gap.max(Gap::Verb),
             Grammar::Conjunction => self.end_clause(Gap::Clause),
@@ -196,27 +196,27 @@ impl Reader<'_> {
             // With no phrase to govern it is the end of a verb: `logging is on`, `signed in`.
             Grammar::Preposition(_) | Grammar::On if ends_clause && self.folded.is_ascii() => {
                 let entry = Lexicon::of(language).spelled(&self.folded);
-                let mut token = Token::new(digest::of(&self.folded), Kind::Word, 2);
-                token.pole = entry.map_or(0, |entry| entry.pole);
+                let mut token = Token::new(digest::of(&self.folded), TokenKind::Word, 2);
+                token.antonym_id = entry.map_or(0, |entry| entry.antonym_id);
                 self.push(token);
             }
             Grammar::On => {
                 self.marks = self.marks | Traits::UPON;
-                self.start_phrase(Role::At);
+                self.start_phrase(PhraseRole::At);
             }
             Grammar::Preposition(role) => self.start_phrase(role),
             Grammar::Particle(role) => self.close_phrase(role, |_| true),
         }
     }
 
-    fn start_phrase(&mut self, role: Role) {
+    fn start_phrase(&mut self, role: PhraseRole) {
         self.gap = self.gap.max(Gap::Phrase);
         self.role = role;
         self.role_is_fresh = true;
     }
 
     /// Gives `role` to the last token, and to those before it in its phrase while they `belong`.
-    fn close_phrase(&mut self, role: Role, belong: impl Fn(&Token) -> bool) {
+    fn close_phrase(&mut self, role: PhraseRole, belong: impl Fn(&Token) -> bool) {
         for (nth, token) in self.sentence.tokens.iter_mut().rev().enumerate() {
             if nth > 0 && !belong(token) {
                 break;
@@ -226,10 +226,10 @@ impl Reader<'_> {
                 break;
             }
         }
-        if role != Role::Of || !self.folded.is_ascii() {
-            self.start_phrase(Role::None);
+        if role != PhraseRole::Of || !self.folded.is_ascii() {
+            self.start_phrase(PhraseRole::None);
         }
-        if role == Role::Subject {
+        if role == PhraseRole::Subject {
             self.marks = self.marks | Traits::PREDICATE;
         }
     }
@@ -255,7 +255,7 @@ impl Reader<'_> {
         }
         self.clause_start = self.sentence.tokens.len();
         self.gap = self.gap.max(gap);
-        self.role = Role::None;
+        self.role = PhraseRole::None;
         self.marks = if gap == Gap::Colon {
             Traits::PREDICATE
         } else {
@@ -263,7 +263,7 @@ impl Reader<'_> {
         };
     }
 
-    fn content(&mut self, word: &Word, entry: Entry, language: Language) {
+    fn content(&mut self, word: &Word, entry: WordInfo, language: Language) {
         let owner = ["'s", "’s"].iter().any(|mark| word.text.ends_with(mark));
         if owner {
             self.folded.pop();
@@ -280,17 +280,17 @@ impl Reader<'_> {
         };
         self.push(token);
         // `住在` holds its own preposition.
-        if token.kind == Kind::Character && token.is(Traits::ONE_VALUED) {
-            self.start_phrase(Role::At);
+        if token.kind == TokenKind::Character && token.is(Traits::ONE_VALUED) {
+            self.start_phrase(PhraseRole::At);
         }
         if owner {
-            self.close_phrase(Role::Of, |token| token.kind == Kind::Name);
+            self.close_phrase(PhraseRole::Of, |token| token.kind == TokenKind::Name);
         }
     }
 
     fn push(&mut self, mut token: Token) {
         if token.is(Traits::VERBAL) && self.gap == Gap::Space {
-            self.role = Role::None;
+            self.role = PhraseRole::None;
         }
         token.traits = token.traits | self.marks;
         (token.gap, token.role) = (self.gap, self.role);

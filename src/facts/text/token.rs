@@ -10,18 +10,18 @@ pub struct Token {
     pub key: u64,
     pub traits: Traits,
     /// Opposites differ in the lowest bit alone; 0 is none.
-    pub pole: u16,
+    pub antonym_id: u16,
     /// Digest of the spelling where inflection would make another thing of it; else 0.
     pub spelling: u32,
-    pub kind: Kind,
-    pub role: Role,
+    pub kind: TokenKind,
+    pub role: PhraseRole,
     pub gap: Gap,
     /// How much the token tells: longer words tell more.
     pub weight: u8,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Kind {
+pub enum TokenKind {
     Word,
     /// One Han character or kana: a part of a word.
     Character,
@@ -40,22 +40,22 @@ pub enum Kind {
     Money,
 }
 
-impl Kind {
+impl TokenKind {
     pub fn is_value(self) -> bool {
         !matches!(
             self,
-            Kind::Word | Kind::Character | Kind::Name | Kind::Literal
+            TokenKind::Word | TokenKind::Character | TokenKind::Name | TokenKind::Literal
         )
     }
 
     pub fn is_name(self) -> bool {
-        matches!(self, Kind::Name | Kind::Literal)
+        matches!(self, TokenKind::Name | TokenKind::Literal)
     }
 }
 
 /// What a preposition or particle makes of the phrase that a token is in.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Role {
+pub enum PhraseRole {
     None,
     At,
     Of,
@@ -172,14 +172,14 @@ impl BitOr for Traits {
 }
 
 impl Token {
-    pub fn new(key: u64, kind: Kind, weight: u8) -> Token {
+    pub fn new(key: u64, kind: TokenKind, weight: u8) -> Token {
         Token {
             key,
             traits: Traits::NONE,
-            pole: 0,
+            antonym_id: 0,
             spelling: 0,
             kind,
-            role: Role::None,
+            role: PhraseRole::None,
             gap: Gap::Space,
             weight,
         }
@@ -190,7 +190,7 @@ impl Token {
         let Token {
             key,
             traits,
-            pole,
+            antonym_id,
             spelling,
             kind,
             role,
@@ -199,7 +199,10 @@ impl Token {
         } = *self;
         let place = u32::from_le_bytes([kind as u8, role as u8, gap as u8, weight]);
         let join = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-        mix(mix(key, join(traits.0, spelling)), join(place, pole.into()))
+        mix(
+            mix(key, join(traits.0, spelling)),
+            join(place, antonym_id.into()),
+        )
     }
 
     pub fn is(&self, traits: Traits) -> bool {
@@ -209,6 +212,12 @@ impl Token {
 
 /// How many words `tokens` come to: two characters make one.
 pub fn length<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> usize {
-    let halves = |token: &Token| if token.kind == Kind::Character { 1 } else { 2 };
+    let halves = |token: &Token| {
+        if token.kind == TokenKind::Character {
+            1
+        } else {
+            2
+        }
+    };
     tokens.into_iter().map(halves).sum::<usize>().div_ceil(2)
 }

@@ -3,12 +3,12 @@
 use std::sync::LazyLock;
 
 use super::digest::{self, Map};
-use super::token::Kind;
+use super::token::TokenKind;
 
 #[derive(Clone, Copy)]
 pub struct Unit {
     /// `Kind::Number` for a bare multiplier.
-    pub kind: Kind,
+    pub kind: TokenKind,
     /// Units with the same base convert into each other.
     pub base: u64,
     pub factor: f64,
@@ -17,147 +17,162 @@ pub struct Unit {
 const KIB: f64 = 1024.0;
 
 /// Kind, base, factor and spellings.
-const UNITS: [(Kind, u64, f64, &str); 23] = [
-    (Kind::Number, 0, 100.0, "hundred hundert"),
+const UNITS: [(TokenKind, u64, f64, &str); 23] = [
+    (TokenKind::Number, 0, 100.0, "hundred hundert"),
     (
-        Kind::Number,
+        TokenKind::Number,
         0,
         1e3,
         "k thousand tausend тыс тысяч тысячи 千",
     ),
-    (Kind::Number, 0, 1e4, "万"),
+    (TokenKind::Number, 0, 1e4, "万"),
     (
-        Kind::Number,
+        TokenKind::Number,
         0,
         1e6,
         "million millionen mio млн миллиона миллионов",
     ),
-    (Kind::Number, 0, 1e9, "billion bn milliarden mrd млрд"),
+    (TokenKind::Number, 0, 1e9, "billion bn milliarden mrd млрд"),
     (
-        Kind::Duration,
+        TokenKind::Duration,
         0,
         0.001,
         "ms millisecond milliseconds мс 毫秒",
     ),
     (
-        Kind::Duration,
+        TokenKind::Duration,
         0,
         1.0,
         "s sec secs second seconds sekunde sekunden сек секунд секунды 秒 秒钟 秒間",
     ),
     (
-        Kind::Duration,
+        TokenKind::Duration,
         0,
         60.0,
         "min mins minute minutes minuten мин минут минуты минуту 分钟 分 分間",
     ),
     (
-        Kind::Duration,
+        TokenKind::Duration,
         0,
         3600.0,
         "h hr hrs hour hours stunde stunden час часа часов 小时 个小时 時間",
     ),
     (
-        Kind::Duration,
+        TokenKind::Duration,
         0,
         86_400.0,
         "d day days tag tage tagen день дня дней 天 日間",
     ),
     (
-        Kind::Duration,
+        TokenKind::Duration,
         0,
         604_800.0,
         "week weeks woche wochen неделю недели недель 周 週間",
     ),
     (
-        Kind::Duration,
+        TokenKind::Duration,
         1,
         1.0,
         "month months monat monate monaten месяц месяца месяцев 个月 か月",
     ),
-    (Kind::Duration, 1, 12.0, "year years jahr jahre jahren лет"),
-    (Kind::Size, 0, 1.0, "byte bytes байт"),
-    (Kind::Size, 0, KIB, "kb kib kilobytes кб"),
-    (Kind::Size, 0, KIB * KIB, "mb mib megabytes мб"),
-    (Kind::Size, 0, KIB * KIB * KIB, "gb gib gigabytes гб"),
-    (Kind::Size, 0, KIB * KIB * KIB * KIB, "tb tib terabytes тб"),
     (
-        Kind::Percent,
+        TokenKind::Duration,
+        1,
+        12.0,
+        "year years jahr jahre jahren лет",
+    ),
+    (TokenKind::Size, 0, 1.0, "byte bytes байт"),
+    (TokenKind::Size, 0, KIB, "kb kib kilobytes кб"),
+    (TokenKind::Size, 0, KIB * KIB, "mb mib megabytes мб"),
+    (TokenKind::Size, 0, KIB * KIB * KIB, "gb gib gigabytes гб"),
+    (
+        TokenKind::Size,
+        0,
+        KIB * KIB * KIB * KIB,
+        "tb tib terabytes тб",
+    ),
+    (
+        TokenKind::Percent,
         0,
         1.0,
         "% percent prozent процентов процента パーセント",
     ),
-    (Kind::Money, 0, 1.0, "$ usd dollar dollars долларов ドル"),
-    (Kind::Money, 1, 1.0, "€ eur euro euros евро"),
-    (Kind::Money, 2, 1.0, "£ gbp"),
-    (Kind::Money, 3, 1.0, "₽ rub руб рублей рубля"),
+    (
+        TokenKind::Money,
+        0,
+        1.0,
+        "$ usd dollar dollars долларов ドル",
+    ),
+    (TokenKind::Money, 1, 1.0, "€ eur euro euros евро"),
+    (TokenKind::Money, 2, 1.0, "£ gbp"),
+    (TokenKind::Money, 3, 1.0, "₽ rub руб рублей рубля"),
 ];
 
 /// Kind, the value of the first word, the step to the next, and the words; `/` parts spellings.
-const SERIES: [(Kind, u8, u8, &str); 12] = [
+const SERIES: [(TokenKind, u8, u8, &str); 12] = [
     (
-        Kind::Number,
+        TokenKind::Number,
         0,
         1,
         "zero one two three four five six seven eight nine ten eleven twelve",
     ),
     (
-        Kind::Number,
+        TokenKind::Number,
         13,
         1,
         "thirteen fourteen fifteen sixteen seventeen eighteen nineteen",
     ),
     (
-        Kind::Number,
+        TokenKind::Number,
         20,
         10,
         "twenty thirty forty fifty sixty seventy eighty ninety",
     ),
     (
-        Kind::Number,
+        TokenKind::Number,
         2,
         1,
         "zwei drei vier fünf sechs sieben acht neun zehn elf zwölf",
     ),
     (
-        Kind::Number,
+        TokenKind::Number,
         1,
         1,
         "один/одна/одно два/две/двое/двух три/трое/трех четыре пять шесть семь восемь девять десять",
     ),
-    (Kind::Number, 2, 1, "二/两 三 四 五 六 七 八 九 十"),
+    (TokenKind::Number, 2, 1, "二/两 三 四 五 六 七 八 九 十"),
     (
-        Kind::Ordinal,
+        TokenKind::Ordinal,
         1,
         1,
         "first second third fourth fifth sixth seventh eighth ninth tenth",
     ),
     (
-        Kind::Ordinal,
+        TokenKind::Ordinal,
         1,
         1,
         "erste/ersten/erster zweite/zweiten/zweiter dritte/dritten/dritter",
     ),
     (
-        Kind::Weekday,
+        TokenKind::Weekday,
         1,
         1,
         "monday tuesday wednesday thursday friday saturday sunday",
     ),
     (
-        Kind::Weekday,
+        TokenKind::Weekday,
         1,
         1,
         "mondays tuesdays wednesdays thursdays fridays saturdays sundays",
     ),
     (
-        Kind::Weekday,
+        TokenKind::Weekday,
         1,
         1,
         "montag/montags dienstag/dienstags mittwoch/mittwochs donnerstag/donnerstags freitag/freitags samstag/samstags sonntag/sonntags",
     ),
     (
-        Kind::Weekday,
+        TokenKind::Weekday,
         1,
         1,
         "понедельник/понедельникам вторник/вторникам среду/средам четверг/четвергам пятница/пятницу/пятницам суббота/субботу/субботам воскресенье/воскресеньям",
@@ -192,8 +207,8 @@ pub fn unit(word: &str) -> Option<Unit> {
 }
 
 /// The number, ordinal or weekday that a folded word names.
-pub fn named(word: &str) -> Option<(Kind, u8)> {
-    static BY_NAME: LazyLock<Map<(Kind, u8)>> = LazyLock::new(|| {
+pub fn named(word: &str) -> Option<(TokenKind, u8)> {
+    static BY_NAME: LazyLock<Map<(TokenKind, u8)>> = LazyLock::new(|| {
         let mut by_name = Map::default();
         for (kind, first, step, words) in SERIES {
             for (names, nth) in words.split(' ').zip(0..) {

@@ -2,23 +2,23 @@
 
 use super::digest;
 use super::stem::Language;
-use super::token::Kind;
+use super::token::TokenKind;
 use super::units::{self, Unit};
-use super::words::{Shape, Word};
+use super::words::{Word, WordKind};
 use crate::markdown::date::{self, DateValue};
 
 pub struct Value {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub key: u64,
     /// How many words spell it.
     pub words: usize,
 }
 
 impl Value {
-    fn new(kind: Kind, id: u64, words: usize) -> Value {
+    fn new(kind: TokenKind, id: u64, words: usize) -> Value {
         // `20` and `v20` are one value.
-        let family = if kind == Kind::Version {
-            Kind::Number
+        let family = if kind == TokenKind::Version {
+            TokenKind::Number
         } else {
             kind
         };
@@ -31,16 +31,16 @@ impl Value {
 /// split from.
 pub fn read(words: &[Word], folded: &str, text: &str, language: Language) -> Option<Value> {
     let first = words.first()?;
-    if first.shape == Shape::Letters || first.shape == Shape::Unspaced {
+    if first.shape == WordKind::Letters || first.shape == WordKind::Unspaced {
         return match units::named(folded) {
-            Some((Kind::Number, count)) => {
+            Some((TokenKind::Number, count)) => {
                 calendar(words, text).or_else(|| amount(&count.to_string(), "", words))
             }
             Some((kind, id)) => Some(Value::new(kind, id.into(), 1)),
             None => month(first).and_then(|_| calendar(words, text)),
         };
     }
-    if first.shape == Shape::Symbol {
+    if first.shape == WordKind::Symbol {
         return price(words, language);
     }
     calendar(words, text)
@@ -68,7 +68,7 @@ fn day(word: &Word) -> Option<i8> {
 
 fn date_value(year: i16, month: i8, day: i8, words: usize) -> Value {
     let id = i64::from(year) * 10_000 + i64::from(month) * 100 + i64::from(day);
-    Value::new(Kind::Date, id.unsigned_abs(), words)
+    Value::new(TokenKind::Date, id.unsigned_abs(), words)
 }
 
 fn calendar(words: &[Word], text: &str) -> Option<Value> {
@@ -130,7 +130,7 @@ fn clock(folded: &str, words: &[Word]) -> Option<Value> {
         .filter(|_| hour <= 12)
         .map_or(hour, |half| hour % 12 + half);
     (hour <= 24 && minutes < 60 && minute.len() == 2)
-        .then(|| Value::new(Kind::Time, hour * 60 + minutes, count))
+        .then(|| Value::new(TokenKind::Time, hour * 60 + minutes, count))
 }
 
 /// `v2`, `1.9.4`, and addresses like `10.4.0.12`.
@@ -138,7 +138,8 @@ fn version(folded: &str) -> Option<Value> {
     let bare = folded.strip_prefix('v').unwrap_or(folded);
     let dotted = bare.len() < folded.len() || bare.matches('.').count() > 1;
     let numeric = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
-    (dotted && bare.split('.').all(numeric)).then(|| Value::new(Kind::Version, digest::of(bare), 1))
+    (dotted && bare.split('.').all(numeric))
+        .then(|| Value::new(TokenKind::Version, digest::of(bare), 1))
 }
 
 /// A word's leading number without separators of thousands, and the letters after it.
@@ -166,15 +167,19 @@ fn number(folded: &str, language: Language) -> Option<(String, &str)> {
 /// A number with the multiplier and unit in its `suffix` or in the words after it.
 fn amount(digits: &str, suffix: &str, words: &[Word]) -> Option<Value> {
     if ["st", "nd", "rd", "th"].contains(&suffix) {
-        return Some(Value::new(Kind::Ordinal, digits.parse().ok()?, 1));
+        return Some(Value::new(TokenKind::Ordinal, digits.parse().ok()?, 1));
     }
-    let bare = Value::new(Kind::Number, digest::of(&(digits.to_owned() + suffix)), 1);
+    let bare = Value::new(
+        TokenKind::Number,
+        digest::of(&(digits.to_owned() + suffix)),
+        1,
+    );
     let Some((size, unit, count)) = measure(digits, suffix, words) else {
         return Some(bare);
     };
     Some(match unit {
         Some(unit) => measured(size, unit, count),
-        None => Value::new(Kind::Number, digest::of(&size.to_string()), count),
+        None => Value::new(TokenKind::Number, digest::of(&size.to_string()), count),
     })
 }
 
@@ -194,7 +199,7 @@ fn measure(digits: &str, suffix: &str, words: &[Word]) -> Option<(f64, Option<Un
     let mut found = None;
     for (name, count) in attached.into_iter().chain(following).take(2) {
         let Some(unit) = units::unit(name) else { break };
-        if unit.kind != Kind::Number {
+        if unit.kind != TokenKind::Number {
             return Some((size, Some(unit), count));
         }
         size *= unit.factor;
@@ -213,7 +218,7 @@ fn price(words: &[Word], language: Language) -> Option<Value> {
     let [symbol, figure, ..] = words else {
         return None;
     };
-    let currency = units::unit(symbol.text).filter(|unit| unit.kind == Kind::Money)?;
+    let currency = units::unit(symbol.text).filter(|unit| unit.kind == TokenKind::Money)?;
     let (digits, suffix) = number(figure.text, language)?;
     let (size, count) = match measure(&digits, suffix, &words[1..]) {
         Some((size, None, count)) => (size, count),

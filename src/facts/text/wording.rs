@@ -1,7 +1,7 @@
 //! A statement's exact wording: what is left without case, markup and punctuation.
 
 use super::digest;
-use super::words::{self, Shape, Word};
+use super::words::{self, Word, WordKind};
 
 /// What stands in for a fact that nobody has written yet, as its folded words run together.
 const PLACEHOLDERS: &str = "none noneyet nonesofar nonecurrently noneknown nonerecorded \
@@ -13,9 +13,9 @@ const PLACEHOLDERS: &str = "none noneyet nonesofar nonecurrently noneknown noner
 pub fn digest(words: &[Word]) -> u64 {
     let mut folded = String::new();
     words.iter().fold(0, |state, word| match word.shape {
-        Shape::Pause => state,
+        WordKind::Pause => state,
         // Spaces and punctuation between these characters divide nothing.
-        Shape::Unspaced | Shape::Katakana => word
+        WordKind::Unspaced | WordKind::Katakana => word
             .text
             .chars()
             .fold(state, |state, c| digest::mix(state, c.into())),
@@ -36,7 +36,7 @@ pub fn of_word(word: &Word, folded: &mut String) -> u64 {
 pub fn is_placeholder(words: &[Word]) -> bool {
     const LONGEST: usize = 32;
     let (mut all, mut folded) = (String::new(), String::new());
-    for word in words.iter().filter(|word| word.shape != Shape::Pause) {
+    for word in words.iter().filter(|word| word.shape != WordKind::Pause) {
         if all.len() + word.text.len() > LONGEST {
             return false;
         }

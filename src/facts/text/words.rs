@@ -7,7 +7,7 @@ use unicode_normalization::char::is_combining_mark;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Shape {
+pub enum WordKind {
     /// Letters only, perhaps with an apostrophe.
     Letters,
     /// Has digits or joining punctuation: a number, path, flag, URL or identifier.
@@ -27,7 +27,7 @@ pub struct Word<'a> {
     pub text: &'a str,
     /// Byte offset in the text that was split.
     pub start: usize,
-    pub shape: Shape,
+    pub shape: WordKind,
     pub in_code: bool,
     /// Joined to the word before by a hyphen.
     pub hyphenated: bool,
@@ -135,7 +135,7 @@ impl<'a> Splitter<'a> {
         rest.find(|c| !belongs(c)).unwrap_or(rest.len())
     }
 
-    fn take(&mut self, len: usize, shape: Shape) {
+    fn take(&mut self, len: usize, shape: WordKind) {
         let follows = |last: &Word| last.start + last.text.len() + 1 == self.at;
         let hyphenated =
             self.text[..self.at].ends_with('-') && self.words.last().is_some_and(follows);
@@ -155,9 +155,12 @@ impl<'a> Splitter<'a> {
         } else if is_spaced(next) {
             self.word(0);
         } else if is_han(next) || is_hiragana(next) {
-            self.take(self.run(|c| is_han(c) || is_hiragana(c)), Shape::Unspaced);
+            self.take(
+                self.run(|c| is_han(c) || is_hiragana(c)),
+                WordKind::Unspaced,
+            );
         } else if is_katakana(next) {
-            self.take(self.run(is_katakana), Shape::Katakana);
+            self.take(self.run(is_katakana), WordKind::Katakana);
         } else if next == '`' {
             self.at += self.run(|c| c == '`');
             self.in_code = !self.in_code;
@@ -172,13 +175,13 @@ impl<'a> Splitter<'a> {
         if rest.starts_with("](") {
             self.at += 2;
             let len = self.run(|c| c != ')');
-            self.take(len, Shape::Target);
+            self.take(len, WordKind::Target);
             self.at += usize::from(!self.rest().is_empty());
         } else if rest.starts_with("[[") {
             self.at += 2;
             let len = self.run(|c| !"[]|\n".contains(c));
             if self.rest()[len..].starts_with('|') {
-                self.take(len, Shape::Target);
+                self.take(len, WordKind::Target);
                 self.at += 1;
             }
         } else if rest.starts_with("<!--") {
@@ -190,7 +193,7 @@ impl<'a> Splitter<'a> {
             let tag = inner[..end].trim_matches(['/', ' ']);
             if tag.starts_with("http") && !tag.contains(' ') {
                 self.at += 1;
-                self.take(end, Shape::Literal);
+                self.take(end, WordKind::Literal);
                 self.at += 1;
             } else if TAGS.contains(&tag) {
                 self.at += end + 2;
@@ -209,17 +212,17 @@ impl<'a> Splitter<'a> {
         let spaced = |c: Option<char>| c.is_none_or(char::is_whitespace);
         let alone = spaced(before) && spaced(rest.chars().nth(1));
         if let Some(operator) = OPERATORS.iter().find(|op| rest.starts_with(**op)) {
-            self.take(operator.len(), Shape::Symbol);
+            self.take(operator.len(), WordKind::Symbol);
         } else if let Some(len) = self.prefix(before) {
             self.word(len);
         } else if self.in_code && (alone || "*!?|./".contains(next)) && !next.is_whitespace() {
-            self.take(next.len_utf8(), Shape::Symbol);
+            self.take(next.len_utf8(), WordKind::Symbol);
         } else if is_pause(next) || (alone && next == '-') {
-            self.take(next.len_utf8(), Shape::Pause);
+            self.take(next.len_utf8(), WordKind::Pause);
         } else if (is_silent(next) && !(alone && next == '*')) || spaced(Some(next)) {
             self.at += next.len_utf8();
         } else {
-            self.take(next.len_utf8(), Shape::Symbol);
+            self.take(next.len_utf8(), WordKind::Symbol);
         }
     }
 
@@ -251,20 +254,20 @@ impl<'a> Splitter<'a> {
                 .all(|c| c.is_ascii_alphabetic() || c == '\'' || foreign(c))
         };
         if prefix == 0 && is_letters(word) {
-            return self.take(len, Shape::Letters);
+            return self.take(len, WordKind::Letters);
         }
         // `force-push` and `7-node` are words in a row; `eu-west-1` is one name.
         let counted = word.trim_start_matches(|c: char| c.is_ascii_digit());
         let tail = counted.strip_prefix('-').unwrap_or(word);
         if prefix > 0 || !tail.split('-').all(is_letters) {
-            return self.take(len, Shape::Literal);
+            return self.take(len, WordKind::Literal);
         }
         for (nth, part) in word.split('-').enumerate() {
             self.at += usize::from(nth > 0);
             let shape = if is_letters(part) {
-                Shape::Letters
+                WordKind::Letters
             } else {
-                Shape::Literal
+                WordKind::Literal
             };
             self.take(part.len(), shape);
         }

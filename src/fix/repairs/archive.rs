@@ -1,16 +1,16 @@
 //! Moves entries from the main file to the archive, word for word and under their headings.
 
-use crate::check::finding::shown;
+use crate::check::finding::redacted_excerpt;
 use crate::check::secret;
-use crate::fix::draft::Draft;
+use crate::fix::draft::RepairedVault;
 use crate::markdown::Note;
 use crate::markdown::edit::document::{Document, Line};
 use crate::markdown::edit::placement;
-use crate::markdown::entry::{self, Entry, Shape};
+use crate::markdown::entry::{self, Entry, EntryFormat};
 
 /// Whether `entry` of `note` would do no harm in the archive: no link leads to it or from it to its
 /// own note, no comment or baseline speaks of it, and it spreads no secret.
-pub fn is_movable(draft: &Draft, note: &Note, entry: &Entry) -> bool {
+pub fn is_movable(draft: &RepairedVault, note: &Note, entry: &Entry) -> bool {
     let source = entry.source(note);
     let has_id = |id: &String| id.starts_with('^') && source.contains(id.as_str());
     let before = note.text[..entry.span.start].trim_end();
@@ -27,7 +27,7 @@ pub fn is_movable(draft: &Draft, note: &Note, entry: &Entry) -> bool {
 }
 
 /// `document` less `entries`, and less the blank line or `§` that set each apart.
-pub fn without(document: &Document, shape: Shape, entries: &[&Entry]) -> Document {
+pub fn without(document: &Document, shape: EntryFormat, entries: &[&Entry]) -> Document {
     let mut gone = vec![false; document.lines.len()];
     for entry in entries {
         gone.iter_mut()
@@ -35,7 +35,8 @@ pub fn without(document: &Document, shape: Shape, entries: &[&Entry]) -> Documen
             .skip(entry.line() - 1)
             .for_each(|gone| *gone = true);
     }
-    let is_separator = |line: &Line| shape == Shape::Block && entry::is_block_separator(&line.text);
+    let is_separator =
+        |line: &Line| shape == EntryFormat::Block && entry::is_block_separator(&line.text);
     let is_gap = |line: &Line| line.is_blank() || is_separator(line);
     let mut kept: Vec<Line> = Vec::new();
     let mut after_cut = false;
@@ -55,7 +56,7 @@ pub fn without(document: &Document, shape: Shape, entries: &[&Entry]) -> Documen
 }
 
 /// Moves each entry, which mends a finding of the rule that it comes with.
-pub fn take(draft: &mut Draft, mut entries: Vec<(&'static str, &Entry)>) {
+pub fn take(draft: &mut RepairedVault, mut entries: Vec<(&'static str, &Entry)>) {
     let Some((path, main, document)) = draft.main().filter(|_| !entries.is_empty()) else {
         return;
     };
@@ -78,7 +79,7 @@ pub fn take(draft: &mut Draft, mut entries: Vec<(&'static str, &Entry)>) {
         draft.record(
             rule,
             &path,
-            format!("archived: {}", shown(entry.source(&main.note))),
+            format!("archived: {}", redacted_excerpt(entry.source(&main.note))),
         );
     }
     let entries: Vec<&Entry> = entries.into_iter().map(|(_, entry)| entry).collect();

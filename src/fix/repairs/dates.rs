@@ -2,18 +2,18 @@
 
 use std::collections::HashSet;
 
-use crate::check::finding::shown;
+use crate::check::finding::redacted_excerpt;
 use crate::check::rules::facts::dates::UNDATED;
 use crate::error::Result;
-use crate::fix::draft::Draft;
-use crate::markdown::entry::{self, Entry, Shape};
+use crate::fix::draft::RepairedVault;
+use crate::markdown::entry::{self, Entry, EntryFormat};
 use crate::markdown::stamp::OR_EARLIER;
 use crate::vault::links::rewrite::{self, Splice};
 
 /// These open a block only at the start of an item, so no date may go before them.
 const BLOCK_MARKS: [&str; 6] = ["```", "~~~", "# ", "## ", "### ", "> "];
 
-pub fn mend(draft: &mut Draft) -> Result<()> {
+pub fn mend(draft: &mut RepairedVault) -> Result<()> {
     let lines: HashSet<usize> = draft
         .found(&UNDATED)
         .iter()
@@ -44,7 +44,7 @@ pub fn mend(draft: &mut Draft) -> Result<()> {
             draft.record(
                 UNDATED.id,
                 &path,
-                format!("dated {date}: {}", shown(&entry.text)),
+                format!("dated {date}: {}", redacted_excerpt(&entry.text)),
             );
         }
     }
@@ -55,10 +55,10 @@ pub fn mend(draft: &mut Draft) -> Result<()> {
 }
 
 /// What to insert into `source`, and where, if it is then read as the entry's date.
-fn stamp(source: &str, shape: Shape, date: &str) -> Option<(usize, String)> {
+fn stamp(source: &str, shape: EntryFormat, date: &str) -> Option<(usize, String)> {
     let line = source.lines().next()?;
     let said = entry::after_bullet(line)
-        .filter(|_| shape == Shape::Item)
+        .filter(|_| shape == EntryFormat::Item)
         .unwrap_or(line);
     let at = line.len() - said.len();
     let text = match said {
@@ -69,7 +69,7 @@ fn stamp(source: &str, shape: Shape, date: &str) -> Option<(usize, String)> {
         || entry::after_bullet(said).is_some();
     let (read, _) = entry::read(
         &[&source[..at], &text, &source[at..]].concat(),
-        shape == Shape::Item,
+        shape == EntryFormat::Item,
     );
     (!opens_block && read.is_some_and(|read| date.starts_with(&read.written))).then_some((at, text))
 }

@@ -8,12 +8,12 @@ use crate::check::rules::facts::dates;
 use crate::check::rules::facts::duplicates::{DUPLICATE, NEAR_DUPLICATE};
 use crate::error::Result;
 use crate::facts::{self, Fact, Relation};
-use crate::fix::draft::Draft;
+use crate::fix::draft::RepairedVault;
 use crate::markdown::entry::Entry;
 use crate::vault::memories::statements::fact_of;
 use crate::vault::profile::layout::Main;
 
-pub fn mend(draft: &mut Draft) -> Result<()> {
+pub fn mend(draft: &mut RepairedVault) -> Result<()> {
     let Some((path, main, _)) = draft.main() else {
         return Ok(());
     };
@@ -32,7 +32,7 @@ pub fn mend(draft: &mut Draft) -> Result<()> {
 /// A cluster is a chain, whose ends may be different facts. So an entry goes only if one that
 /// stays repeats that very entry.
 fn redundant<'a>(
-    draft: &Draft,
+    draft: &RepairedVault,
     main: &'a Main,
     finding: &Finding,
 ) -> impl Iterator<Item = &'a Entry> + use<'a> {

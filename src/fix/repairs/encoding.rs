@@ -2,10 +2,10 @@
 
 use crate::check::rules::notes::readable::ENCODING;
 use crate::error::Result;
-use crate::fix::draft::Draft;
+use crate::fix::draft::RepairedVault;
 use crate::markdown::text::{self, BOM, Encoding};
 
-pub fn mend(draft: &mut Draft) -> Result<()> {
+pub fn mend(draft: &mut RepairedVault) -> Result<()> {
     for finding in draft.found(&ENCODING) {
         let file = &finding.path;
         if !draft.vault.guards(file) || !draft.may_write(file) {

@@ -5,10 +5,10 @@ use crate::check::rules::layout::unindexed::UNINDEXED;
 use crate::check::{load, secret};
 use crate::error::Result;
 use crate::facts::{self, Fact, Relation};
-use crate::fix::draft::Draft;
+use crate::fix::draft::RepairedVault;
 use crate::markdown::Note;
 use crate::markdown::edit::placement;
-use crate::markdown::entry::Shape;
+use crate::markdown::entry::EntryFormat;
 use crate::markdown::text::excerpt;
 use crate::vault::links::rewrite;
 use crate::vault::memories::statements::fact_of;
@@ -20,7 +20,7 @@ const LONGEST_SUMMARY: usize = 100;
 /// A line at the end of the last section would seem to be about that section's subject.
 const SECTION: &str = "Other topics";
 
-pub fn mend(draft: &mut Draft) -> Result<()> {
+pub fn mend(draft: &mut RepairedVault) -> Result<()> {
     let topics = draft.found(&UNINDEXED);
     let Some((path, main, mut document)) = draft.main().filter(|_| !topics.is_empty()) else {
         return Ok(());
@@ -54,8 +54,8 @@ pub fn mend(draft: &mut Draft) -> Result<()> {
             continue;
         };
         let mut longer = document.clone();
-        placement::add_entry(&mut longer, Shape::Item, section, &line);
-        let new = Main::new(Note::from_bytes(longer.to_bytes()), Shape::Item);
+        placement::add_entry(&mut longer, EntryFormat::Item, section, &line);
+        let new = Main::new(Note::from_bytes(longer.to_bytes()), EntryFormat::Item);
         // Room may be made by archiving old entries, but never by dropping another topic.
         let has_room = load::limit(&draft.vault).is_none()
             || size::fits_without(draft, &longer, &size::candidates(draft, &new), usize::MAX);

@@ -3,20 +3,20 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::check::finding::shown;
+use crate::check::finding::redacted_excerpt;
 use crate::check::rules::notes::links::DEAD_LINK;
 use crate::error::Result;
-use crate::fix::draft::Draft;
+use crate::fix::draft::RepairedVault;
 use crate::markdown::Note;
 use crate::markdown::link::{Link, Syntax};
 use crate::parallel;
 use crate::vault::files::overlay::Overlay;
-use crate::vault::files::walk::State;
+use crate::vault::files::walk::Readability;
 use crate::vault::links::resolve::Resolver;
 use crate::vault::links::rewrite::{self, Form, Splice};
 use crate::vault::path;
 
-pub fn mend(draft: &mut Draft) -> Result<()> {
+pub fn mend(draft: &mut RepairedVault) -> Result<()> {
     let mut findings = draft.found(&DEAD_LINK);
     findings.retain(|finding| draft.may_write(&finding.path));
     if findings.is_empty() {
@@ -52,7 +52,7 @@ pub fn mend(draft: &mut Draft) -> Result<()> {
                 draft.record(
                     DEAD_LINK.id,
                     file,
-                    format!("pointed `{}` at {to}", shown(&link.target)),
+                    format!("pointed `{}` at {to}", redacted_excerpt(&link.target)),
                 );
             }
         }
@@ -126,7 +126,7 @@ impl Targets<'_> {
 
 fn owners(resolver: &Resolver) -> HashMap<String, Option<String>> {
     let aliases = parallel::map(&resolver.files, 32, |file| {
-        let is_read = file.state == State::Readable && path::is_note(&file.path);
+        let is_read = file.state == Readability::Readable && path::is_note(&file.path);
         let note = is_read.then(|| resolver.vault.note(&file.path))?.ok()?;
         let aliases = note.values("aliases").chain(note.values("alias"));
         Some(

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use crate::check::finding::shown;
+use crate::check::finding::redacted_excerpt;
 use crate::check::rules::facts::repeated_section::REPEATED_SECTION;
 use crate::error::Result;
-use crate::fix::draft::Draft;
+use crate::fix::draft::RepairedVault;
 use crate::markdown::{Heading, Note};
 
-pub fn mend(draft: &mut Draft) -> Result<()> {
+pub fn mend(draft: &mut RepairedVault) -> Result<()> {
     for findings in draft
         .found(&REPEATED_SECTION)
         .chunk_by(|a, b| a.path == b.path)
@@ -30,7 +30,7 @@ pub fn mend(draft: &mut Draft) -> Result<()> {
             let was_last = lines.end >= document.lines.len();
             document.splice(lines.start..lines.end.min(document.lines.len()), "");
             while was_last && document.lines.pop_if(|line| line.is_blank()).is_some() {}
-            let title = shown(&note.text[note.line_span(finding.line)]);
+            let title = redacted_excerpt(&note.text[note.line_span(finding.line)]);
             draft.record(
                 REPEATED_SECTION.id,
                 file,

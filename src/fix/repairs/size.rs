@@ -5,14 +5,14 @@ use crate::check::load;
 use crate::check::rules::facts::dates;
 use crate::check::rules::layout::size::{BLOAT, OVER_BUDGET, UNLOADED};
 use crate::error::Result;
-use crate::fix::draft::Draft;
+use crate::fix::draft::RepairedVault;
 use crate::markdown::Note;
 use crate::markdown::edit::document::Document;
 use crate::markdown::entry::Entry;
 use crate::vault::profile::layout::Main;
 use crate::vault::profile::{ProfileName, Topics};
 
-pub fn mend(draft: &mut Draft) -> Result<()> {
+pub fn mend(draft: &mut RepairedVault) -> Result<()> {
     let Some((path, main, document)) = draft.main() else {
         return Ok(());
     };
@@ -52,7 +52,12 @@ pub fn mend(draft: &mut Draft) -> Result<()> {
 }
 
 /// Whether the host loads all of `document` less `entries`, and it has at most `lines` content lines.
-pub fn fits_without(draft: &Draft, document: &Document, entries: &[&Entry], lines: usize) -> bool {
+pub fn fits_without(
+    draft: &RepairedVault,
+    document: &Document,
+    entries: &[&Entry],
+    lines: usize,
+) -> bool {
     let rest = archive::without(document, draft.vault.layout.profile.entry, entries);
     let note = Note::from_bytes(rest.to_bytes());
     let usage = load::limit(&draft.vault).and_then(|limit| load::usage(&note, &limit));
@@ -60,7 +65,7 @@ pub fn fits_without(draft: &Draft, document: &Document, entries: &[&Entry], line
 }
 
 /// The entries that may go for their age. A line of an index may not: its topic would go unread.
-pub fn candidates<'a>(draft: &Draft, main: &'a Main) -> Vec<&'a Entry> {
+pub fn candidates<'a>(draft: &RepairedVault, main: &'a Main) -> Vec<&'a Entry> {
     let is_index = draft.vault.layout.profile.topics == Topics::Indexed;
     let may_go = |entry: &&Entry| {
         let source = entry.source(&main.note);
@@ -72,7 +77,7 @@ pub fn candidates<'a>(draft: &Draft, main: &'a Main) -> Vec<&'a Entry> {
 
 /// By their own dates, else by the history's, else by their order. Open tasks come last, and
 /// numbered steps last of their day.
-fn oldest_first<'a>(draft: &Draft, path: &str, main: &'a Main) -> Result<Vec<&'a Entry>> {
+fn oldest_first<'a>(draft: &RepairedVault, path: &str, main: &'a Main) -> Result<Vec<&'a Entry>> {
     let learned = |entry: &Entry| dates::learned(entry, draft.clock.today());
     let (dated, undated): (Vec<&Entry>, Vec<&Entry>) = candidates(draft, main)
         .into_iter()

@@ -45,7 +45,7 @@ impl Commit {
 
 /// Which commits of the branches and tags are searched.
 #[derive(Clone, Copy)]
-pub enum Reach {
+pub enum CommitRange {
     Anywhere,
     /// Not those that led to `HEAD`.
     OtherBranches,
@@ -126,13 +126,13 @@ impl Repo {
     }
 
     /// Whether a commit in `reach` has had `blob`.
-    pub fn has_committed(&self, blob: &Oid, reach: Reach) -> Result<bool> {
+    pub fn has_committed(&self, blob: &Oid, reach: CommitRange) -> Result<bool> {
         let asked = ["-1", "--format=%H", "--branches", "--remotes", "--tags"];
         let git = self.git("log").args(asked);
         let git = git.args([format!("--find-object={blob}")]);
         let git = match reach {
-            Reach::Anywhere => git,
-            Reach::OtherBranches => git.args(["--ignore-missing", "^HEAD"]),
+            CommitRange::Anywhere => git,
+            CommitRange::OtherBranches => git.args(["--ignore-missing", "^HEAD"]),
         };
         Ok(!git.run()?.is_empty())
     }

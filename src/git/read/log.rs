@@ -20,13 +20,13 @@ pub struct Walk<'a> {
     pub exact_order: bool,
 }
 
-pub struct Log {
+pub struct LogStream {
     child: Child,
     records: BufReader<ChildStdout>,
 }
 
 impl Repo {
-    pub fn log(&self, tip: &Oid, walk: &Walk) -> Result<Log> {
+    pub fn log(&self, tip: &Oid, walk: &Walk) -> Result<LogStream> {
         let format = [
             "-z",
             "--format=%H%n%T%n%P%n%an%n%at%n%B",
@@ -53,11 +53,11 @@ impl Repo {
             .args(walk.path.filter(|path| !path.is_empty()))
             .spawn()?;
         let records = BufReader::new(child.stdout.take().ok_or_else(|| Error::bug("no pipe"))?);
-        Ok(Log { child, records })
+        Ok(LogStream { child, records })
     }
 }
 
-impl Iterator for Log {
+impl Iterator for LogStream {
     type Item = Commit;
 
     fn next(&mut self) -> Option<Commit> {
@@ -76,7 +76,7 @@ impl Iterator for Log {
     }
 }
 
-impl Drop for Log {
+impl Drop for LogStream {
     fn drop(&mut self) {
         // It only reads, so it holds no lock that killing it could leave.
         let _ = self.child.kill();

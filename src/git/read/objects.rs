@@ -51,13 +51,13 @@ impl fmt::Display for Oid {
     }
 }
 
-pub struct Reader {
+pub struct ObjectReader {
     child: Child,
     answers: BufReader<ChildStdout>,
 }
 
-impl Reader {
-    fn start(repo: &Repo) -> Result<Reader> {
+impl ObjectReader {
+    fn start(repo: &Repo) -> Result<ObjectReader> {
         let mut child = repo.git("cat-file").args(["--batch"]).spawn()?;
         let answers = child
             .stdout
@@ -68,7 +68,7 @@ impl Reader {
             std::thread::spawn(move || io::copy(&mut warnings, &mut io::sink()));
         }
         let answers = BufReader::new(answers);
-        Ok(Reader { child, answers })
+        Ok(ObjectReader { child, answers })
     }
 
     fn ask(&mut self, name: &str) -> io::Result<Option<(Oid, Vec<u8>)>> {
@@ -97,7 +97,7 @@ fn next_object(answers: &mut impl BufRead) -> io::Result<Option<(Oid, Vec<u8>)>>
     Ok(Some((oid, bytes)))
 }
 
-impl Drop for Reader {
+impl Drop for ObjectReader {
     fn drop(&mut self) {
         // `wait` closes its input first, on which it ends.
         let _ = self.child.wait();
@@ -113,7 +113,7 @@ impl Repo {
         let mut reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
         let mut running = match reader.take() {
             Some(running) => running,
-            None => Reader::start(self)?,
+            None => ObjectReader::start(self)?,
         };
         let answer = running
             .ask(name)

@@ -1,7 +1,7 @@
 //! The findings of `check` that a change must not add: any breach, a secret, a merge marker.
 
 use crate::check::known::{self, Known};
-use crate::check::rule::Sheet;
+use crate::check::rule::NoteContext;
 use crate::check::rules::notes::merge_marker::MERGE_MARKER;
 use crate::check::rules::notes::secret::SECRET;
 use crate::check::{self, Finding, Policy};
@@ -79,13 +79,13 @@ fn is_on_a_new_line(trace: &Trace, finding: &Finding) -> bool {
 }
 
 fn in_note(path: &str, note: &Note) -> Vec<Finding> {
-    let sheet = Sheet {
+    let context = NoteContext {
         path,
         role: Some(Role::Topic),
         note,
         is_template: false,
     };
-    check::judge_note(&sheet, None)
+    check::judge_note(&context, None)
 }
 
 fn blocking(trace: &Trace, vault: &Vault, side: fn(&Pair) -> &Note) -> Vec<Finding> {

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::check::rule::{Sheet, rule};
+use crate::check::rule::{NoteContext, rule};
 use crate::check::{self, Finding, Policy};
 use crate::error::Result;
-use crate::git::Reach;
-use crate::guard::repairs::Links;
+use crate::git::CommitRange;
+use crate::guard::repairs::LazyResolvers;
 use crate::markdown::Note;
 use crate::markdown::edit::document::Document;
 use crate::vault::files::Source;
-use crate::vault::memories::ledger_block::{Governed, is_canonical};
+use crate::vault::memories::ledger_block::{LedgerBlock, is_canonical};
 use crate::vault::records::baseline;
 use crate::vault::settings::{self, config_json, zones};
 use crate::vault::{Vault, path};
@@ -36,7 +36,7 @@ pub fn findings(
     before: &Vault,
     after: &Arc<dyn Source>,
     changed: &[String],
-    is_committed: &dyn Fn(&str, Reach) -> Result<bool>,
+    is_committed: &dyn Fn(&str, CommitRange) -> Result<bool>,
 ) -> Result<Vec<Finding>> {
     let after = &before.with_source(after.clone());
     let mut findings = Vec::new();
@@ -59,8 +59,8 @@ pub fn findings(
             .any(|side| is_canonical(side.as_deref()));
         // Going back to an older state of these would take back what a person decided since.
         let reach = match is_setting || is_vouched_for {
-            true => Reach::OtherBranches,
-            false => Reach::Anywhere,
+            true => CommitRange::OtherBranches,
+            false => CommitRange::Anywhere,
         };
         let finding = match () {
             _ if is_setting => of_settings(before, file),
@@ -106,9 +106,9 @@ fn moves(file: &str, changed: &[String], before: &Vault, after: &Vault) -> bool 
 fn of_note(sides: [&Vault; 2], file: &str, notes: [Option<Note>; 2]) -> Option<Finding> {
     let [old, new] = notes
         .each_ref()
-        .map(|note| note.as_ref().and_then(Governed::of));
+        .map(|note| note.as_ref().and_then(LedgerBlock::of));
     let [was_canonical, is_canonical] =
-        [&old, &new].map(|side| side.as_ref().is_some_and(Governed::is_canonical));
+        [&old, &new].map(|side| side.as_ref().is_some_and(LedgerBlock::is_canonical));
     let message = match (&old, &new) {
         (None, Some(_)) => "an agent wrote a `ledger:` block by hand",
         (Some(_), None) => "an agent removed a `ledger:` block, or its note, by hand",
@@ -126,12 +126,12 @@ fn of_note(sides: [&Vault; 2], file: &str, notes: [Option<Note>; 2]) -> Option<F
 
 /// How much `check` has to say about a note.
 fn flaws(vault: &Vault, file: &str, note: &Note) -> usize {
-    let sheet = Sheet {
+    let context = NoteContext {
         path: file,
         role: vault.layout.role(file),
         note,
         is_template: false,
     };
-    let dead = Links::new(None, vault).dead(file, note, 0..note.text.len());
-    check::judge_note(&sheet, None).len() + dead.len()
+    let dead = LazyResolvers::new(None, vault).dead(file, note, 0..note.text.len());
+    check::judge_note(&context, None).len() + dead.len()
 }

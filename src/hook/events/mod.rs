@@ -10,7 +10,7 @@ mod wording;
 
 use std::path::PathBuf;
 
-pub use rewrite::{FileWrite, Hunk, Replacement, Rewrite};
+pub use rewrite::{FileWrite, PatchHunk, Rewrite, ToolReplacement};
 
 use crate::error::{Error, Result};
 use crate::hosts::Host;
@@ -30,7 +30,7 @@ pub enum Event {
     Start {
         goes_on: bool,
     },
-    Tool(Call),
+    Tool(ToolUse),
     TurnEnd {
         may_block: bool,
     },
@@ -38,7 +38,7 @@ pub enum Event {
 }
 
 /// What a tool is about to do. Its paths count from where the agent is.
-pub enum Call {
+pub enum ToolUse {
     Read(Vec<PathBuf>),
     Write(Vec<FileWrite>),
     Shell { line: String, folder: String },

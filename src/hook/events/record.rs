@@ -16,15 +16,15 @@ const VERSION: u32 = 1;
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Record {
+pub struct SessionRecord {
     version: u32,
     /// Whether the last end of a turn was blocked.
     pub blocked: bool,
-    pub vaults: Vec<Seen>,
+    pub vaults: Vec<VaultState>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Seen {
+pub struct VaultState {
     pub root: PathBuf,
     /// The snapshot up to which everything is sound, older than the session, or was reported.
     pub snapshot: Option<String>,
@@ -33,30 +33,30 @@ pub struct Seen {
 }
 
 /// A record that no other process can change meanwhile: Cursor runs two hooks for one event.
-pub struct Held {
-    pub record: Record,
-    as_read: Record,
+pub struct LockedRecord {
+    pub record: SessionRecord,
+    as_read: SessionRecord,
     file: PathBuf,
     _lock: File,
 }
 
-impl Record {
+impl SessionRecord {
     /// One that is missing, damaged or of another version is as good as empty.
-    pub fn read(session: &Session) -> Record {
+    pub fn read(session: &Session) -> SessionRecord {
         let bytes = file_of(session).ok().and_then(|file| fs::read(file).ok());
-        let record = bytes.and_then(|bytes| serde_json::from_slice::<Record>(&bytes).ok());
+        let record = bytes.and_then(|bytes| serde_json::from_slice::<SessionRecord>(&bytes).ok());
         record
             .filter(|record| record.version == VERSION)
-            .unwrap_or(Record {
+            .unwrap_or(SessionRecord {
                 version: VERSION,
-                ..Record::default()
+                ..SessionRecord::default()
             })
     }
 
-    pub fn hold(session: &Session) -> Result<Held> {
+    pub fn hold(session: &Session) -> Result<LockedRecord> {
         let _lock = data_dir::lock(&folder()?)?;
-        let record = Record::read(session);
-        Ok(Held {
+        let record = SessionRecord::read(session);
+        Ok(LockedRecord {
             as_read: record.clone(),
             record,
             file: file_of(session)?,
@@ -64,7 +64,7 @@ impl Record {
         })
     }
 
-    pub fn of(&self, root: &Path) -> Option<&Seen> {
+    pub fn of(&self, root: &Path) -> Option<&VaultState> {
         self.vaults.iter().find(|seen| seen.root == root)
     }
 
@@ -72,7 +72,7 @@ impl Record {
         let root = root.to_owned();
         match self.vaults.iter_mut().find(|seen| seen.root == root) {
             Some(seen) => seen.snapshot = snapshot,
-            None => self.vaults.push(Seen {
+            None => self.vaults.push(VaultState {
                 worktree: covered::linked_worktree(&root).map(Path::to_owned),
                 root,
                 snapshot,
@@ -81,7 +81,7 @@ impl Record {
     }
 }
 
-impl Held {
+impl LockedRecord {
     pub fn save(&self) -> Result<()> {
         if self.record == self.as_read {
             return Ok(());

@@ -12,14 +12,14 @@ pub struct FileWrite {
 
 pub enum Rewrite {
     Whole(String),
-    Replace(Vec<Replacement>),
-    Patch(Vec<Hunk>),
+    Replace(Vec<ToolReplacement>),
+    Patch(Vec<PatchHunk>),
     Delete,
     /// The tool's input has a shape that memvet does not know.
     Unknown,
 }
 
-pub struct Replacement {
+pub struct ToolReplacement {
     pub old: String,
     pub new: String,
     pub everywhere: bool,
@@ -27,7 +27,7 @@ pub struct Replacement {
 
 /// Lines to replace, with their context on both sides.
 #[derive(Default)]
-pub struct Hunk {
+pub struct PatchHunk {
     /// A line that comes somewhere before them.
     pub after: Option<String>,
     pub old: Vec<String>,
@@ -65,7 +65,7 @@ fn unix(text: &str) -> String {
     text.replace("\r\n", "\n")
 }
 
-fn replaced(text: String, replacement: &Replacement) -> Option<String> {
+fn replaced(text: String, replacement: &ToolReplacement) -> Option<String> {
     let (old, new) = (unix(&replacement.old), &replacement.new);
     if old.is_empty() {
         return text.trim().is_empty().then(|| new.clone());
@@ -75,7 +75,7 @@ fn replaced(text: String, replacement: &Replacement) -> Option<String> {
     (fits && (count == 1 || (count > 1 && replacement.everywhere))).then(|| text.replace(&old, new))
 }
 
-fn patched(text: &str, hunks: &[Hunk]) -> Option<String> {
+fn patched(text: &str, hunks: &[PatchHunk]) -> Option<String> {
     let lines: Vec<&str> = text.lines().collect();
     let (mut kept, mut appended): (Vec<&str>, Vec<&str>) = (Vec::new(), Vec::new());
     let (mut copied, mut from) = (0, 0);

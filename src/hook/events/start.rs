@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::record::Record;
+use super::record::SessionRecord;
 use super::{Reply, Session, covered, wording};
 use crate::error::Result;
 use crate::ledger::history::store::Store;
 use crate::ledger::proposals::Proposal;
-use crate::ledger::snapshots::{Taken, Watch};
-use crate::ledger::{Status, Writer};
+use crate::ledger::snapshots::{SnapshotGuard, Taken};
+use crate::ledger::{WriteStatus, Writer};
 use crate::markdown::text::counted;
 use crate::memory::query::tokens;
 use crate::ops::commands::memories::brief::{self, Brief};
@@ -58,12 +58,12 @@ fn begin(
     context: &Context,
     screen: &mut Screen,
 ) -> Result<Option<String>> {
-    let watch = Watch::new(root, &context.clock)?;
-    let mut taken = watch.snapshot()?;
+    let snapshot_guard = SnapshotGuard::new(root, &context.clock)?;
+    let mut taken = snapshot_guard.snapshot()?;
     // Whatever stays held is listed in the briefing, and `sweep` says why.
     let released = release_held(root, context).unwrap_or(0);
     if released > 0 {
-        taken = watch.snapshot()?;
+        taken = snapshot_guard.snapshot()?;
     }
     introduce(&wording::command(session, root), root, &taken, screen);
     if released > 0 {
@@ -114,12 +114,14 @@ fn release_held(root: &Path, context: &Context) -> Result<usize> {
     let released =
         Writer::open_initialised(root, &context.caller, &context.clock)?.release_held()?;
     let outcomes = released.into_iter().filter_map(|(_, outcome)| outcome.ok());
-    Ok(outcomes.filter(|it| it.status == Status::Applied).count())
+    Ok(outcomes
+        .filter(|it| it.status == WriteStatus::Applied)
+        .count())
 }
 
 /// Compaction can come in the middle of a turn, and must not forgive what that turn has lost.
 fn remember(session: &Session, taken: Vec<(PathBuf, Option<String>)>, goes_on: bool) -> Result<()> {
-    let mut held = Record::hold(session)?;
+    let mut held = SessionRecord::hold(session)?;
     if !goes_on {
         held.record.blocked = false;
         held.record.vaults.clear();

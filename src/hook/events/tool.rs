@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::covered::{self, expanded};
-use super::{Call, FileWrite, Session, wording};
-use crate::check::finding::shown;
+use super::{FileWrite, Session, ToolUse, wording};
+use crate::check::finding::redacted_excerpt;
 use crate::clock::Clock;
 use crate::error::Result;
 use crate::guard::rules::forged;
@@ -16,15 +16,15 @@ use crate::vault::files::overlay::{Content, Overlay};
 use crate::vault::settings::zones::{self, Zone, Zones};
 use crate::vault::{Disk, Vault, locate, path};
 
-pub fn objection(session: &Session, call: &Call) -> Result<Option<String>> {
+pub fn objection(session: &Session, call: &ToolUse) -> Result<Option<String>> {
     let roots = session.vaults();
     let mut intent = Intent::default();
     let whole = |path: &PathBuf| session.cwd.join(expanded(path));
     match call {
         _ if roots.is_empty() => return Ok(None),
-        Call::Read(paths) => intent.touched.extend(paths.iter().map(whole)),
-        Call::Write(writes) => intent.touched.extend(written(writes).map(whole)),
-        Call::Shell { line, folder } => intent = Intent::of(line, &session.cwd.join(folder)),
+        ToolUse::Read(paths) => intent.touched.extend(paths.iter().map(whole)),
+        ToolUse::Write(writes) => intent.touched.extend(written(writes).map(whole)),
+        ToolUse::Shell { line, folder } => intent = Intent::of(line, &session.cwd.join(folder)),
     }
     if let Some(command) = &intent.human_command
         && roots.iter().any(|root| covered::holds_memory(root))
@@ -36,7 +36,7 @@ pub fn objection(session: &Session, call: &Call) -> Result<Option<String>> {
     }
     for root in &roots {
         let objection = match (of_closed(session, root, &intent), call) {
-            (None, Call::Write(writes)) => of_writes(session, root, writes, &intent.touched)?,
+            (None, ToolUse::Write(writes)) => of_writes(session, root, writes, &intent.touched)?,
             (objection, _) => objection,
         };
         if objection.is_some() {
@@ -91,7 +91,7 @@ fn of_closed(session: &Session, root: &Path, intent: &Intent) -> Option<String> 
         .flat_map(names)
         .find(|it| is_closed(it));
     let name = touched.or_else(|| intent.mentioned.iter().flat_map(names).find(is_meant))?;
-    let (memvet, file) = (wording::command(session, root), shown(&name));
+    let (memvet, file) = (wording::command(session, root), redacted_excerpt(&name));
     Some(match has_part(&name, ".ledger") {
         true => format!(
             "memvet: `{file}` is part of its ledger, which is closed to agents. `{memvet} status`, \
@@ -121,7 +121,7 @@ fn of_writes(
             "memvet: `{}` is a trusted note, and this vault takes changes to those only as \
              proposals. `{} propose replace PATH --old TEXT --new TEXT --reason WHY` makes one, \
              as do `propose create`, `move` and `delete`.",
-            shown(note),
+            redacted_excerpt(note),
             wording::command(session, root)
         )));
     }

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::record::Record;
+use super::record::SessionRecord;
 use super::{Reply, Session, covered, wording};
 use crate::clock::Clock;
 use crate::error::Result;
-use crate::ledger::snapshots::Watch;
+use crate::ledger::snapshots::SnapshotGuard;
 
 pub fn end(session: &Session, may_block: bool) -> Result<Reply> {
     let mut reply = Reply::default();
@@ -15,22 +15,23 @@ pub fn end(session: &Session, may_block: bool) -> Result<Reply> {
         return Ok(reply);
     }
     let clock = Clock::from_env()?;
-    let mut held = Record::hold(session)?;
+    let mut held = SessionRecord::hold(session)?;
     let record = &mut held.record;
     let may_block = may_block && !record.blocked;
     let room = session.host.context_cap / roots.len();
     let mut reasons = Vec::new();
     for root in &roots {
         let since = record.of(root).and_then(|seen| seen.snapshot.as_deref());
-        let review = Watch::new(root, &clock).and_then(|watch| watch.review(since));
+        let review = SnapshotGuard::new(root, &clock)
+            .and_then(|snapshot_guard| snapshot_guard.review(since));
         match review {
             Err(error) => reply.failures.push(error),
             // It keeps until the next turn.
-            Ok(review) if review.harm.is_some() && !may_block => {}
+            Ok(review) if review.problems.is_some() && !may_block => {}
             Ok(review) => {
                 record.note(root, review.seen);
-                let reason = |harm| wording::of_turn(session, root, harm, room);
-                reasons.extend(review.harm.map(reason));
+                let reason = |problems| wording::of_turn(session, root, problems, room);
+                reasons.extend(review.problems.map(reason));
             }
         }
     }
@@ -42,7 +43,11 @@ pub fn end(session: &Session, may_block: bool) -> Result<Reply> {
 }
 
 pub fn last(session: &Session) -> Result<Reply> {
-    let snapshot = |root: &Path| Watch::new(root, &Clock::from_env()?)?.snapshot().map(drop);
+    let snapshot = |root: &Path| {
+        SnapshotGuard::new(root, &Clock::from_env()?)?
+            .snapshot()
+            .map(drop)
+    };
     let roots = watched(session);
     Ok(Reply {
         text: None,
@@ -52,7 +57,7 @@ pub fn last(session: &Session) -> Result<Reply> {
 
 /// A vault that was deleted can no longer be found, but the record knows it.
 fn watched(session: &Session) -> Vec<PathBuf> {
-    let known = Record::read(session).vaults.into_iter();
+    let known = SessionRecord::read(session).vaults.into_iter();
     // A worktree is made to be removed, and what was committed in it stays in the repository.
     let known = known.filter(|seen| seen.worktree.as_deref().is_none_or(Path::exists));
     let mut roots: Vec<PathBuf> = known.map(|seen| seen.root).collect();

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::Session;
 use crate::check::Finding;
 use crate::guard::repository::Ruling;
-use crate::ledger::snapshots::Harm;
-use crate::ops::commands::guarding::guard::next_steps::{Loss, Scene, quoted};
+use crate::ledger::snapshots::NewProblems;
+use crate::ops::commands::guarding::guard::next_steps::{Loss, LossLocation, quoted};
 use crate::ops::commands::guarding::guard::report::{self, Objection};
 use crate::output::text::Screen;
 use crate::vault::locate;
@@ -32,8 +32,8 @@ fn way_to(session: &Session, root: &Path) -> String {
     }
 }
 
-pub fn of_turn(session: &Session, root: &Path, harm: Harm, room: usize) -> String {
-    let what = match harm.judgement.losses.is_empty() {
+pub fn of_turn(session: &Session, root: &Path, problems: NewProblems, room: usize) -> String {
+    let what = match problems.judgement.losses.is_empty() {
         true => "gained a breach",
         false => "lost content",
     };
@@ -43,20 +43,20 @@ pub fn of_turn(session: &Session, root: &Path, harm: Harm, room: usize) -> Strin
     );
     let ruling = Ruling {
         vault: String::new(),
-        judgement: harm.judgement,
-        archive: harm.archive,
+        judgement: problems.judgement,
+        archive: problems.archive,
         warning: None,
     };
-    let loss = Loss::of(&ruling, Scene::Disk, &way_to(session, root));
-    let mut ways = loss.map(|loss| loss.ways()).unwrap_or_default();
-    if let Some(snapshot) = harm.restore_from {
+    let loss = Loss::of(&ruling, LossLocation::Disk, &way_to(session, root));
+    let mut next_steps = loss.map(|loss| loss.next_steps()).unwrap_or_default();
+    if let Some(snapshot) = problems.restore_from {
         let restores = |command: &str| command.trim_end_matches(" --archive").ends_with(" restore");
-        for way in ways.iter_mut().filter(|way| restores(&way.command)) {
+        for way in next_steps.iter_mut().filter(|way| restores(&way.command)) {
             way.command.extend([" --from ", &snapshot]);
         }
     }
     let mut tail = Screen::new(false);
-    report::show_ways(ways.iter(), &mut tail);
+    report::show_ways(next_steps.iter(), &mut tail);
     tail.lines("If the user made this change or asked for it, leave it and tell them.");
     framed(
         &head,

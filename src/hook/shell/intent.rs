@@ -17,7 +17,7 @@ const LONGEST_PATH: usize = 1024;
 
 /// What a program makes of its arguments.
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum ProgramKind {
     Memvet,
     /// Runs the words after its own options.
     Wrapper,
@@ -34,26 +34,26 @@ enum Kind {
     TakesFiles,
 }
 
-const PROGRAMS: [(Kind, &str); 8] = [
-    (Kind::Memvet, "memvet"),
+const PROGRAMS: [(ProgramKind, &str); 8] = [
+    (ProgramKind::Memvet, "memvet"),
     (
-        Kind::Wrapper,
+        ProgramKind::Wrapper,
         "env sudo doas command builtin exec nohup time timeout nice stdbuf setsid xargs unbuffer \
          if then else elif while until do ! {",
     ),
     (
-        Kind::Shell,
+        ProgramKind::Shell,
         "sh bash zsh dash ksh fish script pwsh powershell",
     ),
-    (Kind::Eval, "eval"),
-    (Kind::ChangeFolder, "cd pushd"),
-    (Kind::Prints, "echo printf"),
+    (ProgramKind::Eval, "eval"),
+    (ProgramKind::ChangeFolder, "cd pushd"),
+    (ProgramKind::Prints, "echo printf"),
     (
-        Kind::Searches,
+        ProgramKind::Searches,
         "grep egrep fgrep rg ag ack sed awk fd jq yq",
     ),
     (
-        Kind::TakesFiles,
+        ProgramKind::TakesFiles,
         "ls dir tree du find cat head tail less more bat wc stat file open code diff cp mv rm rmdir \
          ln touch mkdir chmod chown tar zip rsync scp trash",
     ),
@@ -111,27 +111,27 @@ impl Intent {
             .extend(redirected.filter_map(|word| path(word)));
         let (kind, name, arguments) = program(&command.words);
         match kind {
-            Some(Kind::Memvet) => {
+            Some(ProgramKind::Memvet) => {
                 self.human_command = self.human_command.take().or(human_command(arguments));
                 return;
             }
-            Some(Kind::Prints) => return,
-            Some(Kind::Eval) if depth < DEEPEST => {
+            Some(ProgramKind::Prints) => return,
+            Some(ProgramKind::Eval) if depth < DEEPEST => {
                 return self.read(&arguments.join(" "), folder.clone(), depth + 1);
             }
-            Some(Kind::Shell) if depth < DEEPEST => {
+            Some(ProgramKind::Shell) if depth < DEEPEST => {
                 let script = script(arguments).unwrap_or(&command.input);
                 self.read(script, folder.clone(), depth + 1);
             }
             _ => {}
         }
-        let mut words = operands(name, arguments, kind == Some(Kind::Searches));
+        let mut words = operands(name, arguments, kind == Some(ProgramKind::Searches));
         // To any other program, a bare `Private` may be a test, a branch or a key.
         words.retain(|word| kind.is_some() || word.contains(['/', '\\']));
         words.truncate(MOST_WORDS.saturating_sub(self.mentioned.len()));
         self.mentioned
             .extend(words.iter().filter_map(|word| path(word)));
-        if let (Some(Kind::ChangeFolder), Some(next)) = (kind, words.first()) {
+        if let (Some(ProgramKind::ChangeFolder), Some(next)) = (kind, words.first()) {
             *folder = path(next);
         }
     }
@@ -151,7 +151,7 @@ fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|known| known == word)
 }
 
-fn kind_of(word: &str) -> Option<Kind> {
+fn kind_of(word: &str) -> Option<ProgramKind> {
     let name = word.rsplit(['/', '\\']).next()?.trim_end_matches(".exe");
     let known = PROGRAMS.iter().find(|(_, names)| is_among(name, names));
     known.map(|(kind, _)| *kind)
@@ -159,13 +159,13 @@ fn kind_of(word: &str) -> Option<Kind> {
 
 /// The program that `words` run in the end: its kind, its name and its arguments. An unknown one
 /// is among those.
-fn program(words: &[String]) -> (Option<Kind>, &str, &[String]) {
+fn program(words: &[String]) -> (Option<ProgramKind>, &str, &[String]) {
     let mut previous = "";
     let mut wrapped = false;
     for (at, word) in words.iter().enumerate() {
         let is_option = word.starts_with(|c: char| c == '-' || c.is_ascii_digit());
         match kind_of(word).filter(|_| !word.contains('=')) {
-            Some(Kind::Wrapper) => wrapped = true,
+            Some(ProgramKind::Wrapper) => wrapped = true,
             Some(kind) => return (Some(kind), word, &words[at + 1..]),
             None if word == "git" => return of_git(&words[at + 1..]),
             None if word.contains('=') => {}
@@ -177,7 +177,7 @@ fn program(words: &[String]) -> (Option<Kind>, &str, &[String]) {
     (None, "", words)
 }
 
-fn of_git(mut words: &[String]) -> (Option<Kind>, &str, &[String]) {
+fn of_git(mut words: &[String]) -> (Option<ProgramKind>, &str, &[String]) {
     while let [option, rest @ ..] = words
         && option.starts_with('-')
     {
@@ -186,8 +186,10 @@ fn of_git(mut words: &[String]) -> (Option<Kind>, &str, &[String]) {
             .unwrap_or(&[]);
     }
     match words {
-        [verb, rest @ ..] if verb == "grep" => (Some(Kind::Searches), "git", rest),
-        [verb, rest @ ..] if is_among(verb, GIT_ON_FILES) => (Some(Kind::TakesFiles), "git", rest),
+        [verb, rest @ ..] if verb == "grep" => (Some(ProgramKind::Searches), "git", rest),
+        [verb, rest @ ..] if is_among(verb, GIT_ON_FILES) => {
+            (Some(ProgramKind::TakesFiles), "git", rest)
+        }
         _ => (None, "git", words),
     }
 }

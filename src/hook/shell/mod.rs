@@ -21,7 +21,7 @@ pub struct Command {
 
 /// Those in substitutions are among them.
 pub fn commands(line: &str) -> Vec<Command> {
-    let mut reader = Reader {
+    let mut reader = ShellParser {
         rest: line,
         commands: Vec::new(),
         depth: 0,
@@ -30,13 +30,13 @@ pub fn commands(line: &str) -> Vec<Command> {
     reader.commands
 }
 
-struct Reader<'a> {
+struct ShellParser<'a> {
     rest: &'a str,
     commands: Vec<Command>,
     depth: usize,
 }
 
-impl Reader<'_> {
+impl ShellParser<'_> {
     fn peek(&self) -> Option<char> {
         self.rest.chars().next()
     }

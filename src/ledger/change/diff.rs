@@ -36,9 +36,9 @@ impl Plan {
     }
 }
 
-type Side<'a> = (&'a str, Option<&'a [u8]>);
+type DiffSide<'a> = (&'a str, Option<&'a [u8]>);
 
-fn between(old: Side, new: Side) -> String {
+fn between(old: DiffSide, new: DiffSide) -> String {
     if old == new {
         return String::new();
     }
@@ -49,7 +49,7 @@ fn between(old: Side, new: Side) -> String {
         _ if old.0 != new.0 => format!("rename from {}\nrename to {}\n", old.0, new.0),
         _ => String::new(),
     };
-    let name = |prefix, (path, bytes): Side| {
+    let name = |prefix, (path, bytes): DiffSide| {
         bytes.map_or("/dev/null".to_owned(), |_| format!("{prefix}/{path}"))
     };
     let (from, to) = (name("a", old), name("b", new));

@@ -98,8 +98,8 @@ pub struct Change {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub entity: Option<String>,
     /// Why it needs approval in any zone, if it does.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub gate: Option<String>,
+    #[serde(rename = "gate", default, skip_serializing_if = "Option::is_none")]
+    pub approval_reason: Option<String>,
 }
 
 impl Change {
@@ -110,7 +110,7 @@ impl Change {
             undoes: Vec::new(),
             memory: None,
             entity: None,
-            gate: None,
+            approval_reason: None,
         }
     }
 

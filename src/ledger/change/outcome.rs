@@ -7,7 +7,7 @@ use crate::check::Finding;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub enum WriteStatus {
     Applied,
     Queued,
     #[default]
@@ -17,7 +17,7 @@ pub enum Status {
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Outcome {
-    pub status: Status,
+    pub status: WriteStatus,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub txn_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

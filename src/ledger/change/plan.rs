@@ -9,8 +9,8 @@ use crate::ledger::history::undo;
 use crate::markdown::edit::document::Document;
 use crate::markdown::edit::placement;
 use crate::vault::files::overlay::Overlay;
-use crate::vault::files::safe_path::{self, Contained};
-use crate::vault::files::{Kind, MAX_NOTE_BYTES, Source, walk};
+use crate::vault::files::safe_path::{self, SafePath};
+use crate::vault::files::{FileKind, MAX_NOTE_BYTES, Source, walk};
 use crate::vault::records::proposals;
 use crate::vault::settings::config_json::Config;
 use crate::vault::{Vault, path};
@@ -21,14 +21,14 @@ pub const SMALL_NOTE: usize = 512;
 /// One file, as it is on disk and as it will be. `None` is no file.
 #[derive(Clone, Debug)]
 pub struct Planned {
-    pub path: Contained,
+    pub path: SafePath,
     pub before: Option<Vec<u8>>,
     pub after: Option<Vec<u8>>,
     /// The file whose permissions it takes over.
-    pub moved_from: Option<Contained>,
+    pub moved_from: Option<SafePath>,
     /// Whether an undo brings it back as the executable file that it was.
     pub executable: bool,
-    /// Set by [`Action::Record`], to what the history should show before.
+    /// Set by [`Action::ConflictRecord`], to what the history should show before.
     pub recorded: Option<Option<Vec<u8>>>,
 }
 
@@ -103,8 +103,8 @@ impl Planner<'_> {
     /// The file at `path`, with what the edits so far have made of it.
     pub fn file(&mut self, given: &str) -> Result<&mut Planned> {
         let path = match self.op.keeps_records() && given.starts_with(".ledger/") {
-            true => Contained::own(self.vault, given)?,
-            false => Contained::to_write(self.vault, given)?,
+            true => SafePath::own(self.vault, given)?,
+            false => SafePath::to_write(self.vault, given)?,
         };
         let known = self.plan.files.iter().position(|file| file.path == path);
         if known.is_none() {
@@ -115,11 +115,11 @@ impl Planner<'_> {
         Ok(&mut self.plan.files[known.unwrap_or(last)])
     }
 
-    fn read(&self, file: &Contained) -> Result<Option<Vec<u8>>> {
+    fn read(&self, file: &SafePath) -> Result<Option<Vec<u8>>> {
         let source = &*self.vault.source;
         let mut folders = file.match_indices('/').map(|(at, _)| &file[..at]);
         let (problem, hint) = match source.kind(file) {
-            Some(Kind::File) => return source.bytes(file),
+            Some(FileKind::File) => return source.bytes(file),
             Some(_) => ("is not a regular file", "give a note's path"),
             None if walk::is_evicted(source, file) => (
                 "is in the cloud, and not on this disk",
@@ -195,7 +195,7 @@ impl Planner<'_> {
         Ok(())
     }
 
-    fn arrive(&mut self, from: Contained, bytes: Option<Vec<u8>>, to: &str) -> Result<()> {
+    fn arrive(&mut self, from: SafePath, bytes: Option<Vec<u8>>, to: &str) -> Result<()> {
         let file = self.file(to)?;
         if file.after.is_some() || file.path == from {
             let hint = "choose another name; letter case alone does not make one";
@@ -212,7 +212,7 @@ impl Planner<'_> {
 
 impl Planned {
     /// A file that holds `bytes`, and so far stays as it is.
-    pub fn holding(path: Contained, bytes: Option<Vec<u8>>) -> Planned {
+    pub fn holding(path: SafePath, bytes: Option<Vec<u8>>) -> Planned {
         Planned {
             path,
             after: bytes.clone(),
@@ -265,7 +265,7 @@ pub fn text_of<'a>(path: &str, bytes: &'a [u8]) -> Result<&'a str> {
 }
 
 /// The bytes of a file that a change is built on.
-pub fn existing(vault: &Vault, file: &Contained) -> Result<Vec<u8>> {
+pub fn existing(vault: &Vault, file: &SafePath) -> Result<Vec<u8>> {
     vault
         .source
         .bytes(file)?

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::finding::shown;
+use crate::check::finding::redacted_excerpt;
 use crate::error::{Code, Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,7 +57,7 @@ pub fn replace(path: &str, text: &str, replacements: &[Replacement]) -> Result<R
         removed: 0,
     };
     let mut copied = 0;
-    for Found { changed, new, .. } in spans {
+    for Occurrence { changed, new, .. } in spans {
         replaced
             .text
             .push_str(&text[copied..original(changed.start)]);
@@ -69,14 +69,14 @@ pub fn replace(path: &str, text: &str, replacements: &[Replacement]) -> Result<R
     Ok(replaced)
 }
 
-struct Found {
+struct Occurrence {
     whole: Range<usize>,
     /// Without what the old and the new text start and end with alike, which stays as it is.
     changed: Range<usize>,
     new: String,
 }
 
-fn matches(path: &str, unix: &str, replacement: &Replacement) -> Result<Vec<Found>> {
+fn matches(path: &str, unix: &str, replacement: &Replacement) -> Result<Vec<Occurrence>> {
     let (old, new) = (
         replacement.old.replace("\r\n", "\n"),
         replacement.new.replace("\r\n", "\n"),
@@ -92,7 +92,7 @@ fn matches(path: &str, unix: &str, replacement: &Replacement) -> Result<Vec<Foun
     }
     let starts: Vec<usize> = unix.match_indices(&old).map(|(at, _)| at).collect();
     if starts.is_empty() {
-        let message = format!("{path} does not hold `{}`", shown(&old));
+        let message = format!("{path} does not hold `{}`", redacted_excerpt(&old));
         return Err(Error::new(
             Code::TextNotFound,
             message,
@@ -103,7 +103,7 @@ fn matches(path: &str, unix: &str, replacement: &Replacement) -> Result<Vec<Foun
         let (found, expected) = (starts.len(), replacement.count);
         let message = format!(
             "`{}` occurs {found} times in {path}, not {expected}",
-            shown(&old)
+            redacted_excerpt(&old)
         );
         let hint = format!(
             "take in more of the text around it, or pass `--count {found}` to replace them all"
@@ -111,7 +111,7 @@ fn matches(path: &str, unix: &str, replacement: &Replacement) -> Result<Vec<Foun
         return Err(Error::new(Code::AmbiguousMatch, message, hint));
     }
     let (head, tail) = common_ends(&old, &new);
-    let found = |at: usize| Found {
+    let found = |at: usize| Occurrence {
         whole: at..at + old.len(),
         changed: at + head..at + old.len() - tail,
         new: new[head..new.len() - tail].to_owned(),

@@ -1,11 +1,11 @@
 //! Reads from a history what the guard need not judge again: approved transactions, and undos.
 
-use super::message::{self, Patch};
-use super::store::{Place, Store};
+use super::message::{self, LineCounts};
+use super::store::{Store, StoreLocation};
 use super::{Transaction, undo};
 use crate::error::Result;
 use crate::git::{Oid, Repo, Walk};
-use crate::guard::approvals::{Approvals, Decided, Elsewhere, Verdict};
+use crate::guard::approvals::{Approvals, Decided, Elsewhere, LineDecision};
 use crate::markdown::edit::document::Document;
 use crate::vault::Vault;
 
@@ -48,8 +48,14 @@ fn add(
     // Any other may put lines back, so that they are guarded again.
     let may_remove =
         transaction.approved_by().is_some() || undo::is_exact_inverse(repo, transaction)?;
-    let verdict = |goes| if goes { Verdict::Goes } else { Verdict::Comes };
-    let mut patch = Patch::of(repo, &transaction.differences)?.0;
+    let verdict = |goes| {
+        if goes {
+            LineDecision::Goes
+        } else {
+            LineDecision::Comes
+        }
+    };
+    let mut patch = LineCounts::of(repo, &transaction.differences)?.0;
     for (file, difference) in transaction.changes(folder) {
         let decided = approvals
             .0
@@ -75,7 +81,10 @@ fn add(
 pub fn elsewhere(root: &std::path::Path) -> Result<Option<Elsewhere>> {
     // Settings that are invalid name no history, and the guard must work all the same.
     let store = Vault::settings_only(root).and_then(|vault| Store::of(&vault));
-    let Some(store) = store.ok().filter(|store| store.place != Place::Repository) else {
+    let Some(store) = store
+        .ok()
+        .filter(|store| store.place != StoreLocation::Repository)
+    else {
         return Ok(None);
     };
     let Some(head) = store.head()? else {

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::civil::{Date, Time};
 
-use super::store::{Place, Store};
+use super::store::{Store, StoreLocation};
 use crate::clock;
 use crate::error::{Code, Error, Result};
 use crate::git::Commit;
@@ -14,25 +14,25 @@ use crate::vault::settings::Settings;
 use crate::vault::settings::zones::Zones;
 
 /// What `--as-of` names.
-enum Moment<'a> {
+enum PointInHistory<'a> {
     Time(Timestamp),
     Transaction(&'a str),
     Revision(&'a str),
 }
 
-impl Moment<'_> {
-    fn parse(given: &str) -> Result<Moment<'_>> {
+impl PointInHistory<'_> {
+    fn parse(given: &str) -> Result<PointInHistory<'_>> {
         // A date alone means its end. Digits alone may be a commit's name.
         let day = given.parse::<Date>().ok().filter(|_| given.len() == 10);
         let time = day.map_or(given.to_owned(), |day| {
             day.to_datetime(Time::MAX).to_string()
         });
         match clock::moment(&time).filter(|_| given.contains('-')) {
-            Some(time) => Ok(Moment::Time(time.timestamp())),
-            None if given.starts_with("txn_") => Ok(Moment::Transaction(given)),
+            Some(time) => Ok(PointInHistory::Time(time.timestamp())),
+            None if given.starts_with("txn_") => Ok(PointInHistory::Transaction(given)),
             // With a colon git would look for a path, and say whether an excluded one exists.
             None if given.is_empty() || given.contains(':') => Err(unknown(given)),
-            None => Ok(Moment::Revision(given)),
+            None => Ok(PointInHistory::Revision(given)),
         }
     }
 
@@ -41,13 +41,13 @@ impl Moment<'_> {
             return Ok(None);
         };
         match self {
-            Moment::Time(time) => store.repo.commit_at(&head.oid, *time),
-            Moment::Transaction(id) => match history::find(store, id) {
+            PointInHistory::Time(time) => store.repo.commit_at(&head.oid, *time),
+            PointInHistory::Transaction(id) => match history::find(store, id) {
                 Err(error) if error.code == Code::NotFound => Ok(None),
                 found => found.map(|transaction| Some(transaction.commit)),
             },
             // On some names, such as `@{upstream}` where there is none, git gives up.
-            Moment::Revision(name) => Ok(store.repo.commit(name).ok().flatten()),
+            PointInHistory::Revision(name) => Ok(store.repo.commit(name).ok().flatten()),
         }
     }
 }
@@ -55,14 +55,17 @@ impl Moment<'_> {
 /// The vault `now` with the files and settings that it had `when`, under today's zones, and the
 /// time that `when` stands for.
 pub fn vault(now: &Vault, when: &str, profile: Option<ProfileName>) -> Result<(Vault, Timestamp)> {
-    let moment = Moment::parse(when)?;
+    let moment = PointInHistory::parse(when)?;
     let own = Store::of(now)?;
     // Before `init`, the private history holds only the files that memvet wrote to.
     let around = match own.place {
-        Place::Provisional => Store::in_repository(now)?,
+        StoreLocation::Provisional => Store::in_repository(now)?,
         _ => None,
     };
-    let mut is_known = matches!(moment, Moment::Time(_) | Moment::Transaction(_));
+    let mut is_known = matches!(
+        moment,
+        PointInHistory::Time(_) | PointInHistory::Transaction(_)
+    );
     for store in around.iter().chain([&own]) {
         let commit = moment.commit(store)?;
         is_known |= commit.is_some();
@@ -71,7 +74,7 @@ pub fn vault(now: &Vault, when: &str, profile: Option<ProfileName>) -> Result<(V
             let mut settings = Settings::read(&*files)?;
             settings.profile = profile.or(settings.profile);
             let time = match moment {
-                Moment::Time(time) => time,
+                PointInHistory::Time(time) => time,
                 _ => commit.time,
             };
             let zones = Zones::clone(&now.zones);

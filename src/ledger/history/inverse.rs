@@ -1,7 +1,7 @@
 //! Tells a true undo from a commit that only claims to be one.
 
 use super::Transaction;
-use super::message::{self, Patch};
+use super::message::{self, LineCounts};
 use super::undo::is_final;
 use crate::error::Result;
 use crate::git::{Repo, Walk};
@@ -13,16 +13,16 @@ pub fn is_exact_inverse(repo: &Repo, undo: &Transaction) -> Result<bool> {
     let Some(undone) = undone_by(repo, undo)? else {
         return Ok(false);
     };
-    let mut allowed = Patch::default();
+    let mut allowed = LineCounts::default();
     for transaction in undone {
-        for (file, lines) in Patch::of(repo, &transaction.differences)?.0 {
+        for (file, lines) in LineCounts::of(repo, &transaction.differences)?.0 {
             let allowed = allowed.0.entry(file).or_default();
             for (line, count) in lines {
                 *allowed.entry(line).or_default() -= count;
             }
         }
     }
-    let mut changed = Patch::of(repo, &undo.differences)?;
+    let mut changed = LineCounts::of(repo, &undo.differences)?;
     changed
         .0
         .retain(|file, _| !file.contains(proposals::FOLDER));
@@ -57,7 +57,7 @@ fn undone_by(repo: &Repo, undo: &Transaction) -> Result<Option<Vec<Transaction>>
 }
 
 /// Whether `changed` adds and removes no line more often than `allowed` does.
-fn is_within(changed: &Patch, allowed: &Patch) -> bool {
+fn is_within(changed: &LineCounts, allowed: &LineCounts) -> bool {
     changed.0.iter().all(|(file, lines)| {
         let limits = allowed.0.get(file);
         lines.iter().all(|(line, count)| {

@@ -11,11 +11,11 @@ use crate::clock;
 use crate::error::{Code, Result};
 use crate::git::Walk;
 use crate::vault::Vault;
-use crate::vault::files::safe_path::Contained;
+use crate::vault::files::safe_path::SafePath;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Standing {
+pub enum TransactionStatus {
     Applied,
     Reverted,
 }
@@ -23,7 +23,7 @@ pub enum Standing {
 /// A transaction, as it is reported.
 #[derive(Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Record {
+pub struct LogRecord {
     pub id: String,
     pub op: String,
     pub paths: Vec<String>,
@@ -33,7 +33,7 @@ pub struct Record {
     pub approved_by: Option<String>,
     pub time: String,
     pub commit: String,
-    pub status: Standing,
+    pub status: TransactionStatus,
     /// The proposal that it closed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approval_id: Option<String>,
@@ -45,14 +45,14 @@ pub struct Record {
     pub undoes: Vec<String>,
 }
 
-impl Record {
+impl LogRecord {
     /// `None` if it must not be shown.
-    pub fn of(vault: &Vault, store: &Store, transaction: &Transaction) -> Option<Record> {
+    pub fn of(vault: &Vault, store: &Store, transaction: &Transaction) -> Option<LogRecord> {
         let changes = transaction.changes(&store.folder);
         let paths: Vec<String> = changes.map(|(path, _)| path.to_owned()).collect();
         let said = &transaction.message;
         let optional = |key| said.get(key).map(str::to_owned);
-        (!paths.iter().any(|path| is_secluded(vault, path))).then(|| Record {
+        (!paths.iter().any(|path| is_secluded(vault, path))).then(|| LogRecord {
             id: transaction.id.clone(),
             op: transaction.field(message::OP).to_owned(),
             paths,
@@ -63,8 +63,8 @@ impl Record {
             time: clock::iso(transaction.commit.time),
             commit: transaction.commit.oid.to_string(),
             status: match transaction.reverted {
-                true => Standing::Reverted,
-                false => Standing::Applied,
+                true => TransactionStatus::Reverted,
+                false => TransactionStatus::Applied,
             },
             approval_id: optional(message::PROPOSAL),
             memory_id: optional(message::MEMORY),
@@ -80,14 +80,14 @@ pub fn is_secluded(vault: &Vault, path: &str) -> bool {
 
 /// Which transactions to give. All that is set must hold.
 #[derive(Default)]
-pub struct Filter<'a> {
+pub struct LogFilter<'a> {
     /// A file or a folder, as the caller wrote it. It need not exist any more.
     pub path: Option<&'a str>,
     pub session: Option<&'a str>,
     pub entity: Option<&'a str>,
 }
 
-impl Filter<'_> {
+impl LogFilter<'_> {
     fn admits(&self, said: &Message) -> bool {
         let holds = |key, wanted: Option<&str>| {
             wanted.is_none_or(|wanted| said.all(key).any(|value| value == wanted))
@@ -97,8 +97,13 @@ impl Filter<'_> {
 }
 
 /// The newest `most`, newest first. The history is read no further than that takes.
-pub fn newest(vault: &Vault, store: &Store, filter: &Filter, most: usize) -> Result<Vec<Record>> {
-    let path = match filter.path.map(|path| Contained::to_read(vault, path)) {
+pub fn newest(
+    vault: &Vault,
+    store: &Store,
+    filter: &LogFilter,
+    most: usize,
+) -> Result<Vec<LogRecord>> {
+    let path = match filter.path.map(|path| SafePath::to_read(vault, path)) {
         // An excluded note has the history of one that never was.
         Some(Err(error)) if error.code == Code::NotFound => return Ok(Vec::new()),
         path => path.transpose()?,
@@ -109,7 +114,10 @@ pub fn newest(vault: &Vault, store: &Store, filter: &Filter, most: usize) -> Res
     };
     let mut history = History::open(store, walk)?;
     std::iter::from_fn(|| history.next_where(|said| filter.admits(said)).transpose())
-        .filter_map(|next| next.map(|one| Record::of(vault, store, &one)).transpose())
+        .filter_map(|next| {
+            next.map(|one| LogRecord::of(vault, store, &one))
+                .transpose()
+        })
         .take(most)
         .collect()
 }

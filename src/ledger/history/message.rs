@@ -113,10 +113,10 @@ fn needs_indent(line: &str) -> bool {
 /// How many more of each line each file has after a commit than before it.
 /// It owes nothing to a diff algorithm or to context, so it holds after a rebase and in every release.
 #[derive(Debug, Default)]
-pub struct Patch(pub BTreeMap<String, BTreeMap<Vec<u8>, isize>>);
+pub struct LineCounts(pub BTreeMap<String, BTreeMap<Vec<u8>, isize>>);
 
-impl Patch {
-    pub fn of(repo: &Repo, differences: &[Difference]) -> Result<Patch> {
+impl LineCounts {
+    pub fn of(repo: &Repo, differences: &[Difference]) -> Result<LineCounts> {
         let read = |blob: &Option<Blob>| match blob {
             Some(blob) if blob.mode.is_file() => repo.bytes(&blob.oid),
             other => Ok(other
@@ -124,7 +124,7 @@ impl Patch {
                 .flat_map(|blob| blob.oid.as_str().bytes())
                 .collect()),
         };
-        let mut patch = Patch::default();
+        let mut patch = LineCounts::default();
         for difference in differences {
             let (before, after) = (read(&difference.before)?, read(&difference.after)?);
             let mut counts: BTreeMap<&[u8], isize> = BTreeMap::new();

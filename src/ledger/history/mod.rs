@@ -12,10 +12,10 @@ pub mod why;
 use std::collections::HashSet;
 
 use crate::error::{Code, Error, Result};
-use crate::git::{Commit, Difference, Log, Repo, Walk};
+use crate::git::{Commit, Difference, LogStream, Repo, Walk};
 use crate::vault::path;
 use crate::vault::records::proposals;
-use message::{Message, Patch};
+use message::{LineCounts, Message};
 use store::Store;
 
 /// A commit that says it is a transaction, and whose changes are the ones that it says.
@@ -47,7 +47,8 @@ impl Transaction {
             parent.as_ref().map(|parent| &parent.tree),
             Some(&commit.tree),
         )?;
-        let intact = message.get(message::PATCH) == Some(&Patch::of(repo, &differences)?.digest());
+        let intact =
+            message.get(message::PATCH) == Some(&LineCounts::of(repo, &differences)?.digest());
         Ok(intact.then(|| Transaction {
             id: id.to_owned(),
             commit: commit.clone(),
@@ -83,7 +84,7 @@ impl Transaction {
 /// A vault's transactions, newest first. Only those that are asked for are verified.
 pub struct History<'a> {
     repo: &'a Repo,
-    log: Option<Log>,
+    log: Option<LogStream>,
     /// The ids and commits that the commits so far take back.
     undone: HashSet<String>,
 }

@@ -7,14 +7,14 @@ use std::sync::Arc;
 use crate::error::{Code, Error, Result};
 use crate::git::{Commit, Repo};
 use crate::vault::files::Source;
-use crate::vault::files::commit::{Folder, Stored};
+use crate::vault::files::commit::{CommitFiles, Subfolder};
 use crate::vault::locate::{self, data_dir};
 use crate::vault::settings::config_json::{self, Config};
 use crate::vault::settings::{HistoryPlace, zones};
 use crate::vault::{Vault, path};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum StoreLocation {
     /// The repository that the vault is in.
     Repository,
     /// A private repository, named by the vault's id.
@@ -24,7 +24,7 @@ pub enum Place {
 }
 
 pub struct Store {
-    pub place: Place,
+    pub place: StoreLocation,
     pub repo: Arc<Repo>,
     /// The vault's folder in `repo`.
     pub folder: String,
@@ -66,7 +66,7 @@ impl Store {
             .transpose()?
             .flatten();
         Ok(repo.map(|repo| Store {
-            place: Place::Repository,
+            place: StoreLocation::Repository,
             repo: repo.into(),
             folder: locate::folder_in_repository(&vault.root),
             run: vault.root.join(".ledger/run"),
@@ -76,7 +76,7 @@ impl Store {
     pub fn external(vault: &Vault, id: &str) -> Result<Store> {
         Ok(Store::private(
             vault,
-            Place::External,
+            StoreLocation::External,
             data_dir::git_dir("histories", id)?,
         ))
     }
@@ -84,11 +84,11 @@ impl Store {
     fn provisional(vault: &Vault) -> Result<Store> {
         let git_dir =
             data_dir::git_dir("histories", &format!("at-{}", data_dir::key(&vault.root)))?;
-        Ok(Store::private(vault, Place::Provisional, git_dir))
+        Ok(Store::private(vault, StoreLocation::Provisional, git_dir))
     }
 
     /// Its lock is private too: a lock and a crash record must not travel by cloud sync.
-    fn private(vault: &Vault, place: Place, git_dir: PathBuf) -> Store {
+    fn private(vault: &Vault, place: StoreLocation, git_dir: PathBuf) -> Store {
         Store {
             place,
             folder: String::new(),
@@ -99,7 +99,7 @@ impl Store {
 
     /// Waits until no other process writes to this vault. The lock dies with the process.
     pub fn lock(&self) -> Result<File> {
-        if self.place != Place::Repository {
+        if self.place != StoreLocation::Repository {
             let lock = data_dir::lock(&self.run)?;
             return self.repo.create().map(|()| lock);
         }
@@ -124,8 +124,8 @@ impl Store {
 
     /// The vault's files in `commit`.
     pub fn files_at(&self, commit: Option<&Commit>) -> Arc<dyn Source> {
-        Folder::shared(
-            &Stored::shared(&self.repo, commit.map(|commit| &commit.tree)),
+        Subfolder::shared(
+            &CommitFiles::shared(&self.repo, commit.map(|commit| &commit.tree)),
             &self.folder,
         )
     }

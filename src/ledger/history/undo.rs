@@ -101,7 +101,7 @@ pub fn change(targets: &[Transaction], actor: &str, session: &str) -> Change {
     };
     Change {
         undoes: targets.iter().map(|one| one.id.clone()).collect(),
-        gate: (!targets.iter().all(is_own))
+        approval_reason: (!targets.iter().all(is_own))
             .then(|| "it undoes an approved write, or another session's".to_owned()),
         memory: about(message::MEMORY),
         entity: about(message::ENTITY),
@@ -129,19 +129,19 @@ pub fn plan(planner: &mut Planner, store: &Store, ids: &[String]) -> Result<()> 
 }
 
 /// What a transaction did to one file, which may have moved. Each side has its path in the vault.
-struct Step<'a> {
+struct FileStep<'a> {
     from: (&'a str, &'a Difference),
     to: (&'a str, &'a Difference),
 }
 
 /// A file that was moved is one step, so that it goes back with whatever was written in it since.
-fn steps<'a>(transaction: &'a Transaction, folder: &'a str) -> Vec<Step<'a>> {
+fn steps<'a>(transaction: &'a Transaction, folder: &'a str) -> Vec<FileStep<'a>> {
     let (gone, rest): (Vec<_>, Vec<_>) = transaction
         .changes(folder)
         .partition(|(_, one)| one.after.is_none());
     let (new, edited): (Vec<_>, Vec<_>) =
         rest.into_iter().partition(|(_, one)| one.before.is_none());
-    let in_place = |side| Step {
+    let in_place = |side| FileStep {
         from: side,
         to: side,
     };
@@ -153,14 +153,14 @@ fn steps<'a>(transaction: &'a Transaction, folder: &'a str) -> Vec<Step<'a>> {
             || from.before == to.after
     };
     let moved = match (&gone[..], &new[..]) {
-        (&[from], &[to]) if is_move(from.1, to.1) => vec![Step { from, to }],
+        (&[from], &[to]) if is_move(from.1, to.1) => vec![FileStep { from, to }],
         _ => gone.into_iter().chain(new).map(in_place).collect(),
     };
     edited.into_iter().map(in_place).chain(moved).collect()
 }
 
 /// Says whether that could be done without a conflict.
-fn take_back(planner: &mut Planner, repo: &Repo, step: &Step) -> Result<bool> {
+fn take_back(planner: &mut Planner, repo: &Repo, step: &FileStep) -> Result<bool> {
     let destination = planner.file(step.to.0)?;
     let (now, path) = (destination.after.take(), destination.path.clone());
     let Reverted::To(bytes) = reverted(repo, step, now)? else {
@@ -189,7 +189,7 @@ enum Reverted {
 }
 
 /// What a file that holds `now` holds once `step` is taken back.
-fn reverted(repo: &Repo, step: &Step, now: Option<Vec<u8>>) -> Result<Reverted> {
+fn reverted(repo: &Repo, step: &FileStep, now: Option<Vec<u8>>) -> Result<Reverted> {
     let (from, to) = (step.from.1, step.to.1);
     let stored = |blob: &Option<Blob>| blob.as_ref().map(|blob| repo.bytes(&blob.oid)).transpose();
     if now.is_some() && now == stored(&to.after)? {

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::log::{Record, is_secluded};
-use super::store::{Place, Store};
+use super::log::{LogRecord, is_secluded};
+use super::store::{Store, StoreLocation};
 use super::{History, Transaction, message, undo};
 use crate::check::secret;
 use crate::clock::{self, Clock};
@@ -13,7 +13,7 @@ use crate::git::Commit;
 use crate::ledger::proposals::list::{Summary, Waiting};
 use crate::ledger::proposals::{self, Proposal};
 use crate::markdown::text::{self, counted};
-use crate::vault::files::safe_path::{self, Contained};
+use crate::vault::files::safe_path::{self, SafePath};
 use crate::vault::{Vault, path};
 
 #[derive(Serialize, JsonSchema)]
@@ -36,7 +36,7 @@ pub enum Origin {
 #[derive(Serialize, JsonSchema)]
 pub struct Written {
     #[serde(flatten)]
-    pub record: Record,
+    pub record: LogRecord,
     /// The command that takes it back, if one can.
     pub undo: Option<String>,
     /// What was proposed, if the transaction decided a proposal.
@@ -44,11 +44,11 @@ pub struct Written {
     pub proposal: Option<Summary>,
     /// For a memory: what happened to it before, newest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub earlier: Vec<Record>,
+    pub earlier: Vec<LogRecord>,
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Line {
+pub struct BlamedLine {
     pub path: String,
     pub line: usize,
     pub text: String,
@@ -58,7 +58,7 @@ pub struct Line {
 pub struct Explained {
     /// The line that was asked about.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub at: Option<Line>,
+    pub at: Option<BlamedLine>,
     #[serde(flatten)]
     pub origin: Origin,
 }
@@ -96,7 +96,7 @@ struct Inquiry<'a> {
 
 impl Inquiry<'_> {
     fn line(&self, given: &str, line: usize) -> Result<Explained> {
-        let file = Contained::to_read(self.vault, given)?;
+        let file = SafePath::to_read(self.vault, given)?;
         let bytes = self.vault.source.bytes(&file)?;
         let bytes = bytes.ok_or_else(|| safe_path::not_found(given))?;
         let whole = text::decode_exactly(bytes.clone()).0;
@@ -117,7 +117,7 @@ impl Inquiry<'_> {
             None => self.ordinary_origin(own, blame)?,
         };
         let (path, text) = (file.to_string(), text.to_owned());
-        let at = Some(Line { path, line, text });
+        let at = Some(BlamedLine { path, line, text });
         Ok(Explained { at, origin })
     }
 
@@ -136,7 +136,7 @@ impl Inquiry<'_> {
         own: Option<Commit>,
         blame: impl Fn(&Store) -> Result<Option<Commit>>,
     ) -> Result<Origin> {
-        if self.store.place != Place::Repository
+        if self.store.place != StoreLocation::Repository
             && let Some(around) = Store::in_repository(self.vault)?
             && let Some(commit) = blame(&around)?
         {
@@ -192,7 +192,7 @@ impl Inquiry<'_> {
         transaction: &Transaction,
         earlier: &[Transaction],
     ) -> Result<Option<Origin>> {
-        let record = |one: &Transaction| Record::of(self.vault, &self.store, one);
+        let record = |one: &Transaction| LogRecord::of(self.vault, &self.store, one);
         let Some(shown) = record(transaction) else {
             return Ok(None);
         };

@@ -2,10 +2,10 @@
 
 use super::Proposal;
 use crate::error::{Code, Error, Result};
-use crate::ledger::change::outcome::{Outcome, Status};
+use crate::ledger::change::outcome::{Outcome, WriteStatus};
 use crate::ledger::change::plan::{IfStale, Plan, stale};
 use crate::ledger::change::{Change, Op};
-use crate::ledger::write::{Grounds, Writer};
+use crate::ledger::write::{Approval, Writer};
 use crate::vault::records::proposals;
 
 impl Writer<'_> {
@@ -45,7 +45,7 @@ impl Writer<'_> {
 
     fn close(&mut self, op: Op, id: &str, reason: Option<&str>) -> Result<Outcome> {
         let request = self.request(reason)?;
-        let grounds = Grounds {
+        let approval = Approval {
             proposal: Some(id),
             approved: false,
         };
@@ -54,11 +54,11 @@ impl Writer<'_> {
                 &Change::new(op, Vec::new()),
                 Plan::default(),
                 &request,
-                &grounds,
+                &approval,
             )
         })?;
         Ok(Outcome {
-            status: Status::Applied,
+            status: WriteStatus::Applied,
             txn_id: Some(txn),
             approval_id: Some(id.to_owned()),
             ..Outcome::default()
@@ -119,8 +119,11 @@ impl Writer<'_> {
             },
             _ => error,
         })?;
-        if let Some(gate) = assessed.gate.as_ref().filter(|_| !approved) {
-            let message = format!("{} now needs approval, since {gate}", proposal.id);
+        if let Some(approval_reason) = assessed.approval_reason.as_ref().filter(|_| !approved) {
+            let message = format!(
+                "{} now needs approval, since {approval_reason}",
+                proposal.id
+            );
             return Err(Error::new(
                 Code::ApprovalRequired,
                 message,
@@ -128,13 +131,13 @@ impl Writer<'_> {
             ));
         }
         let outcome = assessed.outcome(change);
-        let grounds = Grounds {
+        let approval = Approval {
             proposal: Some(&proposal.id),
             approved,
         };
         Ok(Outcome {
-            status: Status::Applied,
-            txn_id: Some(self.transact(change, assessed.plan, &proposal.request, &grounds)?),
+            status: WriteStatus::Applied,
+            txn_id: Some(self.transact(change, assessed.plan, &proposal.request, &approval)?),
             approval_id: Some(proposal.id.clone()),
             ..outcome
         })

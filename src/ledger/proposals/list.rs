@@ -13,7 +13,7 @@ use crate::ledger::change::{Action, Change, Op};
 use crate::ledger::history::store::Store;
 use crate::ledger::{assess, proposals};
 use crate::vault::Vault;
-use crate::vault::files::safe_path::Contained;
+use crate::vault::files::safe_path::SafePath;
 
 /// What a proposal says of itself.
 #[derive(Clone, Default, Serialize, JsonSchema)]
@@ -38,7 +38,7 @@ pub struct Summary {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum State {
+pub enum ProposalState {
     Pending,
     Stale,
 }
@@ -49,7 +49,7 @@ pub enum State {
 pub struct Waiting {
     #[serde(flatten)]
     pub summary: Summary,
-    pub state: State,
+    pub state: ProposalState,
     /// Why `approve` would refuse it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stale_reason: Option<String>,
@@ -92,8 +92,8 @@ impl Summary {
 
 fn is_visible(vault: &Vault, change: &Change) -> bool {
     let may_name = |path: &str| {
-        Contained::to_read(vault, path).is_ok()
-            || (change.op.keeps_records() && Contained::own(vault, path).is_ok())
+        SafePath::to_read(vault, path).is_ok()
+            || (change.op.keeps_records() && SafePath::own(vault, path).is_ok())
     };
     change.edits.iter().all(|edit| match &edit.action {
         Action::Move { to, .. } => may_name(&edit.path) && may_name(to),
@@ -153,7 +153,7 @@ impl Waiting {
             summary,
             state: stale_reason
                 .as_ref()
-                .map_or(State::Pending, |_| State::Stale),
+                .map_or(ProposalState::Pending, |_| ProposalState::Stale),
             can_rebase: stale_reason.is_some(),
             stale_reason,
             warnings: assessed.warnings,
@@ -164,7 +164,7 @@ impl Waiting {
     fn stale(summary: Summary, why: String) -> Waiting {
         Waiting {
             summary,
-            state: State::Stale,
+            state: ProposalState::Stale,
             stale_reason: Some(why),
             can_rebase: false,
             warnings: Vec::new(),

@@ -2,14 +2,14 @@
 
 use super::{Held, Proposal, Request};
 use crate::error::{Code, Error, Result};
-use crate::ledger::change::outcome::{Outcome, Status};
+use crate::ledger::change::outcome::{Outcome, WriteStatus};
 use crate::ledger::change::plan::{Plan, Planned};
 use crate::ledger::change::{Change, Op};
 use crate::ledger::history::message::{self, Message};
-use crate::ledger::history::store::Place;
+use crate::ledger::history::store::StoreLocation;
 use crate::ledger::validate::{Assessed, rules};
 use crate::ledger::write::Writer;
-use crate::vault::files::safe_path::Contained;
+use crate::vault::files::safe_path::SafePath;
 use crate::vault::records::proposals;
 
 impl Writer<'_> {
@@ -22,7 +22,7 @@ impl Writer<'_> {
         why: &str,
         held: Option<Held>,
     ) -> Result<Outcome> {
-        if self.store.place == Place::Provisional {
+        if self.store.place == StoreLocation::Provisional {
             return Err(nowhere_to_wait(change.op, why));
         }
         // A proposal quotes its note, so committing it would publish what git is told to ignore.
@@ -34,7 +34,7 @@ impl Writer<'_> {
             _ => self.file_proposal(&fresh).map(|()| fresh)?,
         };
         Ok(Outcome {
-            status: Status::Queued,
+            status: WriteStatus::Queued,
             approval_id: Some(proposal.id),
             waits_for: Some(proposal.waits_for),
             held: proposal.held.is_some(),
@@ -72,7 +72,7 @@ impl Writer<'_> {
     }
 
     pub fn proposal_file(&self, id: &str, after: Option<Vec<u8>>) -> Result<Planned> {
-        let path = Contained::own(&self.vault, &proposals::file(id))?;
+        let path = SafePath::own(&self.vault, &proposals::file(id))?;
         let before = self.vault.source.bytes(&path)?;
         Ok(Planned {
             after,

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use super::{Reference, Watch};
+use super::{Reference, SnapshotGuard};
 use crate::check::Finding;
 use crate::error::Result;
 use crate::guard::rules::forged;
 use crate::ledger::change::Base;
 use crate::ledger::history::approvals;
-use crate::ledger::history::store::{Place, Store};
+use crate::ledger::history::store::{Store, StoreLocation};
 use crate::vault::files::Source;
 use crate::vault::{Vault, locate, path};
 
-impl Watch<'_> {
+impl SnapshotGuard<'_> {
     /// `reference` without what was since removed by an approved transaction or an undo.
     pub fn settled(&self, mut reference: Reference) -> Result<Reference> {
         let elsewhere = approvals::elsewhere(&self.root)?;
@@ -32,7 +32,9 @@ impl Watch<'_> {
 
     /// The last commit of a private history, which holds only the memory.
     fn in_private(&self, store: &Store) -> Result<Option<Reference>> {
-        let head = store.head()?.filter(|_| store.place != Place::Repository);
+        let head = store
+            .head()?
+            .filter(|_| store.place != StoreLocation::Repository);
         let now = || Vault::read_leniently(&self.root, self.disk.clone());
         Ok(head.map(|head| Reference {
             vault: now().with_source(store.files_at(Some(&head))),
@@ -45,7 +47,10 @@ impl Watch<'_> {
 
     pub fn in_external_history(&self) -> Result<Option<Reference>> {
         let store = Vault::settings_only(&self.root).and_then(|vault| Store::of(&vault));
-        match store.ok().filter(|store| store.place == Place::External) {
+        match store
+            .ok()
+            .filter(|store| store.place == StoreLocation::External)
+        {
             Some(store) => self.in_private(&store),
             None => Ok(None),
         }
@@ -57,7 +62,7 @@ impl Watch<'_> {
         let mut all: Vec<Reference> = at_head.into_iter().chain(self.reference()?).collect();
         if let Some(private) = self.in_private(store)?
             && !self.judge(&private)?.losses.is_empty()
-            && !self.vouches(store.head()?.as_ref())
+            && !self.has_no_loss_since(store.head()?.as_ref())
         {
             all.push(private);
         }

@@ -1,13 +1,13 @@
 //! Lines that were not yet committed go along to a new branch, and are not lost on the old one.
 
-use super::{Reference, Watch};
+use super::{Reference, SnapshotGuard};
 use crate::error::Result;
 use crate::git::Commit;
 
-impl Watch<'_> {
+impl SnapshotGuard<'_> {
     /// The commit under the snapshot `reference`, if all that the disk lacks of it was uncommitted
     /// then, and stands on another branch now. Otherwise `reference`.
-    pub fn without_carried_off(&self, reference: Reference) -> Result<Reference> {
+    pub fn without_lines_moved_to_branch(&self, reference: Reference) -> Result<Reference> {
         let (Some(repo), Some(then), true) =
             (&self.repo, &reference.history, reference.is_snapshot)
         else {

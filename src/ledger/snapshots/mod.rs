@@ -9,19 +9,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-pub use review::Harm;
+pub use review::NewProblems;
 
 use crate::clock::Clock;
 use crate::error::{Code, Error, Result};
 use crate::git::{Commit, Oid, Repo};
 use crate::guard::{self, Case, Judgement};
 use crate::vault::files::Source;
-use crate::vault::files::commit::{Folder, Stored};
+use crate::vault::files::commit::{CommitFiles, Subfolder};
 use crate::vault::files::overlay::{Content, Overlay};
 use crate::vault::{Disk, Vault, locate, path};
 use store::{Label, Snapshot, Snapshots};
 
-pub struct Watch<'a> {
+pub struct SnapshotGuard<'a> {
     root: PathBuf,
     clock: &'a Clock,
     pub snapshots: Snapshots,
@@ -63,15 +63,15 @@ pub struct Taken {
     pub judgement: Judgement,
 }
 
-impl<'a> Watch<'a> {
+impl<'a> SnapshotGuard<'a> {
     /// The vault at `root` need not exist any more.
-    pub fn new(root: &Path, clock: &'a Clock) -> Result<Watch<'a>> {
+    pub fn new(root: &Path, clock: &'a Clock) -> Result<SnapshotGuard<'a>> {
         let repo = locate::repository_root(root)
             .map(Repo::around)
             .transpose()?
             .flatten();
         let branch = repo.as_ref().map(Repo::branch).transpose()?;
-        Ok(Watch {
+        Ok(SnapshotGuard {
             root: root.to_owned(),
             clock,
             snapshots: Snapshots::of(root)?,
@@ -88,7 +88,9 @@ impl<'a> Watch<'a> {
             None => self.in_external_history()?,
         };
         let settled = found.map(|reference| self.settled(reference)).transpose()?;
-        settled.map(|it| self.without_carried_off(it)).transpose()
+        settled
+            .map(|it| self.without_lines_moved_to_branch(it))
+            .transpose()
     }
 
     /// A checkout leaves git-ignored files alone, so for them the newest copy counts.
@@ -205,8 +207,8 @@ impl<'a> Watch<'a> {
     }
 
     fn at_commit(&self, commit: &Commit) -> Option<Reference> {
-        let whole = Stored::shared(self.repo.as_ref()?, Some(&commit.tree));
-        let source = Folder::shared(&whole, &locate::folder_in_repository(&self.root));
+        let whole = CommitFiles::shared(self.repo.as_ref()?, Some(&commit.tree));
+        let source = Subfolder::shared(&whole, &locate::folder_in_repository(&self.root));
         Some(Reference {
             vault: Vault::read_leniently(&self.root, source),
             name: format!("commit {}", commit.oid.short()),
@@ -217,7 +219,7 @@ impl<'a> Watch<'a> {
     }
 
     /// Whether nothing was lost since a whole state that is newer than the commit `since`.
-    pub fn vouches(&self, since: Option<&Commit>) -> bool {
+    pub fn has_no_loss_since(&self, since: Option<&Commit>) -> bool {
         let newer = self
             .reference()
             .ok()

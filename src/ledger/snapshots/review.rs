@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::Watch;
+use super::SnapshotGuard;
 use super::store::Snapshot;
 use crate::check::Finding;
 use crate::error::Result;
@@ -14,10 +14,10 @@ use crate::vault::{Vault, path};
 pub struct Review {
     /// The snapshot for the next review to start from, once `harm` has been reported.
     pub seen: Option<String>,
-    pub harm: Option<Harm>,
+    pub problems: Option<NewProblems>,
 }
 
-pub struct Harm {
+pub struct NewProblems {
     /// The new losses and the new breaches.
     pub judgement: Judgement,
     pub archive: String,
@@ -25,7 +25,7 @@ pub struct Harm {
     pub restore_from: Option<String>,
 }
 
-impl Watch<'_> {
+impl SnapshotGuard<'_> {
     /// Takes a snapshot, and holds it against the snapshot `since`. Without that, nothing is new.
     pub fn review(&self, since: Option<&str>) -> Result<Review> {
         let taken = self.snapshot()?;
@@ -33,7 +33,10 @@ impl Watch<'_> {
         let earlier = since.filter(|since| Some(*since) != seen.as_deref());
         let earlier = earlier.map(|id| self.snapshots.find(id)).transpose()?;
         let Some((then, now)) = earlier.flatten().zip(taken.snapshot) else {
-            return Ok(Review { seen, harm: None });
+            return Ok(Review {
+                seen,
+                problems: None,
+            });
         };
         let changed = self.snapshots.changed(&then, &now)?;
         let changed_branch = then.label.branch != self.branch;
@@ -66,7 +69,7 @@ impl Watch<'_> {
             } else {
                 seen
             },
-            harm: judgement.refuses().then(|| Harm {
+            problems: judgement.refuses().then(|| NewProblems {
                 judgement,
                 archive: before.archive(),
                 restore_from,

@@ -13,7 +13,7 @@ use crate::digest;
 use crate::error::{Code, Error, Result};
 use crate::git::{Commit, Import, Oid, Repo};
 use crate::vault::Vault;
-use crate::vault::files::commit::Stored;
+use crate::vault::files::commit::CommitFiles;
 use crate::vault::files::{Source, walk};
 use crate::vault::locate::data_dir;
 use crate::vault::profile::ProfileName;
@@ -101,7 +101,7 @@ impl Snapshots {
             );
             Error::new(Code::InvalidSettings, message, "upgrade memvet")
         })?;
-        let source = Stored::shared(&self.repo, Some(&commit.tree));
+        let source = CommitFiles::shared(&self.repo, Some(&commit.tree));
         let mut settings = Settings::read(&*source).unwrap_or_default();
         settings.profile = Some(label.profile);
         let zones = Zones::read(&*source).unwrap_or_default();
@@ -171,7 +171,7 @@ impl Snapshots {
     ) -> Result<bool> {
         let latest = self.latest()?;
         let tree = latest.as_ref().map(|latest| &latest.commit.tree);
-        let stored = Stored::shared(&self.repo, tree);
+        let stored = CommitFiles::shared(&self.repo, tree);
         let wanted: BTreeSet<&str> = files
             .iter()
             .map(String::as_str)

@@ -6,7 +6,7 @@ pub mod zones;
 use super::change::Change;
 use super::change::outcome::Outcome;
 use super::change::plan::{IfStale, Plan};
-use super::history::store::{Place, Store};
+use super::history::store::{Store, StoreLocation};
 use crate::check::Finding;
 use crate::clock::Clock;
 use crate::error::Result;
@@ -16,7 +16,7 @@ use crate::vault::Vault;
 pub struct Assessed {
     pub plan: Plan,
     /// Why it needs approval, if it does.
-    pub gate: Option<String>,
+    pub approval_reason: Option<String>,
     /// What a person should know, losses included.
     pub warnings: Vec<Finding>,
 }
@@ -44,7 +44,7 @@ pub fn assess(
     change: &Change,
     if_stale: IfStale,
 ) -> Result<Assessed> {
-    if store.place == Place::Provisional && !change.op.works_without_init() {
+    if store.place == StoreLocation::Provisional && !change.op.works_without_init() {
         return Err(zones::not_initialised("this command"));
     }
     let plan = Plan::of(vault, store, change, if_stale)?;
@@ -52,9 +52,9 @@ pub fn assess(
         ensure_no_secret_arrives(&plan)?;
     }
     // Only before `init` does it matter which files would be memory afterwards.
-    let after = (store.place == Place::Provisional)
+    let after = (store.place == StoreLocation::Provisional)
         .then(|| vault.with_source(plan.applied_to(&vault.source)));
-    let gate = zones::gate(
+    let approval_reason = zones::approval_reason(
         vault,
         after.as_ref().unwrap_or(vault),
         store.place,
@@ -68,7 +68,7 @@ pub fn assess(
         .map(|loss| format!("it breaks `{}`: {}", loss.rule, loss.message));
     Ok(Assessed {
         plan,
-        gate: loss.or(gate),
+        approval_reason: loss.or(approval_reason),
         warnings: [checked.losses, checked.warnings].concat(),
     })
 }

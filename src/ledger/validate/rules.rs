@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use jiff::civil::Date;
 
-use crate::check::finding::shown;
+use crate::check::finding::redacted_excerpt;
 use crate::check::rules::notes::links::{DEAD_ANCHOR, DEAD_LINK};
 use crate::check::{Finding, secret};
 use crate::error::{Code, Error, Result};
@@ -14,20 +14,20 @@ use crate::ledger::change::plan::{Plan, Planned};
 use crate::markdown::Note;
 use crate::vault::links::anchors::Anchors;
 use crate::vault::links::resolve::{self, Resolver};
-use crate::vault::memories::ledger_block::Governed;
+use crate::vault::memories::ledger_block::LedgerBlock;
 use crate::vault::settings::Class;
 use crate::vault::{Vault, path};
 
 #[derive(Default)]
-pub struct Checked {
+pub struct RuleResults {
     /// The loss rules that it breaks. Approval overrides them.
     pub losses: Vec<Finding>,
     pub warnings: Vec<Finding>,
 }
 
-pub fn check(vault: &Vault, op: Op, plan: &Plan, today: Date) -> Result<Checked> {
+pub fn check(vault: &Vault, op: Op, plan: &Plan, today: Date) -> Result<RuleResults> {
     if op.records_a_known_state() {
-        return Ok(Checked::default());
+        return Ok(RuleResults::default());
     }
     for file in plan.files.iter().filter(|file| file.before.is_none()) {
         let old_name = file.moved_from.as_deref().unwrap_or("").as_bytes();
@@ -62,7 +62,7 @@ pub fn check(vault: &Vault, op: Op, plan: &Plan, today: Date) -> Result<Checked>
     ))?;
     match judgement.additions.first() {
         Some(finding) => Err(refusal(finding)),
-        None => Ok(Checked {
+        None => Ok(RuleResults {
             losses: judgement.losses,
             warnings,
         }),
@@ -127,7 +127,7 @@ fn ensure_frontmatter(path: &str, before: Option<&Note>, after: Option<&Note>) -
         return Ok(());
     };
     let problem = match after.frontmatter_flaw() {
-        Some(flaw) => format!("would not parse: {}", shown(&flaw.to_string())),
+        Some(flaw) => format!("would not parse: {}", redacted_excerpt(&flaw.to_string())),
         None if after.body == 0 && before.is_some_and(|before| before.body > 0) => {
             "would be gone, or not closed".to_owned()
         }
@@ -143,7 +143,7 @@ fn ensure_frontmatter(path: &str, before: Option<&Note>, after: Option<&Note>) -
 }
 
 fn ensure_ungoverned(file: &Planned, before: Option<&Note>, after: Option<&Note>) -> Result<()> {
-    if before.and_then(Governed::of) == after.and_then(Governed::of) {
+    if before.and_then(LedgerBlock::of) == after.and_then(LedgerBlock::of) {
         return Ok(());
     }
     let message = format!(
@@ -204,7 +204,10 @@ fn broken_links(
                 Some(has) if finds(&had) && !finds(has) => &DEAD_ANCHOR,
                 Some(_) => continue,
             };
-            let message = format!("the change breaks the link to `{}`", shown(&link.target));
+            let message = format!(
+                "the change breaks the link to `{}`",
+                redacted_excerpt(&link.target)
+            );
             let finding = Finding::new(
                 rule,
                 &referrer.path,
@@ -213,7 +216,7 @@ fn broken_links(
             );
             findings.push(Finding {
                 class: Class::Advice,
-                target: Some(shown(&link.target)),
+                target: Some(redacted_excerpt(&link.target)),
                 ..finding
             });
         }

@@ -3,22 +3,22 @@
 use crate::error::{Code, Error, Result};
 use crate::ledger::change::plan::{Plan, Planned};
 use crate::ledger::change::{Change, Op};
-use crate::ledger::history::store::Place;
+use crate::ledger::history::store::StoreLocation;
 use crate::vault::Vault;
 use crate::vault::memories::ledger_block::is_canonical;
 use crate::vault::profile::ProfileName;
 use crate::vault::profile::layout::Role;
-use crate::vault::settings::zones::{self, Mode, Zone};
+use crate::vault::settings::zones::{self, TrustedMode, Zone};
 
 /// Why `change` needs approval, if it does. `after` is the vault as it would be.
-pub fn gate(
+pub fn approval_reason(
     vault: &Vault,
     after: &Vault,
-    place: Place,
+    place: StoreLocation,
     change: &Change,
     plan: &Plan,
 ) -> Result<Option<String>> {
-    let mut gate = change.gate.clone();
+    let mut approval_reason = change.approval_reason.clone();
     for file in plan
         .files
         .iter()
@@ -26,9 +26,11 @@ pub fn gate(
     {
         ensure_writable(vault, after, place, change.op, file)?;
         let by_zone = by_zone(vault, change.op, file)?;
-        gate = gate.or_else(|| by_standing(change.op, file)).or(by_zone);
+        approval_reason = approval_reason
+            .or_else(|| by_standing(change.op, file))
+            .or(by_zone);
     }
-    Ok(gate)
+    Ok(approval_reason)
 }
 
 pub fn not_initialised(what: &str) -> Error {
@@ -42,7 +44,7 @@ pub fn not_initialised(what: &str) -> Error {
 fn ensure_writable(
     vault: &Vault,
     after: &Vault,
-    place: Place,
+    place: StoreLocation,
     op: Op,
     file: &Planned,
 ) -> Result<()> {
@@ -50,7 +52,7 @@ fn ensure_writable(
     if op.records_a_known_state() {
         return Ok(());
     }
-    if place == Place::Provisional && !vault.guards(path) && !after.guards(path) {
+    if place == StoreLocation::Provisional && !vault.guards(path) && !after.guards(path) {
         return Err(not_initialised(&format!(
             "{path} is no memory file, and writing to it"
         )));
@@ -72,11 +74,11 @@ fn by_zone(vault: &Vault, op: Op, file: &Planned) -> Result<Option<String>> {
     // With no zones at all, only memory files get this far.
     let trusted = vault.source.is_file(zones::FILE) && vault.zones.of(path) == Zone::Trusted;
     if matches!(op, Op::Init | Op::Accept | Op::Undo)
-        || (mode == Mode::Autonomous && vault.settings.auto_apply.covers(path))
+        || (mode == TrustedMode::Autonomous && vault.settings.auto_apply.covers(path))
     {
         return Ok(None);
     }
-    if trusted && mode == Mode::Safe {
+    if trusted && mode == TrustedMode::Safe {
         let message =
             format!("{path} is in the trusted zone, which is read-only in the mode `safe`");
         return Err(Error::new(

@@ -2,16 +2,16 @@
 //! ref. Until the ref moves nothing has happened, and any failure rolls the rest back.
 
 use super::Writer;
-use super::atomic_file::{self, Draft};
+use super::atomic_file::{self, TempFile};
 use super::commit::Prepared;
-use super::crash::{self, Record};
+use super::crash::{self, CrashRecord};
 use crate::error::{Code, Error, Result};
 use crate::ledger::change::plan::{Plan, Planned};
 
 impl Writer<'_> {
     /// Writes the files of `plan`. With no commits `prepared`, it writes them and tells git nothing.
     pub fn apply(&self, plan: &Plan, prepared: Option<&Prepared>) -> Result<()> {
-        Record::new(self, plan, prepared).save(self, plan)?;
+        CrashRecord::new(self, plan, prepared).save(self, plan)?;
         match self.write(plan, prepared) {
             Ok(()) => crash::close(&self.store),
             Err(error) => {
@@ -60,7 +60,7 @@ impl Writer<'_> {
         let (root, path) = (&self.vault.root, &planned.path);
         let failed = |cause| Error::io(format!("write {path}"), cause);
         let model = root.join(&**planned.moved_from.as_ref().unwrap_or(path));
-        let drafted = |bytes| Draft::beside(&root.join(&**path), bytes, &model);
+        let drafted = |bytes| TempFile::beside(&root.join(&**path), bytes, &model);
         let draft = planned
             .after
             .as_deref()
@@ -75,7 +75,7 @@ impl Writer<'_> {
             return Err(raced(path));
         }
         draft
-            .map_or_else(|| atomic_file::remove(root, path), Draft::publish)
+            .map_or_else(|| atomic_file::remove(root, path), TempFile::publish)
             .map_err(failed)
     }
 }

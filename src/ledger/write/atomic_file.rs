@@ -8,18 +8,18 @@ use crate::digest;
 use crate::vault::path;
 
 /// A file's next content, written beside it. It is removed unless it is published.
-pub struct Draft {
+pub struct TempFile {
     draft: PathBuf,
     target: PathBuf,
 }
 
-impl Draft {
+impl TempFile {
     /// It gets the owner and permissions of `model`, if that exists.
-    pub fn beside(target: &Path, bytes: &[u8], model: &Path) -> io::Result<Draft> {
+    pub fn beside(target: &Path, bytes: &[u8], model: &Path) -> io::Result<TempFile> {
         fs::create_dir_all(folder(target))?;
-        Draft::discard_beside(target);
-        let draft = Draft {
-            draft: Draft::name(target),
+        TempFile::discard_beside(target);
+        let draft = TempFile {
+            draft: TempFile::name(target),
             target: target.to_owned(),
         };
         // Creating it anew fails on a symlink that was planted under its name.
@@ -44,7 +44,7 @@ impl Draft {
     }
 
     pub fn discard_beside(target: &Path) {
-        let _ = fs::remove_file(Draft::name(target));
+        let _ = fs::remove_file(TempFile::name(target));
     }
 
     /// Lets whoever may read it run it, as git does.
@@ -62,7 +62,7 @@ impl Draft {
     }
 }
 
-impl Drop for Draft {
+impl Drop for TempFile {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.draft);
     }
@@ -73,7 +73,7 @@ fn folder(file: &Path) -> &Path {
 }
 
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    Draft::beside(path, bytes, path)?.publish()
+    TempFile::beside(path, bytes, path)?.publish()
 }
 
 /// Removes a file of the vault, and the folders that it leaves empty, as git does.

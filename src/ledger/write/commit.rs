@@ -6,8 +6,8 @@ use crate::error::{Code, Error, Result};
 use crate::git::{self, Blob, Difference, NewCommit, Oid};
 use crate::ledger::change::Op;
 use crate::ledger::change::plan::{Plan, Planned};
-use crate::ledger::history::message::{self, Message, Patch};
-use crate::ledger::history::store::Place;
+use crate::ledger::history::message::{self, LineCounts, Message};
+use crate::ledger::history::store::StoreLocation;
 use crate::parallel;
 use crate::vault::path;
 
@@ -70,7 +70,7 @@ impl Writer<'_> {
                 .filter(|file| !is_closed_proposal(file))
                 .map(|file| file.path.to_string()),
         );
-        if self.store.place != Place::Repository || paths.is_empty() {
+        if self.store.place != StoreLocation::Repository || paths.is_empty() {
             return Ok(());
         }
         let ignored = self.store.repo.ignored_among(&self.store.folder, &paths)?;
@@ -87,7 +87,7 @@ impl Writer<'_> {
     fn ensure_not_partly_staged(&self, file: &Planned, blobs: &Blobs) -> Result<()> {
         let oid = |blob: &Option<Blob>| blob.as_ref().map(|blob| blob.oid.clone());
         let staged = oid(&blobs.staged);
-        let is_safe = self.store.place != Place::Repository
+        let is_safe = self.store.place != StoreLocation::Repository
             || staged == oid(&blobs.committed)
             || staged == oid(&blobs.earlier)
             || staged == self.store_bytes(&blobs.path, &file.before)?
@@ -120,7 +120,7 @@ impl Writer<'_> {
     fn commit_own(&self, parent: Option<&Tip>, blobs: &[Blobs], message: &Message) -> Result<Tip> {
         let own = differences(blobs, |blobs| (&blobs.earlier, &blobs.after));
         let patch = match message.get(message::TXN) {
-            Some(_) => Some(Patch::of(&self.store.repo, &own)?.digest()),
+            Some(_) => Some(LineCounts::of(&self.store.repo, &own)?.digest()),
             None => None,
         };
         self.write_commit(parent, &own, &message.clone().with(message::PATCH, patch))

@@ -18,7 +18,7 @@ const VERSION: u32 = 1;
 
 /// It is one line of JSON, and after it the old bytes of each file.
 #[derive(Serialize, Deserialize)]
-pub struct Record {
+pub struct CrashRecord {
     version: u32,
     /// The name on the index lock.
     owner: String,
@@ -48,8 +48,8 @@ pub fn owner(writer: &Writer) -> String {
     format!("memvet-{}", data_dir::key(&writer.vault.root))
 }
 
-impl Record {
-    pub fn new(writer: &Writer, plan: &Plan, prepared: Option<&Prepared>) -> Record {
+impl CrashRecord {
+    pub fn new(writer: &Writer, plan: &Plan, prepared: Option<&Prepared>) -> CrashRecord {
         let files = plan.files.iter().enumerate().map(|(index, planned)| {
             let entry = prepared.and_then(|prepared| prepared.index.get(index));
             let changes = planned.before != planned.after;
@@ -66,7 +66,7 @@ impl Record {
                 index_after: entry.and_then(|entry| entry.after.clone()),
             }
         });
-        Record {
+        CrashRecord {
             version: VERSION,
             owner: owner(writer),
             commit: prepared.map(|prepared| prepared.commit.clone()),
@@ -98,7 +98,8 @@ pub fn recover(writer: &Writer) -> Result<()> {
     let Ok(bytes) = fs::read(location(&writer.store)) else {
         return Ok(());
     };
-    let (record, old_bytes) = Record::parse(&bytes).ok_or_else(|| unreadable(&writer.store))?;
+    let (record, old_bytes) =
+        CrashRecord::parse(&bytes).ok_or_else(|| unreadable(&writer.store))?;
     if let Some(commit) = &record.commit {
         writer.store.repo.clear_own_locks(&record.owner, commit)?;
     }
@@ -109,11 +110,11 @@ pub fn recover(writer: &Writer) -> Result<()> {
     close(&writer.store)
 }
 
-impl Record {
+impl CrashRecord {
     /// The record, and the old bytes that follow it.
-    fn parse(bytes: &[u8]) -> Option<(Record, &[u8])> {
+    fn parse(bytes: &[u8]) -> Option<(CrashRecord, &[u8])> {
         let (line, old_bytes) = bytes.split_at(bytes.iter().position(|byte| *byte == b'\n')? + 1);
-        let record: Record = serde_json::from_slice(line).ok()?;
+        let record: CrashRecord = serde_json::from_slice(line).ok()?;
         (record.version == VERSION).then_some((record, old_bytes))
     }
 
@@ -188,7 +189,7 @@ fn put_back(writer: &Writer, recorded: &FileRecord, before: Option<&[u8]>) -> st
     if !atomic_file::is_plain(root, &recorded.path) {
         return Ok(());
     }
-    atomic_file::Draft::discard_beside(&target);
+    atomic_file::TempFile::discard_beside(&target);
     let now = fs::read(&target).ok().as_deref().map(digest::hex);
     match before {
         _ if now != recorded.after => Ok(()),

@@ -11,10 +11,10 @@ use std::fs::File;
 use std::path::Path;
 
 use super::change::Change;
-use super::change::outcome::{Outcome, Status};
+use super::change::outcome::{Outcome, WriteStatus};
 use super::change::plan::{IfStale, Plan};
 use super::history::message::{self, Message};
-use super::history::store::{Place, Store};
+use super::history::store::{Store, StoreLocation};
 use super::proposals::{Held, Proposal, Request};
 use super::validate::{Assessed, assess, rules, zones};
 use crate::caller::Caller;
@@ -29,7 +29,7 @@ const ATTEMPTS: usize = 8;
 
 /// How a change comes to be applied.
 #[derive(Default)]
-pub struct Grounds<'a> {
+pub struct Approval<'a> {
     /// The proposal that it closes.
     pub proposal: Option<&'a str>,
     pub approved: bool,
@@ -61,7 +61,7 @@ impl<'a> Writer<'a> {
     ) -> Result<Writer<'a>> {
         let vault = Vault::settings_only(root)?;
         match Store::of(&vault)? {
-            store if store.place == Place::Provisional => {
+            store if store.place == StoreLocation::Provisional => {
                 Err(zones::not_initialised("this command"))
             }
             store => Writer::in_store(vault, store, caller, clock),
@@ -123,7 +123,11 @@ impl<'a> Writer<'a> {
     }
 
     /// As [`Writer::submit`], but a person who is present approves the change by asking for it.
-    pub fn submit_as_present(&mut self, change: &Change, reason: Option<&str>) -> Result<Outcome> {
+    pub fn submit_with_implicit_approval(
+        &mut self,
+        change: &Change,
+        reason: Option<&str>,
+    ) -> Result<Outcome> {
         let request = self.request(reason)?;
         self.retrying(|writer| {
             writer.submit_once(change, &request, writer.caller.is_present_human())
@@ -150,31 +154,35 @@ impl<'a> Writer<'a> {
         if assessed.plan.files.is_empty() {
             return Ok(assessed.outcome(change));
         }
-        if let Some(gate) = assessed.gate.as_ref().filter(|_| !approves) {
-            return self.queue(change, &assessed, request, gate, None);
+        if let Some(approval_reason) = assessed.approval_reason.as_ref().filter(|_| !approves) {
+            return self.queue(change, &assessed, request, approval_reason, None);
         }
         // A write that is tried again closes its own proposal, or `sweep` would apply it twice.
         let waiting = Proposal::waiting_with(&*self.vault.source, change);
-        let grounds = Grounds {
+        let approval = Approval {
             proposal: waiting.as_ref().map(|proposal| proposal.id.as_str()),
-            approved: assessed.gate.is_some(),
+            approved: assessed.approval_reason.is_some(),
         };
-        let can_wait = self.store.place == Place::Repository && !change.op.cannot_wait();
-        match self.transact(change, assessed.plan.clone(), request, &grounds) {
+        let can_wait = self.store.place == StoreLocation::Repository && !change.op.cannot_wait();
+        match self.transact(change, assessed.plan.clone(), request, &approval) {
             Ok(id) => Ok(Outcome {
-                status: Status::Applied,
+                status: WriteStatus::Applied,
                 txn_id: Some(id),
                 ..assessed.outcome(change)
             }),
-            Err(busy) if busy.code == Code::GitBusy && can_wait => match &assessed.gate {
-                // An approval is not stored, so a change that needed one cannot be held.
-                Some(gate) => self.queue(change, &assessed, request, gate, None),
-                None => {
-                    let branch = self.store.repo.working_branch()?;
-                    let held = Some(Held { branch });
-                    self.queue(change, &assessed, request, &busy.message, held)
+            Err(busy) if busy.code == Code::GitBusy && can_wait => {
+                match &assessed.approval_reason {
+                    // An approval is not stored, so a change that needed one cannot be held.
+                    Some(approval_reason) => {
+                        self.queue(change, &assessed, request, approval_reason, None)
+                    }
+                    None => {
+                        let branch = self.store.repo.working_branch()?;
+                        let held = Some(Held { branch });
+                        self.queue(change, &assessed, request, &busy.message, held)
+                    }
                 }
-            },
+            }
             Err(error) => Err(error),
         }
     }
@@ -185,7 +193,7 @@ impl<'a> Writer<'a> {
         change: &Change,
         mut plan: Plan,
         request: &Request,
-        grounds: &Grounds,
+        approval: &Approval,
     ) -> Result<String> {
         let id = digest::random_id("txn");
         let subject = format!(
@@ -193,19 +201,22 @@ impl<'a> Writer<'a> {
             change.op.name(),
             plan.paths()
                 .first()
-                .map_or(grounds.proposal.unwrap_or(""), String::as_str)
+                .map_or(approval.proposal.unwrap_or(""), String::as_str)
         );
         let message = Message::new(&subject, &request.reason)
             .with(message::TXN, [&id])
             .with(message::OP, [change.op.name()])
             .with(message::ACTOR, [&request.actor])
             .with(message::SESSION, [&request.session])
-            .with(message::PROPOSAL, grounds.proposal)
-            .with(message::APPROVED_BY, grounds.approved.then(|| self.actor()))
+            .with(message::PROPOSAL, approval.proposal)
+            .with(
+                message::APPROVED_BY,
+                approval.approved.then(|| self.actor()),
+            )
             .with(message::UNDOES, &change.undoes)
             .with(message::MEMORY, &change.memory)
             .with(message::ENTITY, &change.entity);
-        if let Some(proposal) = grounds.proposal {
+        if let Some(proposal) = approval.proposal {
             plan.files.push(self.proposal_file(proposal, None)?);
         }
         let prepared = self.prepare(change.op, &mut plan, &message)?;

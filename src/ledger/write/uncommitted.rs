@@ -9,15 +9,15 @@ use crate::git::Commit;
 use crate::guard::{self, Case, Judgement};
 use crate::ledger::change::plan::{Plan, Planned};
 use crate::ledger::change::{Base, Op};
-use crate::ledger::history::store::Place;
-use crate::ledger::snapshots::Watch;
+use crate::ledger::history::store::StoreLocation;
+use crate::ledger::snapshots::SnapshotGuard;
 use crate::ledger::validate::rules;
 use crate::vault::files::Source;
 use crate::vault::files::overlay::Overlay;
-use crate::vault::files::safe_path::Contained;
+use crate::vault::files::safe_path::SafePath;
 
 /// What the history should hold of one file just before the transaction. `None` is no file.
-pub type Earlier = (Contained, Option<Vec<u8>>);
+pub type Earlier = (SafePath, Option<Vec<u8>>);
 
 impl Writer<'_> {
     /// The files whose state before the transaction is not what `head` holds, byte for byte.
@@ -59,7 +59,7 @@ impl Writer<'_> {
     fn checked_out<'a>(
         &self,
         head: Option<&Commit>,
-        files: impl Iterator<Item = (&'a Contained, &'a Option<Vec<u8>>)>,
+        files: impl Iterator<Item = (&'a SafePath, &'a Option<Vec<u8>>)>,
     ) -> Result<Arc<dyn Source>> {
         let (repo, committed) = (&self.store.repo, self.store.files_at(head));
         let mut filtered = Vec::new();
@@ -84,10 +84,10 @@ impl Writer<'_> {
         what: &str,
         bytes: &Option<Vec<u8>>,
         committed: &dyn Source,
-        sources: impl IntoIterator<Item = &'a Contained>,
+        sources: impl IntoIterator<Item = &'a SafePath>,
     ) -> Result<()> {
         // Before `init` the history is as private as a snapshot, and holds what a snapshot would.
-        if self.store.place == Place::Provisional {
+        if self.store.place == StoreLocation::Provisional {
             return Ok(());
         }
         let mut known = Vec::new();
@@ -120,8 +120,9 @@ impl Writer<'_> {
             return Err(rules::refusal(forged));
         }
         let vouched = || {
-            self.store.place != Place::Repository
-                && Watch::new(&self.vault.root, self.clock).is_ok_and(|watch| watch.vouches(head))
+            self.store.place != StoreLocation::Repository
+                && SnapshotGuard::new(&self.vault.root, self.clock)
+                    .is_ok_and(|snapshot_guard| snapshot_guard.has_no_loss_since(head))
         };
         match judgement.losses.first() {
             Some(loss) if !vouched() => Err(Error::new(
@@ -148,7 +149,7 @@ impl Writer<'_> {
             let now = self.vault.source.bytes(&file)?;
             let is_planned = plan.files.iter().any(|planned| *planned.path == file);
             if !is_planned && size(&now) > size(&committed.bytes(&file)?) {
-                let path = Contained::to_write(&self.vault, &file)?;
+                let path = SafePath::to_write(&self.vault, &file)?;
                 earlier.push((path.clone(), now.clone()));
                 plan.files.push(Planned::holding(path, now));
             }
@@ -166,14 +167,14 @@ impl Writer<'_> {
         let before = self.vault.with_source(committed.clone());
         // A private history holds only the files that memvet wrote to, so links are judged on disk.
         let after = match self.store.place {
-            Place::Repository => Overlay::shared(&committed, edits),
+            StoreLocation::Repository => Overlay::shared(&committed, edits),
             _ => self.vault.source.clone(),
         };
         let mut judgement = guard::judge(&Case {
-            partial: self.store.place != Place::Repository,
+            partial: self.store.place != StoreLocation::Repository,
             ..Case::new(&before, after.clone(), &changed, self.clock.today())
         })?;
-        if self.caller.agent.is_some() && self.store.place != Place::Provisional {
+        if self.caller.agent.is_some() && self.store.place != StoreLocation::Provisional {
             let forged =
                 guard::rules::forged::findings(&before, &after, &changed, &|_, _| Ok(false))?;
             judgement.additions.extend(forged);

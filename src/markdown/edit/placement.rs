@@ -3,15 +3,15 @@
 use std::ops::Range;
 
 use super::document::Document;
-use crate::markdown::entry::{self, Shape};
+use crate::markdown::entry::{self, EntryFormat};
 use crate::markdown::{Heading, Note};
 
 /// Adds `text`, which has no bullet, after the last entry of `section` or else of the last section.
 /// A section that is not there is started at the end.
-pub fn add_entry(document: &mut Document, shape: Shape, section: Option<&str>, text: &str) {
+pub fn add_entry(document: &mut Document, shape: EntryFormat, section: Option<&str>, text: &str) {
     let last = document.lines.iter().rposition(|line| !line.is_blank());
     let end = last.map_or(0, |last| last + 1);
-    if shape == Shape::Block {
+    if shape == EntryFormat::Block {
         let separated =
             last.is_none_or(|last| entry::is_block_separator(&document.lines[last].text));
         let separator = if separated { "" } else { "§\n" };
@@ -112,7 +112,7 @@ fn item(text: &str, model: Option<&str>, follows: bool) -> String {
 }
 
 /// Removes the first entry whose source is `source`. Says whether there was one.
-pub fn remove_entry(document: &mut Document, shape: Shape, source: &str) -> bool {
+pub fn remove_entry(document: &mut Document, shape: EntryFormat, source: &str) -> bool {
     let note = Note::from_bytes(document.to_bytes());
     let entries = entry::entries(&note, shape);
     let Some(entry) = entries
@@ -128,9 +128,9 @@ pub fn remove_entry(document: &mut Document, shape: Shape, source: &str) -> bool
             .get(at)
             .is_some_and(|l| entry::is_block_separator(&l.text))
     };
-    if shape == Shape::Block && is_separator(lines.end) {
+    if shape == EntryFormat::Block && is_separator(lines.end) {
         lines.end += 1;
-    } else if shape == Shape::Block && is_separator(lines.start.wrapping_sub(1)) {
+    } else if shape == EntryFormat::Block && is_separator(lines.start.wrapping_sub(1)) {
         lines.start -= 1;
     }
     document.splice(lines, "");

@@ -7,20 +7,20 @@ use super::merge;
 use super::pieces::{Piece, Pieces, is_separator};
 use crate::markdown::diff;
 use crate::markdown::edit::document::{Document, Line};
-use crate::markdown::entry::Shape;
+use crate::markdown::entry::EntryFormat;
 
 /// The share of its words that a piece must keep to count as edited, and not as replaced.
 const ALIKE: f32 = 0.6;
 /// How far from its old place an edited piece is sought.
 const REACH: usize = 8;
 
-pub struct Merged {
+pub struct MergedFile {
     pub bytes: Vec<u8>,
     pub conflicts: usize,
 }
 
 /// `texts` are the base, ours and theirs. In a file `of_facts`, one fact with two dates is one fact.
-pub fn merge_entries(texts: [&str; 3], shape: Shape, of_facts: bool) -> Merged {
+pub fn merge_entries(texts: [&str; 3], shape: EntryFormat, of_facts: bool) -> MergedFile {
     let [base, mut ours, mut theirs] = texts.map(|text| Pieces::of(text, shape));
     let conflicts = settle_edits(&base, &mut ours, &mut theirs);
     drop_shared_additions(&base, &ours, &mut theirs, of_facts);
@@ -33,14 +33,14 @@ pub fn merge_entries(texts: [&str; 3], shape: Shape, of_facts: bool) -> Merged {
     let lines = laid_out(&order.texts(), [&base, &ours, &theirs], shape);
     let mut document = ours.document.with_lines(lines);
     document.final_newline |= conflicts > 0;
-    Merged {
+    MergedFile {
         bytes: document.to_bytes(),
         conflicts,
     }
 }
 
 /// For a file that makes sense only whole: if both sides changed it, a person decides.
-pub fn merge_whole(texts: [&str; 3]) -> Merged {
+pub fn merge_whole(texts: [&str; 3]) -> MergedFile {
     let [base, ours, theirs] = texts;
     let (bytes, conflicts) = match () {
         _ if ours == base => (theirs.into(), 0),
@@ -58,7 +58,7 @@ pub fn merge_whole(texts: [&str; 3]) -> Merged {
             (ours.to_bytes(), hunks.len())
         }
     };
-    Merged { bytes, conflicts }
+    MergedFile { bytes, conflicts }
 }
 
 fn marked(ours: &[Line], theirs: &[Line]) -> Vec<Line> {
@@ -73,7 +73,7 @@ fn marked(ours: &[Line], theirs: &[Line]) -> Vec<Line> {
 
 /// What became of a piece that one side no longer has.
 #[derive(Clone, Copy)]
-enum Fate {
+enum PieceFate {
     Removed,
     /// It gave way to this one piece, in quite other words.
     Replaced(usize),
@@ -81,7 +81,7 @@ enum Fate {
 }
 
 /// By their place in `old`.
-fn fates(old: &[String], new: &[String]) -> HashMap<usize, Fate> {
+fn fates(old: &[String], new: &[String]) -> HashMap<usize, PieceFate> {
     let (had, has): (HashSet<_>, HashSet<_>) = (old.iter().collect(), new.iter().collect());
     let mut fates = HashMap::new();
     for hunk in diff::hunks(old, new) {
@@ -95,9 +95,9 @@ fn fates(old: &[String], new: &[String]) -> HashMap<usize, Fate> {
                 |(rank, other): (usize, &usize)| (rank, diff::likeness(&old[at], &new[*other]));
             let near = fresh.iter().enumerate().take(REACH).map(likeness);
             let fate = match near.max_by(|a, b| a.1.total_cmp(&b.1)) {
-                Some((rank, ratio)) if ratio >= ALIKE => Fate::Edited(fresh.remove(rank)),
-                Some(_) if hunk.old.len() == 1 => Fate::Replaced(fresh[0]),
-                _ => Fate::Removed,
+                Some((rank, ratio)) if ratio >= ALIKE => PieceFate::Edited(fresh.remove(rank)),
+                Some(_) if hunk.old.len() == 1 => PieceFate::Replaced(fresh[0]),
+                _ => PieceFate::Removed,
             };
             fates.insert(at, fate);
         }
@@ -107,7 +107,7 @@ fn fates(old: &[String], new: &[String]) -> HashMap<usize, Fate> {
 
 /// Makes one piece of each two that claim the same old one. Gives how many of those conflict.
 fn settle_edits(base: &Pieces, ours: &mut Pieces, theirs: &mut Pieces) -> usize {
-    use Fate::{Edited, Removed, Replaced};
+    use PieceFate::{Edited, Removed, Replaced};
     let old = base.texts();
     let [our_fates, their_fates] = [&*ours, &*theirs].map(|side| fates(&old, &side.texts()));
     let (mut conflicts, mut absorbed) = (0, HashSet::new());
@@ -172,7 +172,7 @@ fn drop_shared_additions(base: &Pieces, ours: &Pieces, theirs: &mut Pieces, of_f
 }
 
 /// The pieces whose texts are `order`, each with the gap that belongs above it.
-fn laid_out(order: &[&str], sides: [&Pieces; 3], shape: Shape) -> Vec<Line> {
+fn laid_out(order: &[&str], sides: [&Pieces; 3], shape: EntryFormat) -> Vec<Line> {
     let by_text = sides.map(|side| {
         let mut by_text: HashMap<String, Vec<&Piece>> = HashMap::new();
         for piece in side.all.iter().rev() {
@@ -200,9 +200,9 @@ fn laid_out(order: &[&str], sides: [&Pieces; 3], shape: Shape) -> Vec<Line> {
         let joins_a_list =
             old.is_none() && after_entry && piece.entry.is_some() && !piece.follows_entry;
         lines.extend_from_slice(match (shape, piece.gap.iter().any(is_separator)) {
-            (Shape::Block, false) if !lines.is_empty() => &separator,
-            (Shape::Block, true) if lines.is_empty() => &[],
-            (Shape::Item, _) if joins_a_list => &[],
+            (EntryFormat::Block, false) if !lines.is_empty() => &separator,
+            (EntryFormat::Block, true) if lines.is_empty() => &[],
+            (EntryFormat::Item, _) if joins_a_list => &[],
             _ => &piece.gap,
         });
         lines.extend_from_slice(&piece.lines);

@@ -19,7 +19,7 @@ pub struct Merged {
 /// of `second`.
 pub fn merge(base: &Document, first: &Document, second: &Document) -> Merged {
     let old = base.texts();
-    let sides = [first, second].map(|side| Side::new(&old, side));
+    let sides = [first, second].map(|side| MergeSide::new(&old, side));
     let mut removed = vec![0; old.len()];
     let mut additions: Vec<(&Hunk, usize)> = Vec::new();
     for (which, side) in sides.iter().enumerate() {
@@ -76,15 +76,15 @@ fn whole_entries(new: &[Line], shared: usize, other: &[&str]) -> usize {
     (0..=shared).rev().find(ends_at).unwrap_or(0)
 }
 
-struct Side<'a> {
+struct MergeSide<'a> {
     document: &'a Document,
     hunks: Vec<Hunk>,
     /// For each line that it took from its place, how many more of it there are than before.
     gain: HashMap<&'a str, isize>,
 }
 
-impl<'a> Side<'a> {
-    fn new(old: &[&'a str], document: &'a Document) -> Side<'a> {
+impl<'a> MergeSide<'a> {
+    fn new(old: &[&'a str], document: &'a Document) -> MergeSide<'a> {
         let new = document.texts();
         let hunks = diff::hunks(old, &new);
         let mut gain = HashMap::new();
@@ -94,7 +94,7 @@ impl<'a> Side<'a> {
         for line in hunks.iter().flat_map(|hunk| &new[hunk.new.clone()]) {
             gain.entry(*line).and_modify(|gain| *gain += 1);
         }
-        Side {
+        MergeSide {
             document,
             hunks,
             gain,
@@ -102,8 +102,8 @@ impl<'a> Side<'a> {
     }
 
     /// Whether this side only moved a line of which the `other` has none left.
-    fn only_moved(&self, line: &Line, other: &Side) -> bool {
-        let gain = |side: &Side| side.gain.get(line.text.as_str()).copied();
+    fn only_moved(&self, line: &Line, other: &MergeSide) -> bool {
+        let gain = |side: &MergeSide| side.gain.get(line.text.as_str()).copied();
         !line.is_blank()
             && gain(self) == Some(0)
             && gain(other).is_some_and(|gain| gain < 0)

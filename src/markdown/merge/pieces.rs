@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::markdown::Note;
 use crate::markdown::edit::document::{Document, Line};
-use crate::markdown::entry::{self, Entry, Shape};
+use crate::markdown::entry::{self, Entry, EntryFormat};
 
 #[derive(Clone)]
 pub struct Piece {
@@ -30,7 +30,7 @@ pub struct Pieces {
 }
 
 impl Pieces {
-    pub fn of(text: &str, shape: Shape) -> Pieces {
+    pub fn of(text: &str, shape: EntryFormat) -> Pieces {
         let (document, note) = (Document::parse(text), Note::from_bytes(text.into()));
         let entries = entry::entries(&note, shape).into_iter();
         let mut entries: HashMap<usize, Entry> = entries.map(|one| (one.line(), one)).collect();
@@ -42,13 +42,13 @@ impl Pieces {
         let (mut all, mut gap): (Vec<Piece>, Vec<Line>) = Default::default();
         let mut open_until = 0;
         for (number, line) in (1..).zip(&document.lines) {
-            if line.is_blank() || (shape == Shape::Block && is_separator(line)) {
+            if line.is_blank() || (shape == EntryFormat::Block && is_separator(line)) {
                 gap.push(line.clone());
                 continue;
             }
             let continues = match shape {
-                Shape::Block => !gap.iter().any(is_separator),
-                Shape::Item => {
+                EntryFormat::Block => !gap.iter().any(is_separator),
+                EntryFormat::Item => {
                     number <= open_until || (number > 1 && in_code(number) && in_code(number - 1))
                 }
             };

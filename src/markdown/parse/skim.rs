@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::structure::is_block_id;
 use crate::markdown::bytes;
 
-pub enum Sure<'a> {
+pub enum ScanItem<'a> {
     /// A fenced code block.
     Code(Range<usize>),
     /// The text of a top-level heading, or a block id with its `^`.
@@ -15,7 +15,7 @@ pub enum Sure<'a> {
 }
 
 /// Hands `found` what is sure in `text` from `body` on, in order of place for each kind.
-pub fn skim<'a>(text: &'a str, body: usize, mut found: impl FnMut(Sure<'a>)) {
+pub fn skim<'a>(text: &'a str, body: usize, mut found: impl FnMut(ScanItem<'a>)) {
     let has_hidden = may_hide(text);
     let mut lines = bytes::lines(text, body).map(|(at, line)| (at, without_end_spaces(line)));
     let mut after_blank = true;
@@ -30,7 +30,10 @@ pub fn skim<'a>(text: &'a str, body: usize, mut found: impl FnMut(Sure<'a>)) {
         if (first.is_ascii_alphabetic() || first == b'-') && !has_hidden {
             let starts_paragraph = after_blank && first != b'-';
             let settled = block_id.take().filter(|_| starts_paragraph);
-            settled.map(Sure::Anchor).into_iter().for_each(&mut found);
+            settled
+                .map(ScanItem::Anchor)
+                .into_iter()
+                .for_each(&mut found);
             block_id = starts_paragraph.then(|| trailing_id(line)).flatten();
             after_blank = false;
             continue;
@@ -44,7 +47,7 @@ pub fn skim<'a>(text: &'a str, body: usize, mut found: impl FnMut(Sure<'a>)) {
         let earlier = block_id.take();
         let settled = earlier.filter(|_| heading.is_some() || starts_paragraph);
         for anchor in [settled, heading].into_iter().flatten() {
-            found(Sure::Anchor(anchor));
+            found(ScanItem::Anchor(anchor));
         }
         if let Some(fence) = fence {
             // An indented fence may belong to a list item, and end with it.
@@ -52,7 +55,7 @@ pub fn skim<'a>(text: &'a str, body: usize, mut found: impl FnMut(Sure<'a>)) {
                 return;
             }
             match lines.find(|(_, line)| line.trim_start().starts_with(fence)) {
-                Some((end, line)) if line == fence => found(Sure::Code(start..end)),
+                Some((end, line)) if line == fence => found(ScanItem::Code(start..end)),
                 _ => return,
             }
         } else if starts_paragraph {
@@ -60,7 +63,7 @@ pub fn skim<'a>(text: &'a str, body: usize, mut found: impl FnMut(Sure<'a>)) {
         }
         after_blank = false;
     }
-    block_id.map(Sure::Anchor).into_iter().for_each(found);
+    block_id.map(ScanItem::Anchor).into_iter().for_each(found);
 }
 
 /// Whether `text` has the `%%` of a comment, or the `$$` of a formula.
@@ -127,7 +130,7 @@ fn trailing_id(line: &str) -> Option<&str> {
 mod tests {
     use std::cell::RefCell;
 
-    use super::{Sure, skim};
+    use super::{ScanItem, skim};
     use crate::markdown::Note;
     use crate::markdown::link::{self, Syntax};
 
@@ -191,7 +194,9 @@ mod tests {
         for note in random_notes() {
             let parsed = note.structure();
             skim(&note.text, note.body, |sure| {
-                let Sure::Anchor(anchor) = sure else { return };
+                let ScanItem::Anchor(anchor) = sure else {
+                    return;
+                };
                 let mut headings = parsed.headings.iter().filter(|heading| !heading.nested);
                 let known = match anchor.starts_with('^') {
                     true => parsed.block_ids.iter().any(|id| id == anchor),

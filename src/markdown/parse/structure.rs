@@ -41,9 +41,9 @@ impl Structure {
     /// Parses `text` from `body` on. Offsets count from the start of `text`.
     pub fn parse(text: &str, body: usize) -> Structure {
         let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_MATH;
-        let mut reader = Reader {
+        let mut reader = StructureBuilder {
             text,
-            ..Reader::default()
+            ..StructureBuilder::default()
         };
         let bounded = nesting::bounded(&text[body..]);
         for (event, span) in Parser::new_ext(&bounded, options).into_offset_iter() {
@@ -54,7 +54,7 @@ impl Structure {
 }
 
 #[derive(Default)]
-struct Reader<'a> {
+struct StructureBuilder<'a> {
     text: &'a str,
     found: Structure,
     tables: Spans,
@@ -69,7 +69,7 @@ struct Reader<'a> {
     block_id: Option<String>,
 }
 
-impl Reader<'_> {
+impl StructureBuilder<'_> {
     fn read(&mut self, event: Event, span: Range<usize>) {
         match event {
             Event::Start(tag) if is_block(tag.to_end()) => self.open(tag, span),

@@ -50,7 +50,7 @@ pub fn parse(text: &str) -> Result<Value, Flaw> {
     if deepest_bracket(text) > 32 * MAX_DEPTH {
         return Err(Flaw::PastLimit(TOO_DEEP));
     }
-    let budget = Budget {
+    let budget = NodeBudget {
         left: Cell::new(MAX_EXPANDED),
         passed: Cell::new(None),
     };
@@ -96,7 +96,7 @@ pub fn scalar(value: &Value) -> Option<String> {
     }
 }
 
-struct Budget {
+struct NodeBudget {
     left: Cell<usize>,
     passed: Cell<Option<&'static str>>,
 }
@@ -104,7 +104,7 @@ struct Budget {
 /// Builds a value, and stops as soon as it passes a limit.
 #[derive(Clone, Copy)]
 struct Builder<'a> {
-    budget: &'a Budget,
+    budget: &'a NodeBudget,
     depth: usize,
 }
 

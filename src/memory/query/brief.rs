@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::hit::{self, Hit};
 use super::tokens;
-use crate::check::finding::shown;
+use crate::check::finding::redacted_excerpt;
 use crate::check::rules::memories::lifecycle::Ageing;
 use crate::check::{self, Finding, Policy, Report, Verdict, secret};
 use crate::clock::Clock;
@@ -15,9 +15,9 @@ use crate::error::Result;
 use crate::ledger::change::Op;
 use crate::ledger::proposals::{self, Proposal};
 use crate::markdown::date::{self, DateValue};
-use crate::memory::write::disputes::{self, Listed};
+use crate::memory::write::disputes::{self, ListedConflict};
 use crate::vault::memories::Memories;
-use crate::vault::memories::note::Status;
+use crate::vault::memories::note::MemoryStatus;
 use crate::vault::profile::layout::Role;
 use crate::vault::settings::Class;
 use crate::vault::{Vault, path};
@@ -33,8 +33,8 @@ pub struct Briefing {
     pub health: Health,
     /// The first that are more than advice.
     pub findings: Vec<Finding>,
-    pub pending: Vec<Waiting>,
-    pub conflicts: Vec<Listed>,
+    pub pending: Vec<WaitingProposal>,
+    pub conflicts: Vec<ListedConflict>,
     pub canonical: Vec<Hit>,
     pub daily: Option<Daily>,
     pub estimated_tokens: usize,
@@ -55,7 +55,7 @@ pub struct Health {
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
-pub struct Waiting {
+pub struct WaitingProposal {
     pub id: String,
     pub op: Op,
     pub path: String,
@@ -70,7 +70,7 @@ pub struct Daily {
 }
 
 pub fn of(vault: &Vault, clock: &Clock) -> Result<Briefing> {
-    let survey = check::survey_memory(vault, &Policy::of(vault)?, clock.today());
+    let survey = check::run_on_memory(vault, &Policy::of(vault)?, clock.today());
     let report = Report::new(vault, survey)?;
     let (pending, conflicts) = (pending(vault), disputes::list(vault));
     let memories = vault.all_memories();
@@ -115,7 +115,7 @@ fn at_most<T>(most: usize, mut items: Vec<T>, omitted: &mut usize) -> Vec<T> {
 
 /// Newest first.
 fn canonical(memories: &Memories, mut current: Vec<usize>) -> Vec<usize> {
-    current.retain(|index| memories.all[*index].status == Status::Canonical);
+    current.retain(|index| memories.all[*index].status == MemoryStatus::Canonical);
     current.sort_unstable_by_key(|index| (Reverse(memories.all[*index].created), *index));
     current
 }
@@ -129,7 +129,7 @@ fn hits(vault: &Vault, memories: &Memories, indices: &[usize], ageing: Ageing) -
     indices.iter().map(hit).collect()
 }
 
-fn pending(vault: &Vault) -> Vec<Waiting> {
+fn pending(vault: &Vault) -> Vec<WaitingProposal> {
     let read = |id: &String| waiting(vault, Proposal::read(&*vault.source, id).ok()?);
     proposals::oldest_first(vault)
         .iter()
@@ -138,16 +138,16 @@ fn pending(vault: &Vault) -> Vec<Waiting> {
 }
 
 /// None for a proposal that touches the excluded zone.
-fn waiting(vault: &Vault, proposal: Proposal) -> Option<Waiting> {
+fn waiting(vault: &Vault, proposal: Proposal) -> Option<WaitingProposal> {
     let edits = &proposal.change.edits;
     let is_hidden = |file: &str| vault.zones.excludes(file) && !file.starts_with(".ledger/");
-    (!edits.iter().any(|edit| is_hidden(&edit.path))).then(|| Waiting {
+    (!edits.iter().any(|edit| is_hidden(&edit.path))).then(|| WaitingProposal {
         path: edits
             .first()
             .map(|edit| edit.path.clone())
             .unwrap_or_default(),
         op: proposal.change.op,
-        reason: shown(&proposal.request.reason),
+        reason: redacted_excerpt(&proposal.request.reason),
         id: proposal.id.clone(),
     })
 }

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use crate::error::{Error, Result};
 use crate::markdown::link::Link;
-use crate::vault::files::safe_path::{self, Contained};
-use crate::vault::files::{Child, Kind, reachable, walk};
+use crate::vault::files::safe_path::{self, SafePath};
+use crate::vault::files::{Child, FileKind, reachable, walk};
 use crate::vault::links::resolve::{Resolution, Resolver};
 use crate::vault::{Vault, path};
 
@@ -28,8 +28,8 @@ pub struct Item {
 }
 
 /// A folder on disk, and the files and folders in it, by name.
-pub fn list(vault: &Vault, given: &str) -> Result<(Contained, Vec<Item>)> {
-    let folder = Contained::to_read(vault, given)?;
+pub fn list(vault: &Vault, given: &str) -> Result<(SafePath, Vec<Item>)> {
+    let folder = SafePath::to_read(vault, given)?;
     if !vault.source.is_folder(&folder) {
         return Err(safe_path::not_found(given));
     }
@@ -48,15 +48,15 @@ fn item(vault: &Vault, folder: &str, child: Child) -> Option<Item> {
         return None;
     }
     let kind = match child.kind {
-        Kind::Symlink => vault.source.kind(&Contained::to_read(vault, &file).ok()?)?,
+        FileKind::Symlink => vault.source.kind(&SafePath::to_read(vault, &file).ok()?)?,
         kind => kind,
     };
     let (kind, size) = match kind {
-        Kind::File => (
+        FileKind::File => (
             ItemKind::File,
             Some(vault.root.join(file).metadata().ok()?.len()),
         ),
-        Kind::Folder => (ItemKind::Dir, None),
+        FileKind::Folder => (ItemKind::Dir, None),
         _ => return None,
     };
     let name = child.name;
@@ -65,7 +65,7 @@ fn item(vault: &Vault, folder: &str, child: Child) -> Option<Item> {
 
 #[derive(Clone, Copy, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Reach {
+pub enum LinkStatus {
     Found,
     /// The file is there, but not the heading or block.
     NoAnchor,
@@ -78,7 +78,7 @@ pub struct Outbound {
     pub line: usize,
     /// As written, without its label.
     pub target: String,
-    pub resolution: Reach,
+    pub resolution: LinkStatus,
     /// The file that it leads to.
     pub path: Option<String>,
 }
@@ -92,8 +92,8 @@ pub struct Inbound {
 }
 
 /// A file, the links in it, and the links to it from other notes.
-pub fn links(vault: &Vault, given: &str) -> Result<(Contained, Vec<Outbound>, Vec<Inbound>)> {
-    let file = Contained::to_read(vault, given)?;
+pub fn links(vault: &Vault, given: &str) -> Result<(SafePath, Vec<Outbound>, Vec<Inbound>)> {
+    let file = SafePath::to_read(vault, given)?;
     if !vault.source.is_file(&file) {
         return Err(safe_path::not_found(given));
     }
@@ -122,9 +122,9 @@ fn outbound(resolver: &Resolver, file: &str) -> Result<Vec<Outbound>> {
     let note = note.map_err(|cause| cause.error(file))?;
     let resolved = |link: Link| {
         let (resolution, index) = match resolver.resolve(file, link.syntax, &link.target) {
-            Resolution::Found(index) => (Reach::Found, Some(index)),
-            Resolution::NoAnchor { file, .. } => (Reach::NoAnchor, Some(file)),
-            Resolution::Alive | Resolution::NoFile => (Reach::Unresolved, None),
+            Resolution::Found(index) => (LinkStatus::Found, Some(index)),
+            Resolution::NoAnchor { file, .. } => (LinkStatus::NoAnchor, Some(file)),
+            Resolution::Alive | Resolution::NoFile => (LinkStatus::Unresolved, None),
         };
         Outbound {
             line: note.line_at(link.span.start),

@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 use super::passages::Passage;
 use crate::check::rules::facts::dates;
 use crate::markdown::entry::Entry;
-use crate::vault::memories::note::{MemoryNote, Status};
+use crate::vault::memories::note::{MemoryNote, MemoryStatus};
 
 /// Where other systems' notes say what they are about.
 const DESCRIBING_KEYS: [&str; 3] = ["title", "name", "description"];
@@ -26,7 +26,9 @@ impl<'a> Candidate<'a> {
     pub fn words(self) -> String {
         match self {
             Candidate::Entry(_, entry) => [self.entity().unwrap_or(""), &entry.text].join("\n"),
-            Candidate::Memory(_, memory) if memory.status == Status::Forgotten => String::new(),
+            Candidate::Memory(_, memory) if memory.status == MemoryStatus::Forgotten => {
+                String::new()
+            }
             Candidate::Memory(_, memory) => {
                 // Our own ids all start alike, and are looked up whole instead.
                 let id = memory.id.iter().filter(|_| !memory.is_own());
@@ -96,11 +98,11 @@ impl<'a> Candidate<'a> {
     }
 
     /// Less is more.
-    pub fn authority(self) -> Status {
+    pub fn authority(self) -> MemoryStatus {
         match self {
             Candidate::Memory(_, memory) => memory.status,
-            Candidate::Entry(..) => Status::Working,
-            Candidate::Passage(_) => Status::Scratch,
+            Candidate::Entry(..) => MemoryStatus::Working,
+            Candidate::Passage(_) => MemoryStatus::Scratch,
         }
     }
 }

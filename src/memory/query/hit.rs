@@ -15,8 +15,8 @@ use crate::clock;
 use crate::markdown::entry::Entry;
 use crate::vault::Vault;
 use crate::vault::memories::Memories;
-use crate::vault::memories::note::Status;
-use crate::vault::memories::statements::{Beliefs, Holder};
+use crate::vault::memories::note::MemoryStatus;
+use crate::vault::memories::statements::{CurrentFacts, Owner};
 use crate::vault::records::decisions;
 
 /// A longer content is cut; `read` gives the rest.
@@ -97,13 +97,13 @@ pub type Contests = HashMap<(String, usize), Vec<String>>;
 pub fn contests(vault: &Vault) -> Contests {
     /// A hit names no more than this many.
     const MOST_NAMED: usize = 5;
-    let (beliefs, records) = (Beliefs::of(vault), decisions::read(&*vault.source));
+    let (current_facts, records) = (CurrentFacts::of(vault), decisions::read(&*vault.source));
     let mut contests = Contests::new();
-    for conflict in conflicts::open(&beliefs, &records) {
+    for conflict in conflicts::open(&current_facts, &records) {
         for side in conflict.sides {
-            let line = match side.holder {
-                Holder::Entry(entry) => entry.line(),
-                Holder::Memory(_, memory) => memory.line(),
+            let line = match side.owner {
+                Owner::Entry(entry) => entry.line(),
+                Owner::Memory(_, memory) => memory.line(),
             };
             let ids = contests.entry((side.path.to_owned(), line)).or_default();
             ids.extend((ids.len() < MOST_NAMED).then(|| conflict.id()));
@@ -151,7 +151,7 @@ impl Hit {
 
     pub fn of_memory(memories: &Memories, index: usize, ageing: Ageing) -> Hit {
         let memory = &memories.all[index];
-        let content = if memory.status == Status::Forgotten {
+        let content = if memory.status == MemoryStatus::Forgotten {
             ""
         } else {
             memory.content()

@@ -6,7 +6,7 @@ use crate::check::secret;
 use crate::markdown::date::{self, DateValue};
 use crate::markdown::{Note, entry};
 use crate::parallel;
-use crate::vault::files::walk::{self, State};
+use crate::vault::files::walk::{self, Readability};
 use crate::vault::memories::Memories;
 use crate::vault::profile::Topics;
 use crate::vault::profile::layout::Role;
@@ -50,7 +50,7 @@ fn all_notes(vault: &Vault) -> Vec<String> {
     let files = walk::walk(&*vault.source, &vault.zones, "", vault.layout.folder());
     files
         .into_iter()
-        .filter(|file| file.state == State::Readable && path::is_note(&file.path))
+        .filter(|file| file.state == Readability::Readable && path::is_note(&file.path))
         .map(|file| file.path)
         .collect()
 }

@@ -11,7 +11,7 @@ use crate::error::{Code, Error, Result};
 use crate::ledger::change::plan::text_of;
 use crate::markdown::text::counted;
 use crate::vault::Vault;
-use crate::vault::files::safe_path::{self, Contained};
+use crate::vault::files::safe_path::{self, SafePath};
 
 /// `A:B`, `A:`, `:B` or `A`. Lines count from 1, and both ends are included.
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -50,7 +50,7 @@ impl TryFrom<String> for Lines {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Content {
+pub struct FileText {
     pub path: String,
     pub content: String,
     /// Of the whole file's bytes, whatever `content` holds.
@@ -63,8 +63,8 @@ pub struct Content {
     pub masked: bool,
 }
 
-pub fn read(vault: &Vault, given: &str, lines: Option<Lines>) -> Result<Content> {
-    let file = Contained::to_read(vault, given)?;
+pub fn read(vault: &Vault, given: &str, lines: Option<Lines>) -> Result<FileText> {
+    let file = SafePath::to_read(vault, given)?;
     let bytes = vault.source.bytes(&file)?;
     let bytes = bytes.ok_or_else(|| safe_path::not_found(given))?;
     let text = text_of(&file, &bytes)?;
@@ -85,7 +85,7 @@ pub fn read(vault: &Vault, given: &str, lines: Option<Lines>) -> Result<Content>
     };
     // Masking comes first, or lines from inside a private key would not look like one.
     let content = part(&secret::redacted(text));
-    Ok(Content {
+    Ok(FileText {
         path: file.to_string(),
         masked: content != part(text),
         content,

@@ -14,7 +14,7 @@ use crate::facts::Query;
 use crate::parallel;
 use crate::vault::Vault;
 use crate::vault::memories::Memories;
-use crate::vault::memories::note::{MemoryNote, Status};
+use crate::vault::memories::note::{MemoryNote, MemoryStatus};
 use crate::vault::memories::other_systems::Search;
 use crate::vault::memories::statements::entity_key;
 
@@ -24,11 +24,11 @@ const DAY_SHARE: f64 = 0.4;
 const NEIGHBOUR_SHARE: f64 = 0.15;
 
 #[derive(Default)]
-pub struct Filter<'a> {
+pub struct RecallFilter<'a> {
     pub entity: Option<&'a str>,
     /// It must have all of these.
     pub tags: &'a [String],
-    pub status: Option<Status>,
+    pub status: Option<MemoryStatus>,
     pub kind: Option<&'a str>,
     pub since: Option<Timestamp>,
     pub valid_at: Option<Date>,
@@ -47,7 +47,7 @@ pub struct Recalled {
 pub fn recall(
     vault: &Vault,
     query: Option<&str>,
-    filter: &Filter,
+    filter: &RecallFilter,
     ageing: Ageing,
     most: usize,
 ) -> Recalled {
@@ -112,7 +112,7 @@ fn scores(query: &str, candidates: &[Candidate], today: Date) -> Vec<f64> {
     let mut scores = Vec::with_capacity(own.len());
     for day in days {
         let start = scores.len();
-        scores.extend(in_company(&own[start..start + day.len()]));
+        scores.extend(with_same_day_boost(&own[start..start + day.len()]));
     }
     for (candidate, score) in candidates.iter().zip(&mut scores) {
         if let Candidate::Memory(_, memory) = candidate
@@ -125,7 +125,7 @@ fn scores(query: &str, candidates: &[Candidate], today: Date) -> Vec<f64> {
 }
 
 /// The scores of one day's texts, in order. Company never finds what the query did not.
-fn in_company(own: &[f64]) -> impl Iterator<Item = f64> {
+fn with_same_day_boost(own: &[f64]) -> impl Iterator<Item = f64> {
     let best = own.iter().copied().fold(0.0, f64::max);
     let at = |index: Option<usize>| index.and_then(|index| own.get(index)).map_or(0.0, |s| *s);
     own.iter().enumerate().map(move |(index, score)| {
@@ -206,7 +206,7 @@ fn pass_to_successors(scored: &mut [(Candidate, f64)], memories: &Memories, gene
     }
 }
 
-impl Filter<'_> {
+impl RecallFilter<'_> {
     fn admits(&self, candidate: Candidate, memories: &Memories, today: Date) -> bool {
         let is_entity = |wanted| candidate.entity().map(entity_key) == Some(entity_key(wanted));
         let tag_key = |tag: &str| entity_key(tag.trim_start_matches('#'));
@@ -238,7 +238,7 @@ impl Filter<'_> {
         let has_status = match (self.status, memory.status) {
             (Some(wanted), status) => status == wanted,
             // What was retired with nothing in its place has nothing more to say.
-            (None, Status::Retired) => has_successor || !memory.is_own(),
+            (None, MemoryStatus::Retired) => has_successor || !memory.is_own(),
             (None, status) => status.is_live(),
         };
         let is_kind = |wanted| memory.kind.as_deref().map(entity_key) == Some(entity_key(wanted));

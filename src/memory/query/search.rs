@@ -11,7 +11,7 @@ use crate::check::secret;
 use crate::markdown::text;
 use crate::parallel;
 use crate::vault::files::reachable;
-use crate::vault::files::walk::{File, State};
+use crate::vault::files::walk::{File, Readability};
 use crate::vault::profile::layout::NOTE_FOLDERS;
 use crate::vault::{Vault, path};
 
@@ -62,7 +62,7 @@ pub fn search(vault: &Vault, text: &str, wanted: Range<usize>) -> (Vec<Match>, u
 fn is_searched(file: &File) -> bool {
     let [_, forgotten] = NOTE_FOLDERS;
     let ending = file.path.rsplit('.').next().unwrap_or("");
-    file.state == State::Readable
+    file.state == Readability::Readable
         && path::below(&file.path, forgotten).is_none()
         && !NOT_TEXT
             .iter()

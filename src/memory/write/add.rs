@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use super::duplicate_check;
 use super::stamping::stamped;
-use crate::check::finding::shown;
+use crate::check::finding::redacted_excerpt;
 use crate::check::rules::facts::duplicates;
 use crate::check::{Finding, load};
 use crate::error::{Code, Error, Result};
@@ -14,10 +14,10 @@ use crate::ledger::change::{Action, Change, Edit, Op};
 use crate::ledger::history::store::Store;
 use crate::markdown::date;
 use crate::markdown::edit::placement;
-use crate::markdown::entry::{self, Entry, Shape};
+use crate::markdown::entry::{self, Entry, EntryFormat};
 use crate::vault::Vault;
-use crate::vault::memories::note::Status;
-use crate::vault::memories::statements::{Beliefs, Statement};
+use crate::vault::memories::note::MemoryStatus;
+use crate::vault::memories::statements::{CurrentFacts, Statement};
 use crate::vault::profile::layout::{MAIN_FILES, Main};
 
 pub struct Addition<'a> {
@@ -60,8 +60,8 @@ pub fn build(vault: &Vault, store: &Store, addition: &Addition, today: Date) -> 
     let (new, index) = new
         .and_then(|new| Some((new, newcomer(old, superseded, new)?)))
         .ok_or_else(|| no_entry(path))?;
-    let beliefs = Beliefs::of(&after);
-    match (relations(&after, &beliefs, index)?, archiving) {
+    let current_facts = CurrentFacts::of(&after);
+    match (relations(&after, &current_facts, index)?, archiving) {
         (Relations::New(warnings), _) => {
             ensure_loaded(vault, old, new, &new.entries[index])?;
             Ok(Built::Change(change, warnings))
@@ -77,7 +77,9 @@ pub fn build(vault: &Vault, store: &Store, addition: &Addition, today: Date) -> 
 
 /// The caller counts on a fact that `sweep` will forget.
 fn if_scratch(twin: &Statement) -> Option<Finding> {
-    let memory = twin.memory().filter(|it| it.status == Status::Scratch)?;
+    let memory = twin
+        .memory()
+        .filter(|it| it.status == MemoryStatus::Scratch)?;
     let hint = format!("to keep it, run `memvet promote {} working`", memory.name());
     Some(duplicate_check::left_as_it_is(
         memory,
@@ -121,9 +123,9 @@ fn no_entry(path: &str) -> Error {
     )
 }
 
-fn unbulleted(text: &str, shape: Shape) -> Result<&str> {
+fn unbulleted(text: &str, shape: EntryFormat) -> Result<&str> {
     let text = text.trim();
-    if shape == Shape::Block && text.lines().any(entry::is_block_separator) {
+    if shape == EntryFormat::Block && text.lines().any(entry::is_block_separator) {
         return Err(Error::new(
             Code::InvalidArgs,
             "a line that holds only `§` would split the entry",
@@ -168,7 +170,7 @@ fn find<'a>(main: Option<&'a Main>, wanted: &str) -> Result<&'a Entry> {
         [only] => Ok(only),
         [] => Err(Error::new(
             Code::TextNotFound,
-            format!("no entry holds `{}`", shown(wanted)),
+            format!("no entry holds `{}`", redacted_excerpt(wanted)),
             "copy a part of the old entry exactly",
         )),
         _ => {
@@ -179,7 +181,7 @@ fn find<'a>(main: Option<&'a Main>, wanted: &str) -> Result<&'a Entry> {
                 .collect();
             let message = format!(
                 "`{}` is in {} entries, on lines {}",
-                shown(wanted),
+                redacted_excerpt(wanted),
                 found.len(),
                 lines.join(", ")
             );
@@ -214,9 +216,13 @@ enum Relations<'a> {
 }
 
 /// Of the entry at `index`. A near-duplicate is refused.
-fn relations<'a>(vault: &Vault, beliefs: &'a Beliefs, index: usize) -> Result<Relations<'a>> {
+fn relations<'a>(
+    vault: &Vault,
+    current_facts: &'a CurrentFacts,
+    index: usize,
+) -> Result<Relations<'a>> {
     // Entries come first among these.
-    let mut others = beliefs.wholes();
+    let mut others = current_facts.whole_statements();
     let own = others.remove(index);
     let related = others.into_iter().filter_map(|other| {
         let relation = facts::compare(own.fact, other.fact)?;
@@ -242,11 +248,11 @@ fn relations<'a>(vault: &Vault, beliefs: &'a Beliefs, index: usize) -> Result<Re
         };
         return Err(Error {
             hint,
-            ..duplicate_check::said_already(&twin)
+            ..duplicate_check::duplicate_error(&twin)
         });
     }
     let is_own = |one: &Statement| (one.path, one.line) == (own.path, own.line);
-    let mut warnings = duplicate_check::conflicts_of(vault, beliefs, is_own);
+    let mut warnings = duplicate_check::conflicts_of(vault, current_facts, is_own);
     warnings.extend(all(Relation::Similar).take(5).map(|other| {
         let (rule, verb) = duplicates::wording(Relation::Similar);
         let finding = Finding::new(

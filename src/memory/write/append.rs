@@ -3,7 +3,7 @@
 use crate::clock::Clock;
 use crate::error::{Code, Error, Result};
 use crate::ledger::change::{Action, Change, Op};
-use crate::vault::files::safe_path::Contained;
+use crate::vault::files::safe_path::SafePath;
 use crate::vault::profile::{DAILY_FOLDER, Dailies, INBOX_FOLDER, ProfileName};
 use crate::vault::settings::daily_format;
 use crate::vault::settings::obsidian::Obsidian;
@@ -13,7 +13,7 @@ use crate::vault::{Vault, path};
 const DAILY_TEMPLATE: &str = "02_Templates/Daily.md";
 
 pub fn to_note(vault: &Vault, given: &str, text: &str) -> Result<Change> {
-    let file = Contained::to_write(vault, given)?;
+    let file = SafePath::to_write(vault, given)?;
     if !path::is_note(&file) {
         return Err(Error::new(
             Code::InvalidArgs,
@@ -48,7 +48,7 @@ pub fn to_daily(vault: &Vault, text: &str, clock: &Clock) -> Result<Change> {
     let readable = |file: &str| {
         vault
             .source
-            .text(&Contained::to_read(vault, file).ok()?)
+            .text(&SafePath::to_read(vault, file).ok()?)
             .ok()?
     };
     let start = match named

@@ -4,17 +4,17 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::check::conflicts::{self, Conflict};
-use crate::check::finding::shown;
+use crate::check::finding::redacted_excerpt;
 use crate::clock::Clock;
 use crate::error::{Code, Error, Result};
 use crate::ledger::change::{Action, Change, Op};
 use crate::ledger::proposals::Request;
-use crate::vault::memories::statements::{self, Beliefs, Holder, Statement};
-use crate::vault::records::decisions::{self, Record, State};
+use crate::vault::memories::statements::{self, CurrentFacts, Owner, Statement};
+use crate::vault::records::decisions::{self, ConflictRecord, ConflictState};
 use crate::vault::{Vault, path};
 
 #[derive(Clone, Serialize, JsonSchema)]
-pub struct Listed {
+pub struct ListedConflict {
     pub id: String,
     /// `detected`, or `logged` by hand.
     pub kind: &'static str,
@@ -27,12 +27,12 @@ pub struct Listed {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     /// The earlier fact, and the later.
-    pub a: Side,
-    pub b: Side,
+    pub a: ConflictSide,
+    pub b: ConflictSide,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
-pub struct Side {
+pub struct ConflictSide {
     /// The memory's; an entry has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
@@ -41,7 +41,7 @@ pub struct Side {
     pub text: String,
 }
 
-pub fn list(vault: &Vault) -> Vec<Listed> {
+pub fn list(vault: &Vault) -> Vec<ListedConflict> {
     page(vault, |all| (all, 0)).0
 }
 
@@ -50,23 +50,23 @@ pub fn list(vault: &Vault) -> Vec<Listed> {
 pub fn page(
     vault: &Vault,
     cut: impl FnOnce(Vec<Conflict>) -> (Vec<Conflict>, usize),
-) -> (Vec<Listed>, usize) {
-    let (beliefs, records) = (Beliefs::of(vault), decisions::read(&*vault.source));
-    let (kept, omitted) = cut(conflicts::open(&beliefs, &records));
+) -> (Vec<ListedConflict>, usize) {
+    let (current_facts, records) = (CurrentFacts::of(vault), decisions::read(&*vault.source));
+    let (kept, omitted) = cut(conflicts::open(&current_facts, &records));
     (kept.iter().map(listed).collect(), omitted)
 }
 
-fn listed(conflict: &Conflict) -> Listed {
-    let [a, b] = conflict.sides.map(|side| Side {
+fn listed(conflict: &Conflict) -> ListedConflict {
+    let [a, b] = conflict.sides.map(|side| ConflictSide {
         id: side.memory().and_then(|memory| memory.id.clone()),
         path: side.path.to_owned(),
         line: side.line,
-        text: shown(side.text),
+        text: redacted_excerpt(side.text),
     });
     let [key, other_key] = conflict
         .sides
         .map(|side| statements::field(side.text).map(|(key, _)| key.to_lowercase()));
-    Listed {
+    ListedConflict {
         id: conflict.id(),
         kind: if conflict.logged.is_some() {
             "logged"
@@ -80,7 +80,7 @@ fn listed(conflict: &Conflict) -> Listed {
         key: key.filter(|key| Some(key) == other_key.as_ref()),
         reason: conflict
             .logged
-            .map(|record| shown(&record.reason))
+            .map(|record| redacted_excerpt(&record.reason))
             .filter(|reason| !reason.is_empty()),
         a,
         b,
@@ -94,10 +94,13 @@ pub fn log(
     request: &Request,
     clock: &Clock,
 ) -> Result<(String, Option<Change>)> {
-    let (beliefs, records) = (Beliefs::of(vault), decisions::read(&*vault.source));
-    let wholes = beliefs.wholes();
-    let sides = [find(&wholes, names[0])?, find(&wholes, names[1])?];
-    let holders = sides.map(|side| conflicts::holder(&side));
+    let (current_facts, records) = (CurrentFacts::of(vault), decisions::read(&*vault.source));
+    let whole_statements = current_facts.whole_statements();
+    let sides = [
+        find(&whole_statements, names[0])?,
+        find(&whole_statements, names[1])?,
+    ];
+    let holders = sides.map(|side| conflicts::owner(&side));
     if holders[0] == holders[1] {
         return Err(Error::new(
             Code::InvalidArgs,
@@ -109,9 +112,9 @@ pub fn log(
         conflict
             .sides
             .iter()
-            .all(|side| holders.contains(&conflicts::holder(side)))
+            .all(|side| holders.contains(&conflicts::owner(side)))
     };
-    if let Some(open) = conflicts::open(&beliefs, &records)
+    if let Some(open) = conflicts::open(&current_facts, &records)
         .iter()
         .find(between_them)
     {
@@ -121,7 +124,14 @@ pub fn log(
     ensure_undecided(&records, &id)?;
     Ok((
         id.clone(),
-        Some(record(vault, &id, State::Open, holders, request, clock)?),
+        Some(record(
+            vault,
+            &id,
+            ConflictState::Open,
+            holders,
+            request,
+            clock,
+        )?),
     ))
 }
 
@@ -129,13 +139,13 @@ pub fn log(
 pub fn close(
     vault: &Vault,
     id: &str,
-    state: State,
+    state: ConflictState,
     request: &Request,
     clock: &Clock,
 ) -> Result<Change> {
-    let (beliefs, records) = (Beliefs::of(vault), decisions::read(&*vault.source));
+    let (current_facts, records) = (CurrentFacts::of(vault), decisions::read(&*vault.source));
     ensure_undecided(&records, id)?;
-    let open = conflicts::open(&beliefs, &records);
+    let open = conflicts::open(&current_facts, &records);
     let conflict = open.iter().find(|conflict| conflict.id() == id).ok_or_else(|| {
         let hint = "`memvet conflicts` lists the open ones; a conflict closes by itself when its facts agree";
         Error::new(Code::NotFound, format!("no conflict `{id}` is open"), hint)
@@ -144,16 +154,16 @@ pub fn close(
         vault,
         id,
         state,
-        conflict.sides.map(|side| conflicts::holder(&side)),
+        conflict.sides.map(|side| conflicts::owner(&side)),
         request,
         clock,
     )
 }
 
-fn ensure_undecided(records: &[Record], id: &str) -> Result<()> {
+fn ensure_undecided(records: &[ConflictRecord], id: &str) -> Result<()> {
     match records
         .iter()
-        .find(|record| record.id == id && record.state != State::Open)
+        .find(|record| record.id == id && record.state != ConflictState::Open)
     {
         Some(record) => {
             let message = format!("{id} was closed by {} at {}", record.by, record.time);
@@ -170,12 +180,12 @@ fn ensure_undecided(records: &[Record], id: &str) -> Result<()> {
 fn record(
     vault: &Vault,
     id: &str,
-    state: State,
+    state: ConflictState,
     sides: [String; 2],
     request: &Request,
     clock: &Clock,
 ) -> Result<Change> {
-    let record = Record::new(
+    let record = ConflictRecord::new(
         id,
         state,
         sides,
@@ -183,31 +193,36 @@ fn record(
     );
     let file = decisions::file(id);
     let action = Action::rewrite(vault.source.bytes(&file)?.as_deref(), record.to_bytes()?);
-    let gate = (state != State::Open).then(|| "only a person closes a conflict".to_owned());
+    let approval_reason =
+        (state != ConflictState::Open).then(|| "only a person closes a conflict".to_owned());
     Ok(Change {
-        gate,
+        approval_reason,
         ..Change::of(Op::Conflict, &file, action)
     })
 }
 
 /// The fact with this memory id, or at this `PATH:LINE`.
-fn find<'a>(wholes: &[Statement<'a>], name: &str) -> Result<Statement<'a>> {
+fn find<'a>(whole_statements: &[Statement<'a>], name: &str) -> Result<Statement<'a>> {
     let place = name
         .rsplit_once(':')
         .and_then(|(file, line)| Some((path::follow("", file), line.parse().ok()?)));
-    let is_named = |whole: &&Statement| match (whole.holder, &place) {
-        (Holder::Memory(_, memory), None) => memory.name() == name || memory.path == name,
-        (Holder::Memory(..), Some((file, _))) => whole.path == file,
-        (Holder::Entry(entry), Some((file, line))) => {
+    let is_named = |whole: &&Statement| match (whole.owner, &place) {
+        (Owner::Memory(_, memory), None) => memory.name() == name || memory.path == name,
+        (Owner::Memory(..), Some((file, _))) => whole.path == file,
+        (Owner::Entry(entry), Some((file, line))) => {
             whole.path == file && entry.lines.contains(line)
         }
-        (Holder::Entry(_), None) => false,
+        (Owner::Entry(_), None) => false,
     };
-    wholes.iter().find(is_named).copied().ok_or_else(|| {
-        Error::new(
-            Code::NotFound,
-            format!("`{name}` is no current fact"),
-            "give a memory's id, or an entry as MEMORY.md:LINE",
-        )
-    })
+    whole_statements
+        .iter()
+        .find(is_named)
+        .copied()
+        .ok_or_else(|| {
+            Error::new(
+                Code::NotFound,
+                format!("`{name}` is no current fact"),
+                "give a memory's id, or an entry as MEMORY.md:LINE",
+            )
+        })
 }

@@ -1,6 +1,6 @@
 //! How a memory that is about to be written or revised stands to what the vault holds already.
 
-use crate::check::finding::shown;
+use crate::check::finding::redacted_excerpt;
 use crate::check::rules::facts::conflict;
 use crate::check::rules::facts::duplicates::{DUPLICATE, NEAR_DUPLICATE};
 use crate::check::{Finding, conflicts};
@@ -13,14 +13,14 @@ use crate::markdown::{date, entry};
 use crate::vault::Vault;
 use crate::vault::memories::note::MemoryNote;
 use crate::vault::memories::scope::Scope;
-use crate::vault::memories::statements::{Beliefs, Statement};
+use crate::vault::memories::statements::{CurrentFacts, Statement};
 use crate::vault::records::decisions;
 use crate::vault::settings::Class;
 
 /// A reply names at most this many.
 const MOST_CONFLICTS: usize = 10;
 
-pub enum Reception {
+pub enum DuplicateCheck {
     /// The memory with this id, or else an entry, says the same.
     Known { id: Option<String>, path: String },
     /// Its conflicts, which never block.
@@ -28,7 +28,7 @@ pub enum Reception {
 }
 
 /// Of the memory that `change` is about. A near-duplicate of what is there is refused.
-pub fn of(Writer { vault, store, .. }: &Writer, change: &Change) -> Result<Reception> {
+pub fn of(Writer { vault, store, .. }: &Writer, change: &Change) -> Result<DuplicateCheck> {
     let plan = Plan::of(vault, store, change, IfStale::Refuse)?;
     // Read here, they serve every state that is derived from this one.
     vault.memories();
@@ -37,7 +37,7 @@ pub fn of(Writer { vault, store, .. }: &Writer, change: &Change) -> Result<Recep
         .memory
         .as_deref()
         .and_then(|id| after.memories().at(id));
-    let beliefs = Beliefs::within(
+    let current_facts = CurrentFacts::within(
         &after,
         &Scope::of_change(&[&after], own.map(|own| &*own.path)),
     );
@@ -45,18 +45,18 @@ pub fn of(Writer { vault, store, .. }: &Writer, change: &Change) -> Result<Recep
         one.memory()
             .is_some_and(|memory| memory.id == change.memory)
     };
-    let wholes = beliefs.wholes();
-    let Some(own) = wholes.iter().find(|whole| is_own(whole)) else {
-        return Ok(Reception::New(Vec::new()));
+    let whole_statements = current_facts.whole_statements();
+    let Some(own) = whole_statements.iter().find(|whole| is_own(whole)) else {
+        return Ok(DuplicateCheck::New(Vec::new()));
     };
-    let relations = wholes
+    let relations = whole_statements
         .iter()
         .filter_map(|other| Some((other, facts::compare(own.fact, other.fact)?)));
     let mut near = None;
-    for (twin, relation) in relations.filter(|(other, _)| !beliefs.are_apart(own, other)) {
+    for (twin, relation) in relations.filter(|(other, _)| !current_facts.are_apart(own, other)) {
         let is_near = relation == Relation::NearDuplicate;
         if relation == Relation::Duplicate || (is_near && same_but_for_dates(own.text, twin.text)) {
-            return Ok(Reception::Known {
+            return Ok(DuplicateCheck::Known {
                 id: twin.memory().and_then(|memory| memory.id.clone()),
                 path: twin.path.to_owned(),
             });
@@ -66,19 +66,23 @@ pub fn of(Writer { vault, store, .. }: &Writer, change: &Change) -> Result<Recep
         }
     }
     if let Some(twin) = near {
-        return Err(said_already(twin));
+        return Err(duplicate_error(twin));
     }
-    Ok(Reception::New(conflicts_of(&after, &beliefs, is_own)))
+    Ok(DuplicateCheck::New(conflicts_of(
+        &after,
+        &current_facts,
+        is_own,
+    )))
 }
 
 /// The open conflicts that have a side which `is_own`, each as seen from that side.
 pub fn conflicts_of(
     vault: &Vault,
-    beliefs: &Beliefs,
+    current_facts: &CurrentFacts,
     is_own: impl Fn(&Statement) -> bool,
 ) -> Vec<Finding> {
     let records = decisions::read(&*vault.source);
-    let open = conflicts::open(beliefs, &records);
+    let open = conflicts::open(current_facts, &records);
     let own = open.iter().filter_map(|one| {
         Some(conflict::seen_from(
             one,
@@ -97,7 +101,7 @@ pub fn left_as_it_is(memory: &MemoryNote, message: &str, hint: String) -> Findin
     }
 }
 
-pub fn said_already(twin: &Statement) -> Error {
+pub fn duplicate_error(twin: &Statement) -> Error {
     let Statement {
         path, line, text, ..
     } = twin;
@@ -107,7 +111,10 @@ pub fn said_already(twin: &Statement) -> Error {
         ),
         None => "to replace that entry, use `memvet add --supersedes`".to_owned(),
     };
-    let message = format!("{path}:{line} says this already: {}", shown(text));
+    let message = format!(
+        "{path}:{line} says this already: {}",
+        redacted_excerpt(text)
+    );
     Error::new(Code::Duplicate, message, hint)
 }
 

@@ -7,7 +7,7 @@ use crate::ledger::change::{Action, Base, Change, Op, plan};
 use crate::markdown::edit::document::Document;
 use crate::markdown::edit::unified::{self, Patched};
 use crate::vault::Vault;
-use crate::vault::files::safe_path::Contained;
+use crate::vault::files::safe_path::SafePath;
 
 pub fn replace(
     vault: &Vault,
@@ -15,7 +15,7 @@ pub fn replace(
     hash: Option<&str>,
     replacements: Vec<Replacement>,
 ) -> Result<Change> {
-    let file = Contained::to_write(vault, given)?;
+    let file = SafePath::to_write(vault, given)?;
     let base = base(vault, &file, hash)?;
     Ok(Change::of(
         Op::Replace,
@@ -28,13 +28,13 @@ pub fn create(vault: &Vault, given: &str, text: &str) -> Result<Change> {
     let text = text.to_owned();
     Ok(Change::of(
         Op::Create,
-        &Contained::to_write(vault, given)?,
+        &SafePath::to_write(vault, given)?,
         Action::Create { text },
     ))
 }
 
 pub fn delete(vault: &Vault, given: &str, hash: Option<&str>) -> Result<Change> {
-    let file = Contained::to_write(vault, given)?;
+    let file = SafePath::to_write(vault, given)?;
     Ok(Change::of(
         Op::Delete,
         &file,
@@ -45,7 +45,7 @@ pub fn delete(vault: &Vault, given: &str, hash: Option<&str>) -> Result<Change> 
 }
 
 /// What `file` holds now, which must be what the caller read if they give its `hash`.
-pub fn base(vault: &Vault, file: &Contained, hash: Option<&str>) -> Result<Base> {
+pub fn base(vault: &Vault, file: &SafePath, hash: Option<&str>) -> Result<Base> {
     let hash = hash.map(str::to_ascii_lowercase);
     let is_digest =
         |hex: &str| hex.len() == 64 && hex.bytes().all(|digit| digit.is_ascii_hexdigit());
@@ -69,7 +69,7 @@ pub fn base(vault: &Vault, file: &Contained, hash: Option<&str>) -> Result<Base>
 
 /// A diff that makes a new file proposes its creation.
 pub fn patch(vault: &Vault, given: &str, hash: Option<&str>, diff: &str) -> Result<Change> {
-    let file = Contained::to_write(vault, given)?;
+    let file = SafePath::to_write(vault, given)?;
     let malformed = |problem: &str| {
         Error::new(
             Code::MalformedHash,

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::check::rules::memories::lifecycle::{self, Ageing};
 use crate::vault::memories::Memories;
-use crate::vault::memories::note::{self, Status};
+use crate::vault::memories::note::{self, MemoryStatus};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Doubt {
@@ -21,12 +21,12 @@ pub struct Doubt {
 /// bring back a fact that is known to be outdated.
 pub fn expired(memories: &Memories, ageing: Ageing) -> Vec<String> {
     let successors: HashSet<usize> = (0..memories.all.len())
-        .filter(|old| memories.all[*old].status != Status::Forgotten)
+        .filter(|old| memories.all[*old].status != MemoryStatus::Forgotten)
         .filter_map(|old| memories.successor(old))
         .collect();
     let is_expired = |index: &usize| {
         let memory = &memories.all[*index];
-        memory.status == Status::Scratch
+        memory.status == MemoryStatus::Scratch
             && memory
                 .expiry(ageing.scratch_days)
                 .is_some_and(|expiry| expiry <= ageing.now)
@@ -47,7 +47,7 @@ pub fn doubts(memories: &Memories, ageing: Ageing, idle_days: i64) -> Vec<Doubt>
             .or(memory.created)
             .and_then(|time| note::days_after(time, idle_days));
         let is_idle = memory.is_own()
-            && memory.status == Status::Working
+            && memory.status == MemoryStatus::Working
             && memories.is_current(index)
             && since.is_some_and(|since| since <= ageing.now);
         let stale = lifecycle::why_stale(memories, index, ageing)

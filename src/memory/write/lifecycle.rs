@@ -6,20 +6,20 @@ use crate::error::{Code, Error, Result};
 use crate::ledger::change::replace::{self, Replacement};
 use crate::ledger::change::{Action, Base, Change, Edit, Op, plan};
 use crate::vault::memories::MISSING;
-use crate::vault::memories::note::{self, MemoryNote, Status};
+use crate::vault::memories::note::{self, MemoryNote, MemoryStatus};
 use crate::vault::profile::layout::NOTE_FOLDERS;
 use crate::vault::{Vault, path};
 
 /// One of memvet's own memories, with the exact text that a change to it is built on.
-pub struct Target<'a> {
+pub struct TargetMemory<'a> {
     pub memory: &'a MemoryNote,
     index: usize,
     vault: &'a Vault,
     text: String,
 }
 
-impl<'a> Target<'a> {
-    pub fn named(vault: &'a Vault, name: &str) -> Result<Target<'a>> {
+impl<'a> TargetMemory<'a> {
+    pub fn named(vault: &'a Vault, name: &str) -> Result<TargetMemory<'a>> {
         let memories = vault.memories();
         let Some(index) = memories.index(name) else {
             return Err(unknown(vault, name));
@@ -27,7 +27,7 @@ impl<'a> Target<'a> {
         let memory = &*memories.all[index];
         let bytes = vault.source.bytes(&memory.path)?.unwrap_or_default();
         let text = plan::text_of(&memory.path, &bytes)?.to_owned();
-        Ok(Target {
+        Ok(TargetMemory {
             memory,
             index,
             vault,
@@ -36,11 +36,11 @@ impl<'a> Target<'a> {
     }
 
     /// A memory that another is to name as its source, predecessor or successor.
-    pub fn cited(vault: &'a Vault, name: &str) -> Result<Target<'a>> {
-        let target = Target::named(vault, name)
+    pub fn cited(vault: &'a Vault, name: &str) -> Result<TargetMemory<'a>> {
+        let target = TargetMemory::named(vault, name)
             .map_err(|error| Error::new(Code::InvalidSource, error.message, error.hint))?;
         match target.memory.status {
-            Status::Forgotten => Err(Error::new(
+            MemoryStatus::Forgotten => Err(Error::new(
                 Code::InvalidSource,
                 format!("{name} was forgotten"),
                 "cite only what `memvet recall` returns",
@@ -81,20 +81,20 @@ impl<'a> Target<'a> {
         }
     }
 
-    /// As [`Target::change`], for one that takes back or rewords what the memory says. A person
+    /// As [`AppendTarget::change`], for one that takes back or rewords what the memory says. A person
     /// who let it replace a canonical memory did so for these words.
     fn reversal(&self, op: Op, edits: Vec<Edit>) -> Change {
         let memories = self.vault.memories();
         let is_replaced = |old: &usize| {
-            memories.all[*old].status == Status::Canonical
+            memories.all[*old].status == MemoryStatus::Canonical
                 && memories.successor(*old) == Some(self.index)
         };
-        let gate = (0..memories.all.len()).find(is_replaced).map(|old| {
+        let approval_reason = (0..memories.all.len()).find(is_replaced).map(|old| {
             let (name, old) = (self.memory.name(), memories.all[old].name());
             format!("{name} stands in for the canonical memory {old}")
         });
         Change {
-            gate,
+            approval_reason,
             ..self.change(op, edits)
         }
     }
@@ -110,7 +110,7 @@ impl<'a> Target<'a> {
 
     /// The replacements are made in its content, never in its frontmatter.
     pub fn revise(&self, replacements: &[Replacement]) -> Result<Change> {
-        if self.memory.status == Status::Forgotten {
+        if self.memory.status == MemoryStatus::Forgotten {
             return self.refuse("revised", "remember the fact anew");
         }
         let (head, body) = self.head_and_body();
@@ -135,9 +135,9 @@ impl<'a> Target<'a> {
         Ok(self.reversal(Op::Revise, vec![Edit::new(&self.memory.path, action)]))
     }
 
-    /// As [`Target::revise`], by a unified diff against its whole note.
+    /// As [`AppendTarget::revise`], by a unified diff against its whole note.
     pub fn patch(&self, diff: &str) -> Result<Change> {
-        if self.memory.status == Status::Forgotten {
+        if self.memory.status == MemoryStatus::Forgotten {
             return self.refuse("revised", "remember the fact anew");
         }
         let action = super::edit::patched(self.vault, &self.memory.path, &self.text, diff)?;
@@ -152,17 +152,17 @@ impl<'a> Target<'a> {
         self.text.split_at(head.map(str::len).sum())
     }
 
-    pub fn promote(&self, to: Status) -> Result<Change> {
+    pub fn promote(&self, to: MemoryStatus) -> Result<Change> {
         match (self.memory.status, to) {
             _ if self.vault.memories().successor(self.index).is_some() => {
                 self.refuse("promoted once it is superseded", "promote its successor")
             }
-            (Status::Scratch, Status::Working) | (Status::Working, Status::Canonical) => Ok(self
-                .change(
-                    Op::Promote,
-                    vec![self.edit(&[("status", to.name().to_owned())])?],
-                )),
-            (Status::Scratch, _) => self.refuse(
+            (MemoryStatus::Scratch, MemoryStatus::Working)
+            | (MemoryStatus::Working, MemoryStatus::Canonical) => Ok(self.change(
+                Op::Promote,
+                vec![self.edit(&[("status", to.name().to_owned())])?],
+            )),
+            (MemoryStatus::Scratch, _) => self.refuse(
                 "made canonical",
                 "it must be working first: `memvet promote ID working`",
             ),
@@ -175,18 +175,20 @@ impl<'a> Target<'a> {
 
     pub fn retire(&self, reason: &str, successor: Option<&str>) -> Result<Change> {
         let successor = successor
-            .map(|name| Target::cited(self.vault, name))
+            .map(|name| TargetMemory::cited(self.vault, name))
             .transpose()?;
         if let Some(next) = &successor {
             self.ensure_no_cycle(next)?;
         }
         let name = successor.as_ref().map(|next| next.memory.name());
         let own = match (self.memory.status, name) {
-            (Status::Working | Status::Canonical, _) => self.edit(&retirement(reason, name))?,
-            (Status::Retired, Some(name)) => self.edit(&[("superseded_by", scalar(name))])?,
-            (Status::Retired, None) => self.unchanged(),
-            (Status::Forgotten, _) => return self.refuse("retired", "it has ended already"),
-            (Status::Scratch, _) => {
+            (MemoryStatus::Working | MemoryStatus::Canonical, _) => {
+                self.edit(&retirement(reason, name))?
+            }
+            (MemoryStatus::Retired, Some(name)) => self.edit(&[("superseded_by", scalar(name))])?,
+            (MemoryStatus::Retired, None) => self.unchanged(),
+            (MemoryStatus::Forgotten, _) => return self.refuse("retired", "it has ended already"),
+            (MemoryStatus::Scratch, _) => {
                 return self.refuse(
                     "retired",
                     "only what was relied on is retired; use `memvet forget ID`",
@@ -196,11 +198,11 @@ impl<'a> Target<'a> {
         // Whoever approves it agrees to the successor as it is now.
         let edits = [own]
             .into_iter()
-            .chain(successor.iter().map(Target::unchanged));
+            .chain(successor.iter().map(TargetMemory::unchanged));
         Ok(self.change(Op::Retire, edits.collect()))
     }
 
-    fn ensure_no_cycle(&self, successor: &Target) -> Result<()> {
+    fn ensure_no_cycle(&self, successor: &TargetMemory) -> Result<()> {
         let mut line = self.vault.memories().line_of_succession(successor.index);
         if successor.index != self.index && line.all(|at| at != self.index) {
             return Ok(());
@@ -214,14 +216,14 @@ impl<'a> Target<'a> {
     }
 
     pub fn forget(&self) -> Result<Change> {
-        if self.memory.status == Status::Forgotten {
+        if self.memory.status == MemoryStatus::Forgotten {
             return Ok(self.change(Op::Forget, vec![self.unchanged()]));
         }
         let from = &self.memory.path;
         let marked = block::with(
             from,
             &self.text,
-            &[("status", Status::Forgotten.name().to_owned())],
+            &[("status", MemoryStatus::Forgotten.name().to_owned())],
         )?;
         let to = path::join(NOTE_FOLDERS[1], path::name(from));
         let moves = (to != *from).then(|| {
@@ -274,7 +276,7 @@ impl<'a> Target<'a> {
 /// The keys that retire a memory.
 pub fn retirement(reason: &str, successor: Option<&str>) -> Vec<(&'static str, String)> {
     let always = [
-        ("status", Status::Retired.name().to_owned()),
+        ("status", MemoryStatus::Retired.name().to_owned()),
         ("retired_reason", scalar(reason)),
     ];
     always

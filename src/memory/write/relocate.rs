@@ -1,7 +1,7 @@
 //! Builds the change that moves a file, and keeps every link leading where it led.
 
 use super::edit;
-use crate::check::finding::shown;
+use crate::check::finding::redacted_excerpt;
 use crate::error::{Code, Error, Result};
 use crate::ledger::change::{Action, Change, Edit, Op, link_edits, plan};
 use crate::markdown::Note;
@@ -9,14 +9,14 @@ use crate::markdown::edit::document::Document;
 use crate::markdown::link::{self, Link, Syntax};
 use crate::parallel;
 use crate::vault::files::overlay::Overlay;
-use crate::vault::files::safe_path::Contained;
-use crate::vault::files::walk::State;
+use crate::vault::files::safe_path::SafePath;
+use crate::vault::files::walk::Readability;
 use crate::vault::links::resolve::Resolver;
 use crate::vault::links::rewrite::{self, Splice};
 use crate::vault::{Vault, path};
 
 pub fn build(vault: &Vault, from: &str, to: &str, hash: Option<&str>) -> Result<Change> {
-    let from = Contained::to_write(vault, from)?;
+    let from = SafePath::to_write(vault, from)?;
     let base = edit::base(vault, &from, hash)?;
     let to = destination(vault, &from, to)?;
     let mut edits = vec![Edit::new(
@@ -36,7 +36,7 @@ pub fn build(vault: &Vault, from: &str, to: &str, hash: Option<&str>) -> Result<
         let moved = vault.with_source(Overlay::shared(&vault.source, files));
         let (before, after) = parallel::both(|| Resolver::new(vault), || Resolver::new(&moved));
         edits.extend(
-            Move {
+            Relocation {
                 before,
                 after,
                 from: &from,
@@ -49,13 +49,13 @@ pub fn build(vault: &Vault, from: &str, to: &str, hash: Option<&str>) -> Result<
 }
 
 /// As with `mv`, a folder means the same name in there.
-fn destination(vault: &Vault, from: &str, given: &str) -> Result<Contained> {
+fn destination(vault: &Vault, from: &str, given: &str) -> Result<SafePath> {
     let is_folder = given.ends_with('/')
-        || Contained::to_read(vault, given)
+        || SafePath::to_read(vault, given)
             .is_ok_and(|to| to.is_empty() || vault.source.is_folder(&to));
     let to = match is_folder {
-        true => Contained::to_write(vault, &path::join(given, path::name(from)))?,
-        false => Contained::to_write(vault, given)?,
+        true => SafePath::to_write(vault, &path::join(given, path::name(from)))?,
+        false => SafePath::to_write(vault, given)?,
     };
     if path::is_note(from) != path::is_note(&to) {
         let message = format!("only one of `{from}` and `{to}` is a note's name");
@@ -65,18 +65,19 @@ fn destination(vault: &Vault, from: &str, given: &str) -> Result<Contained> {
     Ok(to)
 }
 
-struct Move<'a> {
+struct Relocation<'a> {
     before: Resolver<'a>,
     after: Resolver<'a>,
     from: &'a str,
     to: &'a str,
 }
 
-impl Move<'_> {
+impl Relocation<'_> {
     /// Every note is looked at, since the new name may also catch links that mean a namesake.
     fn edits(&self) -> Result<Vec<Edit>> {
         let files = self.before.files.iter();
-        let notes = files.filter(|file| file.state == State::Readable && path::is_note(&file.path));
+        let notes =
+            files.filter(|file| file.state == Readability::Readable && path::is_note(&file.path));
         let notes: Vec<&str> = notes.map(|file| file.path.as_str()).collect();
         let edits = parallel::map(&notes, 32, |note| self.edit(note).transpose().map(Box::new));
         edits.into_iter().flatten().map(|edit| *edit).collect()
@@ -117,7 +118,7 @@ impl Move<'_> {
         let behind = self.before.file_behind(file, link.syntax, &link.target);
         let behind = behind.map(|index| &self.before.files[index]);
         // Whether an excluded note exists must make no difference.
-        let Some(old) = behind.filter(|old| old.state != State::Excluded) else {
+        let Some(old) = behind.filter(|old| old.state != Readability::Excluded) else {
             return Ok(self.unlisted(file, note, link));
         };
         let (here, target) = (self.moved(file), self.moved(&old.path));
@@ -126,7 +127,10 @@ impl Move<'_> {
             return Ok(None);
         }
         let impossible = || {
-            let (written, line) = (shown(&link.target), note.line_at(link.span.start));
+            let (written, line) = (
+                redacted_excerpt(&link.target),
+                note.line_at(link.span.start),
+            );
             let message = format!(
                 "the link to `{written}` at {file}:{line} cannot be made to lead to `{target}`"
             );

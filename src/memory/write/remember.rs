@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 
 use super::block::{self, scalar};
-use super::lifecycle::{self, Target};
+use super::lifecycle::{self, TargetMemory};
 use crate::clock::{self, Clock};
 use crate::digest;
 use crate::error::{Code, Error, Result};
@@ -11,13 +11,13 @@ use crate::ledger::change::{Action, Change, Edit, Op};
 use crate::ledger::proposals::Request;
 use crate::markdown::yaml::{self, frontmatter};
 use crate::vault::Vault;
-use crate::vault::memories::note::{self, MemoryNote, Status};
+use crate::vault::memories::note::{self, MemoryNote, MemoryStatus};
 use crate::vault::memories::statements::entity_key;
 use crate::vault::profile::layout::NOTE_FOLDERS;
 
 /// A memory that is yet to be written.
 #[derive(Default)]
-pub struct Draft<'a> {
+pub struct NewMemory<'a> {
     pub text: &'a str,
     pub entity: Option<&'a str>,
     pub tags: &'a [String],
@@ -36,7 +36,7 @@ pub struct Draft<'a> {
     pub score: Option<f64>,
 }
 
-impl Draft<'_> {
+impl NewMemory<'_> {
     /// Whether it asks for something that `known`, which says the same, does not have.
     pub fn adds_to(&self, known: &MemoryNote) -> bool {
         fn differs<T: PartialEq>(wanted: Option<T>, had: Option<T>) -> bool {
@@ -52,14 +52,14 @@ impl Draft<'_> {
 
 /// The memories that a new one names.
 struct Lineage<'a> {
-    predecessor: Option<Target<'a>>,
-    sources: Vec<Target<'a>>,
+    predecessor: Option<TargetMemory<'a>>,
+    sources: Vec<TargetMemory<'a>>,
 }
 
 impl<'a> Lineage<'a> {
-    fn of(vault: &'a Vault, draft: &Draft) -> Result<Lineage<'a>> {
-        let cited = |name: &str| Target::cited(vault, name);
-        let mut sources: Vec<Target> = Vec::new();
+    fn of(vault: &'a Vault, draft: &NewMemory) -> Result<Lineage<'a>> {
+        let cited = |name: &str| TargetMemory::cited(vault, name);
+        let mut sources: Vec<TargetMemory> = Vec::new();
         for name in draft.sources {
             let source = cited(name)?;
             if sources
@@ -91,7 +91,7 @@ impl<'a> Lineage<'a> {
         let mut edits = Vec::new();
         // Anyone can claim to supersede a canonical memory. It counts once that memory says so itself.
         if let Some(old) = &self.predecessor
-            && old.memory.status == Status::Canonical
+            && old.memory.status == MemoryStatus::Canonical
         {
             edits.push(old.edit(&[("superseded_by", id.to_owned())])?);
         }
@@ -106,7 +106,7 @@ impl<'a> Lineage<'a> {
     }
 }
 
-pub fn build(vault: &Vault, draft: &Draft, request: &Request, clock: &Clock) -> Result<Change> {
+pub fn build(vault: &Vault, draft: &NewMemory, request: &Request, clock: &Clock) -> Result<Change> {
     let period = draft.valid_from.zip(draft.valid_until);
     if period.is_some_and(|(from, until)| until <= from) {
         return Err(Error::new(
@@ -117,7 +117,7 @@ pub fn build(vault: &Vault, draft: &Draft, request: &Request, clock: &Clock) -> 
     }
     let id = digest::random_id("mem");
     let lineage = Lineage::of(vault, draft)?;
-    let entity = said(draft.entity).or(lineage.entity());
+    let entity = non_blank(draft.entity).or(lineage.entity());
     let text = format!(
         "---\nledger:\n{}{}---\n{}\n",
         ledger_block(&id, draft, &lineage, request, clock),
@@ -139,14 +139,14 @@ pub fn build(vault: &Vault, draft: &Draft, request: &Request, clock: &Clock) -> 
 }
 
 /// A blank argument is none.
-fn said(text: Option<&str>) -> Option<&str> {
+fn non_blank(text: Option<&str>) -> Option<&str> {
     text.map(str::trim).filter(|text| !text.is_empty())
 }
 
 /// VaultLedger's keys come first, and in its order.
 fn ledger_block(
     id: &str,
-    draft: &Draft,
+    draft: &NewMemory,
     lineage: &Lineage,
     request: &Request,
     clock: &Clock,
@@ -156,15 +156,19 @@ fn ledger_block(
     let after = |days: u32| note::days_after(clock.now(), days.into());
     let expires = draft.ttl_days.and_then(after).map(clock::iso);
     let predecessor = lineage.predecessor.as_ref().map(|old| old.memory.name());
-    let sources: Vec<_> = lineage.sources.iter().map(Target::as_source).collect();
+    let sources: Vec<_> = lineage
+        .sources
+        .iter()
+        .map(TargetMemory::as_source)
+        .collect();
     let derivation = (!sources.is_empty()).then(|| block::derivation(&sources));
     let always = [
         ("id", id.to_owned()),
-        ("status", Status::Scratch.name().to_owned()),
+        ("status", MemoryStatus::Scratch.name().to_owned()),
         ("created", scalar(&clock.iso())),
         (
             "source",
-            scalar(said(draft.source).unwrap_or(&request.session)),
+            scalar(non_blank(draft.source).unwrap_or(&request.session)),
         ),
         ("reason", scalar(&request.reason)),
         ("confidence", scalar(draft.confidence.unwrap_or("medium"))),
@@ -174,7 +178,7 @@ fn ledger_block(
     let when_set = [
         ("derivation", derivation),
         ("score", draft.score.map(|score| score.to_string())),
-        ("type", said(draft.kind).map(scalar)),
+        ("type", non_blank(draft.kind).map(scalar)),
         ("ttl_days", draft.ttl_days.map(|days| days.to_string())),
         ("valid_from", draft.valid_from.map(day)),
         ("valid_until", draft.valid_until.map(day)),
@@ -189,7 +193,7 @@ fn ledger_block(
 
 /// The keys that stand beside the block.
 fn labels(entity: Option<&str>, tags: &[String]) -> String {
-    let tags = tags.iter().filter_map(|tag| said(Some(tag)));
+    let tags = tags.iter().filter_map(|tag| non_blank(Some(tag)));
     let tags: String = tags.map(|tag| format!("\n  - {}", scalar(tag))).collect();
     let entity = entity.map(|entity| block::line("", "entity", &scalar(entity)));
     let tags = (!tags.is_empty()).then(|| block::line("", "tags", &tags));

@@ -6,41 +6,43 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Diagnosis, Scene, Status};
+use super::{Diagnosis, DoctorContext, Severity};
 use crate::error::Result;
 use crate::hosts::{HOSTS, Host};
-use crate::ledger::history::store::{Place, Store};
+use crate::ledger::history::store::{Store, StoreLocation};
 use crate::setup::git_hook::{self, Presence, is_executable};
 use crate::setup::hosts::launch::Launch;
-use crate::setup::hosts::{Part, project};
+use crate::setup::hosts::{Component, project};
 use crate::vault::locate;
 
 /// Claude Code's switch for every hook.
 const ALL_OFF: &str = "disableAllHooks";
 
-pub fn git_hook(scene: &Scene) -> Result<Diagnosis> {
-    let store = Store::in_repository(&scene.vault)?;
-    let is_external = scene.store().is_ok_and(|s| s.place == Place::External);
+pub fn git_hook(context: &DoctorContext) -> Result<Diagnosis> {
+    let store = Store::in_repository(&context.vault)?;
+    let is_external = context
+        .store()
+        .is_ok_and(|s| s.place == StoreLocation::External);
     let Some(store) = store.filter(|_| !is_external) else {
-        return Ok(Status::Skipped.because("no repository holds this vault's history"));
+        return Ok(Severity::Skipped.because("no repository holds this vault's history"));
     };
     let again = "run `memvet setup --git-hook`";
     Ok(match git_hook::presence(&store.repo)? {
-        Presence::Absent => Status::Warn
+        Presence::Absent => Severity::Warn
             .because("no pre-commit hook runs the guard, so a commit can lose memory")
             .mend(again),
-        Presence::Off => Status::Warn
+        Presence::Off => Severity::Warn
             .because("the pre-commit hook is not executable, so git passes over it")
             .mend(again),
         Presence::Runs(program) if exists(&program) => {
-            Status::Ok.because("the guard runs before each commit")
+            Severity::Ok.because("the guard runs before each commit")
         }
-        Presence::Runs(program) if exists("memvet") => Status::Warn
+        Presence::Runs(program) if exists("memvet") => Severity::Warn
             .because(format!(
                 "{program} is missing; the hook uses the memvet on PATH"
             ))
             .mend(again),
-        Presence::Runs(program) => Status::Fail
+        Presence::Runs(program) => Severity::Fail
             .because(format!(
                 "the hook runs {program}, which is missing, so commits fail"
             ))
@@ -48,21 +50,21 @@ pub fn git_hook(scene: &Scene) -> Result<Diagnosis> {
     })
 }
 
-pub fn host_hooks(scene: &Scene) -> Result<Diagnosis> {
-    let none = Status::Info
+pub fn host_hooks(context: &DoctorContext) -> Result<Diagnosis> {
+    let none = Severity::Info
         .because("no host runs memvet in this project")
         .mend("run `memvet setup --host claude`, or codex, gemini or cursor");
-    Ok(of_all_hosts(scene, Part::Hooks).unwrap_or(none))
+    Ok(of_all_hosts(context, Component::Hooks).unwrap_or(none))
 }
 
-pub fn servers(scene: &Scene) -> Result<Diagnosis> {
-    let none = Status::Skipped.because("no host's settings name memvet's server");
-    Ok(of_all_hosts(scene, Part::Server).unwrap_or(none))
+pub fn servers(context: &DoctorContext) -> Result<Diagnosis> {
+    let none = Severity::Skipped.because("no host's settings name memvet's server");
+    Ok(of_all_hosts(context, Component::Server).unwrap_or(none))
 }
 
 /// As bad as the worst, with a line for each.
-fn of_all_hosts(scene: &Scene, part: Part) -> Option<Diagnosis> {
-    let all = HOSTS.iter().filter_map(|host| of_host(scene, part, host));
+fn of_all_hosts(context: &DoctorContext, part: Component) -> Option<Diagnosis> {
+    let all = HOSTS.iter().filter_map(|host| of_host(context, part, host));
     all.reduce(|a, b| Diagnosis {
         status: a.status.max(b.status),
         detail: format!("{}\n{}", a.detail, b.detail),
@@ -74,16 +76,20 @@ fn of_all_hosts(scene: &Scene, part: Part) -> Option<Diagnosis> {
 }
 
 /// `None` if this host does not use memvet.
-fn of_host(scene: &Scene, part: Part, host: &Host) -> Option<Diagnosis> {
-    let own = scene.project.join(part.file(host));
-    let flag = if part == Part::Server { " --mcp" } else { "" };
+fn of_host(context: &DoctorContext, part: Component, host: &Host) -> Option<Diagnosis> {
+    let own = context.project.join(part.file(host));
+    let flag = if part == Component::Server {
+        " --mcp"
+    } else {
+        ""
+    };
     let again = format!("run `memvet setup --host {}{flag}`", host.name);
     let (mut events, mut turned_off) = (BTreeSet::new(), None);
     for file in files(&own, part, host) {
-        let shown = scene.show(&file);
+        let shown = context.show(&file);
         let text = project::read(&file).ok().flatten().unwrap_or_default();
         let settings: Value = serde_json::from_str(&text).unwrap_or_default();
-        if part == Part::Hooks && settings[ALL_OFF] == true {
+        if part == Component::Hooks && settings[ALL_OFF] == true {
             turned_off = Some(shown.clone());
         }
         let found = match part.find(&text, host) {
@@ -91,7 +97,7 @@ fn of_host(scene: &Scene, part: Part, host: &Host) -> Option<Diagnosis> {
             Err(_) if !text.contains("memvet") => continue,
             Err(cause) => {
                 let detail = format!("{shown} names memvet, but {cause}");
-                return Some(Status::Fail.because(detail).mend(format!("mend {shown}")));
+                return Some(Severity::Fail.because(detail).mend(format!("mend {shown}")));
             }
         };
         for (event, launch) in found {
@@ -100,25 +106,25 @@ fn of_host(scene: &Scene, part: Part, host: &Host) -> Option<Diagnosis> {
                 let by_hand = format!("correct that path in {shown}");
                 let is_own = file == own && Path::new(missing).is_absolute();
                 let way = if is_own { again } else { by_hand };
-                return Some(Status::Fail.because(detail).mend(way));
+                return Some(Severity::Fail.because(detail).mend(way));
             }
             events.insert(event);
         }
     }
     let mut lacking = host.events.map(|(_, event)| event).to_vec();
-    lacking.retain(|event| part == Part::Hooks && !events.contains(*event));
+    lacking.retain(|event| part == Component::Hooks && !events.contains(*event));
     events.first()?;
     if let Some(shown) = turned_off {
         let detail = format!("{shown} sets `{ALL_OFF}`, so {} runs no hook", host.title);
         return Some(
-            Status::Warn
+            Severity::Warn
                 .because(detail)
                 .mend(format!("remove that key from {shown}")),
         );
     }
     Some(match lacking.is_empty() {
-        true => Status::Ok.because(format!("set up for {}", host.title)),
-        false => Status::Warn
+        true => Severity::Ok.because(format!("set up for {}", host.title)),
+        false => Severity::Warn
             .because(format!(
                 "{} has no hook for {}",
                 host.title,
@@ -129,9 +135,9 @@ fn of_host(scene: &Scene, part: Part, host: &Host) -> Option<Diagnosis> {
 }
 
 /// Hooks add up from the project's file, its local twin and the user's.
-fn files(own: &Path, part: Part, host: &Host) -> Vec<PathBuf> {
+fn files(own: &Path, part: Component, host: &Host) -> Vec<PathBuf> {
     let mut files = vec![own.to_owned()];
-    if part == Part::Hooks {
+    if part == Component::Hooks {
         files.push(own.with_extension("local.json"));
         files.extend(locate::home().map(|home| home.join(host.user_settings)));
     }

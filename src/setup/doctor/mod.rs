@@ -25,7 +25,7 @@ enum Needs {
     SettingsAndGit,
 }
 
-type Test = fn(&Scene) -> Result<Diagnosis>;
+type Test = fn(&DoctorContext) -> Result<Diagnosis>;
 
 const CHECKS: [(&str, Needs, Test); 13] = [
     ("git", Needs::Nothing, vault::git),
@@ -45,7 +45,7 @@ const CHECKS: [(&str, Needs, Test); 13] = [
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub enum Severity {
     /// It does not apply, or depends on a check that failed.
     Skipped,
     Ok,
@@ -55,7 +55,7 @@ pub enum Status {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Check {
+pub struct DoctorCheck {
     pub name: &'static str,
     #[serde(flatten)]
     pub diagnosis: Diagnosis,
@@ -63,14 +63,14 @@ pub struct Check {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Diagnosis {
-    pub status: Status,
+    pub status: Severity,
     pub detail: String,
     /// How to mend it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remediation: Option<String>,
 }
 
-impl Status {
+impl Severity {
     fn because(self, detail: impl Into<String>) -> Diagnosis {
         Diagnosis {
             status: self,
@@ -89,12 +89,12 @@ impl Diagnosis {
     }
 
     fn of_error(error: Error) -> Diagnosis {
-        Status::Fail.because(error.message).mend(error.hint)
+        Severity::Fail.because(error.message).mend(error.hint)
     }
 }
 
 /// What the checks look at.
-struct Scene {
+struct DoctorContext {
     /// With the defaults in place of settings that are invalid.
     vault: Vault,
     project: PathBuf,
@@ -103,7 +103,7 @@ struct Scene {
     store: Result<Store>,
 }
 
-impl Scene {
+impl DoctorContext {
     fn store(&self) -> Result<&Store> {
         self.store.as_ref().map_err(Error::clone)
     }
@@ -126,9 +126,9 @@ impl Scene {
 }
 
 /// Checks the vault at `root`, and the hosts' settings in `project`.
-pub fn examine(root: &Path, project: PathBuf) -> Vec<Check> {
+pub fn examine(root: &Path, project: PathBuf) -> Vec<DoctorCheck> {
     let vault = Vault::read_leniently(root, Arc::new(Disk::new(root)));
-    let scene = Scene {
+    let context = DoctorContext {
         settings: Vault::settings_only(root).and(Config::read(&*vault.source).map(drop)),
         git: git::version(),
         store: Store::of(&vault),
@@ -136,11 +136,11 @@ pub fn examine(root: &Path, project: PathBuf) -> Vec<Check> {
         vault,
     };
     let check = |(name, needs, test): (&'static str, Needs, Test)| {
-        let diagnosis = match scene.lacks(needs) {
-            Some(first) => Status::Skipped.because(format!("`{first}` must be mended first")),
-            None => test(&scene).unwrap_or_else(Diagnosis::of_error),
+        let diagnosis = match context.lacks(needs) {
+            Some(first) => Severity::Skipped.because(format!("`{first}` must be mended first")),
+            None => test(&context).unwrap_or_else(Diagnosis::of_error),
         };
-        Check { name, diagnosis }
+        DoctorCheck { name, diagnosis }
     };
     CHECKS.map(check).into()
 }

@@ -3,22 +3,22 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Diagnosis, Scene, Status, listed};
+use super::{Diagnosis, DoctorContext, Severity, listed};
 use crate::check::rules::layout::sync_conflict;
 use crate::error::Result;
-use crate::ledger::history::store::{Place, Store};
+use crate::ledger::history::store::{Store, StoreLocation};
 
 /// How the top of a synced folder is known. A `*` at the end stands for any text.
-enum Sign {
+enum SyncMarker {
     Named(&'static str),
     Holds(&'static str),
     /// `.dropbox` as a folder is only that program's settings.
     HoldsFile(&'static str),
 }
 
-use Sign::{Holds, HoldsFile, Named};
+use SyncMarker::{Holds, HoldsFile, Named};
 
-const SERVICES: [(&str, &[Sign]); 7] = [
+const SERVICES: [(&str, &[SyncMarker]); 7] = [
     (
         "Dropbox",
         &[
@@ -79,7 +79,7 @@ fn service(folder: &Path) -> Option<&'static str> {
             .filter(move |child| fits(pattern, &name(child)))
     };
     let is_journal = |file: &PathBuf| !name(file).contains("sync_") || name(file).ends_with(".db");
-    let shows = |sign: &Sign| match *sign {
+    let shows = |sign: &SyncMarker| match *sign {
         Named(pattern) => fits(pattern, &name(folder)),
         Holds(pattern) => holding(pattern).next().is_some() && !ignores_git(folder),
         HoldsFile(pattern) => holding(pattern).any(|file| file.is_file() && is_journal(file)),
@@ -98,43 +98,45 @@ fn ignores_git(folder: &Path) -> bool {
 }
 
 /// The git directory that the vault's history is in, or would be in after `init`.
-fn git_dir(scene: &Scene) -> Result<Option<PathBuf>> {
-    let store = scene.store()?;
+fn git_dir(context: &DoctorContext) -> Result<Option<PathBuf>> {
+    let store = context.store()?;
     Ok(match store.place {
-        Place::Provisional => {
-            Store::in_repository(&scene.vault)?.map(|s| s.repo.common_dir.clone())
+        StoreLocation::Provisional => {
+            Store::in_repository(&context.vault)?.map(|s| s.repo.common_dir.clone())
         }
         _ => Some(store.repo.common_dir.clone()),
     })
 }
 
-pub fn cloud_folder(scene: &Scene) -> Result<Diagnosis> {
-    let Some(git_dir) = git_dir(scene)? else {
-        return Ok(Status::Skipped.because("there is no repository"));
+pub fn cloud_folder(context: &DoctorContext) -> Result<Diagnosis> {
+    let Some(git_dir) = git_dir(context)? else {
+        return Ok(Severity::Skipped.because("there is no repository"));
     };
     let mut above = git_dir.ancestors().skip(1);
     let Some((folder, service)) = above.find_map(|folder| Some((folder, service(folder)?))) else {
-        return Ok(Status::Ok.because("the history is in no synced folder"));
+        return Ok(Severity::Ok.because("the history is in no synced folder"));
     };
-    let (place, folder) = (scene.show(&git_dir), folder.display());
-    let way = match scene.store()?.place {
-        Place::External => "set XDG_DATA_HOME to a folder that is not synced, and move it there",
+    let (place, folder) = (context.show(&git_dir), folder.display());
+    let way = match context.store()?.place {
+        StoreLocation::External => {
+            "set XDG_DATA_HOME to a folder that is not synced, and move it there"
+        }
         _ => {
             "leave `.git` out of the sync, or keep the history elsewhere with `memvet init --external-history`"
         }
     };
     let detail = format!("{place} is synced by {service} ({folder}), which can corrupt it");
-    Ok(Status::Warn.because(detail).mend(way))
+    Ok(Severity::Warn.because(detail).mend(way))
 }
 
-pub fn copies(scene: &Scene) -> Result<Diagnosis> {
-    let folders = [git_dir(scene)?, Some(scene.vault.root.join(".ledger"))];
+pub fn copies(context: &DoctorContext) -> Result<Diagnosis> {
+    let folders = [git_dir(context)?, Some(context.vault.root.join(".ledger"))];
     let below = |folder: &PathBuf| named_below(folder, is_copy);
     let copies = folders.iter().flatten().flat_map(below);
-    let names: Vec<String> = copies.map(|copy| scene.show(&copy)).collect();
+    let names: Vec<String> = copies.map(|copy| context.show(&copy)).collect();
     Ok(match names.is_empty() {
-        true => Status::Ok.because("none under .git or .ledger"),
-        false => Status::Warn
+        true => Severity::Ok.because("none under .git or .ledger"),
+        false => Severity::Warn
             .because(format!("a sync tool left {}", listed(&names)))
             .mend("compare each with its original and keep the newer; then run `git fsck`"),
     })

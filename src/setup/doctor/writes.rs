@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
 
-use super::{Diagnosis, Scene, Status, listed, sync};
+use super::{Diagnosis, DoctorContext, Severity, listed, sync};
 use crate::error::Result;
-use crate::ledger::history::store::{Place, Store};
+use crate::ledger::history::store::{Store, StoreLocation};
 use crate::ledger::proposals::list;
 use crate::ledger::write::crash;
 use crate::markdown::text::counted;
@@ -24,30 +24,32 @@ fn when_idle<T>(store: &Store, look: impl FnOnce() -> T) -> Option<T> {
 }
 
 fn at_work() -> Diagnosis {
-    Status::Info.because("memvet is writing right now")
+    Severity::Info.because("memvet is writing right now")
 }
 
 /// The command that makes a writer mend what another left.
 fn recovery(store: &Store) -> &'static str {
     match store.place {
-        Place::Provisional => "the next `memvet add` or `append` finishes it or rolls it back",
+        StoreLocation::Provisional => {
+            "the next `memvet add` or `append` finishes it or rolls it back"
+        }
         _ => "run `memvet sweep`, which finishes it or rolls it back",
     }
 }
 
-pub fn transaction(scene: &Scene) -> Result<Diagnosis> {
-    let store = scene.store()?;
+pub fn transaction(context: &DoctorContext) -> Result<Diagnosis> {
+    let store = context.store()?;
     Ok(match when_idle(store, || crash::location(store).exists()) {
         None => at_work(),
-        Some(false) => Status::Ok.because("none is unfinished"),
-        Some(true) => Status::Fail
+        Some(false) => Severity::Ok.because("none is unfinished"),
+        Some(true) => Severity::Fail
             .because("a write was cut short, so files may be half changed")
             .mend(recovery(store)),
     })
 }
 
-pub fn git_locks(scene: &Scene) -> Result<Diagnosis> {
-    let store = scene.store()?;
+pub fn git_locks(context: &DoctorContext) -> Result<Diagnosis> {
+    let store = context.store()?;
     let Some(mut locks) = when_idle(store, || locks(store)) else {
         return Ok(at_work());
     };
@@ -57,17 +59,17 @@ pub fn git_locks(scene: &Scene) -> Result<Diagnosis> {
     }
     let age = |lock: &PathBuf| fs::metadata(lock).ok()?.modified().ok()?.elapsed().ok();
     let is_stale = locks.iter().filter_map(age).any(|age| age > STALE_AFTER);
-    let names = listed(&Vec::from_iter(locks.iter().map(|lock| scene.show(lock))));
+    let names = listed(&Vec::from_iter(locks.iter().map(|lock| context.show(lock))));
     let way = match crash::location(store).exists() {
         true => "mend `transaction` first, which clears memvet's own locks".to_owned(),
         false => format!("if no git command is running, delete {names}"),
     };
     Ok(match is_stale {
-        _ if locks.is_empty() => Status::Ok.because("none is left behind"),
-        true => Status::Fail
+        _ if locks.is_empty() => Severity::Ok.because("none is left behind"),
+        true => Severity::Fail
             .because(format!("{names} has stopped commits for over ten minutes"))
             .mend(way),
-        false => Status::Warn
+        false => Severity::Warn
             .because(format!("{names} stops commits"))
             .mend(way),
     })
@@ -88,11 +90,11 @@ fn locks(store: &Store) -> Vec<PathBuf> {
     locks
 }
 
-pub fn held(scene: &Scene) -> Result<Diagnosis> {
-    let waiting = list::summaries(&scene.vault);
+pub fn held(context: &DoctorContext) -> Result<Diagnosis> {
+    let waiting = list::summaries(&context.vault);
     Ok(match waiting.iter().filter(|one| one.held).count() {
-        0 => Status::Ok.because("none"),
-        count => Status::Warn
+        0 => Severity::Ok.because("none"),
+        count => Severity::Warn
             .because(format!(
                 "{} held, as git could take no commit",
                 counted(count, "write")

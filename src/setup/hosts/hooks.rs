@@ -4,12 +4,12 @@ use serde_json::{Value, json};
 
 use super::json::Json;
 use super::launch::Launch;
-use crate::hosts::{Host, Moment, Shape};
+use crate::hosts::{HookFormat, Host, Moment};
 
 pub const COMMAND: &str = "hook";
 
 /// A hook that runs `memvet hook`.
-pub struct Found {
+pub struct InstalledHook {
     pub event: String,
     pub launch: Launch,
     /// Where it is.
@@ -18,14 +18,14 @@ pub struct Found {
     own_depth: usize,
 }
 
-impl Found {
+impl InstalledHook {
     fn path(&self) -> Vec<&str> {
         self.path.iter().map(String::as_str).collect()
     }
 }
 
 /// In the file's order.
-pub fn find(settings: &Value) -> Vec<Found> {
+pub fn find(settings: &Value) -> Vec<InstalledHook> {
     let mut found = Vec::new();
     for (event, entries) in settings["hooks"].as_object().into_iter().flatten() {
         for (index, entry) in entries.as_array().into_iter().flatten().enumerate() {
@@ -36,7 +36,7 @@ pub fn find(settings: &Value) -> Vec<Found> {
                 (hook, [place.clone(), below].concat())
             });
             for (hook, path) in nested.chain([(entry, place.clone())]) {
-                found.push(Found {
+                found.push(InstalledHook {
                     event: event.clone(),
                     launch: launch_of(hook),
                     own_depth: if group.len() > 1 { &path } else { &place }.len(),
@@ -61,8 +61,8 @@ fn launch_of(hook: &Value) -> Launch {
 }
 
 /// Those that `setup` wrote. It never writes `args`.
-fn installed(settings: &Value) -> Vec<Found> {
-    let has_args = |hook: &Found| {
+fn installed(settings: &Value) -> Vec<InstalledHook> {
+    let has_args = |hook: &InstalledHook| {
         let pointer = format!("/{}/args", hook.path.join("/"));
         settings.pointer(&pointer).is_some()
     };
@@ -78,7 +78,7 @@ pub fn with(text: &str, host: &Host, launch: &Launch) -> Result<String, String> 
     if settings.get("hooks").is_some_and(|all| !all.is_object()) {
         return Err("its `hooks` is not an object".to_owned());
     }
-    if host.shape == Shape::Flat && settings.get("version").is_none() {
+    if host.shape == HookFormat::Flat && settings.get("version").is_none() {
         json.put(&["version"], json!(1));
     }
     for hook in installed(&settings) {
@@ -110,8 +110,8 @@ fn entry(host: &Host, moment: Moment, launch: &Launch) -> Value {
     };
     let (command, timeout) = (launch.line(), seconds * host.timeout_per_second);
     let mut entry = match host.shape {
-        Shape::Flat => json!({"command": command, "timeout": timeout}),
-        Shape::Nested => {
+        HookFormat::Flat => json!({"command": command, "timeout": timeout}),
+        HookFormat::Nested => {
             json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]})
         }
     };
@@ -133,7 +133,7 @@ pub fn without(text: &str, host: &Host) -> Result<String, String> {
     for hook in found.iter().rev() {
         json.take(&hook.path()[..hook.own_depth]);
     }
-    if host.shape == Shape::Flat && json.value() == json!({"version": 1}) {
+    if host.shape == HookFormat::Flat && json.value() == json!({"version": 1}) {
         json.take(&["version"]);
     }
     Ok(json.finish())

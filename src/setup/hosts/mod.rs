@@ -11,7 +11,7 @@ pub mod server;
 mod skill;
 mod toml;
 
-use super::{State, Step};
+use super::{Step, StepState};
 use crate::error::Result;
 use crate::hosts::Host;
 use json::Json;
@@ -19,68 +19,72 @@ use launch::Launch;
 use project::Project;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Part {
+pub enum Component {
     Hooks,
     Server,
     Skill,
 }
 
-impl Part {
-    pub const ALL: [Part; 3] = [Part::Hooks, Part::Server, Part::Skill];
+impl Component {
+    pub const ALL: [Component; 3] = [Component::Hooks, Component::Server, Component::Skill];
 
     /// The name of its steps, and what people call it.
     fn names(self) -> (&'static str, &'static str) {
         match self {
-            Part::Hooks => ("hooks", "hooks"),
-            Part::Server => ("mcp", "MCP server"),
-            Part::Skill => ("skill", "skill"),
+            Component::Hooks => ("hooks", "hooks"),
+            Component::Server => ("mcp", "MCP server"),
+            Component::Skill => ("skill", "skill"),
         }
     }
 
     /// From the project's root.
     pub fn file(self, host: &Host) -> &'static str {
         match self {
-            Part::Hooks => host.project_settings,
-            Part::Server => host.mcp_settings,
-            Part::Skill => host.skill,
+            Component::Hooks => host.project_settings,
+            Component::Server => host.mcp_settings,
+            Component::Skill => host.skill,
         }
     }
 
     fn launch(self, project: &Project, host: &Host) -> Result<Launch> {
         match self {
-            Part::Hooks => project.launch(&[hooks::COMMAND, "--host", host.name], false),
-            Part::Server => project.launch(&[server::COMMAND], !host.serves_in_project),
-            Part::Skill => project.launch(&[], false),
+            Component::Hooks => project.launch(&[hooks::COMMAND, "--host", host.name], false),
+            Component::Server => project.launch(&[server::COMMAND], !host.serves_in_project),
+            Component::Skill => project.launch(&[], false),
         }
     }
 
     fn with(self, text: &str, host: &Host, launch: &Launch) -> Result<String, String> {
         match self {
-            Part::Hooks => hooks::with(text, host, launch),
-            Part::Server => server::with(text, host, launch),
-            Part::Skill if text.is_empty() || skill::is_untouched(text) => Ok(skill::text(launch)),
-            Part::Skill => Ok(text.to_owned()),
+            Component::Hooks => hooks::with(text, host, launch),
+            Component::Server => server::with(text, host, launch),
+            Component::Skill if text.is_empty() || skill::is_untouched(text) => {
+                Ok(skill::text(launch))
+            }
+            Component::Skill => Ok(text.to_owned()),
         }
     }
 
     fn without(self, text: &str, host: &Host) -> Result<String, String> {
         match self {
-            Part::Hooks => hooks::without(text, host),
-            Part::Server => server::without(text, host),
-            Part::Skill if skill::is_untouched(text) => Ok(String::new()),
-            Part::Skill => Ok(text.to_owned()),
+            Component::Hooks => hooks::without(text, host),
+            Component::Server => server::without(text, host),
+            Component::Skill if skill::is_untouched(text) => Ok(String::new()),
+            Component::Skill => Ok(text.to_owned()),
         }
     }
 
     /// The commands in `text` that start memvet, whoever wrote them. A hook's has its event.
     pub fn find(self, text: &str, host: &Host) -> Result<Vec<(String, Launch)>, String> {
         Ok(match self {
-            Part::Hooks => {
+            Component::Hooks => {
                 let found = hooks::find(&Json::parse(text)?.value());
                 found.into_iter().map(|h| (h.event, h.launch)).collect()
             }
-            Part::Server => Vec::from_iter(server::find(text, host)?.map(|l| (String::new(), l))),
-            Part::Skill => Vec::new(),
+            Component::Server => {
+                Vec::from_iter(server::find(text, host)?.map(|l| (String::new(), l)))
+            }
+            Component::Skill => Vec::new(),
         })
     }
 
@@ -96,7 +100,9 @@ impl Part {
         let new = edit(old)?;
         // Gemini's hooks and servers share a file.
         let strip = |text: &str| {
-            let parts = Part::ALL.iter().filter(|p| p.file(host) == self.file(host));
+            let parts = Component::ALL
+                .iter()
+                .filter(|p| p.file(host) == self.file(host));
             parts.fold(text.to_owned(), |t, p| p.without(&t, host).unwrap_or(t))
         };
         if new != old {
@@ -105,7 +111,7 @@ impl Part {
         Ok((settings.text, new))
     }
 
-    fn step(self, host: &Host, state: State, note: &str) -> Step {
+    fn step(self, host: &Host, state: StepState, note: &str) -> Step {
         let (name, what) = self.names();
         let detail = format!("{}'s {what} in {}{note}", host.title, self.file(host));
         Step::new(name, state, detail)
@@ -114,7 +120,7 @@ impl Part {
     fn left_alone(self, host: &Host, cause: &str) -> Step {
         let file = self.file(host);
         let detail = format!("{file} is left alone: {cause}; mend that, then run this again");
-        Step::new(self.names().0, State::Failed, detail)
+        Step::new(self.names().0, StepState::Failed, detail)
     }
 
     pub fn install(self, project: &Project, host: &Host) -> Result<Vec<Step>> {
@@ -125,25 +131,25 @@ impl Part {
         };
         if self.without(&new, host).is_ok_and(|rest| rest == new) {
             let note = ": you wrote or edited that, so it is left as it is";
-            return Ok(vec![self.step(host, State::Skipped, note)]);
+            return Ok(vec![self.step(host, StepState::Skipped, note)]);
         }
         let state = match old {
-            None => State::Created,
-            Some(old) if old == new => State::Already,
-            Some(_) => State::Updated,
+            None => StepState::Created,
+            Some(old) if old == new => StepState::Already,
+            Some(_) => StepState::Updated,
         };
         let proof = match self {
-            Part::Hooks => Some(proof::hook(&launch, host, &project.root)),
-            Part::Server => Some(proof::server(&launch, &project.root)),
-            Part::Skill => None,
+            Component::Hooks => Some(proof::hook(&launch, host, &project.root)),
+            Component::Server => Some(proof::server(&launch, &project.root)),
+            Component::Skill => None,
         };
         let proven = proof.map(|proof| {
-            let failed = |cause| (State::Failed, format!("`{}`: {cause}", launch.line()));
-            let (state, detail) = proof.map_or_else(failed, |said| (State::Verified, said));
+            let failed = |cause| (StepState::Failed, format!("`{}`: {cause}", launch.line()));
+            let (state, detail) = proof.map_or_else(failed, |said| (StepState::Verified, said));
             Step::new(self.names().0, state, detail)
         });
-        let consent = host.consent.filter(|_| self == Part::Hooks);
-        let consent = consent.map(|what| Step::new("trust", State::Skipped, what));
+        let consent = host.consent.filter(|_| self == Component::Hooks);
+        let consent = consent.map(|what| Step::new("trust", StepState::Skipped, what));
         let steps = [Some(self.step(host, state, "")), proven, consent];
         Ok(steps.into_iter().flatten().collect())
     }
@@ -156,7 +162,7 @@ impl Part {
             false => Ok(self.without(text, host).unwrap_or(text.to_owned())),
         };
         match self.change(project, host, edit) {
-            Ok((old, new)) => (old? != new).then(|| self.step(host, State::Removed, "")),
+            Ok((old, new)) => (old? != new).then(|| self.step(host, StepState::Removed, "")),
             Err(cause) => Some(self.left_alone(host, &cause)),
         }
     }

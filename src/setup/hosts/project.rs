@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use super::launch::Launch;
-use super::{Part, receipt};
+use super::{Component, receipt};
 use crate::error::{Error, Result};
 use crate::hosts::HOSTS;
 use crate::ledger::write::atomic_file;
@@ -28,7 +28,7 @@ impl Project {
     pub fn installed_vault(root: &Path) -> Option<PathBuf> {
         let parts = HOSTS
             .iter()
-            .flat_map(|host| [(Part::Hooks, host), (Part::Server, host)]);
+            .flat_map(|host| [(Component::Hooks, host), (Component::Server, host)]);
         let found = parts.filter_map(|(part, host)| {
             let text = read(&root.join(part.file(host))).ok()??;
             part.find(&text, host).ok()
@@ -54,7 +54,7 @@ impl Project {
         Ok(Launch { program, arguments })
     }
 
-    pub fn open(&self, name: &str) -> Result<Settings, String> {
+    pub fn open(&self, name: &str) -> Result<SettingsFile, String> {
         let named = self.root.join(name);
         let path = locate::place(&named).map_err(|error| error.message)?;
         let text = read(&path)?;
@@ -62,7 +62,7 @@ impl Project {
             return Err("it is behind a symlink that leads nowhere".to_owned());
         }
         let root = self.root.clone();
-        Ok(Settings { root, path, text })
+        Ok(SettingsFile { root, path, text })
     }
 }
 
@@ -81,14 +81,14 @@ pub fn read(path: &Path) -> Result<Option<String>, String> {
 }
 
 /// One of a project's files, as it was read.
-pub struct Settings {
+pub struct SettingsFile {
     root: PathBuf,
     /// With its symlinks resolved.
     path: PathBuf,
     pub text: Option<String>,
 }
 
-impl Settings {
+impl SettingsFile {
     /// `strip` takes all that is memvet's out of a text. An empty `new` is no file.
     pub fn change(&self, new: &str, strip: impl Fn(&str) -> String) -> Result<(), String> {
         if !self.path.starts_with(&self.root) {

@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
-use super::{Child, Kind, MAX_NOTE_BYTES, Source, Unreadable};
+use super::{Child, FileKind, MAX_NOTE_BYTES, Source, Unreadable};
 use crate::git::{Blob, Mode, Oid, Repo};
 use crate::vault::path;
 
-pub struct Stored {
+pub struct CommitFiles {
     repo: Arc<Repo>,
     /// `None` is the empty tree.
     tree: Option<Oid>,
 }
 
-impl Stored {
+impl CommitFiles {
     pub fn shared(repo: &Arc<Repo>, tree: Option<&Oid>) -> Arc<dyn Source> {
         let (repo, tree) = (repo.clone(), tree.cloned());
-        Arc::new(Stored { repo, tree })
+        Arc::new(CommitFiles { repo, tree })
     }
 
     fn blob(&self, path: &str) -> Result<Blob, Unreadable> {
@@ -26,7 +26,7 @@ impl Stored {
     }
 }
 
-impl Source for Stored {
+impl Source for CommitFiles {
     fn children(&self, folder: &str) -> Result<Vec<Child>, Unreadable> {
         let folder = Some(self.blob(folder)?).filter(|blob| blob.mode == Mode::Tree);
         let tree = self
@@ -40,7 +40,7 @@ impl Source for Stored {
         Ok(tree.iter().map(child).collect())
     }
 
-    fn kind(&self, path: &str) -> Option<Kind> {
+    fn kind(&self, path: &str) -> Option<FileKind> {
         self.blob(path).ok().map(|blob| kind(blob.mode))
     }
 
@@ -50,11 +50,11 @@ impl Source for Stored {
 }
 
 /// Git holds a symlink's text, not what it points at.
-pub fn kind(mode: Mode) -> Kind {
+pub fn kind(mode: Mode) -> FileKind {
     match mode {
-        Mode::Tree => Kind::Folder,
-        _ if mode.is_file() => Kind::File,
-        _ => Kind::Special,
+        Mode::Tree => FileKind::Folder,
+        _ if mode.is_file() => FileKind::File,
+        _ => FileKind::Special,
     }
 }
 
@@ -66,24 +66,24 @@ pub fn read(repo: &Repo, oid: &Oid) -> Result<Vec<u8>, Unreadable> {
 }
 
 /// One folder of another source, as a vault of its own.
-pub struct Folder {
+pub struct Subfolder {
     whole: Arc<dyn Source>,
     folder: String,
 }
 
-impl Folder {
+impl Subfolder {
     pub fn shared(whole: &Arc<dyn Source>, folder: &str) -> Arc<dyn Source> {
         let (whole, folder) = (whole.clone(), folder.to_owned());
-        Arc::new(Folder { whole, folder })
+        Arc::new(Subfolder { whole, folder })
     }
 }
 
-impl Source for Folder {
+impl Source for Subfolder {
     fn children(&self, folder: &str) -> Result<Vec<Child>, Unreadable> {
         self.whole.children(&path::follow(&self.folder, folder))
     }
 
-    fn kind(&self, file: &str) -> Option<Kind> {
+    fn kind(&self, file: &str) -> Option<FileKind> {
         self.whole.kind(&path::follow(&self.folder, file))
     }
 

@@ -4,7 +4,7 @@ use std::fs::{self, File, FileType};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::{Child, Destination, Kind, MAX_NOTE_BYTES, Source, Unreadable};
+use super::{Child, Destination, FileKind, MAX_NOTE_BYTES, Source, Unreadable};
 
 pub struct Disk {
     /// With no symlink in it.
@@ -24,15 +24,15 @@ impl Source for Disk {
         for entry in fs::read_dir(self.root.join(folder))? {
             let entry = entry?;
             let (name, kind) = match entry.file_name().into_string() {
-                Ok(name) => (name, entry.file_type().map_or(Kind::Special, kind)),
-                Err(name) => (name.to_string_lossy().into_owned(), Kind::Misnamed),
+                Ok(name) => (name, entry.file_type().map_or(FileKind::Special, kind)),
+                Err(name) => (name.to_string_lossy().into_owned(), FileKind::Misnamed),
             };
             children.push(Child { name, kind });
         }
         Ok(children)
     }
 
-    fn kind(&self, path: &str) -> Option<Kind> {
+    fn kind(&self, path: &str) -> Option<FileKind> {
         let metadata = fs::metadata(self.root.join(path)).ok()?;
         Some(kind(metadata.file_type()))
     }
@@ -82,12 +82,12 @@ pub fn slashed(path: &Path) -> String {
     parts.join("/")
 }
 
-fn kind(file_type: FileType) -> Kind {
+fn kind(file_type: FileType) -> FileKind {
     match file_type {
-        _ if file_type.is_file() => Kind::File,
-        _ if file_type.is_dir() => Kind::Folder,
-        _ if file_type.is_symlink() => Kind::Symlink,
-        _ => Kind::Special,
+        _ if file_type.is_file() => FileKind::File,
+        _ if file_type.is_dir() => FileKind::Folder,
+        _ if file_type.is_symlink() => FileKind::Symlink,
+        _ => FileKind::Special,
     }
 }
 

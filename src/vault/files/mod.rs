@@ -18,7 +18,7 @@ use crate::markdown::text;
 pub const MAX_NOTE_BYTES: u64 = 16 * 1024 * 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum FileKind {
     File,
     Folder,
     Symlink,
@@ -32,7 +32,7 @@ pub enum Kind {
 #[derive(Clone, Debug)]
 pub struct Child {
     pub name: String,
-    pub kind: Kind,
+    pub kind: FileKind,
 }
 
 /// Where a symlink ends.
@@ -81,9 +81,9 @@ pub trait Source: Send + Sync {
     fn children(&self, folder: &str) -> Result<Vec<Child>, Unreadable>;
 
     /// What is at `path`, after following symlinks.
-    fn kind(&self, path: &str) -> Option<Kind>;
+    fn kind(&self, path: &str) -> Option<FileKind>;
 
-    /// The bytes of a path that is known to be a [`Kind::File`].
+    /// The bytes of a path that is known to be a [`TokenKind::File`].
     fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable>;
 
     /// Where `path` really lies, if that can be told.
@@ -97,11 +97,11 @@ pub trait Source: Send + Sync {
     }
 
     fn is_file(&self, path: &str) -> bool {
-        self.kind(path) == Some(Kind::File)
+        self.kind(path) == Some(FileKind::File)
     }
 
     fn is_folder(&self, path: &str) -> bool {
-        self.kind(path) == Some(Kind::Folder)
+        self.kind(path) == Some(FileKind::Folder)
     }
 
     /// The bytes at `path`, or `None` if no file is there.

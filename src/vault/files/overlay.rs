@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Child, Destination, Kind, Source, Unreadable, commit};
+use super::{Child, Destination, FileKind, Source, Unreadable, commit};
 use crate::git::{Blob, Repo};
 use crate::vault::path;
 
@@ -19,10 +19,10 @@ impl Content {
         blob.map_or(Content::Absent, |blob| Content::Blob(repo.clone(), blob))
     }
 
-    fn kind(&self) -> Option<Kind> {
+    fn kind(&self) -> Option<FileKind> {
         match self {
             Content::Absent => None,
-            Content::Bytes(_) => Some(Kind::File),
+            Content::Bytes(_) => Some(FileKind::File),
             Content::Blob(_, blob) => Some(commit::kind(blob.mode)),
         }
     }
@@ -66,7 +66,7 @@ impl Overlay {
 
 impl Source for Overlay {
     fn children(&self, folder: &str) -> Result<Vec<Child>, Unreadable> {
-        let mut children: BTreeMap<String, Kind> = match self.base.children(folder) {
+        let mut children: BTreeMap<String, FileKind> = match self.base.children(folder) {
             Ok(children) => children
                 .into_iter()
                 .map(|child| (child.name, child.kind))
@@ -78,7 +78,7 @@ impl Source for Overlay {
             match (rest.split_once('/'), content.kind()) {
                 (None, None) => children.remove(rest),
                 (None, Some(kind)) => children.insert(rest.to_owned(), kind),
-                (Some((name, _)), Some(_)) => children.insert(name.to_owned(), Kind::Folder),
+                (Some((name, _)), Some(_)) => children.insert(name.to_owned(), FileKind::Folder),
                 (Some(_), None) => None,
             };
         }
@@ -88,12 +88,12 @@ impl Source for Overlay {
             .collect())
     }
 
-    fn kind(&self, file: &str) -> Option<Kind> {
+    fn kind(&self, file: &str) -> Option<FileKind> {
         if self
             .below(file)
             .any(|(_, content)| content.kind().is_some())
         {
-            return Some(Kind::Folder);
+            return Some(FileKind::Folder);
         }
         self.changes
             .get(file)

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::path::Path;
 
-use super::{Destination, Kind, Source, disk};
+use super::{Destination, FileKind, Source, disk};
 use crate::error::{Code, Error, Result};
 use crate::vault::{Vault, path};
 
@@ -14,17 +14,17 @@ const LONGEST_NAME: usize = 255;
 
 /// With no dots or symlinks in it, and spelled as on disk as far as it exists.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Contained(String);
+pub struct SafePath(String);
 
-impl Contained {
+impl SafePath {
     /// For reading. An excluded path is refused as if nothing were there.
-    pub fn to_read(vault: &Vault, given: &str) -> Result<Contained> {
-        Contained::new(vault, given, not_found)
+    pub fn to_read(vault: &Vault, given: &str) -> Result<SafePath> {
+        SafePath::new(vault, given, not_found)
     }
 
     /// For writing. An excluded path is refused alike whether or not anything is there.
-    pub fn to_write(vault: &Vault, given: &str) -> Result<Contained> {
-        let contained = Contained::new(vault, given, |given| {
+    pub fn to_write(vault: &Vault, given: &str) -> Result<SafePath> {
+        let contained = SafePath::new(vault, given, |given| {
             forbidden(given, "is in the excluded zone")
         })?;
         let mut folders = contained.match_indices('/').map(|(at, _)| &contained[..at]);
@@ -43,15 +43,15 @@ impl Contained {
     }
 
     /// One of memvet's own files under `.ledger/`, which no caller can name.
-    pub fn own(vault: &Vault, file: &str) -> Result<Contained> {
+    pub fn own(vault: &Vault, file: &str) -> Result<SafePath> {
         let is_plain =
             path::follow("", file) == file && resolved(vault, file).is_ok_and(|real| real == file);
         let own = (is_plain && file.starts_with(".ledger/")).then(|| file.to_owned());
-        own.map(Contained)
+        own.map(SafePath)
             .ok_or_else(|| forbidden(file, "is not a plain path under .ledger/"))
     }
 
-    fn new(vault: &Vault, given: &str, excluded: impl Fn(&str) -> Error) -> Result<Contained> {
+    fn new(vault: &Vault, given: &str, excluded: impl Fn(&str) -> Error) -> Result<SafePath> {
         let is_long =
             given.len() > LONGEST || given.split('/').any(|name| name.len() > LONGEST_NAME);
         if is_long || given.contains(char::is_control) {
@@ -82,21 +82,21 @@ impl Contained {
             return Err(excluded(given));
         }
         match resolved(vault, &plain) {
-            Ok(real) if !is_linked_to_excluded(vault, &real) => Ok(Contained(real)),
-            Ok(_) | Err(Astray::Excluded) => Err(excluded(given)),
-            Err(Astray::Outside) => Err(outside()),
+            Ok(real) if !is_linked_to_excluded(vault, &real) => Ok(SafePath(real)),
+            Ok(_) | Err(SymlinkError::Excluded) => Err(excluded(given)),
+            Err(SymlinkError::Outside) => Err(outside()),
         }
     }
 }
 
 /// Where a symlink leads that may not be followed.
-enum Astray {
+enum SymlinkError {
     Excluded,
     Outside,
 }
 
 /// Follows `plain` name by name, and looks no further than the edge of the excluded zone.
-fn resolved(vault: &Vault, plain: &str) -> Result<String, Astray> {
+fn resolved(vault: &Vault, plain: &str) -> Result<String, SymlinkError> {
     let source = &*vault.source;
     let mut real = String::new();
     let mut names = plain.split_terminator('/');
@@ -107,16 +107,18 @@ fn resolved(vault: &Vault, plain: &str) -> Result<String, Astray> {
         };
         real = match source.destination(&next) {
             Some(Destination::Inside(inside)) => inside,
-            Some(Destination::Above | Destination::Outside(_)) => return Err(Astray::Outside),
+            Some(Destination::Above | Destination::Outside(_)) => {
+                return Err(SymlinkError::Outside);
+            }
             // A symlink that leads nowhere may point at an excluded note that does not exist, so it
             // gets the answer that it would get if that note did.
-            None => return Err(Astray::Excluded),
+            None => return Err(SymlinkError::Excluded),
         };
         let whole = names
             .clone()
             .fold(real.clone(), |whole, name| path::join(&whole, name));
         if real != path::join(path::parent(&next), name) && vault.zones.excludes(&whole) {
-            return Err(Astray::Excluded);
+            return Err(SymlinkError::Excluded);
         }
     }
     Ok(real)
@@ -145,7 +147,7 @@ fn is_linked_to_excluded(vault: &Vault, file: &str) -> bool {
     while let Some(folder) = folders.pop() {
         for child in vault.source.children(&folder).unwrap_or_default() {
             let other = path::join(&folder, &child.name);
-            if child.kind == Kind::Folder {
+            if child.kind == FileKind::Folder {
                 folders.push(other);
             } else if vault.zones.excludes(&other)
                 && shared_identity(&vault.root.join(other)) == Some(shared)
@@ -194,7 +196,7 @@ fn invalid(given: &str, problem: &str) -> Error {
     )
 }
 
-impl Deref for Contained {
+impl Deref for SafePath {
     type Target = str;
 
     fn deref(&self) -> &str {
@@ -202,7 +204,7 @@ impl Deref for Contained {
     }
 }
 
-impl fmt::Display for Contained {
+impl fmt::Display for SafePath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }

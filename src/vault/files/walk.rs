@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Child, Destination, Kind, Source, Unreadable};
+use super::{Child, Destination, FileKind, Source, Unreadable};
 use crate::parallel;
 use crate::vault::path;
 use crate::vault::settings::zones::Zones;
@@ -14,7 +14,7 @@ const OUTPUT_MARKS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
 const MISNAMED: &str = "its name is not UTF-8";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum State {
+pub enum Readability {
     Readable,
     /// A link may point at it, but it is not read: a cloud placeholder, or a second name for a
     /// file of the vault.
@@ -28,7 +28,7 @@ pub enum State {
 #[derive(Clone, Debug)]
 pub struct File {
     pub path: String,
-    pub state: State,
+    pub state: Readability,
 }
 
 /// Every file below `top`, by path. Dot-folders are passed over, unless they lead to `wanted`.
@@ -78,7 +78,7 @@ fn hide_second_names(files: &mut [File], linked: &[(String, PathBuf)], zones: &Z
             files
                 .iter_mut()
                 .filter(under)
-                .for_each(|file| file.state = State::Excluded);
+                .for_each(|file| file.state = Readability::Excluded);
         }
     }
 }
@@ -125,7 +125,7 @@ impl Walker<'_> {
                 self.add(
                     &mut visit,
                     folder.to_owned(),
-                    State::Broken(cause.to_string()),
+                    Readability::Broken(cause.to_string()),
                 );
                 return visit;
             }
@@ -143,7 +143,7 @@ impl Walker<'_> {
         if let Some(name) = evicted_name(&child.name) {
             let path = path::join(folder, name);
             if self.source.kind(&path).is_none() {
-                self.add(visit, path, State::Unread);
+                self.add(visit, path, Readability::Unread);
             }
             return;
         }
@@ -153,36 +153,38 @@ impl Walker<'_> {
             return;
         }
         let broken = |cause: &str| match path::is_note(&path) {
-            true => State::Broken(cause.to_owned()),
-            false => State::Unread,
+            true => Readability::Broken(cause.to_owned()),
+            false => Readability::Unread,
         };
         let state = match child.kind {
-            Kind::File => State::Readable,
-            Kind::Folder => return visit.folders.push(path),
-            Kind::Special => broken("it is not a regular file"),
+            FileKind::File => Readability::Readable,
+            FileKind::Folder => return visit.folders.push(path),
+            FileKind::Special => broken("it is not a regular file"),
             // A folder so named may hold any number of notes.
-            Kind::Misnamed if !child.name.contains('.') => State::Broken(MISNAMED.to_owned()),
-            Kind::Misnamed => broken(MISNAMED),
-            Kind::Symlink => match (self.source.kind(&path), self.source.destination(&path)) {
-                (Some(Kind::Folder), Some(Destination::Outside(real))) => {
+            FileKind::Misnamed if !child.name.contains('.') => {
+                Readability::Broken(MISNAMED.to_owned())
+            }
+            FileKind::Misnamed => broken(MISNAMED),
+            FileKind::Symlink => match (self.source.kind(&path), self.source.destination(&path)) {
+                (Some(FileKind::Folder), Some(Destination::Outside(real))) => {
                     visit.linked.push((path.clone(), real.clone()));
                     return visit.outside.push((path, real));
                 }
-                (Some(Kind::Folder), _) => return,
-                (Some(Kind::File), Some(Destination::Outside(real))) => {
+                (Some(FileKind::Folder), _) => return,
+                (Some(FileKind::File), Some(Destination::Outside(real))) => {
                     visit.linked.push((path.clone(), real));
-                    State::Readable
+                    Readability::Readable
                 }
-                (Some(Kind::File), _) => State::Unread,
+                (Some(FileKind::File), _) => Readability::Unread,
                 _ => broken("it is a symlink that leads to no file"),
             },
         };
         self.add(visit, path, state);
     }
 
-    fn add(&self, visit: &mut Visit, path: String, state: State) {
+    fn add(&self, visit: &mut Visit, path: String, state: Readability) {
         let state = if self.zones.excludes(&path) {
-            State::Excluded
+            Readability::Excluded
         } else {
             state
         };

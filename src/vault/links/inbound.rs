@@ -4,7 +4,7 @@ use super::resolve::{Resolution, Resolver};
 use crate::markdown::Note;
 use crate::markdown::link::{self, Link};
 use crate::parallel;
-use crate::vault::files::walk::State;
+use crate::vault::files::walk::Readability;
 use crate::vault::path;
 
 /// A note, and its links to the file that was asked about.
@@ -21,7 +21,7 @@ impl Resolver<'_> {
             return Vec::new();
         };
         let referrers = parallel::map(&self.files, 32, |from| {
-            let readable = from.state == State::Readable && path::is_note(&from.path);
+            let readable = from.state == Readability::Readable && path::is_note(&from.path);
             let note = readable.then(|| self.vault.note(&from.path))?.ok()?;
             let leads_here = |syntax, target: &str| {
                 let file = target.split('#').next().unwrap_or(target);

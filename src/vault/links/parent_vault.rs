@@ -9,19 +9,19 @@ use crate::vault::files::walk::{self, File};
 use crate::vault::path;
 use crate::vault::settings::zones::Zones;
 
-pub struct Enclosing {
+pub struct ParentVault {
     /// The way down from its root to the checked folder.
     folder: String,
     files: Vec<File>,
     names: NameIndex,
 }
 
-impl Enclosing {
-    pub fn of(root: &Path) -> Option<Enclosing> {
+impl ParentVault {
+    pub fn of(root: &Path) -> Option<ParentVault> {
         let mut above = root.ancestors().skip(1);
         let top = above.find(|top| top.join(".obsidian").is_dir())?;
         let files = walk::walk(&Disk::new(top), &Zones::default(), "", "");
-        Some(Enclosing {
+        Some(ParentVault {
             folder: slashed(root.strip_prefix(top).ok()?),
             names: NameIndex::new(&files),
             files,

@@ -7,13 +7,13 @@ use std::sync::OnceLock;
 use super::anchors::Anchors;
 use super::gitignore::Ignored;
 use super::name_index::NameIndex;
-use super::parent_vault::Enclosing;
+use super::parent_vault::ParentVault;
 use super::targets::Target;
 use crate::markdown::Note;
 use crate::markdown::bytes::first_of;
 use crate::markdown::link::{self, Syntax};
 use crate::vault::files::Unreadable;
-use crate::vault::files::walk::{self, File, State};
+use crate::vault::files::walk::{self, File, Readability};
 use crate::vault::profile::Topics;
 use crate::vault::profile::layout::Role;
 use crate::vault::{Vault, locate, path};
@@ -49,7 +49,7 @@ pub struct Resolver<'a> {
     targets: Vec<Target>,
     topic_names: OnceLock<HashMap<String, usize>>,
     ignored: OnceLock<Ignored>,
-    enclosing: OnceLock<Option<Enclosing>>,
+    enclosing: OnceLock<Option<ParentVault>>,
 }
 
 /// A link's path and subpath, decoded as Obsidian does. `None` if it takes the link for plain text.
@@ -95,7 +95,7 @@ impl<'a> Resolver<'a> {
     /// The file that a bare name means, unless it must not be named.
     pub fn visible_file(&self, name: &str) -> Option<&File> {
         let file = &self.files[self.names.find("", name)?];
-        (file.state != State::Excluded).then_some(file)
+        (file.state != Readability::Excluded).then_some(file)
     }
 
     /// Where a link in the note at `from` leads.
@@ -140,14 +140,14 @@ impl<'a> Resolver<'a> {
 
     fn read(&self, index: usize) -> Result<Note, Unreadable> {
         let file = &self.files[index];
-        match file.state == State::Readable && path::is_note(&file.path) {
+        match file.state == Readability::Readable && path::is_note(&file.path) {
             true => self.vault.note(&file.path),
             false => Err(Unreadable::Missing),
         }
     }
 
     fn anchored(&self, file: usize, subpath: &str) -> Resolution {
-        if self.targets[file].surely_has(subpath, || self.read(file)) {
+        if self.targets[file].has_anchor_fast(subpath, || self.read(file)) {
             return Resolution::Found(file);
         }
         let Some(anchors) = self.anchors(file).filter(|anchors| !anchors.has(subpath)) else {
@@ -180,7 +180,7 @@ impl<'a> Resolver<'a> {
         let names = self.topic_names.get_or_init(|| {
             let mut names = HashMap::new();
             for (index, file) in self.files.iter().enumerate() {
-                if file.state == State::Readable
+                if file.state == Readability::Readable
                     && self.vault.layout.role(&file.path) == Some(Role::Topic)
                     && let Ok(note) = self.vault.note(&file.path)
                 {
@@ -244,7 +244,7 @@ impl<'a> Resolver<'a> {
     fn in_enclosing_vault(&self, from: &str, file: &str) -> Option<Resolution> {
         let enclosing = self
             .enclosing
-            .get_or_init(|| Enclosing::of(&self.vault.root));
+            .get_or_init(|| ParentVault::of(&self.vault.root));
         let inside = enclosing.as_ref()?.find(from, file)?;
         match inside.and_then(|path| self.index_of(path)) {
             // Its anchor was judged already.

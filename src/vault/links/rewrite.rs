@@ -81,7 +81,7 @@ impl Resolver<'_> {
         form: Form,
         to: &str,
     ) -> Option<Splice> {
-        let written = Written::of(note, link)?;
+        let written = WrittenPath::of(note, link)?;
         let old = file_of(link);
         let stem = path::stem(to).filter(|_| !path::is_note(&old));
         let mut wordings = stem.into_iter().chain([to]).flat_map(|to| {
@@ -116,7 +116,7 @@ impl Resolver<'_> {
 
 /// Makes a relative link lead from the note at `from` to `place`, whatever is or is not there.
 pub fn redirect(from: &str, note: &Note, link: &Link, place: &str) -> Option<Splice> {
-    let written = Written::of(note, link)?;
+    let written = WrittenPath::of(note, link)?;
     let slash = if file_of(link).ends_with('/') {
         "/"
     } else {
@@ -186,7 +186,7 @@ fn percent_encoded(text: &str, is_escaped: impl Fn(char) -> bool) -> String {
 }
 
 /// The path in a link as it stands in the note.
-struct Written<'a> {
+struct WrittenPath<'a> {
     span: Range<usize>,
     link: &'a Link,
     /// In `<…>`, where a space needs no escape.
@@ -195,8 +195,8 @@ struct Written<'a> {
     quote: Option<char>,
 }
 
-impl<'a> Written<'a> {
-    fn of(note: &Note, link: &'a Link) -> Option<Written<'a>> {
+impl<'a> WrittenPath<'a> {
+    fn of(note: &Note, link: &'a Link) -> Option<WrittenPath<'a>> {
         let Range { start, end } = link.span;
         let in_yaml = start < note.body;
         let quote = note
@@ -227,7 +227,7 @@ impl<'a> Written<'a> {
                 .strip_prefix('<')
                 .filter(|_| link.syntax != Syntax::Wiki);
             let from = end - inside.unwrap_or(rest).len();
-            Some(Written {
+            Some(WrittenPath {
                 span: from..from + spelled_length(inside.unwrap_or(rest), &file)?,
                 link,
                 bracketed: inside.is_some(),

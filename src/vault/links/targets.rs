@@ -5,7 +5,7 @@ use std::sync::{Mutex, OnceLock};
 
 use super::anchors::Anchors;
 use crate::markdown::Note;
-use crate::markdown::parse::skim::{Sure, skim};
+use crate::markdown::parse::skim::{ScanItem, skim};
 use crate::vault::files::Unreadable;
 
 /// A larger note is read again rather than kept.
@@ -34,8 +34,8 @@ impl Target {
         Ok(note)
     }
 
-    /// Whether the note has `subpath` beyond doubt. If not, [`Target::anchors`] decides.
-    pub fn surely_has(&self, subpath: &str, read: impl FnOnce() -> Read) -> bool {
+    /// Whether the note has `subpath` beyond doubt. If not, [`AppendTarget::anchors`] decides.
+    pub fn has_anchor_fast(&self, subpath: &str, read: impl FnOnce() -> Read) -> bool {
         let anchors = self.skimmed.get_or_init(|| {
             let Ok(note) = read() else {
                 return String::new();
@@ -59,7 +59,7 @@ impl Target {
 fn skimmed(note: &Note) -> String {
     let mut anchors = String::with_capacity(96);
     skim(&note.text, note.body, |sure| {
-        if let Sure::Anchor(anchor) = sure
+        if let ScanItem::Anchor(anchor) = sure
             && anchors.len() + anchor.len() < MOST_SKIMMED
         {
             anchors.push_str(anchor);

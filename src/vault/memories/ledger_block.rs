@@ -6,14 +6,14 @@ use crate::markdown::Note;
 
 /// What only the lifecycle commands may change: the `ledger:` block, and the entity beside it.
 #[derive(Debug, PartialEq)]
-pub struct Governed {
+pub struct LedgerBlock {
     ledger: Value,
     entity: Value,
 }
 
-impl Governed {
+impl LedgerBlock {
     /// `None` for an ordinary note. A block that does not parse is still a block.
-    pub fn of(note: &Note) -> Option<Governed> {
+    pub fn of(note: &Note) -> Option<LedgerBlock> {
         let head = &note.text[..note.body];
         // An escape could spell the key.
         if !head.contains("ledger") && !head.contains('\\') {
@@ -21,12 +21,12 @@ impl Governed {
         }
         let Some(frontmatter) = note.frontmatter() else {
             let named = head.lines().any(|line| line.starts_with("ledger:"));
-            return named.then(|| Governed {
+            return named.then(|| LedgerBlock {
                 ledger: head.into(),
                 entity: Value::Null,
             });
         };
-        Some(Governed {
+        Some(LedgerBlock {
             ledger: frontmatter.get("ledger")?.clone(),
             entity: frontmatter["entity"].clone(),
         })
@@ -44,5 +44,5 @@ impl Governed {
 /// Whether a file with these bytes is a canonical memory.
 pub fn is_canonical(bytes: Option<&[u8]>) -> bool {
     let note = bytes.map(|bytes| Note::from_bytes(bytes.to_vec()));
-    (note.as_ref().and_then(Governed::of)).is_some_and(|governed| governed.is_canonical())
+    (note.as_ref().and_then(LedgerBlock::of)).is_some_and(|governed| governed.is_canonical())
 }

@@ -9,13 +9,13 @@ pub mod statements;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::files::Kind;
+use super::files::FileKind;
 use super::profile::layout::NOTE_FOLDERS;
 use super::{Vault, path};
 use crate::digest;
 use crate::markdown::Note;
 use crate::parallel;
-use note::{MemoryNote, Status};
+use note::{MemoryNote, MemoryStatus};
 
 const LIVE: &str = "live";
 /// The [state](Memories::state) of a source that does not exist.
@@ -66,8 +66,8 @@ impl Memories {
                 .children(folder)
                 .unwrap_or_default()
                 .into_iter();
-            let notes =
-                children.filter(|child| child.kind == Kind::File && is_memory_name(&child.name));
+            let notes = children
+                .filter(|child| child.kind == FileKind::File && is_memory_name(&child.name));
             files.extend(
                 notes
                     .map(|child| path::join(folder, &child.name))
@@ -123,7 +123,7 @@ impl Memories {
     /// A forgotten successor hands its place on to its own, so that forgetting the middle of a
     /// line does not bring its start back.
     fn succession(&self) -> Vec<Option<usize>> {
-        let stands = |index: &usize| self.all[*index].status != Status::Forgotten;
+        let stands = |index: &usize| self.all[*index].status != MemoryStatus::Forgotten;
         let named = |name: &Option<String>| self.index(name.as_deref()?);
         let mut next: Vec<Option<usize>> = (self.all.iter())
             .map(|memory| named(&memory.superseded_by))
@@ -131,7 +131,8 @@ impl Memories {
         for (index, memory) in self.all.iter().enumerate() {
             // A canonical memory gives way only by its own word, which takes approval to write.
             let gives_way = |old: &usize| {
-                self.all[*old].status != Status::Canonical || memory.status == Status::Canonical
+                self.all[*old].status != MemoryStatus::Canonical
+                    || memory.status == MemoryStatus::Canonical
             };
             if let Some(old) = named(&memory.supersedes).filter(gives_way)
                 && next[old].is_none_or(|first| !stands(&first) && stands(&index))

@@ -28,7 +28,7 @@ use crate::markdown::yaml::fields::Fields;
     clap::ValueEnum,
 )]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub enum MemoryStatus {
     Canonical,
     Working,
     Scratch,
@@ -36,31 +36,31 @@ pub enum Status {
     Forgotten,
 }
 
-/// memvet's own names come first, in the order of [`Status`]; the rest are Daftari's.
-const STATUSES: [(&str, Status); 9] = [
-    ("canonical", Status::Canonical),
-    ("working", Status::Working),
-    ("scratch", Status::Scratch),
-    ("retired", Status::Retired),
-    ("forgotten", Status::Forgotten),
-    ("draft", Status::Scratch),
-    ("deprecated", Status::Retired),
-    ("superseded", Status::Retired),
-    ("archived", Status::Retired),
+/// memvet's own names come first, in the order of [`ShowStatus`]; the rest are Daftari's.
+const STATUSES: [(&str, MemoryStatus); 9] = [
+    ("canonical", MemoryStatus::Canonical),
+    ("working", MemoryStatus::Working),
+    ("scratch", MemoryStatus::Scratch),
+    ("retired", MemoryStatus::Retired),
+    ("forgotten", MemoryStatus::Forgotten),
+    ("draft", MemoryStatus::Scratch),
+    ("deprecated", MemoryStatus::Retired),
+    ("superseded", MemoryStatus::Retired),
+    ("archived", MemoryStatus::Retired),
 ];
 
-impl Status {
+impl MemoryStatus {
     pub fn name(self) -> &'static str {
         STATUSES[self as usize].0
     }
 
     pub fn is_live(self) -> bool {
-        self < Status::Retired
+        self < MemoryStatus::Retired
     }
 }
 
 /// Where one system keeps each thing that a memory has. An empty key is a thing that it lacks.
-pub struct Format {
+pub struct NoteFormat {
     pub system: &'static str,
     /// A note has this format if it has all of these.
     marks: &'static [&'static str],
@@ -76,7 +76,7 @@ pub struct Format {
     sources: &'static str,
 }
 
-pub const OWN: Format = Format {
+pub const OWN: NoteFormat = NoteFormat {
     system: "memvet",
     marks: &[],
     prefix: "ledger.",
@@ -89,7 +89,7 @@ pub const OWN: Format = Format {
     sources: "derivation.sources",
 };
 
-pub const CLAUDE: Format = Format {
+pub const CLAUDE: NoteFormat = NoteFormat {
     system: "Claude Code",
     marks: &[],
     prefix: "",
@@ -103,8 +103,8 @@ pub const CLAUDE: Format = Format {
 };
 
 /// The formats that a note anywhere in the vault may have.
-const ANYWHERE: [Format; 2] = [
-    Format {
+const ANYWHERE: [NoteFormat; 2] = [
+    NoteFormat {
         system: "Daftari",
         marks: &["provenance", "updated_by", "status"],
         created: "created",
@@ -114,7 +114,7 @@ const ANYWHERE: [Format; 2] = [
         sources: "sources",
         ..CLAUDE
     },
-    Format {
+    NoteFormat {
         system: "NeuroStack",
         marks: &["neurostack_id"],
         id: "neurostack_id",
@@ -145,9 +145,9 @@ const BLOCK: [Key; 10] = [
 pub struct MemoryNote {
     pub path: String,
     pub note: Note,
-    pub format: &'static Format,
+    pub format: &'static NoteFormat,
     pub id: Option<String>,
-    pub status: Status,
+    pub status: MemoryStatus,
     pub created: Option<Timestamp>,
     pub confirmed: Option<Timestamp>,
     pub expires: Option<Timestamp>,
@@ -191,7 +191,11 @@ impl MemoryNote {
     }
 
     /// A note of another system's. With no `usual` format, one that has none of theirs is `None`.
-    pub fn foreign(path: &str, note: Note, usual: Option<&'static Format>) -> Option<MemoryNote> {
+    pub fn foreign(
+        path: &str,
+        note: Note,
+        usual: Option<&'static NoteFormat>,
+    ) -> Option<MemoryNote> {
         let head = &note.text[..note.body];
         let marked = ANYWHERE
             .iter()
@@ -205,7 +209,7 @@ impl MemoryNote {
         Some(MemoryNote::read(path, note, format, &fields))
     }
 
-    fn read(path: &str, note: Note, format: &'static Format, fields: &Fields) -> MemoryNote {
+    fn read(path: &str, note: Note, format: &'static NoteFormat, fields: &Fields) -> MemoryNote {
         let all = |key: &str| -> Vec<String> {
             let (prefix, key) = key
                 .strip_prefix('/')
@@ -229,7 +233,7 @@ impl MemoryNote {
             path: path.to_owned(),
             format,
             id: one(format.id),
-            status: status.map_or(Status::Working, |(_, status)| status),
+            status: status.map_or(MemoryStatus::Working, |(_, status)| status),
             created: time(format.created).map(|time| time.timestamp()),
             confirmed: time(format.confirmed).map(|time| time.timestamp()),
             expires: time("expires").map(|time| time.timestamp()),
@@ -277,7 +281,7 @@ impl MemoryNote {
 
     /// When its time to live ends. Of those that name none, only our own scratch has one.
     pub fn expiry(&self, scratch_days: i64) -> Option<Timestamp> {
-        let usual = (self.is_own() && self.status == Status::Scratch).then_some(scratch_days);
+        let usual = (self.is_own() && self.status == MemoryStatus::Scratch).then_some(scratch_days);
         self.expires
             .or_else(|| days_after(self.confirmed.or(self.created)?, self.ttl_days.or(usual)?))
     }

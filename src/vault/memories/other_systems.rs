@@ -2,8 +2,8 @@
 
 use super::note::{CLAUDE, MemoryNote};
 use crate::parallel;
-use crate::vault::files::Kind;
-use crate::vault::files::walk::{self, State};
+use crate::vault::files::FileKind;
+use crate::vault::files::walk::{self, Readability};
 use crate::vault::profile::Topics;
 use crate::vault::profile::layout::Role;
 use crate::vault::{Vault, path};
@@ -58,7 +58,7 @@ fn read(vault: &Vault, file: &str) -> Option<MemoryNote> {
 
 fn below(vault: &Vault, folder: &str) -> Vec<String> {
     let files = walk::walk(&*vault.source, &vault.zones, folder, "").into_iter();
-    let readable = files.filter(|file| file.state == State::Readable);
+    let readable = files.filter(|file| file.state == Readability::Readable);
     readable.map(|file| file.path).collect()
 }
 
@@ -113,8 +113,8 @@ impl Folder {
         for child in vault.source.children(at).unwrap_or_default() {
             let list = match child.kind {
                 _ if child.name.starts_with('.') || child.name == "node_modules" => continue,
-                Kind::Folder => &mut folder.folders,
-                Kind::File if path::is_note(&child.name) => &mut folder.notes,
+                FileKind::Folder => &mut folder.folders,
+                FileKind::File if path::is_note(&child.name) => &mut folder.notes,
                 _ => continue,
             };
             list.push(path::join(at, &child.name));

@@ -23,7 +23,7 @@ pub struct Statements {
 
 /// What makes a statement: an entry of the main file, or a memory note.
 #[derive(Clone, Copy)]
-pub enum Holder<'a> {
+pub enum Owner<'a> {
     Entry(&'a Entry),
     /// With its index among the vault's own memories.
     Memory(usize, &'a MemoryNote),
@@ -31,7 +31,7 @@ pub enum Holder<'a> {
 
 #[derive(Clone, Copy)]
 pub struct Statement<'a> {
-    pub holder: Holder<'a>,
+    pub owner: Owner<'a>,
     pub path: &'a str,
     pub note: &'a Note,
     pub line: usize,
@@ -120,7 +120,7 @@ pub fn field(text: &str) -> Option<(&str, &str)> {
 }
 
 /// Everything that a vault's memory holds to be true: its entries, and its own current memories.
-pub struct Beliefs<'a> {
+pub struct CurrentFacts<'a> {
     vault: &'a Vault,
     pub memories: &'a Memories,
     entries: Vec<Fact>,
@@ -128,12 +128,12 @@ pub struct Beliefs<'a> {
     current: Vec<usize>,
 }
 
-impl<'a> Beliefs<'a> {
-    pub fn of(vault: &'a Vault) -> Beliefs<'a> {
-        Beliefs::within(vault, &Scope::Everything)
+impl<'a> CurrentFacts<'a> {
+    pub fn of(vault: &'a Vault) -> CurrentFacts<'a> {
+        CurrentFacts::within(vault, &Scope::Everything)
     }
 
-    pub fn within(vault: &'a Vault, scope: &Scope) -> Beliefs<'a> {
+    pub fn within(vault: &'a Vault, scope: &Scope) -> CurrentFacts<'a> {
         let memories = vault.memories();
         let mut current: Vec<usize> = (0..memories.all.len())
             .filter(|index| memories.is_current(*index) && scope.covers(&memories.all[*index]))
@@ -147,7 +147,7 @@ impl<'a> Beliefs<'a> {
             .content
             .as_ref()
             .map_or(&[][..], |main| &main.entries);
-        Beliefs {
+        CurrentFacts {
             vault,
             memories,
             entries: parallel::map(entries, 512, fact_of),
@@ -156,7 +156,7 @@ impl<'a> Beliefs<'a> {
     }
 
     /// Each entry and each memory, whole.
-    pub fn wholes(&self) -> Vec<Statement<'_>> {
+    pub fn whole_statements(&self) -> Vec<Statement<'_>> {
         self.of_entries()
             .chain(self.current.iter().map(|index| self.whole(*index)))
             .collect()
@@ -190,7 +190,7 @@ impl<'a> Beliefs<'a> {
                 .iter()
                 .zip(&self.entries)
                 .map(move |(entry, fact)| Statement {
-                    holder: Holder::Entry(entry),
+                    owner: Owner::Entry(entry),
                     path,
                     note: &main.note,
                     line: entry.line(),
@@ -203,7 +203,7 @@ impl<'a> Beliefs<'a> {
     fn whole(&self, index: usize) -> Statement<'a> {
         let memory = &*self.memories.all[index];
         Statement {
-            holder: Holder::Memory(index, memory),
+            owner: Owner::Memory(index, memory),
             path: &memory.path,
             note: &memory.note,
             line: memory.line(),
@@ -215,8 +215,7 @@ impl<'a> Beliefs<'a> {
     /// Whether two statements are never held against each other: they are one memory's, or about
     /// different entities, sections or times, or one memory was distilled from the other.
     pub fn are_apart(&self, one: &Statement, other: &Statement) -> bool {
-        let (Holder::Memory(a, ours), Holder::Memory(b, theirs)) = (one.holder, other.holder)
-        else {
+        let (Owner::Memory(a, ours), Owner::Memory(b, theirs)) = (one.owner, other.owner) else {
             return false;
         };
         let entities = ours.entity.as_deref().zip(theirs.entity.as_deref());
@@ -243,12 +242,12 @@ pub fn entity_key(entity: &str) -> String {
 impl<'a> Statement<'a> {
     /// Whether an ignore comment in its entry or memory names `rule`.
     pub fn ignores(&self, rule: &str) -> bool {
-        match self.holder {
-            Holder::Entry(entry) => entry
+        match self.owner {
+            Owner::Entry(entry) => entry
                 .lines
                 .clone()
                 .any(|line| self.note.ignores(line, rule)),
-            Holder::Memory(..) => self.note.ignores_anywhere(rule),
+            Owner::Memory(..) => self.note.ignores_anywhere(rule),
         }
     }
 
@@ -262,16 +261,16 @@ impl<'a> Statement<'a> {
 
     /// As it is written.
     pub fn source(&self) -> &str {
-        match self.holder {
-            Holder::Entry(entry) => entry.source(self.note),
-            Holder::Memory(..) => self.text,
+        match self.owner {
+            Owner::Entry(entry) => entry.source(self.note),
+            Owner::Memory(..) => self.text,
         }
     }
 
     pub fn memory(&self) -> Option<&'a MemoryNote> {
-        match self.holder {
-            Holder::Entry(_) => None,
-            Holder::Memory(_, memory) => Some(memory),
+        match self.owner {
+            Owner::Entry(_) => None,
+            Owner::Memory(_, memory) => Some(memory),
         }
     }
 

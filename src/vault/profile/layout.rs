@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::detect::Evidence;
 use super::{Dailies, Profile, ProfileName, Topics};
-use crate::markdown::entry::{self, Entry, Shape};
+use crate::markdown::entry::{self, Entry, EntryFormat};
 use crate::markdown::{Note, date, link};
 use crate::vault::files::{Source, walk};
 use crate::vault::path;
@@ -46,7 +46,7 @@ pub struct Main {
 }
 
 impl Main {
-    pub fn new(note: Note, shape: Shape) -> Main {
+    pub fn new(note: Note, shape: EntryFormat) -> Main {
         let entries = entry::entries(&note, shape);
         Main { note, entries }
     }
@@ -86,7 +86,10 @@ impl Layout {
             .as_ref()
             .and_then(|main| source.bytes(main).ok().flatten());
         let readable = bytes.is_some();
-        let mut content = Main::new(Note::from_bytes(bytes.unwrap_or_default()), Shape::Item);
+        let mut content = Main::new(
+            Note::from_bytes(bytes.unwrap_or_default()),
+            EntryFormat::Item,
+        );
         let evidence = Evidence {
             root,
             source,
@@ -95,7 +98,7 @@ impl Layout {
             items: &content.entries,
         };
         let profile = settings.profile.unwrap_or_else(|| evidence.profile()).row();
-        if profile.entry != Shape::Item {
+        if profile.entry != EntryFormat::Item {
             content = Main::new(content.note, profile.entry);
         }
         let folder = path::parent(main.as_deref().unwrap_or(""));

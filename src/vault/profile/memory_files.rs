@@ -2,7 +2,7 @@
 
 use super::layout::{ARCHIVE, NOTE_FOLDERS};
 use super::{Dailies, Topics};
-use crate::vault::files::walk::{self, State};
+use crate::vault::files::walk::{self, Readability};
 use crate::vault::{Vault, path};
 
 impl Vault {
@@ -54,7 +54,8 @@ impl Vault {
         let walked = folders
             .iter()
             .flat_map(|top| walk::walk(source, &self.zones, top, layout.folder()));
-        let walked = walked.filter(|file| file.state == State::Readable && self.guards(&file.path));
+        let walked =
+            walked.filter(|file| file.state == Readability::Readable && self.guards(&file.path));
         let files = path::set(walked.map(|file| file.path).chain(single));
         files.into_iter().collect()
     }

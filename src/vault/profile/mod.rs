@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::settings::Class;
-use crate::markdown::entry::Shape;
+use crate::markdown::entry::EntryFormat;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
@@ -39,7 +39,7 @@ impl ProfileName {
 pub struct Profile {
     pub name: ProfileName,
     word: &'static str,
-    pub entry: Shape,
+    pub entry: EntryFormat,
     /// Folders of daily notes, from the vault's root.
     pub dailies: &'static [Dailies],
     pub topics: Topics,
@@ -78,7 +78,7 @@ pub struct Load {
     pub host: &'static str,
     pub lines: Option<usize>,
     pub chars: Option<usize>,
-    pub unit: Unit,
+    pub unit: LengthUnit,
     pub lost: Lost,
     /// Whether the host drops frontmatter and block comments before it counts.
     pub skips_comments: bool,
@@ -89,7 +89,7 @@ pub struct Load {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unit {
+pub enum LengthUnit {
     Utf16,
     CodePoint,
 }
@@ -107,7 +107,7 @@ pub const ANY_HOST: Load = Load {
     host: "the host",
     lines: None,
     chars: None,
-    unit: Unit::CodePoint,
+    unit: LengthUnit::CodePoint,
     lost: Lost::Tail,
     skips_comments: false,
     trims_blocks: false,
@@ -123,7 +123,7 @@ const NO_DATES: [(&str, Option<Class>); 2] = [("undated", None), ("bad-date", No
 const PLAIN: Profile = Profile {
     name: ProfileName::Plain,
     word: "plain",
-    entry: Shape::Item,
+    entry: EntryFormat::Item,
     dailies: &[],
     topics: Topics::None,
     load: None,
@@ -149,7 +149,7 @@ pub const PROFILES: [Profile; 8] = [
     Profile {
         name: ProfileName::Hermes,
         word: "hermes",
-        entry: Shape::Block,
+        entry: EntryFormat::Block,
         topics: Topics::Named(&["USER.md"]),
         load: Some(Load {
             host: "Hermes",
@@ -200,7 +200,7 @@ pub const PROFILES: [Profile; 8] = [
         load: Some(Load {
             host: "OpenClaw",
             chars: Some(20_000),
-            unit: Unit::Utf16,
+            unit: LengthUnit::Utf16,
             lost: Lost::Middle,
             ..ANY_HOST
         }),
@@ -214,7 +214,7 @@ pub const PROFILES: [Profile; 8] = [
             host: "Claude Code",
             lines: Some(200),
             chars: Some(25_000),
-            unit: Unit::Utf16,
+            unit: LengthUnit::Utf16,
             skips_comments: true,
             ..ANY_HOST
         }),

@@ -8,14 +8,14 @@ pub const FILE: &str = ".ledger/baseline";
 const HEADER: &str = "# memvet baseline, version ";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Accepted {
+pub struct AcceptedFinding {
     /// The path and the rule are there for whoever reads the file. The digests cover both.
     pub path: String,
     pub rule: String,
     pub digests: Vec<String>,
 }
 
-pub fn read(source: &dyn Source) -> Result<Vec<Accepted>> {
+pub fn read(source: &dyn Source) -> Result<Vec<AcceptedFinding>> {
     let text = source.text(FILE)?.unwrap_or_default();
     let mut accepted = Vec::new();
     for (number, line) in (1..).zip(text.lines()) {
@@ -44,7 +44,7 @@ pub fn read(source: &dyn Source) -> Result<Vec<Accepted>> {
                 "remove that line, or run `memvet baseline` again",
             ));
         };
-        accepted.push(Accepted {
+        accepted.push(AcceptedFinding {
             path: path.to_owned(),
             rule: rule.to_owned(),
             digests: digests.split(',').map(str::to_owned).collect(),
@@ -53,9 +53,9 @@ pub fn read(source: &dyn Source) -> Result<Vec<Accepted>> {
     Ok(accepted)
 }
 
-pub fn write(mut accepted: Vec<Accepted>) -> String {
+pub fn write(mut accepted: Vec<AcceptedFinding>) -> String {
     accepted.sort_unstable();
-    let line = |one: &Accepted| {
+    let line = |one: &AcceptedFinding| {
         let path = one.path.replace(char::is_control, " ");
         format!("{}\t{}\t{path}\n", one.rule, one.digests.join(","))
     };

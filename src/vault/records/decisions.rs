@@ -11,17 +11,17 @@ const VERSION: u32 = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum State {
+pub enum ConflictState {
     Open,
     Resolved,
     Dismissed,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Record {
+pub struct ConflictRecord {
     version: u32,
     pub id: String,
-    pub state: State,
+    pub state: ConflictState,
     /// Each is a memory's id, or `entry:` and a digest of an entry's words.
     pub sides: [String; 2],
     pub reason: String,
@@ -29,14 +29,14 @@ pub struct Record {
     pub time: String,
 }
 
-impl Record {
+impl ConflictRecord {
     pub fn new(
         id: &str,
-        state: State,
+        state: ConflictState,
         sides: [String; 2],
         [reason, by, time]: [String; 3],
-    ) -> Record {
-        Record {
+    ) -> ConflictRecord {
+        ConflictRecord {
             version: VERSION,
             id: id.to_owned(),
             state,
@@ -57,14 +57,14 @@ pub fn file(id: &str) -> String {
 }
 
 /// By id. A file that cannot be read decides nothing, so its conflict shows again.
-pub fn read(source: &dyn Source) -> Vec<Record> {
+pub fn read(source: &dyn Source) -> Vec<ConflictRecord> {
     let children = source.children(FOLDER).unwrap_or_default();
     let read = |id: &str| {
-        serde_json::from_str::<Record>(&source.text(&file(id)).ok()??)
+        serde_json::from_str::<ConflictRecord>(&source.text(&file(id)).ok()??)
             .ok()
             .filter(|record| record.id == id)
     };
-    let mut records: Vec<Record> = children
+    let mut records: Vec<ConflictRecord> = children
         .iter()
         .filter_map(|child| read(child.name.strip_suffix(".json")?))
         .collect();

@@ -28,7 +28,7 @@ pub const ZONES: [(&str, Zone); 4] = [
 
 /// What an agent may do in the trusted zone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Mode {
+pub enum TrustedMode {
     /// Only read.
     Safe,
     /// Read and propose.
@@ -38,15 +38,15 @@ pub enum Mode {
     Autonomous,
 }
 
-pub const MODES: [(&str, Mode); 3] = [
-    ("safe", Mode::Safe),
-    ("assisted", Mode::Assisted),
-    ("autonomous", Mode::Autonomous),
+pub const MODES: [(&str, TrustedMode); 3] = [
+    ("safe", TrustedMode::Safe),
+    ("assisted", TrustedMode::Assisted),
+    ("autonomous", TrustedMode::Autonomous),
 ];
 
 #[derive(Clone, Debug, Default)]
 pub struct Zones {
-    pub mode: Mode,
+    pub mode: TrustedMode,
     excluded: Globs,
     /// One glob each. The first that covers a path decides: overrides come before the zones' own
     /// globs, and among either the most specific is first.

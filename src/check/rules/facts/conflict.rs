@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::check::Finding;
 use crate::check::conflicts::{self, Conflict};
-use crate::check::rule::{Family, Judge, rule};
+use crate::check::rule::{Family, RuleFn, rule};
 use crate::vault::Vault;
-use crate::vault::memories::statements::{Beliefs, Statement};
+use crate::vault::memories::statements::{CurrentFacts, Statement};
 use crate::vault::records::decisions;
 
 rule!(
@@ -19,15 +19,15 @@ rule!(
 
 pub const FAMILY: Family = Family {
     rules: &[CONFLICT],
-    judge: Judge::Beliefs(judge),
+    judge: RuleFn::CurrentFacts(judge),
 };
 
 /// One finding for each set of facts that disagree among themselves.
-fn judge(vault: &Vault, beliefs: &Beliefs, findings: &mut Vec<Finding>) {
+fn judge(vault: &Vault, current_facts: &CurrentFacts, findings: &mut Vec<Finding>) {
     let records = decisions::read(&*vault.source);
     let mut clusters: Vec<Vec<Statement>> = Vec::new();
     let mut cluster_of: BTreeMap<(&str, usize, &str), usize> = BTreeMap::new();
-    for Conflict { sides, .. } in conflicts::open(beliefs, &records) {
+    for Conflict { sides, .. } in conflicts::open(current_facts, &records) {
         let places = sides.map(|side| (side.path, side.line, side.text));
         let known = places
             .iter()

@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 
 use crate::check::Finding;
-use crate::check::rule::{Family, Judge, Memory, Rule, rule};
+use crate::check::rule::{Family, Memory, Rule, RuleFn, rule};
 use crate::markdown::date::{self, DateValue};
 use crate::markdown::entry::Entry;
 
@@ -24,7 +24,7 @@ rule!(
 
 pub const FAMILY: Family = Family {
     rules: &[UNDATED, BAD_DATE],
-    judge: Judge::Memory(judge),
+    judge: RuleFn::Memory(judge),
 };
 
 /// A file with no date at all was most likely never meant to have any.

@@ -2,10 +2,10 @@
 
 use super::conflict::CONFLICT;
 use crate::check::Finding;
-use crate::check::rule::{Family, Judge, Rule, rule};
+use crate::check::rule::{Family, Rule, RuleFn, rule};
 use crate::facts::{self, Fact, Relation};
 use crate::vault::Vault;
-use crate::vault::memories::statements::{Beliefs, Statement};
+use crate::vault::memories::statements::{CurrentFacts, Statement};
 
 rule!(
     DUPLICATE,
@@ -34,13 +34,15 @@ const MEMORY_HINT: &str =
 
 pub const FAMILY: Family = Family {
     rules: &[DUPLICATE, NEAR_DUPLICATE, SIMILAR],
-    judge: Judge::Beliefs(judge),
+    judge: RuleFn::CurrentFacts(judge),
 };
 
-fn judge(_: &Vault, beliefs: &Beliefs, findings: &mut Vec<Finding>) {
-    let wholes = beliefs.wholes();
-    let facts: Vec<&Fact> = wholes.iter().map(|whole| whole.fact).collect();
-    let groups = facts::groups(&facts, &|a, b| beliefs.are_apart(&wholes[a], &wholes[b]));
+fn judge(_: &Vault, current_facts: &CurrentFacts, findings: &mut Vec<Finding>) {
+    let whole_statements = current_facts.whole_statements();
+    let facts: Vec<&Fact> = whole_statements.iter().map(|whole| whole.fact).collect();
+    let groups = facts::groups(&facts, &|a, b| {
+        current_facts.are_apart(&whole_statements[a], &whole_statements[b])
+    });
     for group in groups
         .iter()
         .filter(|group| group.relation != Relation::Conflict)
@@ -51,7 +53,7 @@ fn judge(_: &Vault, beliefs: &Beliefs, findings: &mut Vec<Finding>) {
             one.ignores(rule.id)
                 || (group.relation == Relation::NearDuplicate && one.ignores(DUPLICATE.id))
         };
-        let members = group.members.iter().map(|member| wholes[*member]);
+        let members = group.members.iter().map(|member| whole_statements[*member]);
         let members: Vec<Statement> = members.filter(|member| !ignored(member)).collect();
         let has_memory = members.iter().any(|member| member.memory().is_some());
         let hint = if has_memory { MEMORY_HINT } else { rule.hint };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::check::Finding;
-use crate::check::rule::{Family, Judge, Sheet, rule};
+use crate::check::rule::{Family, NoteContext, RuleFn, rule};
 use crate::markdown::parse::skim;
 use crate::markdown::{Note, entry};
 use crate::vault::profile::layout::Role;
@@ -19,18 +19,18 @@ rule!(
 
 pub const FAMILY: Family = Family {
     rules: &[REPEATED_SECTION],
-    judge: Judge::Note(judge),
+    judge: RuleFn::Note(judge),
 };
 
 /// Under different parents, a shorter section is a form that was filled in alike.
 const NO_COINCIDENCE: usize = 300;
 
-fn judge(sheet: &Sheet, findings: &mut Vec<Finding>) {
+fn judge(context: &NoteContext, findings: &mut Vec<Finding>) {
     // The archive is where repeats are sent.
-    if matches!(sheet.role, None | Some(Role::Archive)) || sheet.is_template {
+    if matches!(context.role, None | Some(Role::Archive)) || context.is_template {
         return;
     }
-    let note = sheet.note;
+    let note = context.note;
     if !skim::may_repeat_a_heading(&note.text, note.body) {
         return;
     }
@@ -57,18 +57,18 @@ fn judge(sheet: &Sheet, findings: &mut Vec<Finding>) {
         // One write often repeats several sections in a row, and that is one fault.
         if is_repeat && !last_was_repeat {
             let message = "the section repeats an earlier one, word for word";
-            let finding = Finding::new(&REPEATED_SECTION, sheet.path, section.line, message);
+            let finding = Finding::new(&REPEATED_SECTION, context.path, section.line, message);
             findings.push(
                 finding
                     .about(section.title)
-                    .and(sheet.path, first, section.title),
+                    .and(context.path, first, section.title),
             );
         }
         last_was_repeat = is_repeat;
     }
 }
 
-struct Section<'a> {
+struct HeadedSection<'a> {
     line: usize,
     title: &'a str,
     /// The same for two sections if all the headings above them are.
@@ -77,7 +77,7 @@ struct Section<'a> {
     body: Range<usize>,
 }
 
-fn sections(note: &Note) -> Vec<Section<'_>> {
+fn sections(note: &Note) -> Vec<HeadedSection<'_>> {
     let headings: Vec<_> = note
         .structure()
         .headings
@@ -90,7 +90,7 @@ fn sections(note: &Note) -> Vec<Section<'_>> {
     for (index, heading) in headings.iter().enumerate() {
         above.retain(|(level, _)| *level < heading.level);
         let parent = above.last().map_or(0, |(_, place)| *place);
-        sections.push(Section {
+        sections.push(HeadedSection {
             line: note.line_at(heading.span.start),
             title: &heading.source,
             parent,

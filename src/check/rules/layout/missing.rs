@@ -1,10 +1,10 @@
 //! `memory-missing`: there is a memory to check.
 
 use crate::check::Finding;
-use crate::check::rule::{Family, Judge, Surroundings, rule};
+use crate::check::rule::{Family, RuleFn, VaultContext, rule};
 use crate::markdown::Note;
 use crate::markdown::text::Encoding;
-use crate::vault::files::walk::{File, State};
+use crate::vault::files::walk::{File, Readability};
 use crate::vault::profile::ProfileName;
 use crate::vault::profile::layout::MAIN_FILES;
 
@@ -18,23 +18,25 @@ rule!(
 
 pub const FAMILY: Family = Family {
     rules: &[MEMORY_MISSING],
-    judge: Judge::Files(judge),
+    judge: RuleFn::Files(judge),
 };
 
-fn judge(around: &Surroundings, findings: &mut Vec<Finding>) {
-    let layout = &around.vault.layout;
+fn judge(vault_context: &VaultContext, findings: &mut Vec<Finding>) {
+    let layout = &vault_context.vault.layout;
     let is_memory =
-        |file: &File| file.state != State::Excluded && layout.role(&file.path).is_some();
+        |file: &File| file.state != Readability::Excluded && layout.role(&file.path).is_some();
     let problem = match (&layout.main, &layout.content) {
         (Some(path), Some(main)) => return findings.extend(if_empty(path, &main.note)),
-        (Some(main), None) if around.resolver.index_of(main).is_none() => {
+        (Some(main), None) if vault_context.resolver.index_of(main).is_none() => {
             "the main file does not exist"
         }
         (Some(_), _) => return,
         (None, _) => match layout.profile.name {
             ProfileName::Notes if layout.chosen => return,
             ProfileName::Dated => "the main file does not exist",
-            _ if around.resolver.files.iter().any(is_memory) || !around.memories.all.is_empty() => {
+            _ if vault_context.resolver.files.iter().any(is_memory)
+                || !vault_context.memories.all.is_empty() =>
+            {
                 return;
             }
             _ => "no memory was found in this folder",

@@ -3,8 +3,8 @@
 use jiff::civil::Date;
 
 use crate::check::Finding;
-use crate::check::finding::shown;
-use crate::check::rule::{Family, Judge, Sheet, Surroundings, rule};
+use crate::check::finding::redacted_excerpt;
+use crate::check::rule::{Family, NoteContext, RuleFn, VaultContext, rule};
 use crate::vault::path;
 use crate::vault::profile::DAILY_FOLDER;
 use crate::vault::settings::daily_format;
@@ -19,26 +19,26 @@ rule!(
 
 pub const FAMILY: Family = Family {
     rules: &[NOTE_NAME],
-    judge: Judge::Links(judge),
+    judge: RuleFn::Links(judge),
 };
 
-fn judge(around: &Surroundings, sheet: &Sheet, findings: &mut Vec<Finding>) {
-    let Some(stem) = path::below(sheet.path, DAILY_FOLDER).and_then(path::stem) else {
+fn judge(vault_context: &VaultContext, context: &NoteContext, findings: &mut Vec<Finding>) {
+    let Some(stem) = path::below(context.path, DAILY_FOLDER).and_then(path::stem) else {
         return;
     };
     let name = path::name(stem);
-    let format = around.obsidian.daily.format_in(DAILY_FOLDER);
+    let format = vault_context.obsidian.daily.format_in(DAILY_FOLDER);
     let is_readme = name.starts_with('_') || name.eq_ignore_ascii_case("readme");
     let day: Option<Date> = format
         .iter()
         .chain(&[daily_format::ISO])
         .find_map(|format| daily_format::day(name, format));
-    if day.is_none() && !is_readme && !sheet.is_template {
+    if day.is_none() && !is_readme && !context.is_template {
         let finding = Finding::new(
             &NOTE_NAME,
-            sheet.path,
+            context.path,
             1,
-            format!("`{}` is not a daily note's name", shown(name)),
+            format!("`{}` is not a daily note's name", redacted_excerpt(name)),
         );
         findings.push(match format {
             Some(format) => finding.with_hint(format!(

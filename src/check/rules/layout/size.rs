@@ -1,7 +1,7 @@
 //! `bloat`, `unloaded` and `over-budget`: the memory is small enough to be read.
 
 use crate::check::load::{self, Usage};
-use crate::check::rule::{Family, Judge, Memory, rule};
+use crate::check::rule::{Family, Memory, RuleFn, rule};
 use crate::check::{Finding, secret};
 use crate::markdown::text::counted;
 use crate::vault::path;
@@ -32,7 +32,7 @@ rule!(
 
 pub const FAMILY: Family = Family {
     rules: &[BLOAT, UNLOADED, OVER_BUDGET],
-    judge: Judge::Memory(judge),
+    judge: RuleFn::Memory(judge),
 };
 
 fn judge(memory: &Memory, findings: &mut Vec<Finding>) {

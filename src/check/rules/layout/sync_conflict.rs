@@ -1,8 +1,8 @@
 //! `sync-conflict`: a sync tool kept two versions of a file.
 
 use crate::check::Finding;
-use crate::check::rule::{Family, Judge, Surroundings, rule};
-use crate::vault::files::walk::State;
+use crate::check::rule::{Family, RuleFn, VaultContext, rule};
+use crate::vault::files::walk::Readability;
 use crate::vault::path;
 use crate::vault::settings::Class;
 
@@ -16,7 +16,7 @@ rule!(
 
 pub const FAMILY: Family = Family {
     rules: &[SYNC_CONFLICT],
-    judge: Judge::Files(judge),
+    judge: RuleFn::Files(judge),
 };
 
 /// What Obsidian Sync, Dropbox and Nextcloud put in parentheses in such a copy's name.
@@ -36,17 +36,17 @@ pub fn is_marked(name: &str) -> bool {
         || name.contains(SYNCTHING)
 }
 
-fn judge(around: &Surroundings, findings: &mut Vec<Finding>) {
-    let resolver = &around.resolver;
+fn judge(vault_context: &VaultContext, findings: &mut Vec<Finding>) {
+    let resolver = &vault_context.resolver;
     let exists = |file: String| {
         resolver
             .index_of(&file)
-            .is_some_and(|i| resolver.files[i].state != State::Excluded)
+            .is_some_and(|i| resolver.files[i].state != Readability::Excluded)
     };
     for file in resolver
         .files
         .iter()
-        .filter(|file| file.state != State::Excluded)
+        .filter(|file| file.state != Readability::Excluded)
     {
         if is_marked(path::name(&file.path)) {
             findings.push(Finding::new(

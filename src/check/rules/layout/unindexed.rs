@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::check::rule::{Family, Judge, Surroundings, rule};
+use crate::check::rule::{Family, RuleFn, VaultContext, rule};
 use crate::check::{Finding, policy};
-use crate::vault::files::walk::State;
+use crate::vault::files::walk::Readability;
 use crate::vault::links::resolve::{Resolution, Resolver};
 use crate::vault::path;
 use crate::vault::profile::Topics;
@@ -20,18 +20,18 @@ rule!(
 
 pub const FAMILY: Family = Family {
     rules: &[UNINDEXED],
-    judge: Judge::Files(judge),
+    judge: RuleFn::Files(judge),
 };
 
-fn judge(around: &Surroundings, findings: &mut Vec<Finding>) {
-    let (layout, resolver) = (&around.vault.layout, &around.resolver);
+fn judge(vault_context: &VaultContext, findings: &mut Vec<Finding>) {
+    let (layout, resolver) = (&vault_context.vault.layout, &vault_context.resolver);
     let (Topics::Indexed, Some(index), Some(_)) =
         (layout.profile.topics, &layout.main, &layout.content)
     else {
         return;
     };
     let topics = resolver.files.iter().filter(|file| {
-        file.state == State::Readable && layout.role(&file.path) == Some(Role::Topic)
+        file.state == Readability::Readable && layout.role(&file.path) == Some(Role::Topic)
     });
     let topics: Vec<&str> = topics.map(|file| file.path.as_str()).collect();
     let reached = reached(resolver, index, &topics);
@@ -45,7 +45,7 @@ fn judge(around: &Surroundings, findings: &mut Vec<Finding>) {
             1,
             format!("{index} does not lead to this topic file"),
         );
-        if !around
+        if !vault_context
             .vault
             .note(topic)
             .is_ok_and(|note| policy::is_silenced(&note, &finding))

@@ -5,11 +5,11 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use crate::check::Finding;
-use crate::check::finding::shown;
-use crate::check::rule::{Family, Judge, Rule, Surroundings, rule};
+use crate::check::finding::redacted_excerpt;
+use crate::check::rule::{Family, Rule, RuleFn, VaultContext, rule};
 use crate::clock::Clock;
 use crate::error::Result;
-use crate::vault::memories::note::{MemoryNote, Status};
+use crate::vault::memories::note::{MemoryNote, MemoryStatus};
 use crate::vault::memories::{MISSING, Memories};
 use crate::vault::settings::config_json::Config;
 use crate::vault::{Vault, path};
@@ -38,7 +38,7 @@ rule!(
 
 pub const FAMILY: Family = Family {
     rules: &[BROKEN_LINEAGE, STALE, STALE_SOURCE],
-    judge: Judge::Files(judge),
+    judge: RuleFn::Files(judge),
 };
 
 /// The moment at which memories are judged.
@@ -61,17 +61,17 @@ impl Ageing {
     }
 }
 
-fn judge(around: &Surroundings, findings: &mut Vec<Finding>) {
-    let memories = &around.memories;
+fn judge(vault_context: &VaultContext, findings: &mut Vec<Finding>) {
+    let memories = &vault_context.memories;
     for (index, memory) in memories
         .all
         .iter()
         .enumerate()
-        .filter(|(_, memory)| memory.status != Status::Forgotten)
+        .filter(|(_, memory)| memory.status != MemoryStatus::Forgotten)
     {
-        let found = broken(around.vault, memories, index)
+        let found = broken(vault_context.vault, memories, index)
             .into_iter()
-            .chain(doubts(memories, index, around.ageing));
+            .chain(doubts(memories, index, vault_context.ageing));
         findings.extend(found.filter(|finding| !memory.note.ignores_anywhere(finding.rule)));
     }
 }
@@ -103,7 +103,7 @@ fn lost_source(memories: &Memories, index: usize) -> Option<String> {
     let mut sources = memory.sources.iter();
     let lost = sources.find(|name| memories.index(name).is_none() && !was_missing(name))?;
     (memory.is_own() && memories.is_current(index))
-        .then(|| format!("its source {} does not exist", shown(lost)))
+        .then(|| format!("its source {} does not exist", redacted_excerpt(lost)))
 }
 
 fn too_old(memory: &MemoryNote, ageing: Ageing) -> Option<Finding> {
@@ -176,7 +176,7 @@ fn missing(vault: &Vault, memories: &Memories, memory: &MemoryNote) -> Vec<Strin
     named
         .chain(sources.map(|name| ("source", name)))
         .filter(|(_, name)| !exists(name))
-        .map(|(part, name)| format!("its {part} `{}` does not exist", shown(name)))
+        .map(|(part, name)| format!("its {part} `{}` does not exist", redacted_excerpt(name)))
         .collect()
 }
 

@@ -1,7 +1,7 @@
 //! `pending`: what was proposed gets decided.
 
 use crate::check::Finding;
-use crate::check::rule::{Family, Judge, Surroundings, rule};
+use crate::check::rule::{Family, RuleFn, VaultContext, rule};
 use crate::markdown::text::counted;
 use crate::vault::records::proposals;
 
@@ -15,11 +15,11 @@ rule!(
 
 pub const FAMILY: Family = Family {
     rules: &[PENDING],
-    judge: Judge::Files(judge),
+    judge: RuleFn::Files(judge),
 };
 
-fn judge(around: &Surroundings, findings: &mut Vec<Finding>) {
-    let ids = proposals::ids(&*around.vault.source);
+fn judge(vault_context: &VaultContext, findings: &mut Vec<Finding>) {
+    let ids = proposals::ids(&*vault_context.vault.source);
     let verb = match ids.len() {
         0 => return,
         1 => "is",

@@ -1,10 +1,10 @@
 //! `bad-provenance`: every memory note says what it is and where it came from.
 
 use crate::check::Finding;
-use crate::check::finding::shown;
-use crate::check::rule::{Family, Judge, rule};
+use crate::check::finding::redacted_excerpt;
+use crate::check::rule::{Family, RuleFn, rule};
 use crate::vault::Vault;
-use crate::vault::memories::statements::Beliefs;
+use crate::vault::memories::statements::CurrentFacts;
 
 rule!(
     BAD_PROVENANCE,
@@ -16,12 +16,13 @@ rule!(
 
 pub const FAMILY: Family = Family {
     rules: &[BAD_PROVENANCE],
-    judge: Judge::Beliefs(judge),
+    judge: RuleFn::CurrentFacts(judge),
 };
 
-fn judge(_: &Vault, Beliefs { memories, .. }: &Beliefs, findings: &mut Vec<Finding>) {
+fn judge(_: &Vault, CurrentFacts { memories, .. }: &CurrentFacts, findings: &mut Vec<Finding>) {
     for (path, problem) in &memories.invalid {
-        findings.push(Finding::new(&BAD_PROVENANCE, path, 1, shown(problem)).marked(path));
+        findings
+            .push(Finding::new(&BAD_PROVENANCE, path, 1, redacted_excerpt(problem)).marked(path));
     }
     for memory in &memories.all {
         if let Some(owner) = memories

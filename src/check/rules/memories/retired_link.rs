@@ -1,7 +1,7 @@
 //! `retired-link`: a note still points its readers at a memory that no longer holds.
 
 use crate::check::Finding;
-use crate::check::rule::{Family, Judge, Sheet, Surroundings, rule};
+use crate::check::rule::{Family, NoteContext, RuleFn, VaultContext, rule};
 use crate::markdown::link;
 use crate::vault::links::resolve::Resolution;
 use crate::vault::profile::layout::Role;
@@ -16,21 +16,22 @@ rule!(
 
 pub const FAMILY: Family = Family {
     rules: &[RETIRED_LINK],
-    judge: Judge::Links(judge),
+    judge: RuleFn::Links(judge),
 };
 
-fn judge(around: &Surroundings, sheet: &Sheet, findings: &mut Vec<Finding>) {
-    let (memories, note) = (&around.memories, sheet.note);
-    if !around.has_retired || sheet.is_template || sheet.role == Some(Role::Archive) {
+fn judge(vault_context: &VaultContext, context: &NoteContext, findings: &mut Vec<Finding>) {
+    let (memories, note) = (&vault_context.memories, context.note);
+    if !vault_context.has_retired || context.is_template || context.role == Some(Role::Archive) {
         return;
     }
-    let own = memories.index(sheet.path);
-    let retired = |syntax, target: &str| match around.resolver.resolve(sheet.path, syntax, target) {
-        Resolution::Found(file) | Resolution::NoAnchor { file, .. } => memories
-            .index(&around.resolver.files[file].path)
-            .filter(|index| !memories.is_current(*index)),
-        _ => None,
-    };
+    let own = memories.index(context.path);
+    let retired =
+        |syntax, target: &str| match vault_context.resolver.resolve(context.path, syntax, target) {
+            Resolution::Found(file) | Resolution::NoAnchor { file, .. } => memories
+                .index(&vault_context.resolver.files[file].path)
+                .filter(|index| !memories.is_current(*index)),
+            _ => None,
+        };
     let none_in_body = link::all_candidates(&note.text, note.body, |syntax, target| {
         retired(syntax, target).is_none()
     });
@@ -56,11 +57,11 @@ fn judge(around: &Surroundings, sheet: &Sheet, findings: &mut Vec<Finding>) {
         };
         let mut finding = Finding::new(
             &RETIRED_LINK,
-            sheet.path,
+            context.path,
             note.line_at(link.span.start),
             format!("{} was {fate}", memory.name()),
         );
-        finding.target = Some(crate::check::finding::shown(&link.target));
+        finding.target = Some(crate::check::finding::redacted_excerpt(&link.target));
         findings.push(finding.marked(&link.target));
     }
 }

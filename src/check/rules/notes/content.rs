@@ -1,8 +1,8 @@
 //! `empty-note` and `frontmatter`: small flaws in a note of any kind.
 
 use crate::check::Finding;
-use crate::check::finding::shown;
-use crate::check::rule::{Family, Judge, Sheet, rule};
+use crate::check::finding::redacted_excerpt;
+use crate::check::rule::{Family, NoteContext, RuleFn, rule};
 use crate::markdown::link;
 use crate::markdown::text::Encoding;
 use crate::markdown::yaml::Flaw;
@@ -25,29 +25,32 @@ rule!(
 
 pub const FAMILY: Family = Family {
     rules: &[EMPTY_NOTE, FRONTMATTER],
-    judge: Judge::Note(judge),
+    judge: RuleFn::Note(judge),
 };
 
-fn judge(sheet: &Sheet, findings: &mut Vec<Finding>) {
-    let note = sheet.note;
+fn judge(context: &NoteContext, findings: &mut Vec<Finding>) {
+    let note = context.note;
     // A main file of no bytes is `memory-missing`.
-    let missing = sheet.role == Some(Role::Main) && note.text.is_empty();
+    let missing = context.role == Some(Role::Main) && note.text.is_empty();
     if note.text.trim_start().is_empty() && note.encoding != Encoding::Binary && !missing {
         findings.push(Finding::new(
             &EMPTY_NOTE,
-            sheet.path,
+            context.path,
             1,
             "the note is empty",
         ));
     }
     // A template is not YAML until it is filled in.
-    let is_template = || sheet.is_template || link::has_placeholder(&note.text[..note.body]);
+    let is_template = || context.is_template || link::has_placeholder(&note.text[..note.body]);
     if let Some(Flaw::Syntax { line, message }) = note.frontmatter_flaw().filter(|_| !is_template())
     {
         let line = (line + 1).min(note.line_at(note.body.saturating_sub(1)));
-        let message = format!("the frontmatter does not parse: {}", shown(message));
+        let message = format!(
+            "the frontmatter does not parse: {}",
+            redacted_excerpt(message)
+        );
         findings.push(
-            Finding::new(&FRONTMATTER, sheet.path, line, message)
+            Finding::new(&FRONTMATTER, context.path, line, message)
                 .about(&note.text[note.line_span(line)]),
         );
     }

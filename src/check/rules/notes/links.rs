@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use crate::check::finding::shown;
-use crate::check::rule::{Family, Judge, Rule, Sheet, Surroundings, rule};
+use crate::check::finding::redacted_excerpt;
+use crate::check::rule::{Family, NoteContext, Rule, RuleFn, VaultContext, rule};
 use crate::check::{Finding, secret};
 use crate::markdown::link::{self, Link, Syntax};
 use crate::suggest::Names;
-use crate::vault::files::walk::State;
+use crate::vault::files::walk::Readability;
 use crate::vault::links::resolve::{Resolution, Resolver};
 use crate::vault::path;
 use crate::vault::settings::Class;
@@ -30,7 +30,7 @@ rule!(
 
 pub const FAMILY: Family = Family {
     rules: &[DEAD_LINK, DEAD_ANCHOR],
-    judge: Judge::Links(judge),
+    judge: RuleFn::Links(judge),
 };
 
 /// For one note. Millions of findings would take gigabytes, and tell nobody more.
@@ -50,16 +50,16 @@ const OMITTED: [(&str, &str); 9] = [
     ("user_", ""),
 ];
 
-fn judge(around: &Surroundings, sheet: &Sheet, findings: &mut Vec<Finding>) {
-    if sheet.is_template {
+fn judge(vault_context: &VaultContext, context: &NoteContext, findings: &mut Vec<Finding>) {
+    if context.is_template {
         return;
     }
-    let resolver = &around.resolver;
-    let mut dead = dead_links(resolver, sheet);
+    let resolver = &vault_context.resolver;
+    let mut dead = dead_links(resolver, context);
     for (number, (link, resolution)) in dead.by_ref().take(MOST_LISTED).enumerate() {
         findings.push(match resolution {
             Resolution::NoAnchor { file, on_github } => {
-                let finding = at(&DEAD_ANCHOR, sheet, &link, String::new());
+                let finding = at(&DEAD_ANCHOR, context, &link, String::new());
                 let finding = explain_anchor(finding, resolver, &link, file, on_github);
                 match number < MOST_ANCHOR_HINTS {
                     true => suggest_anchor(finding, resolver, &link, file),
@@ -67,21 +67,27 @@ fn judge(around: &Surroundings, sheet: &Sheet, findings: &mut Vec<Finding>) {
                 }
             }
             _ => {
-                let message = format!("no file matches `{}`", shown(file_part(&link.target)));
-                at(&DEAD_LINK, sheet, &link, message)
+                let message = format!(
+                    "no file matches `{}`",
+                    redacted_excerpt(file_part(&link.target))
+                );
+                at(&DEAD_LINK, context, &link, message)
             }
         });
     }
     if let Some((link, _)) = dead.next() {
         let message =
             format!("over {MOST_LISTED} links are dead; from here on they are not listed");
-        findings.push(at(&DEAD_LINK, sheet, &link, message));
+        findings.push(at(&DEAD_LINK, context, &link, message));
     }
 }
 
-fn dead_links(resolver: &Resolver, sheet: &Sheet) -> impl Iterator<Item = (Link, Resolution)> {
-    let note = sheet.note;
-    let fault = |syntax, target: &str| match resolver.resolve(sheet.path, syntax, target) {
+fn dead_links(
+    resolver: &Resolver,
+    context: &NoteContext,
+) -> impl Iterator<Item = (Link, Resolution)> {
+    let note = context.note;
+    let fault = |syntax, target: &str| match resolver.resolve(context.path, syntax, target) {
         Resolution::Found(_) | Resolution::Alive => None,
         dead => (!link::has_placeholder(target)).then_some(dead),
     };
@@ -103,11 +109,11 @@ fn dead_links(resolver: &Resolver, sheet: &Sheet) -> impl Iterator<Item = (Link,
     links.filter_map(move |link| fault(link.syntax, &link.target).map(|dead| (link, dead)))
 }
 
-fn at(rule: &Rule, sheet: &Sheet, link: &Link, message: String) -> Finding {
-    let note = sheet.note;
-    let mut finding = Finding::new(rule, sheet.path, note.line_at(link.span.start), message);
+fn at(rule: &Rule, context: &NoteContext, link: &Link, message: String) -> Finding {
+    let note = context.note;
+    let mut finding = Finding::new(rule, context.path, note.line_at(link.span.start), message);
     finding.target = Some(secret::redacted(&link.target).into_owned());
-    finding.text = Some(shown(
+    finding.text = Some(redacted_excerpt(
         note.text.get(link.span.clone()).unwrap_or(&link.target),
     ));
     finding.marked(&link.target)
@@ -126,7 +132,7 @@ fn explain_anchor(
     } else {
         "heading"
     };
-    let (note, missing) = (&resolver.files[file].path, shown(&subpath));
+    let (note, missing) = (&resolver.files[file].path, redacted_excerpt(&subpath));
     finding.message = match on_github {
         true => {
             format!("`#{missing}` works on GitHub only; Obsidian wants the heading's own words")
@@ -146,7 +152,7 @@ fn suggest_anchor(finding: Finding, resolver: &Resolver, link: &Link, file: usiz
         .anchors(file)
         .and_then(|anchors| anchors.nearest(&subpath(link)))
     {
-        Some(near) => finding.with_hint(format!("did you mean `#{}`?", shown(near))),
+        Some(near) => finding.with_hint(format!("did you mean `#{}`?", redacted_excerpt(near))),
         None => finding,
     }
 }
@@ -180,7 +186,7 @@ pub fn suggest(resolver: &Resolver, aliases: &[(String, &str)], findings: &mut [
     let visible = resolver
         .files
         .iter()
-        .filter(|file| file.state != State::Excluded);
+        .filter(|file| file.state != Readability::Excluded);
     let names = Names::new(&visible.map(|file| bare(&file.path)).collect::<Vec<_>>());
     let mut hints: HashMap<String, Option<String>> = HashMap::new();
     for finding in dead {
@@ -192,7 +198,7 @@ pub fn suggest(resolver: &Resolver, aliases: &[(String, &str)], findings: &mut [
             let near = match (listed(wanted), owners.get(&path::folded(wanted))) {
                 (Some(elsewhere), _) => elsewhere,
                 (None, Some(owner)) => {
-                    let (alias, owner) = (shown(wanted), bare(owner));
+                    let (alias, owner) = (redacted_excerpt(wanted), bare(owner));
                     return Some(format!(
                         "an alias is no link target: write `[[{owner}|{alias}]]`"
                     ));

@@ -1,7 +1,7 @@
 //! `merge-marker`: a conflict that nobody resolved.
 
 use crate::check::Finding;
-use crate::check::rule::{Family, Judge, Sheet, rule};
+use crate::check::rule::{Family, NoteContext, RuleFn, rule};
 use crate::markdown::bytes::has_any;
 
 rule!(
@@ -14,16 +14,16 @@ rule!(
 
 pub const FAMILY: Family = Family {
     rules: &[MERGE_MARKER],
-    judge: Judge::Note(judge),
+    judge: RuleFn::Note(judge),
 };
 
 const OPEN: &str = "<<<<<<<";
 const CLOSE: &str = ">>>>>>>";
 
-fn judge(sheet: &Sheet, findings: &mut Vec<Finding>) {
-    let note = sheet.note;
+fn judge(context: &NoteContext, findings: &mut Vec<Finding>) {
+    let note = context.note;
     // Outside memory, a closing marker by itself is more likely a deep quote.
-    let closers_count = sheet.role.is_some();
+    let closers_count = context.role.is_some();
     let may_open = has_any(note.text.as_bytes(), *b"<") && note.text.contains(OPEN);
     if !(may_open || (closers_count && note.text.contains(CLOSE))) {
         return;
@@ -36,7 +36,7 @@ fn judge(sheet: &Sheet, findings: &mut Vec<Finding>) {
         {
             let finding = Finding::new(
                 &MERGE_MARKER,
-                sheet.path,
+                context.path,
                 note.line_at(offset),
                 "a merge conflict is unresolved",
             );

@@ -1,7 +1,7 @@
 //! `encoding` and `unreadable`: a host can read every note.
 
 use crate::check::Finding;
-use crate::check::rule::{Family, Judge, Sheet, rule};
+use crate::check::rule::{Family, NoteContext, RuleFn, rule};
 use crate::markdown::text::Encoding;
 use crate::markdown::yaml::Flaw;
 use crate::vault::files::Unreadable;
@@ -23,12 +23,12 @@ rule!(
 
 pub const FAMILY: Family = Family {
     rules: &[ENCODING, UNREADABLE],
-    judge: Judge::Note(judge),
+    judge: RuleFn::Note(judge),
 };
 
-fn judge(sheet: &Sheet, findings: &mut Vec<Finding>) {
-    let note = sheet.note;
-    let encoding = |line, message: &str| Finding::new(&ENCODING, sheet.path, line, message);
+fn judge(context: &NoteContext, findings: &mut Vec<Finding>) {
+    let note = context.note;
+    let encoding = |line, message: &str| Finding::new(&ENCODING, context.path, line, message);
     findings.extend(match note.encoding {
         Encoding::Utf8 => None,
         Encoding::Utf16 { .. } => Some(encoding(
@@ -47,7 +47,7 @@ fn judge(sheet: &Sheet, findings: &mut Vec<Finding>) {
     if let Some(Flaw::PastLimit(limit)) = note.frontmatter_flaw() {
         let finding = Finding::new(
             &UNREADABLE,
-            sheet.path,
+            context.path,
             1,
             format!("the frontmatter was not read: {limit}"),
         );

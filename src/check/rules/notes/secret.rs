@@ -1,6 +1,6 @@
 //! `secret`: memory is sent to a model and often to a remote, so it holds no keys.
 
-use crate::check::rule::{Family, Judge, Sheet, rule};
+use crate::check::rule::{Family, NoteContext, RuleFn, rule};
 use crate::check::{Finding, secret};
 
 rule!(
@@ -13,21 +13,21 @@ rule!(
 
 pub const FAMILY: Family = Family {
     rules: &[SECRET],
-    judge: Judge::Note(judge),
+    judge: RuleFn::Note(judge),
 };
 
-fn judge(sheet: &Sheet, findings: &mut Vec<Finding>) {
-    if sheet.role.is_none() {
+fn judge(context: &NoteContext, findings: &mut Vec<Finding>) {
+    if context.role.is_none() {
         return;
     }
-    for found in secret::find(&sheet.note.text) {
-        let line = sheet.note.line_at(found.span.start);
+    for found in secret::find(&context.note.text) {
+        let line = context.note.line_at(found.span.start);
         let finding = Finding::new(
             &SECRET,
-            sheet.path,
+            context.path,
             line,
             format!("the line holds {}", found.name),
         );
-        findings.push(finding.marked(&sheet.note.text[found.span]));
+        findings.push(finding.marked(&context.note.text[found.span]));
     }
 }

@@ -13,7 +13,7 @@ use crate::ops::input::AsOf;
 use crate::ops::{About, Access, Context, Group, Operation};
 use crate::output::text::{Screen, Style};
 use crate::output::{findings, github};
-use crate::vault::files::walk::{File, State};
+use crate::vault::files::walk::{File, Readability};
 use crate::vault::links::resolve::Resolver;
 use crate::vault::profile::ProfileName;
 use crate::vault::settings::Class;
@@ -92,7 +92,7 @@ impl Operation for Check {
         })?;
         let vault = context.vault_as_of(self.dir.as_deref(), self.profile, &self.as_of)?;
         let policy = Policy::of(&vault)?;
-        let mut survey = check::survey(&vault, &policy, &context.clock)?;
+        let mut survey = check::run(&vault, &policy, &context.clock)?;
         survey
             .findings
             .retain(|finding| self.selects(finding, &paths));
@@ -148,7 +148,8 @@ impl Check {
         let mut notices: Vec<String> = off
             .map(|rule| format!("`{}` is off in this vault's profile or settings", rule.id))
             .collect();
-        let selected = |file: &File| file.state != State::Excluded && paths.covers(&file.path);
+        let selected =
+            |file: &File| file.state != Readability::Excluded && paths.covers(&file.path);
         if !paths.is_empty() && !Resolver::new(vault).files.iter().any(selected) {
             notices.push("`--path` matches no file; globs count from the vault's root".into());
         }

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::{Finding, secret};
 use crate::error::Result;
-use crate::fix::{Mend, Repair};
+use crate::fix::{Correction, Repair};
 use crate::ledger::history::store::Store;
-use crate::ledger::{Outcome, Status, Writer};
+use crate::ledger::{Outcome, WriteStatus, Writer};
 use crate::markdown::text::counted;
 use crate::ops::input::Text;
 use crate::ops::{About, Access, Context, Group, Operation};
@@ -40,7 +40,7 @@ pub struct Fixed {
     #[serde(skip_serializing_if = "Option::is_none")]
     queued: Option<Outcome>,
     diff: String,
-    mended: Vec<Mend>,
+    mended: Vec<Correction>,
     /// What fails `check` even so, at its lines once the diff is applied.
     left: Vec<Finding>,
 }
@@ -109,7 +109,7 @@ impl Operation for Fix {
             }
             Some(made) => {
                 outcome::show(made, screen);
-                if let (Status::Applied, Some(id)) = (made.status, &made.txn_id) {
+                if let (WriteStatus::Applied, Some(id)) = (made.status, &made.txn_id) {
                     screen.help("", &format!("`memvet undo {id}` takes it back"));
                 }
                 output
@@ -146,14 +146,14 @@ fn submit(writer: &mut Writer, repair: &Repair, reason: &str) -> Result<Vec<Outc
         if !outcomes.is_empty() {
             writer.refresh()?;
         }
-        outcomes.push(writer.submit_as_present(change, Some(reason))?);
+        outcomes.push(writer.submit_with_implicit_approval(change, Some(reason))?);
     }
     Ok(outcomes)
 }
 
 /// The repairs of each rule, in the order in which they were made.
-fn by_rule(mended: &[Mend]) -> Vec<Vec<&Mend>> {
-    let mut groups: Vec<Vec<&Mend>> = Vec::new();
+fn by_rule(mended: &[Correction]) -> Vec<Vec<&Correction>> {
+    let mut groups: Vec<Vec<&Correction>> = Vec::new();
     for mend in mended {
         match groups.iter_mut().find(|group| group[0].rule == mend.rule) {
             Some(group) => group.push(mend),
@@ -163,12 +163,12 @@ fn by_rule(mended: &[Mend]) -> Vec<Vec<&Mend>> {
     groups
 }
 
-fn summary(mended: &[Mend]) -> String {
+fn summary(mended: &[Correction]) -> String {
     let rules: Vec<&str> = by_rule(mended).iter().map(|group| group[0].rule).collect();
     format!("Mend what `check` found: {}.", rules.join(", "))
 }
 
-fn show_mends(mended: &[Mend], screen: &mut Screen) {
+fn show_mends(mended: &[Correction], screen: &mut Screen) {
     for group in by_rule(mended) {
         screen.put(Style::Good, format!("mend[{}]", group[0].rule));
         screen

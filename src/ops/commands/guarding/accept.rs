@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::check::Finding;
 use crate::error::{Code, Error, Result};
 use crate::fix::accept;
-use crate::ledger::snapshots::Watch;
-use crate::ledger::{Outcome, Status, Writer};
+use crate::ledger::snapshots::SnapshotGuard;
+use crate::ledger::{Outcome, WriteStatus, Writer};
 use crate::ops::input::Text;
 use crate::ops::{About, Access, Context, Group, Operation};
 use crate::output::outcome;
@@ -41,11 +41,11 @@ impl Operation for Accept {
     type Output = Accepted;
 
     fn run(&self, context: &Context) -> Result<Accepted> {
-        let reason = self.reason.said()?;
+        let reason = self.reason.non_empty()?;
         let root = context.root_or_its_place()?;
         let mut writer = Writer::open(&root, &context.caller, &context.clock)?;
-        let acceptance = accept::build(&writer, &Watch::new(&root, &context.clock)?)?;
-        let outcome = writer.submit_as_present(&acceptance.change, Some(reason));
+        let acceptance = accept::build(&writer, &SnapshotGuard::new(&root, &context.clock)?)?;
+        let outcome = writer.submit_with_implicit_approval(&acceptance.change, Some(reason));
         Ok(Accepted {
             outcome: outcome.map_err(|error| match error.code {
                 Code::GitBusy => Error {
@@ -62,7 +62,7 @@ impl Operation for Accept {
     }
 
     fn text(&self, output: &Accepted, screen: &mut Screen) {
-        if output.outcome.status == Status::Unchanged {
+        if output.outcome.status == WriteStatus::Unchanged {
             screen.put(Style::Good, "unchanged");
             screen.lines(": the guard refuses nothing in the files on disk");
             screen.help(

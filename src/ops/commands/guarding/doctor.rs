@@ -10,7 +10,7 @@ use super::setup;
 use crate::error::{Exit, Result};
 use crate::ops::{About, Access, Context, Group, Operation};
 use crate::output::text::{Screen, Style};
-use crate::setup::doctor::{self, Check, Status};
+use crate::setup::doctor::{self, DoctorCheck, Severity};
 
 /// Say what is wrong with the set-up, and how to mend it
 #[derive(Args, Default, Deserialize, JsonSchema)]
@@ -27,7 +27,7 @@ pub struct Doctor {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Examined {
-    checks: Vec<Check>,
+    checks: Vec<DoctorCheck>,
     exit_code: u8,
 }
 
@@ -44,9 +44,9 @@ impl Operation for Doctor {
         let project = setup::project(self.project.as_deref(), context)?;
         let checks = doctor::examine(&project.vault, project.root);
         let bar = if self.strict {
-            Status::Warn
+            Severity::Warn
         } else {
-            Status::Fail
+            Severity::Fail
         };
         let exit_code = checks.iter().any(|c| c.diagnosis.status >= bar).into();
         Ok(Examined { checks, exit_code })
@@ -55,13 +55,13 @@ impl Operation for Doctor {
     fn text(&self, output: &Examined, screen: &mut Screen) {
         let width = output.checks.iter().map(|check| check.name.len()).max();
         let width = width.unwrap_or(0) + 2;
-        for Check { name, diagnosis } in &output.checks {
+        for DoctorCheck { name, diagnosis } in &output.checks {
             let style = match diagnosis.status {
-                Status::Skipped => Style::Faint,
-                Status::Ok => Style::Good,
-                Status::Info => Style::Note,
-                Status::Warn => Style::Warning,
-                Status::Fail => Style::Bad,
+                Severity::Skipped => Style::Faint,
+                Severity::Ok => Style::Good,
+                Severity::Info => Style::Note,
+                Severity::Warn => Style::Warning,
+                Severity::Fail => Style::Bad,
             };
             let word = format!("{:?}", diagnosis.status).to_lowercase();
             let margin = " ".repeat(9 + width);

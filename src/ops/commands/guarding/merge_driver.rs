@@ -11,12 +11,12 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Code, Error, Exit, Result};
 use crate::ledger::write::atomic_file;
 use crate::markdown::Note;
-use crate::markdown::entry::{self, Shape};
+use crate::markdown::entry::{self, EntryFormat};
 use crate::markdown::merge::by_entry::{merge_entries, merge_whole};
 use crate::markdown::text::counted;
 use crate::ops::{About, Access, Context, Group, Operation};
 use crate::output::text::{Screen, Style};
-use crate::vault::memories::ledger_block::Governed;
+use crate::vault::memories::ledger_block::LedgerBlock;
 use crate::vault::profile::layout::Role;
 use crate::vault::{Disk, Vault, locate};
 
@@ -59,9 +59,9 @@ impl Operation for MergeDriver {
                 .any(|text| text.lines().any(entry::is_block_separator));
             (
                 if has_blocks {
-                    Shape::Block
+                    EntryFormat::Block
                 } else {
-                    Shape::Item
+                    EntryFormat::Item
                 },
                 true,
             )
@@ -75,7 +75,11 @@ impl Operation for MergeDriver {
                 && is_sound(note(&theirs))
         };
         // One side's text under the other side's status would be a memory that nobody approved.
-        if texts.iter().any(|text| Governed::of(&note(text)).is_some()) || spoilt() {
+        if texts
+            .iter()
+            .any(|text| LedgerBlock::of(&note(text)).is_some())
+            || spoilt()
+        {
             merged = merge_whole(texts);
         }
         atomic_file::replace(&self.ours, &merged.bytes)
@@ -121,7 +125,7 @@ fn read(file: &Path) -> Result<String> {
 }
 
 /// What an entry is in the file at `path`, and whether it is the main file. `None` outside a vault.
-fn kind(path: &Path) -> Option<(Shape, bool)> {
+fn kind(path: &Path) -> Option<(EntryFormat, bool)> {
     let path = locate::place(path).ok()?;
     let root = locate::enclosing(path.parent()?)?;
     let layout = Vault::read_leniently(&root, Arc::new(Disk::new(&root))).layout;
@@ -131,7 +135,7 @@ fn kind(path: &Path) -> Option<(Shape, bool)> {
         .to_string_lossy()
         .replace('\\', "/");
     Some(match layout.role(&file) {
-        Some(Role::Daily | Role::Note) | None => (Shape::Item, false),
+        Some(Role::Daily | Role::Note) | None => (EntryFormat::Item, false),
         Some(role) => (layout.profile.entry, role == Role::Main),
     })
 }

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Code, Error, Result};
 use crate::fix::restore::{self, Restored};
 use crate::ledger::change::{Action, Change, Edit, Op};
-use crate::ledger::snapshots::Watch;
-use crate::ledger::{Outcome, Status, Writer};
+use crate::ledger::snapshots::SnapshotGuard;
+use crate::ledger::{Outcome, WriteStatus, Writer};
 use crate::markdown::text::counted;
 use crate::ops::input::Text;
 use crate::ops::{About, Access, Context, Group, Operation};
@@ -63,24 +63,25 @@ impl Operation for Restore {
 
     fn run(&self, context: &Context) -> Result<Restoration> {
         let root = context.root_or_its_place()?;
-        let watch = Watch::new(&root, &context.clock)?;
+        let snapshot_guard = SnapshotGuard::new(&root, &context.clock)?;
         let mut reference = match &self.from {
-            Some(revision) => watch.named(revision)?,
-            None => watch.reference()?.ok_or_else(|| {
+            Some(revision) => snapshot_guard.named(revision)?,
+            None => snapshot_guard.reference()?.ok_or_else(|| {
                 let hint = "run `memvet snapshot` while the memory is whole; name the vault with `--vault DIR` if it was elsewhere";
                 Error::new(Code::NotFound, "there is no snapshot or commit of this vault's memory", hint)
             })?,
         };
         // Asked before the snapshot, which would let a hand edit stand.
         let standing = match self.from {
-            Some(_) => watch.reference()?.map(|reference| reference.vault),
+            Some(_) => snapshot_guard.reference()?.map(|reference| reference.vault),
             None => None,
         };
-        let taken = watch.snapshot()?;
+        let taken = snapshot_guard.snapshot()?;
         if self.from.is_none() && !taken.judgement.losses.is_empty() {
-            reference = watch.settled(restore::with_later_additions(&watch, reference)?)?;
+            reference = snapshot_guard
+                .settled(restore::with_later_additions(&snapshot_guard, reference)?)?;
         }
-        let mut judgement = watch.judge(&reference)?;
+        let mut judgement = snapshot_guard.judge(&reference)?;
         if let Some(only) = self.path.as_deref().map(|only| in_vault(only, &root)) {
             let wanted = |file: &str| file == only || path::below(file, &only).is_some();
             if !reference
@@ -117,11 +118,11 @@ impl Operation for Restore {
             };
             let mut change = Change::new(Op::Restore, restored.iter().map(edit).collect());
             if self.from.is_some() {
-                change.gate = restore::gate(&restored, standing.as_ref())?;
+                change.approval_reason = restore::approval_reason(&restored, standing.as_ref())?;
             }
-            outcome = writer.submit_as_present(&change, self.reason.as_deref())?;
+            outcome = writer.submit_with_implicit_approval(&change, self.reason.as_deref())?;
         }
-        watch.snapshot()?;
+        snapshot_guard.snapshot()?;
         Ok(Restoration {
             outcome,
             from: reference.name,
@@ -136,7 +137,7 @@ impl Operation for Restore {
     }
 
     fn text(&self, output: &Restoration, screen: &mut Screen) {
-        if output.outcome.status == Status::Queued {
+        if output.outcome.status == WriteStatus::Queued {
             return outcome::show(&output.outcome, screen);
         }
         for RestoredFile { path, lines } in &output.restored {

@@ -14,9 +14,9 @@ use crate::hosts::{HOSTS, Host};
 use crate::ops::operation::human_required;
 use crate::ops::{About, Access, Context, Group, Operation};
 use crate::output::text::{Screen, Style};
-use crate::setup::hosts::Part;
+use crate::setup::hosts::Component;
 use crate::setup::hosts::project::Project;
-use crate::setup::{State, Step, git_hook, merge_driver};
+use crate::setup::{Step, StepState, git_hook, merge_driver};
 use crate::vault::{Disk, Vault, locate};
 
 /// Install memvet into git or an agent's host, or take it out
@@ -83,7 +83,7 @@ impl Operation for Setup {
         }
         if steps.is_empty() {
             let detail = "memvet has nothing to take out here";
-            steps.push(Step::new("hooks", State::Already, detail));
+            steps.push(Step::new("hooks", StepState::Already, detail));
         }
         Ok(SetUp { steps })
     }
@@ -133,11 +133,11 @@ impl Setup {
         Ok(HOSTS.iter().filter(is_meant).collect())
     }
 
-    fn parts(&self) -> impl Iterator<Item = Part> {
+    fn parts(&self) -> impl Iterator<Item = Component> {
         let only_server = self.mcp && self.host.is_empty();
-        Part::ALL.into_iter().filter(move |part| match part {
-            Part::Server => self.mcp || self.remove,
-            Part::Hooks | Part::Skill => !only_server,
+        Component::ALL.into_iter().filter(move |part| match part {
+            Component::Server => self.mcp || self.remove,
+            Component::Hooks | Component::Skill => !only_server,
         })
     }
 
@@ -187,7 +187,7 @@ pub fn project(named: Option<&Path>, context: &Context) -> Result<Project> {
 }
 
 pub fn exit_of(steps: &[Step]) -> Exit {
-    match steps.iter().any(|step| step.state == State::Failed) {
+    match steps.iter().any(|step| step.state == StepState::Failed) {
         true => Exit::Refused,
         false => Exit::Done,
     }
@@ -196,9 +196,9 @@ pub fn exit_of(steps: &[Step]) -> Exit {
 pub fn show_steps(steps: &[Step], screen: &mut Screen) {
     for Step { state, detail, .. } in steps {
         let style = match state {
-            State::Failed => Style::Bad,
-            State::Planned => Style::Note,
-            State::Skipped => Style::Warning,
+            StepState::Failed => Style::Bad,
+            StepState::Planned => Style::Note,
+            StepState::Skipped => Style::Warning,
             _ => Style::Good,
         };
         let word = format!("{state:?}").to_lowercase();

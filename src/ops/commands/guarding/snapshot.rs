@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::ledger::snapshots::{Watch, store};
+use crate::ledger::snapshots::{SnapshotGuard, store};
 use crate::markdown::text::counted;
 use crate::ops::input::Paging;
 use crate::ops::{About, Access, Context, Group, Operation};
@@ -16,7 +16,7 @@ const USUAL_LIMIT: usize = 50;
 /// Copy the memory files to a private place outside the vault
 #[derive(Args, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Snapshot {
+pub struct TakeSnapshot {
     /// List the snapshots, newest first, and take none
     #[arg(long)]
     list: bool,
@@ -34,17 +34,17 @@ pub enum Snapshotted {
         /// How many memory files there are.
         files: usize,
         #[serde(flatten)]
-        snapshot: Option<Listed>,
+        snapshot: Option<ListedSnapshot>,
     },
     Listed {
         /// Newest first.
-        snapshots: Vec<Listed>,
+        snapshots: Vec<ListedSnapshot>,
         omitted: usize,
     },
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Listed {
+pub struct ListedSnapshot {
     /// What `restore --from` takes.
     id: String,
     time: String,
@@ -52,9 +52,9 @@ pub struct Listed {
     passed: bool,
 }
 
-impl From<&store::Snapshot> for Listed {
-    fn from(snapshot: &store::Snapshot) -> Listed {
-        Listed {
+impl From<&store::Snapshot> for ListedSnapshot {
+    fn from(snapshot: &store::Snapshot) -> ListedSnapshot {
+        ListedSnapshot {
             id: snapshot.commit.oid.short().to_owned(),
             time: snapshot.commit.time.to_string(),
             passed: snapshot.label.passed,
@@ -62,7 +62,7 @@ impl From<&store::Snapshot> for Listed {
     }
 }
 
-impl Operation for Snapshot {
+impl Operation for TakeSnapshot {
     const ABOUT: About = About {
         name: "snapshot",
         group: Group::Guard,
@@ -77,20 +77,20 @@ impl Operation for Snapshot {
         } else {
             context.root(None)?
         };
-        let watch = Watch::new(&root, &context.clock)?;
+        let snapshot_guard = SnapshotGuard::new(&root, &context.clock)?;
         if !self.list {
-            let taken = watch.snapshot()?;
+            let taken = snapshot_guard.snapshot()?;
             return Ok(Snapshotted::Taken {
                 status: if taken.is_new { "applied" } else { "unchanged" },
                 files: taken.files,
-                snapshot: taken.snapshot.as_ref().map(Listed::from),
+                snapshot: taken.snapshot.as_ref().map(ListedSnapshot::from),
             });
         }
         let mut snapshots = Vec::new();
-        let mut next = watch.snapshots.latest()?;
+        let mut next = snapshot_guard.snapshots.latest()?;
         while let Some(snapshot) = next {
-            snapshots.push(Listed::from(&snapshot));
-            next = watch.snapshots.before(&snapshot)?;
+            snapshots.push(ListedSnapshot::from(&snapshot));
+            next = snapshot_guard.snapshots.before(&snapshot)?;
         }
         let (snapshots, omitted) = self.paging.cut(snapshots, USUAL_LIMIT);
         Ok(Snapshotted::Listed { snapshots, omitted })
@@ -104,7 +104,7 @@ impl Operation for Snapshot {
             Snapshotted::Taken {
                 status,
                 files,
-                snapshot: Some(Listed { id, passed, .. }),
+                snapshot: Some(ListedSnapshot { id, passed, .. }),
             } => {
                 let did = if *status == "applied" {
                     "took"
@@ -135,7 +135,7 @@ impl Operation for Snapshot {
                 screen.lines("there are no snapshots of this vault");
             }
             Snapshotted::Listed { snapshots, omitted } => {
-                for Listed { id, time, passed } in snapshots {
+                for ListedSnapshot { id, time, passed } in snapshots {
                     screen.put(Style::Strong, id).plain(format!("  {time}"));
                     screen
                         .put(Style::Warning, if *passed { "" } else { "  after a loss" })

@@ -8,7 +8,7 @@ use super::{conflicts, recall};
 use crate::error::Result;
 use crate::markdown::text::counted;
 use crate::memory::query::brief::{self, Briefing, Health};
-use crate::ops::budget::{self, Part};
+use crate::ops::budget::{self, AnswerPart};
 use crate::ops::{About, Access, Context, Group, Operation};
 use crate::output::text::{Screen, Style};
 
@@ -34,7 +34,7 @@ impl Operation for Brief {
 
     fn run(&self, context: &Context) -> Result<Briefing> {
         let whole = brief::of(&context.vault()?, &context.clock)?;
-        let answer = |part: Part| Briefing {
+        let answer = |part: AnswerPart| Briefing {
             estimated_tokens: part.estimate,
             ..whole.first(part.items).within(part.longest)
         };

@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::ledger::Outcome;
-use crate::memory::write::disputes::{self, Listed};
+use crate::memory::write::disputes::{self, ListedConflict};
 use crate::ops::input::{Paging, Text};
 use crate::ops::{About, Access, Context, Group, Operation};
 use crate::output::outcome;
 use crate::output::text::{Screen, Style};
-use crate::vault::records::decisions::State;
+use crate::vault::records::decisions::ConflictState;
 
 const USUAL_LIMIT: usize = 100;
 
@@ -26,7 +26,7 @@ pub struct Conflicts {
 /// Record that two facts disagree, where memvet cannot see it
 #[derive(Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Log {
+pub struct LogConflict {
     /// A memory's id, or an entry as PATH:LINE
     a: String,
     /// The other one
@@ -60,7 +60,7 @@ pub struct Dismiss {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Open {
-    conflicts: Vec<Listed>,
+    conflicts: Vec<ListedConflict>,
     omitted: usize,
 }
 
@@ -93,7 +93,7 @@ impl Operation for Conflicts {
     }
 }
 
-pub fn show(conflict: &Listed, screen: &mut Screen) {
+pub fn show(conflict: &ListedConflict, screen: &mut Screen) {
     screen.put(Style::Strong, &conflict.id);
     [&conflict.entity, &conflict.reason]
         .into_iter()
@@ -112,7 +112,7 @@ pub fn show(conflict: &Listed, screen: &mut Screen) {
     }
 }
 
-impl Operation for Log {
+impl Operation for LogConflict {
     const ABOUT: About = About {
         name: "conflicts log",
         group: Group::Memories,
@@ -140,7 +140,12 @@ impl Operation for Log {
     }
 }
 
-fn close(context: &Context, id: &str, state: State, reason: Option<&str>) -> Result<Outcome> {
+fn close(
+    context: &Context,
+    id: &str,
+    state: ConflictState,
+    reason: Option<&str>,
+) -> Result<Outcome> {
     let mut writer = context.ledger_writer()?;
     let change = disputes::close(
         &writer.vault,
@@ -151,7 +156,7 @@ fn close(context: &Context, id: &str, state: State, reason: Option<&str>) -> Res
     )?;
     Ok(Outcome {
         id: Some(id.to_owned()),
-        ..writer.submit_as_present(&change, reason)?
+        ..writer.submit_with_implicit_approval(&change, reason)?
     })
 }
 
@@ -165,7 +170,12 @@ impl Operation for Resolve {
     type Output = Outcome;
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        close(context, &self.id, State::Resolved, self.reason.as_deref())
+        close(
+            context,
+            &self.id,
+            ConflictState::Resolved,
+            self.reason.as_deref(),
+        )
     }
 
     fn text(&self, output: &Outcome, screen: &mut Screen) {
@@ -183,7 +193,12 @@ impl Operation for Dismiss {
     type Output = Outcome;
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        close(context, &self.id, State::Dismissed, self.reason.as_deref())
+        close(
+            context,
+            &self.id,
+            ConflictState::Dismissed,
+            self.reason.as_deref(),
+        )
     }
 
     fn text(&self, output: &Outcome, screen: &mut Screen) {

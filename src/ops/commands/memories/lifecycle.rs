@@ -7,13 +7,13 @@ use serde::Deserialize;
 use crate::error::{Code, Error, Result};
 use crate::ledger::Outcome;
 use crate::ledger::change::Change;
-use crate::memory::write::duplicate_check::{self, Reception};
-use crate::memory::write::lifecycle::Target;
+use crate::memory::write::duplicate_check::{self, DuplicateCheck};
+use crate::memory::write::lifecycle::TargetMemory;
 use crate::ops::input::{self, Text};
 use crate::ops::{About, Access, Context, Group, Operation};
 use crate::output::outcome;
 use crate::output::text::Screen;
-use crate::vault::memories::note::Status;
+use crate::vault::memories::note::MemoryStatus;
 
 /// Replace exact text in a memory
 #[derive(Args, Deserialize, JsonSchema)]
@@ -101,10 +101,10 @@ fn step(
     context: &Context,
     id: &str,
     reason: &Option<Text>,
-    build: impl FnOnce(Target) -> Result<Change>,
+    build: impl FnOnce(TargetMemory) -> Result<Change>,
 ) -> Result<Outcome> {
     let mut writer = context.ledger_writer()?;
-    let change = build(Target::named(&writer.vault, id)?)?;
+    let change = build(TargetMemory::named(&writer.vault, id)?)?;
     writer.submit(&change, reason.as_deref())
 }
 
@@ -130,18 +130,18 @@ impl Operation for Revise {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         let mut writer = context.ledger_writer()?;
-        let target = Target::named(&writer.vault, &self.id)?;
+        let target = TargetMemory::named(&writer.vault, &self.id)?;
         let change = match &self.patch {
             Some(diff) => target.patch(diff)?,
             None => target.revise(&input::replacements(&self.old, &self.new, &self.count)?)?,
         };
         match duplicate_check::of(&writer, &change)? {
-            Reception::Known { path, .. } => Err(Error::new(
+            DuplicateCheck::Known { path, .. } => Err(Error::new(
                 Code::Duplicate,
                 format!("{path} says this already"),
                 "forget or retire this memory instead",
             )),
-            Reception::New(conflicts) => Ok(writer
+            DuplicateCheck::New(conflicts) => Ok(writer
                 .submit(&change, self.reason.as_deref())?
                 .warning_of(conflicts)),
         }
@@ -153,8 +153,8 @@ impl Operation for Promote {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         let status = match self.status {
-            Higher::Working => Status::Working,
-            Higher::Canonical => Status::Canonical,
+            Higher::Working => MemoryStatus::Working,
+            Higher::Canonical => MemoryStatus::Canonical,
         };
         step(context, &self.id, &self.reason, |target| {
             target.promote(status)

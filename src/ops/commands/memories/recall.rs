@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use crate::check::rules::memories::lifecycle::Ageing;
 use crate::error::Result;
 use crate::memory::query::hit::{Hit, Standing};
-use crate::memory::query::recall::{self, Filter};
-use crate::ops::budget::{self, Part};
+use crate::memory::query::recall::{self, RecallFilter};
+use crate::ops::budget::{self, AnswerPart};
 use crate::ops::input::{AsOf, Paging, Text, day};
 use crate::ops::{About, Access, Context, Group, Operation};
 use crate::output::text::{Screen, Style};
-use crate::vault::memories::note::Status;
+use crate::vault::memories::note::MemoryStatus;
 
 const USUAL_LIMIT: usize = 20;
 /// In tokens.
@@ -33,7 +33,7 @@ pub struct Recall {
     tag: Vec<String>,
     /// Only memories with this status
     #[arg(long)]
-    status: Option<Status>,
+    status: Option<MemoryStatus>,
     /// Only memories of this type
     #[arg(long = "type", value_name = "TYPE")]
     #[serde(rename = "type")]
@@ -82,7 +82,7 @@ impl Operation for Recall {
     fn run(&self, context: &Context) -> Result<Recollection> {
         let filter = self.filter()?;
         let query = self.query.as_ref().filter(|query| !query.trim().is_empty());
-        let query = query.map(Text::said).transpose()?;
+        let query = query.map(Text::non_empty).transpose()?;
         let (vault, clock) = context.vault_and_clock(&self.when)?;
         let mut ageing = Ageing::of(&vault, &clock)?;
         ageing.day = filter.valid_at.unwrap_or(ageing.day);
@@ -92,7 +92,7 @@ impl Operation for Recall {
             .map_or(USUAL_LIMIT, |tokens| tokens / SHORTEST_HIT);
         let found = recall::recall(&vault, query, &filter, ageing, self.paging.end(usual_limit));
         let hits = found.hits.get(self.paging.offset..).unwrap_or(&[]);
-        let answer = |part: Part| {
+        let answer = |part: AnswerPart| {
             let shown = hits.iter().take(part.items);
             let omitted = found.total.saturating_sub(self.paging.offset) - part.items;
             Recollection {
@@ -120,8 +120,8 @@ impl Operation for Recall {
 }
 
 impl Recall {
-    fn filter(&self) -> Result<Filter<'_>> {
-        Ok(Filter {
+    fn filter(&self) -> Result<RecallFilter<'_>> {
+        Ok(RecallFilter {
             entity: self.entity.as_deref(),
             tags: &self.tag,
             status: self.status,

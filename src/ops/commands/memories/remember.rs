@@ -7,13 +7,13 @@ use serde::Deserialize;
 use crate::check::rules::memories::lifecycle::{self, Ageing};
 use crate::error::{Code, Error, Result};
 use crate::ledger::Outcome;
-use crate::memory::write::duplicate_check::{self, Reception};
-use crate::memory::write::remember::{self, Draft};
+use crate::memory::write::duplicate_check::{self, DuplicateCheck};
+use crate::memory::write::remember::{self, NewMemory};
 use crate::ops::input::{Text, day};
 use crate::ops::{About, Access, Context, Group, Operation};
 use crate::output::outcome;
 use crate::output::text::Screen;
-use crate::vault::memories::note::Status;
+use crate::vault::memories::note::MemoryStatus;
 
 /// Keep a fact as a memory with a lifecycle; it starts as scratch
 #[derive(Args, Deserialize, JsonSchema)]
@@ -103,21 +103,21 @@ impl Confidence {
     }
 }
 
-fn write(context: &Context, draft: &Draft, reason: Option<&str>) -> Result<Outcome> {
+fn write(context: &Context, draft: &NewMemory, reason: Option<&str>) -> Result<Outcome> {
     let mut writer = context.ledger_writer()?;
     let request = writer.request(reason)?;
     let change = remember::build(&writer.vault, draft, &request, &context.clock)?;
     let (id, path) = match duplicate_check::of(&writer, &change)? {
-        Reception::New(conflicts) => {
+        DuplicateCheck::New(conflicts) => {
             return Ok(writer.submit(&change, reason)?.warning_of(conflicts));
         }
-        Reception::Known { id, path } => (id, path),
+        DuplicateCheck::Known { id, path } => (id, path),
     };
     // `unchanged` would pass for a success, while the outdated memory stays current.
     if draft.supersedes.is_some() || draft.merges {
         let old = draft.supersedes.unwrap_or("ID");
         let status = writer.vault.memories().at(old).map(|old| old.status);
-        let hint = match id.filter(|_| status != Some(Status::Scratch)) {
+        let hint = match id.filter(|_| status != Some(MemoryStatus::Scratch)) {
             Some(id) => {
                 format!("end the old memory with `memvet retire {old} --superseded-by {id}`")
             }
@@ -158,8 +158,8 @@ impl Operation for Remember {
     type Output = Outcome;
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let draft = Draft {
-            text: self.text.said()?,
+        let draft = NewMemory {
+            text: self.text.non_empty()?,
             entity: self.entity.as_deref(),
             tags: &self.tag,
             kind: self.kind.as_deref(),
@@ -169,7 +169,7 @@ impl Operation for Remember {
             ttl_days: self.ttl_days,
             valid_from: day("--valid-from", &self.valid_from)?.map(|moment| moment.date()),
             valid_until: day("--valid-until", &self.valid_until)?.map(|moment| moment.date()),
-            ..Draft::default()
+            ..NewMemory::default()
         };
         write(context, &draft, self.reason.as_deref())
     }
@@ -189,15 +189,15 @@ impl Operation for Distill {
     type Output = Outcome;
 
     fn run(&self, context: &Context) -> Result<Outcome> {
-        let draft = Draft {
-            text: self.text.said()?,
+        let draft = NewMemory {
+            text: self.text.non_empty()?,
             entity: self.entity.as_deref(),
             tags: &self.tag,
             confidence: self.confidence.map(Confidence::name),
             sources: &self.from,
             merges: self.retire,
             score: self.score.filter(|score| score.is_finite()),
-            ..Draft::default()
+            ..NewMemory::default()
         };
         write(context, &draft, self.reason.as_deref())
     }

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::rules::memories::lifecycle::Ageing;
 use crate::error::{Exit, Result};
-use crate::ledger::{Outcome, Status, Writer};
+use crate::ledger::{Outcome, WriteStatus, Writer};
 use crate::memory::write::expiry::{self, Doubt};
-use crate::memory::write::lifecycle::Target;
+use crate::memory::write::lifecycle::TargetMemory;
 use crate::ops::commands::reviewing::decide::Batch;
 use crate::ops::{About, Access, Context, Group, Operation};
 use crate::output::outcome;
@@ -48,11 +48,11 @@ impl Operation for Sweep {
         let mut forgotten = Vec::new();
         for id in expiry::expired(vault.memories(), ageing) {
             let outcome =
-                Target::named(&vault, &id).and_then(|target| forget(&mut writer, &target));
+                TargetMemory::named(&vault, &id).and_then(|target| forget(&mut writer, &target));
             forgotten.extend(
                 outcome
                     .as_ref()
-                    .is_ok_and(|outcome| outcome.status == Status::Applied)
+                    .is_ok_and(|outcome| outcome.status == WriteStatus::Applied)
                     .then(|| id.clone()),
             );
             writes.push((id, outcome));
@@ -88,7 +88,7 @@ impl Operation for Sweep {
     }
 }
 
-fn forget(writer: &mut Writer, target: &Target) -> Result<Outcome> {
+fn forget(writer: &mut Writer, target: &TargetMemory) -> Result<Outcome> {
     let outcome = writer.submit(&target.forget()?, Some("ttl-expired"))?;
     writer.refresh().map(|()| outcome)
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::check::secret;
 use crate::error::Result;
 use crate::markdown::text::counted;
-use crate::memory::query::browse::{self, Inbound, Outbound, Reach};
+use crate::memory::query::browse::{self, Inbound, LinkStatus, Outbound};
 use crate::ops::input::Paging;
 use crate::ops::{About, Access, Context, Group, Operation};
 use crate::output::text::{Screen, Style};
@@ -71,11 +71,11 @@ impl Operation for Links {
                 screen.put(Style::Faint, " -> ").plain(path);
             }
             match link.resolution {
-                Reach::Found => screen.end(),
-                Reach::NoAnchor => screen
+                LinkStatus::Found => screen.end(),
+                LinkStatus::NoAnchor => screen
                     .put(Style::Warning, "  no such heading or block")
                     .end(),
-                Reach::Unresolved => screen.put(Style::Warning, "  unresolved").end(),
+                LinkStatus::Unresolved => screen.put(Style::Warning, "  unresolved").end(),
             };
         }
         screen

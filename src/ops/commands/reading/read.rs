@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::memory::query::browse::{self, Item, ItemKind};
-use crate::memory::query::read::{self, Content, Lines};
+use crate::memory::query::read::{self, FileText, Lines};
 use crate::ops::input::{AsOf, Paging};
 use crate::ops::{About, Access, Context, Group, Operation};
 use crate::output::text::{Screen, Style};
@@ -35,14 +35,14 @@ impl Operation for Read {
         access: Access::Read,
         example: "Projects/Garden.md --lines 1:40",
     };
-    type Output = Content;
+    type Output = FileText;
 
-    fn run(&self, context: &Context) -> Result<Content> {
+    fn run(&self, context: &Context) -> Result<FileText> {
         let vault = context.vault_as_of(None, None, &self.as_of)?;
         read::read(&vault, &self.path, self.lines)
     }
 
-    fn text(&self, output: &Content, screen: &mut Screen) {
+    fn text(&self, output: &FileText, screen: &mut Screen) {
         screen.lines(&output.content);
         if output.masked {
             screen.end().put(Style::Note, "note: ");

@@ -16,9 +16,9 @@ const PROPOSALS_SHOWN: usize = 10;
 /// Show the vault's set-up, what waits for review, and the last transactions
 #[derive(Args, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Status {}
+pub struct ShowStatus {}
 
-impl Operation for Status {
+impl Operation for ShowStatus {
     const ABOUT: About = About {
         name: "status",
         group: Group::Read,

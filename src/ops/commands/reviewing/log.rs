@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::ledger::history::log::{self, Filter, Record, Standing};
+use crate::ledger::history::log::{self, LogFilter, LogRecord, TransactionStatus};
 use crate::ledger::history::store::Store;
 use crate::markdown::text::excerpt;
 use crate::ops::input::Paging;
@@ -38,7 +38,7 @@ pub struct Log {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Logged {
-    transactions: Vec<Record>,
+    transactions: Vec<LogRecord>,
     omitted: usize,
     /// Whether there are even more than `omitted` says.
     omitted_is_lower_bound: bool,
@@ -55,7 +55,7 @@ impl Operation for Log {
 
     fn run(&self, context: &Context) -> Result<Logged> {
         let vault = Vault::settings_only(&context.root(None)?)?;
-        let filter = Filter {
+        let filter = LogFilter {
             path: self.path.as_deref(),
             session: self.session.as_deref(),
             entity: self.entity.as_deref(),
@@ -88,7 +88,7 @@ pub fn minute(iso: &str) -> String {
     cut.map_or(iso.to_owned(), |time| time.replace('T', " ") + " UTC")
 }
 
-pub fn headline(record: &Record, screen: &mut Screen) {
+pub fn headline(record: &LogRecord, screen: &mut Screen) {
     let mut subject = match record.paths.split_at_checked(PATHS_SHOWN) {
         Some((first, rest @ [_, ..])) => format!("{} and {} more", first.join(", "), rest.len()),
         _ => record.paths.join(", "),
@@ -98,13 +98,13 @@ pub fn headline(record: &Record, screen: &mut Screen) {
     }
     screen.put(Style::Warning, &record.id);
     screen.put(Style::Strong, format!("  {} {subject}", record.op));
-    if record.status == Standing::Reverted {
+    if record.status == TransactionStatus::Reverted {
         screen.put(Style::Note, "  reverted");
     }
     screen.end();
 }
 
-pub fn show(record: &Record, screen: &mut Screen) {
+pub fn show(record: &LogRecord, screen: &mut Screen) {
     headline(record, screen);
     let approver = record.approved_by.as_ref();
     let approved = approver.map_or(String::new(), |name| format!(", approved by {name}"));

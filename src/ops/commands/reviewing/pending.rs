@@ -9,7 +9,7 @@ use crate::check::secret;
 use crate::error::Result;
 use crate::ledger::history::store::Store;
 use crate::ledger::proposals;
-use crate::ledger::proposals::list::{State, Summary, Waiting};
+use crate::ledger::proposals::list::{ProposalState, Summary, Waiting};
 use crate::markdown::text::excerpt;
 use crate::ops::input::Paging;
 use crate::ops::{About, Access, Context, Group, Operation};
@@ -90,7 +90,7 @@ impl Operation for Pending {
     }
 }
 
-pub fn headline(summary: &Summary, state: Option<State>, screen: &mut Screen) {
+pub fn headline(summary: &Summary, state: Option<ProposalState>, screen: &mut Screen) {
     screen.put(Style::Warning, &summary.id);
     if let Some(op) = summary.op {
         let subject = match summary.undoes.as_slice() {
@@ -102,7 +102,7 @@ pub fn headline(summary: &Summary, state: Option<State>, screen: &mut Screen) {
     if summary.held {
         screen.put(Style::Note, "  held");
     }
-    if state == Some(State::Stale) {
+    if state == Some(ProposalState::Stale) {
         screen.put(Style::Bad, "  stale");
     }
     screen.end();
@@ -139,7 +139,7 @@ pub fn show(waiting: &Waiting, screen: &mut Screen) {
     screen.field("stale as", waiting.stale_reason.as_deref().unwrap_or(""));
     screen.end();
     match waiting.diff.as_deref() {
-        Some("") if waiting.state == State::Pending => {
+        Some("") if waiting.state == ProposalState::Pending => {
             screen.lines("it would change nothing now").end();
         }
         Some("") | None => {}
@@ -154,12 +154,14 @@ pub fn show(waiting: &Waiting, screen: &mut Screen) {
 pub fn next_step(waiting: &Waiting) -> String {
     let id = &waiting.summary.id;
     let apply = match waiting.state {
-        State::Stale if waiting.can_rebase => format!("`memvet approve --rebase {id}` applies it"),
-        State::Stale => "it cannot be applied as it is".to_owned(),
-        State::Pending if waiting.summary.held => {
+        ProposalState::Stale if waiting.can_rebase => {
+            format!("`memvet approve --rebase {id}` applies it")
+        }
+        ProposalState::Stale => "it cannot be applied as it is".to_owned(),
+        ProposalState::Pending if waiting.summary.held => {
             "`memvet sweep` applies it once git is free".to_owned()
         }
-        State::Pending => format!("`memvet approve {id}` applies it"),
+        ProposalState::Pending => format!("`memvet approve {id}` applies it"),
     };
     format!("{apply}\n`memvet reject {id}` closes it")
 }

@@ -40,7 +40,7 @@ impl Operation for Undo {
             &request.actor,
             &request.session,
         );
-        writer.submit_as_present(&change, self.reason.as_deref())
+        writer.submit_with_implicit_approval(&change, self.reason.as_deref())
     }
 
     fn text(&self, output: &Outcome, screen: &mut Screen) {

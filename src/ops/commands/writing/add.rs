@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::error::Result;
-use crate::ledger::{Outcome, Status};
+use crate::ledger::{Outcome, WriteStatus};
 use crate::memory::write::add::{self, Addition, Built};
 use crate::ops::input::Text;
 use crate::ops::{About, Access, Context, Group, Operation};
@@ -41,9 +41,9 @@ impl Operation for Add {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         let addition = Addition {
-            text: self.text.said()?,
+            text: self.text.non_empty()?,
             section: self.section.as_deref(),
-            supersedes: self.supersedes.as_ref().map(Text::said).transpose()?,
+            supersedes: self.supersedes.as_ref().map(Text::non_empty).transpose()?,
         };
         let mut writer = context.writer()?;
         let today = context.clock.today();
@@ -62,7 +62,7 @@ impl Operation for Add {
 
     fn text(&self, output: &Outcome, screen: &mut Screen) {
         match (output.status, &output.path) {
-            (Status::Unchanged, Some(path)) => {
+            (WriteStatus::Unchanged, Some(path)) => {
                 let said = format!(": {path} says this already");
                 screen.put(Style::Good, "unchanged").plain(said).end();
                 outcome::show_warnings(output, screen);

@@ -38,19 +38,19 @@ pub struct Append {
     reason: Option<Text>,
 }
 
-enum Target<'a> {
+enum AppendTarget<'a> {
     Note(&'a str),
     Daily,
     Inbox,
 }
 
 impl Append {
-    fn arguments(&self) -> Result<(Target<'_>, &Text)> {
+    fn arguments(&self) -> Result<(AppendTarget<'_>, &Text)> {
         let given: Vec<&Text> = self.path.iter().chain(&self.text).collect();
         match (&given[..], self.daily, self.inbox) {
-            ([path, text], false, false) => Ok((Target::Note(path.said()?), text)),
-            ([text], true, false) => Ok((Target::Daily, text)),
-            ([text], false, true) => Ok((Target::Inbox, text)),
+            ([path, text], false, false) => Ok((AppendTarget::Note(path.non_empty()?), text)),
+            ([text], true, false) => Ok((AppendTarget::Daily, text)),
+            ([text], false, true) => Ok((AppendTarget::Inbox, text)),
             _ => Err(Error::new(
                 Code::InvalidArgs,
                 "`append` takes one note and one text",
@@ -71,12 +71,12 @@ impl Operation for Append {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         let (target, text) = self.arguments()?;
-        let text = text.said()?;
+        let text = text.non_empty()?;
         let mut writer = context.writer()?;
         let change = match target {
-            Target::Note(path) => append::to_note(&writer.vault, path, text)?,
-            Target::Daily => append::to_daily(&writer.vault, text, &context.clock)?,
-            Target::Inbox => append::to_inbox(text, &context.clock),
+            AppendTarget::Note(path) => append::to_note(&writer.vault, path, text)?,
+            AppendTarget::Daily => append::to_daily(&writer.vault, text, &context.clock)?,
+            AppendTarget::Inbox => append::to_inbox(text, &context.clock),
         };
         writer.submit(&change, self.reason.as_deref())
     }

@@ -10,8 +10,8 @@ use crate::error::{Exit, Result};
 use crate::ops::commands::guarding::setup;
 use crate::ops::{About, Access, Context, Group, Operation, terminal};
 use crate::output::text::{Screen, Style};
-use crate::setup::init::Plan;
-use crate::setup::{State, Step};
+use crate::setup::init::InitPlan;
+use crate::setup::{Step, StepState};
 use crate::vault::locate;
 use crate::vault::profile::ProfileName;
 
@@ -31,7 +31,7 @@ pub struct Init {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Progress {
+enum InitStatus {
     /// It was not confirmed, and nothing changed.
     Planned,
     Applied,
@@ -41,7 +41,7 @@ enum Progress {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Initialised {
-    status: Progress,
+    status: InitStatus,
     #[serde(skip_serializing_if = "Option::is_none")]
     txn_id: Option<String>,
     vault: String,
@@ -68,39 +68,39 @@ impl Operation for Init {
             Some(new) if !new.exists() => locate::place(&new)?,
             _ => context.root(given)?,
         };
-        let plan = Plan::of(&root, self.external_history, !self.no_hook, &context.clock)?;
+        let plan = InitPlan::of(&root, self.external_history, !self.no_hook, &context.clock)?;
         let mut output = Initialised {
-            status: Progress::Planned,
+            status: InitStatus::Planned,
             txn_id: None,
             vault: root.display().to_string(),
             profile: plan.vault.layout.profile.name,
-            steps: plan.steps(State::Planned),
+            steps: plan.steps(StepState::Planned),
             notices: plan.warnings.clone(),
             asked: !context.caller.yes && context.caller.on_terminal,
         };
         if context.caller.yes || (output.asked && confirm(&output)?) {
             (output.steps, output.txn_id) = plan.carry_out(&context.caller, &context.clock)?;
-            let acted = |step: &Step| matches!(step.state, State::Created | State::Updated);
+            let acted = |step: &Step| matches!(step.state, StepState::Created | StepState::Updated);
             output.status = match output.steps.iter().any(acted) {
-                true => Progress::Applied,
-                false => Progress::Unchanged,
+                true => InitStatus::Applied,
+                false => InitStatus::Unchanged,
             };
         }
         Ok(output)
     }
 
     fn text(&self, output: &Initialised, screen: &mut Screen) {
-        if !(output.asked && output.status == Progress::Planned) {
+        if !(output.asked && output.status == InitStatus::Planned) {
             show(output, screen);
         }
         match output.status {
-            Progress::Planned => screen
+            InitStatus::Planned => screen
                 .lines("Nothing was changed.")
                 .help("", "to go ahead, run the same command with `--yes`"),
-            Progress::Unchanged => screen
+            InitStatus::Unchanged => screen
                 .put(Style::Good, "unchanged")
                 .lines(": this vault is set up already"),
-            Progress::Applied => screen
+            InitStatus::Applied => screen
                 .put(Style::Good, "ready")
                 .lines(": agents write with `memvet add` and `memvet propose`, and you decide with `memvet approve`"),
         };

@@ -137,7 +137,7 @@ impl Operation for Create {
 
     fn run(&self, context: &Context) -> Result<Outcome> {
         file(context, &self.reason, |vault| {
-            edit::create(vault, &self.path, self.text.said()?)
+            edit::create(vault, &self.path, self.text.non_empty()?)
         })
     }
 

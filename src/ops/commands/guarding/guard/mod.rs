@@ -16,12 +16,12 @@ use crate::error::{Code, Error, Exit, Result};
 use crate::git::Repo;
 use crate::guard::repository::{self, Committer, Ruling};
 use crate::ledger::history::approvals;
-use crate::ledger::snapshots::Watch;
+use crate::ledger::snapshots::SnapshotGuard;
 use crate::ops::{About, Access, Context, Format, Group, Operation};
 use crate::output::text::Screen;
 use crate::vault::locate;
 use crate::vault::settings::{self, zones};
-use next_steps::{Loss, Scene, Way};
+use next_steps::{Loss, LossLocation, NextStep};
 use range::{Approved, in_range};
 use report::Objection;
 
@@ -66,8 +66,8 @@ pub struct Guarded {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub approved: Vec<Approved>,
     /// The commands that put back or archive what was lost.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub ways: Vec<Way>,
+    #[serde(rename = "ways", skip_serializing_if = "Vec::is_empty")]
+    pub next_steps: Vec<NextStep>,
 }
 
 impl Operation for Guard {
@@ -110,8 +110,8 @@ impl Operation for Guard {
 impl Guard {
     fn on_disk(&self, context: &Context, output: &mut Guarded) -> Result<()> {
         let root = context.root_or_its_place()?;
-        let watch = Watch::new(&root, &context.clock)?;
-        let Some(mut reference) = watch.reference()? else {
+        let snapshot_guard = SnapshotGuard::new(&root, &context.clock)?;
+        let Some(mut reference) = snapshot_guard.reference()? else {
             output.notices.push(
                 "there is no snapshot or commit to compare with; run `memvet snapshot`".into(),
             );
@@ -120,10 +120,10 @@ impl Guard {
         reference.vault = reference
             .vault
             .with_limits(self.max_deletions, self.max_deleted_lines);
-        let mut judgement = watch.judge(&reference)?;
+        let mut judgement = snapshot_guard.judge(&reference)?;
         if context.caller.agent.is_some() {
             // A snapshot holds no other file of `.ledger/`.
-            let forged = watch.forged(&reference, &[settings::FILE, zones::FILE])?;
+            let forged = snapshot_guard.forged(&reference, &[settings::FILE, zones::FILE])?;
             judgement.additions.extend(forged);
         }
         let ruling = Ruling {
@@ -132,12 +132,12 @@ impl Guard {
             archive: reference.vault.archive(),
             warning: None,
         };
-        output.add(ruling, Scene::Disk, &way_to(Some(&root)));
+        output.add(ruling, LossLocation::Disk, &way_to(Some(&root)));
         output.against = Some(reference.name);
         Ok(())
     }
 
-    fn in_repository(&self, context: &Context) -> Result<repository::Guard> {
+    fn in_repository(&self, context: &Context) -> Result<repository::RepoGuard> {
         let named = locate::named(context.named_vault.as_deref())?;
         let root = named.as_deref().map(locate::place).transpose()?;
         // In a hook, git says through the environment which index is being committed.
@@ -167,7 +167,7 @@ impl Guard {
                 hint,
             )
         })?;
-        Ok(repository::Guard {
+        Ok(repository::RepoGuard {
             only: only.filter(|folder| repo.work_tree.is_some() || !folder.is_empty()),
             repo: Arc::new(repo),
             max_deletions: self.max_deletions,
@@ -177,10 +177,10 @@ impl Guard {
     }
 }
 
-fn in_index(guard: &repository::Guard, context: &Context, output: &mut Guarded) -> Result<()> {
-    let scene = match guard.repo.merge_heads().is_empty() {
-        true => Scene::Index,
-        false => Scene::Merge,
+fn in_index(guard: &repository::RepoGuard, context: &Context, output: &mut Guarded) -> Result<()> {
+    let location = match guard.repo.merge_heads().is_empty() {
+        true => LossLocation::Index,
+        false => LossLocation::Merge,
     };
     let top = way_to(guard.repo.work_tree.as_deref());
     let committer = Committer {
@@ -188,22 +188,22 @@ fn in_index(guard: &repository::Guard, context: &Context, output: &mut Guarded) 
         elsewhere: approvals::elsewhere,
     };
     for ruling in guard.staged(committer)? {
-        output.add(ruling, scene, &top);
+        output.add(ruling, location, &top);
     }
     Ok(())
 }
 
 impl Guarded {
     /// `top` leads to the folder that the ruling's vault counts from.
-    pub fn add(&mut self, ruling: Ruling, scene: Scene, top: &str) {
-        self.ways.extend(
-            Loss::of(&ruling, scene, top)
-                .map(|loss| loss.ways())
+    pub fn add(&mut self, ruling: Ruling, location: LossLocation, top: &str) {
+        self.next_steps.extend(
+            Loss::of(&ruling, location, top)
+                .map(|loss| loss.next_steps())
                 .unwrap_or_default(),
         );
         let warning = ruling.warning.filter(|new| !self.notices.contains(new));
         self.notices.extend(warning);
-        let objection = |finding| Objection::new(finding, &ruling.vault, scene.commit());
+        let objection = |finding| Objection::new(finding, &ruling.vault, location.commit());
         let findings = ruling.judgement.into_findings();
         self.findings.extend(findings.into_iter().map(objection));
     }

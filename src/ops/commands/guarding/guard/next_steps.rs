@@ -14,7 +14,7 @@ use crate::vault::path;
 const MOST_NAMED: usize = 8;
 
 #[derive(Serialize, JsonSchema)]
-pub struct Way {
+pub struct NextStep {
     pub purpose: &'static str,
     pub command: String,
     /// The vault's folder in the repository, if it is for one vault.
@@ -27,7 +27,7 @@ pub struct Way {
 
 /// Where a loss was found.
 #[derive(Clone, Copy)]
-pub enum Scene<'a> {
+pub enum LossLocation<'a> {
     Index,
     /// The index, while a merge is being committed.
     Merge,
@@ -35,10 +35,10 @@ pub enum Scene<'a> {
     Disk,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> LossLocation<'a> {
     pub fn commit(self) -> Option<&'a Commit> {
         match self {
-            Scene::Commit(commit) => Some(commit),
+            LossLocation::Commit(commit) => Some(commit),
             _ => None,
         }
     }
@@ -47,14 +47,14 @@ impl<'a> Scene<'a> {
 /// What one change lost in one vault.
 pub struct Loss<'a> {
     ruling: &'a Ruling,
-    scene: Scene<'a>,
+    location: LossLocation<'a>,
     /// ` -C FOLDER`, or nothing where the caller is in the vault.
     at: String,
 }
 
 impl<'a> Loss<'a> {
     /// `top` leads from the caller to the folder that the ruling's vault counts from.
-    pub fn of(ruling: &'a Ruling, scene: Scene<'a>, top: &str) -> Option<Loss<'a>> {
+    pub fn of(ruling: &'a Ruling, location: LossLocation<'a>, top: &str) -> Option<Loss<'a>> {
         let at = match path::join(top, &ruling.vault).trim_end_matches('/') {
             "" => String::new(),
             folder if folder.starts_with('-') || folder == "auto" => {
@@ -62,32 +62,36 @@ impl<'a> Loss<'a> {
             }
             folder => format!(" -C {}", quoted(folder)),
         };
-        (!ruling.judgement.losses.is_empty()).then_some(Loss { ruling, scene, at })
+        (!ruling.judgement.losses.is_empty()).then_some(Loss {
+            ruling,
+            location,
+            at,
+        })
     }
 
-    pub fn ways(&self) -> Vec<Way> {
+    pub fn next_steps(&self) -> Vec<NextStep> {
         let at = &self.at;
         let meant = "If the loss is meant, a person can run";
-        let mut ways = Vec::new();
-        if let Scene::Merge = self.scene {
+        let mut next_steps = Vec::new();
+        if let LossLocation::Merge = self.location {
             let diff = format!(
                 "git{at} diff HEAD MERGE_HEAD -- {}",
                 pathspecs(self.files())
             );
-            ways.push(("To see what each side of the merge has", diff));
-            ways.push((meant, "git commit --no-verify".to_owned()));
+            next_steps.push(("To see what each side of the merge has", diff));
+            next_steps.push((meant, "git commit --no-verify".to_owned()));
         } else {
-            ways.extend(self.mends());
+            next_steps.extend(self.mends());
             let accept = (meant, format!("memvet{at} accept --reason WHY"));
-            ways.extend(self.scene.commit().is_none().then_some(accept));
+            next_steps.extend(self.location.commit().is_none().then_some(accept));
         }
-        let way = |(purpose, command)| Way {
+        let way = |(purpose, command)| NextStep {
             purpose,
             command,
             vault: Some(self.ruling.vault.clone()),
-            commit: self.scene.commit().map(|commit| commit.oid.to_string()),
+            commit: self.location.commit().map(|commit| commit.oid.to_string()),
         };
-        ways.into_iter().map(way).collect()
+        next_steps.into_iter().map(way).collect()
     }
 
     /// The best way comes first.
@@ -125,10 +129,10 @@ impl<'a> Loss<'a> {
     /// Runs `restore` with `flag`, and stages the `files` that it writes.
     fn restore(&self, flag: &str, files: BTreeSet<&str>) -> String {
         let at = &self.at;
-        let sources = match self.scene {
-            Scene::Disk => return format!("memvet{at} restore{flag}"),
-            Scene::Index | Scene::Merge => vec!["HEAD"],
-            Scene::Commit(commit) => commit.parents.iter().map(|oid| oid.short()).collect(),
+        let sources = match self.location {
+            LossLocation::Disk => return format!("memvet{at} restore{flag}"),
+            LossLocation::Index | LossLocation::Merge => vec!["HEAD"],
+            LossLocation::Commit(commit) => commit.parents.iter().map(|oid| oid.short()).collect(),
         };
         let restore = |from| format!("memvet{at} restore --from {from}{flag} && ");
         let restores: String = sources.into_iter().map(restore).collect();
@@ -152,11 +156,11 @@ impl<'a> Loss<'a> {
 }
 
 /// A range is judged commit by commit, so a mend in a later commit is not enough.
-pub fn squash(first_refused: &Commit) -> Option<Way> {
+pub fn squash(first_refused: &Commit) -> Option<NextStep> {
     let ([parent], commit) = (&first_refused.parents[..], &first_refused.oid) else {
         return None;
     };
-    Some(Way {
+    Some(NextStep {
         purpose: "A later commit does not clear a refused one. If these are not shared yet, \
                   stage the mend and make them one commit",
         command: format!(

@@ -6,7 +6,7 @@ use std::env;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::next_steps::{self, Scene};
+use super::next_steps::{self, LossLocation};
 use super::{Guarded, way_to};
 use crate::error::{Code, Error, Result};
 use crate::git::{Commit, Repo};
@@ -25,7 +25,7 @@ pub struct Approved {
 }
 
 pub fn in_range(
-    guard: &repository::Guard,
+    guard: &repository::RepoGuard,
     range: &str,
     trusts: bool,
     output: &mut Guarded,
@@ -67,12 +67,12 @@ pub fn in_range(
         let mut rulings = guard.commit(commit, trusted.as_ref())?;
         output.excuse(&guard.repo, commit, &mut rulings, trusts)?;
         for ruling in rulings {
-            output.add(ruling, Scene::Commit(commit), &top);
+            output.add(ruling, LossLocation::Commit(commit), &top);
         }
         first_refused = first_refused.or((!output.findings.is_empty()).then_some(commit));
     }
     output
-        .ways
+        .next_steps
         .extend(first_refused.and_then(next_steps::squash));
     Ok(())
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::next_steps::Way;
+use super::next_steps::NextStep;
 use super::{Guard, Guarded};
 use crate::check::Finding;
 use crate::git::Commit;
@@ -66,7 +66,7 @@ pub fn show(input: &Guard, output: &Guarded, screen: &mut Screen) {
     }
     let most = if input.all { usize::MAX } else { MOST_SHOWN };
     let same_place = |a: &Objection, b: &Objection| (&a.commit, &a.vault) == (&b.commit, &b.vault);
-    let mut ways = output.ways.iter().peekable();
+    let mut next_steps = output.next_steps.iter().peekable();
     for group in output.findings.chunk_by(same_place) {
         let first = &group[0];
         if first.commit.is_some() {
@@ -80,11 +80,12 @@ pub fn show(input: &Guard, output: &Guarded, screen: &mut Screen) {
                 show_rule(same_rule, most, " (`--all` shows them)", screen);
             }
         }
-        let is_here =
-            |way: &&Way| way.commit == first.commit && way.vault.as_ref() == Some(&first.vault);
-        show_ways(std::iter::from_fn(|| ways.next_if(is_here)), screen);
+        let is_here = |way: &&NextStep| {
+            way.commit == first.commit && way.vault.as_ref() == Some(&first.vault)
+        };
+        show_ways(std::iter::from_fn(|| next_steps.next_if(is_here)), screen);
     }
-    show_ways(ways, screen);
+    show_ways(next_steps, screen);
     show_verdict(input, output, screen);
 }
 
@@ -162,13 +163,13 @@ fn lines(finding: &Finding) -> impl Iterator<Item = (&String, usize, &String)> {
     )
 }
 
-pub fn show_ways<'a>(ways: impl Iterator<Item = &'a Way>, screen: &mut Screen) {
-    let ways: Vec<&Way> = ways.collect();
-    for way in &ways {
+pub fn show_ways<'a>(next_steps: impl Iterator<Item = &'a NextStep>, screen: &mut Screen) {
+    let next_steps: Vec<&NextStep> = next_steps.collect();
+    for way in &next_steps {
         screen.put(Style::Note, way.purpose).plain(":").end();
         screen.plain("  ").plain(&way.command).end();
     }
-    if !ways.is_empty() {
+    if !next_steps.is_empty() {
         screen.end();
     }
 }

@@ -46,11 +46,12 @@ impl Clock {
 
     /// A time to come leaves it as it is.
     pub fn turned_back_to(&self, time: Timestamp) -> Clock {
-        match time < self.now() {
-            true => Clock {
+        if time < self.now() {
+            Clock {
                 now: time.to_zoned_datetime(TimeZone::UTC),
-            },
-            false => self.clone(),
+            }
+        } else {
+            self.clone()
         }
     }
 

@@ -40,9 +40,10 @@ fn loose(name: &str) -> Vec<char> {
         .chars()
         .map(|c| if matches!(c, '-' | '_') { ' ' } else { c });
     let mut loose = Vec::with_capacity(name.len().min(LONGEST));
-    match name.is_ascii() {
-        true => loose.extend(spaced.take(LONGEST).map(|c| c.to_ascii_lowercase())),
-        false => loose.extend(spaced.flat_map(char::to_lowercase).take(LONGEST)),
+    if name.is_ascii() {
+        loose.extend(spaced.take(LONGEST).map(|c| c.to_ascii_lowercase()))
+    } else {
+        loose.extend(spaced.flat_map(char::to_lowercase).take(LONGEST))
     }
     loose
 }

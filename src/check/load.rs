@@ -60,9 +60,10 @@ fn counted_lines<'a>(note: &'a Note, load: &Load) -> Vec<(usize, &'a str)> {
     let lines = note.lines().take_while(|(offset, _)| *offset < end);
     let lines = lines.filter(|(offset, line)| !(load.skips_comments && skipped(*offset, line)));
     let lines: Vec<_> = lines.collect();
-    match load.trims_blocks {
-        true => trimmed_blocks(&lines),
-        false => lines,
+    if load.trims_blocks {
+        trimmed_blocks(&lines)
+    } else {
+        lines
     }
 }
 

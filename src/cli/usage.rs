@@ -39,9 +39,10 @@ pub fn report(error: &clap::Error, words: &[&str]) -> Exit {
     );
     if asked_for || (!json && error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand) {
         // A closed pipe is the reader's choice.
-        let _ = match asked_for {
-            true => print_help(error, io::stdout()),
-            false => print_help(error, io::stderr()),
+        let _ = if asked_for {
+            print_help(error, io::stdout())
+        } else {
+            print_help(error, io::stderr())
         };
         return if asked_for { Exit::Done } else { Exit::Failed };
     }
@@ -93,9 +94,10 @@ fn mistyped_flag(name: &str, words: &[&str], error: &clap::Error) -> Option<Erro
 }
 
 fn print_help(help: &clap::Error, mut stream: impl IsTerminal + Write) -> io::Result<()> {
-    let help = match text::wants_colour(&stream) {
-        true => help.render().ansi().to_string(),
-        false => help.render().to_string(),
+    let help = if text::wants_colour(&stream) {
+        help.render().ansi().to_string()
+    } else {
+        help.render().to_string()
     };
     stream.write_all(help::folded(&help).as_bytes())
 }
@@ -114,13 +116,14 @@ fn cause(error: &clap::Error) -> String {
         .trim_start_matches("error: ")
         .trim()
         .replace("\n\n", "\n");
-    match cause.len() > 2 * MOST {
-        true => format!(
+    if cause.len() > 2 * MOST {
+        format!(
             "{}…{}",
             &cause[..cause.floor_char_boundary(30)],
             &cause[cause.rfind('\'').map_or(0, |quote| quote
                 .max(cause.ceil_char_boundary(cause.len() - MOST)))..]
-        ),
-        false => cause,
+        )
+    } else {
+        cause
     }
 }

@@ -86,9 +86,10 @@ fn frontmatter_lines(document: &Document) -> usize {
 /// One frontmatter from two. A key may stand only once, so its lost value becomes a comment.
 fn properties(old: &[Old], now: &[Line]) -> Vec<Line> {
     let (Some((close, kept)), [_, inner @ .., old_close]) = (now.split_last(), old) else {
-        return match old.iter().any(is_lost) {
-            true => returning(old),
-            false => now.to_vec(),
+        return if old.iter().any(is_lost) {
+            returning(old)
+        } else {
+            now.to_vec()
         };
     };
     let starts_key = |line: &Line| !line.is_blank() && !line.text.starts_with([' ', '\t', '-']);

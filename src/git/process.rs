@@ -107,9 +107,10 @@ impl Git {
         // If git stops reading, its exit code says why.
         let feed = move || drop(stdin.map(|mut stdin| stdin.write_all(input)));
         let output = thread::scope(|scope| {
-            match input.len() <= FITS_IN_PIPE {
-                true => feed(),
-                false => drop(scope.spawn(feed)),
+            if input.len() <= FITS_IN_PIPE {
+                feed()
+            } else {
+                drop(scope.spawn(feed))
             }
             child.wait_with_output()
         });
@@ -119,9 +120,10 @@ impl Git {
     /// Its output, if it succeeds.
     pub fn run_with(mut self, input: &[u8]) -> Result<Vec<u8>> {
         let output = self.attempt(input)?;
-        match output.status.success() {
-            true => Ok(output.stdout),
-            false => Err(failure(self.verb, &String::from_utf8_lossy(&output.stderr))),
+        if output.status.success() {
+            Ok(output.stdout)
+        } else {
+            Err(failure(self.verb, &String::from_utf8_lossy(&output.stderr)))
         }
     }
 

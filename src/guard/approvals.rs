@@ -36,9 +36,10 @@ impl Approvals {
                 settled.push((file.clone(), decided.settle(old, new)));
             }
         }
-        Ok(match settled.is_empty() {
-            true => before.clone(),
-            false => before.with_source(Overlay::shared(&before.source, settled)),
+        Ok(if settled.is_empty() {
+            before.clone()
+        } else {
+            before.with_source(Overlay::shared(&before.source, settled))
         })
     }
 }

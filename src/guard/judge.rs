@@ -198,9 +198,10 @@ fn cleared(before: &Vault, pairs: &[Pair], conflicts: &[Vec<Range<usize>>]) -> V
     let blanked: Vec<_> = blanked
         .map(|(p, _)| (p.path.clone(), Content::Bytes(p.before.text.clone().into())))
         .collect();
-    match blanked.is_empty() {
-        true => before.clone(),
-        false => before.with_source(Overlay::shared(&before.source, blanked)),
+    if blanked.is_empty() {
+        before.clone()
+    } else {
+        before.with_source(Overlay::shared(&before.source, blanked))
     }
 }
 

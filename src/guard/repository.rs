@@ -141,9 +141,10 @@ impl RepoGuard {
             let mut merged = BTreeMap::new();
             for difference in self.repo.differences(base.as_ref(), Some(&other.tree))? {
                 let is_shared = !brought.insert(difference.path.clone());
-                let content = match is_shared {
-                    true => self.union(&difference, &*step.before)?,
-                    false => self.merged(&difference, first, &*step.before)?,
+                let content = if is_shared {
+                    self.union(&difference, &*step.before)?
+                } else {
+                    self.merged(&difference, first, &*step.before)?
                 };
                 merged.extend(content.map(|content| (difference.path, content)));
             }
@@ -167,9 +168,10 @@ impl RepoGuard {
         if ours == theirs.before || ours.is_none() {
             return Ok(Some(Content::of_blob(&self.repo, theirs.after.clone())));
         }
-        match ours == theirs.after {
-            true => Ok(None),
-            false => self.union(theirs, so_far),
+        if ours == theirs.after {
+            Ok(None)
+        } else {
+            self.union(theirs, so_far)
         }
     }
 

@@ -160,9 +160,10 @@ fn entry(
 
 /// The stamp and the text of an entry with this source.
 pub fn read(source: &str, bulleted: bool) -> (Option<Stamp>, String) {
-    let source: Cow<str> = match source.is_ascii() {
-        true => source.into(),
-        false => source.replace(FIXED_SPACES, " ").into(),
+    let source: Cow<str> = if source.is_ascii() {
+        source.into()
+    } else {
+        source.replace(FIXED_SPACES, " ").into()
     };
     let mut lines = source
         .lines()

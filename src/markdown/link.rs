@@ -154,9 +154,10 @@ pub fn percent_decoded<'a>(text: &'a str, kept: &str) -> Option<Cow<'a, str>> {
         let byte = u8::from_str_radix(digits, 16)
             .ok()
             .filter(|_| !digits.starts_with('+'))?;
-        match kept.as_bytes().contains(&byte) {
-            true => bytes.extend([b'%'].iter().chain(digits.as_bytes())),
-            false => bytes.push(byte),
+        if kept.as_bytes().contains(&byte) {
+            bytes.extend([b'%'].iter().chain(digits.as_bytes()))
+        } else {
+            bytes.push(byte)
         }
         bytes.extend(tail.as_bytes());
     }

@@ -198,9 +198,10 @@ impl Note {
         };
         let own_line = self.line_span(self.line_at(comment.start));
         let alone = self.text[own_line].trim().len() == comment.len();
-        let anchor = match alone && item_at(comment.start).is_none() {
-            true => next_text,
-            false => comment.start,
+        let anchor = if alone && item_at(comment.start).is_none() {
+            next_text
+        } else {
+            comment.start
         };
         let covered = item_at(anchor).unwrap_or(anchor..anchor + 1);
         Some(Ignore {

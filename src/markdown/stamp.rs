@@ -70,9 +70,10 @@ pub fn trailing(text: &str) -> Option<(Stamp, &str)> {
     let remarks = inner[..inner.len() - rest.len()]
         .trim_end()
         .ends_with([',', '，']);
-    let said = match rest.is_empty() && untagged.len() == text.len() {
-        true => before.trim_end(),
-        false => text,
+    let said = if rest.is_empty() && untagged.len() == text.len() {
+        before.trim_end()
+    } else {
+        text
     };
     let leading = false;
     // `[text](2026-03-06)` is a link.

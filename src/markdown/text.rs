@@ -82,9 +82,10 @@ fn is_binary(head: &[u8]) -> bool {
 }
 
 fn utf16(bytes: &[u8], big_endian: bool) -> String {
-    let unit = match big_endian {
-        true => u16::from_be_bytes,
-        false => u16::from_le_bytes,
+    let unit = if big_endian {
+        u16::from_be_bytes
+    } else {
+        u16::from_le_bytes
     };
     char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit))
         .map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER))

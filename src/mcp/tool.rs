@@ -82,11 +82,10 @@ impl Tool {
         let reads = self
             .definition()
             .is_ok_and(|definition| definition.about.access == Access::Read);
-        let annotations = match reads {
-            true => json!({"readOnlyHint": true, "openWorldHint": false}),
-            false => {
-                json!({"readOnlyHint": false, "destructiveHint": self.destructive, "openWorldHint": false})
-            }
+        let annotations = if reads {
+            json!({"readOnlyHint": true, "openWorldHint": false})
+        } else {
+            json!({"readOnlyHint": false, "destructiveHint": self.destructive, "openWorldHint": false})
         };
         json!({"name": self.name, "description": self.description, "inputSchema": self.schema(), "annotations": annotations})
     }

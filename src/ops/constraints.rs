@@ -23,9 +23,10 @@ pub fn check(command: Command, input: &Value) -> Result<(), String> {
         };
         words.extend(values.iter().filter_map(|value| word(flag, value)));
         // A text does not go to its own parser, which would read stdin for `-`.
-        match values.iter().any(Value::is_string) {
-            true => argument.value_parser(value_parser!(String)),
-            false => argument,
+        if values.iter().any(Value::is_string) {
+            argument.value_parser(value_parser!(String))
+        } else {
+            argument
         }
     });
     let judged = command.try_get_matches_from(words);

@@ -54,11 +54,11 @@ impl FromStr for Text {
 impl Text {
     /// Why `text` can be no argument, if so.
     pub fn flaw(text: &str) -> Option<&'static str> {
-        match text.len() > MOST_BYTES {
-            true => Some(TOO_LONG),
-            false => text
-                .contains('\0')
-                .then_some("a text may hold no NUL character"),
+        if text.len() > MOST_BYTES {
+            Some(TOO_LONG)
+        } else {
+            text.contains('\0')
+                .then_some("a text may hold no NUL character")
         }
     }
 

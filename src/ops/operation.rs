@@ -145,9 +145,10 @@ fn invalid(about: About, cause: &dyn Display) -> Error {
 
 #[inline(never)]
 fn ensure_allowed(about: About, context: &Context) -> Result<()> {
-    match about.access == Access::Human && !context.caller.is_present_human() {
-        true => Err(human_required(about.name, context)),
-        false => Ok(()),
+    if about.access == Access::Human && !context.caller.is_present_human() {
+        Err(human_required(about.name, context))
+    } else {
+        Ok(())
     }
 }
 

@@ -167,9 +167,10 @@ impl Turn<'_> {
             terminal::say(|screen| _ = screen.put(Style::Warning, moved).end())?;
             return Ok(false);
         }
-        let if_stale = match shown.can_rebase {
-            true => IfStale::Rebase,
-            false => IfStale::Refuse,
+        let if_stale = if shown.can_rebase {
+            IfStale::Rebase
+        } else {
+            IfStale::Refuse
         };
         let applied = writer.approve(self.id, if_stale, self.instead.as_ref())?;
         drop(writer);

@@ -52,9 +52,10 @@ impl EditorCopy {
     /// Waits for the person's editor to end.
     pub fn edit(&self) -> Result<()> {
         let named = |name| env::var(name).ok().filter(|value| !value.trim().is_empty());
-        let (shell, flag, usual, file) = match cfg!(windows) {
-            true => ("cmd", "/C", "notepad", ""),
-            false => ("sh", "-c", "vi", " \"$0\""),
+        let (shell, flag, usual, file) = if cfg!(windows) {
+            ("cmd", "/C", "notepad", "")
+        } else {
+            ("sh", "-c", "vi", " \"$0\"")
         };
         let editor = named("VISUAL").or_else(|| named("EDITOR"));
         let editor = editor.as_deref().unwrap_or(usual);

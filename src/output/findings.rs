@@ -42,14 +42,16 @@ fn show_rule(group: &[Finding], all: bool, screen: &mut Screen) {
         screen.put(Style::Strong, format!(": {findings} in {files}"));
     }
     screen.end();
-    let shown = match all {
-        true => group.iter().collect(),
-        false => sample(files, first.class),
+    let shown = if all {
+        group.iter().collect()
+    } else {
+        sample(files, first.class)
     };
     // A hint that several findings share is given once, below them all.
-    let general = match shown.iter().all(|finding| finding.hint == shown[0].hint) {
-        true => shown[0].hint.as_str(),
-        false => rules::find(first.rule).map_or("", |rule| rule.hint),
+    let general = if shown.iter().all(|finding| finding.hint == shown[0].hint) {
+        shown[0].hint.as_str()
+    } else {
+        rules::find(first.rule).map_or("", |rule| rule.hint)
     };
     for finding in &shown {
         show_one(finding, if all { usize::MAX } else { RELATED }, screen);
@@ -85,9 +87,10 @@ fn sample(mut files: Vec<&[Finding]>, class: Class) -> Vec<&Finding> {
 
 /// A long hint gets a line for each way on, so that no command in it is broken in two.
 fn wrapped(hint: &str) -> String {
-    match hint.chars().count() > HINT_WIDTH {
-        true => hint.replace("; ", ";\n"),
-        false => hint.to_owned(),
+    if hint.chars().count() > HINT_WIDTH {
+        hint.replace("; ", ";\n")
+    } else {
+        hint.to_owned()
     }
 }
 
@@ -139,8 +142,9 @@ pub fn tally(findings: &[Finding]) -> String {
     let counts: Vec<String> = classes
         .map(|one| format!("{} {}", one.len(), one[0].class.name()))
         .collect();
-    match counts.is_empty() {
-        true => "no findings".to_owned(),
-        false => counts.join(", "),
+    if counts.is_empty() {
+        "no findings".to_owned()
+    } else {
+        counts.join(", ")
     }
 }

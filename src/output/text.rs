@@ -73,9 +73,10 @@ impl Screen {
             self.text.extend(["\x1b[", ansi, "m"]);
         }
         for c in secret::redacted(text.as_ref()).chars() {
-            match is_unprintable(c) && c != '\t' {
-                true => drop(write!(self.text, "{}", c.escape_default())),
-                false => self.text.push(c),
+            if is_unprintable(c) && c != '\t' {
+                self.text.extend(c.escape_default())
+            } else {
+                self.text.push(c)
             }
         }
         self.text.extend(ansi.map(|_| "\x1b[0m"));
@@ -185,13 +186,14 @@ pub fn is_unprintable(c: char) -> bool {
 /// An error may quote what the caller sent, which may be a secret, or huge.
 pub fn presentable(error: &Error) -> Error {
     const LONGEST_LINE: usize = 1000;
-    let shortened = |line: &str| match line.len() > LONGEST_LINE {
-        true => {
+    let shortened = |line: &str| {
+        if line.len() > LONGEST_LINE {
             let head = line.floor_char_boundary(LONGEST_LINE / 2);
             let tail = line.ceil_char_boundary(line.len() - LONGEST_LINE / 2);
             format!("{}…{}", &line[..head], &line[tail..])
+        } else {
+            line.to_owned()
         }
-        false => line.to_owned(),
     };
     let safe = |text: &str| {
         secret::redacted(text)

@@ -54,9 +54,10 @@ pub fn remove(repo: &Repo) -> Result<Vec<Step>> {
     let mut steps = Vec::new();
     for name in [HOOK, LEGACY] {
         if hooks.out_of_bounds().is_none() && hooks.take_out(name)? {
-            let detail = match hooks.has(name) {
-                true => format!("{} is as it was without memvet", hooks.show(name)),
-                false => hooks.show(name),
+            let detail = if hooks.has(name) {
+                format!("{} is as it was without memvet", hooks.show(name))
+            } else {
+                hooks.show(name)
             };
             steps.push(Step::new(STEP, StepState::Removed, detail));
         }
@@ -248,9 +249,10 @@ impl<'a> Hooks<'a> {
     }
 
     fn offer_replacement(&self) -> Option<Step> {
-        let way = match self.is_only_python_guard() {
-            true => "run `memvet setup --git-hook --replace-python-guard`".to_owned(),
-            false => format!("delete its line from {}", self.show(self.other())),
+        let way = if self.is_only_python_guard() {
+            "run `memvet setup --git-hook --replace-python-guard`".to_owned()
+        } else {
+            format!("delete its line from {}", self.show(self.other()))
         };
         let detail = format!(
             "{PYTHON_GUARD}.py still runs too, and refuses some edits that memvet asks for; \

@@ -39,9 +39,10 @@ impl InitPlan {
     /// Changes nothing, and `root` need not exist.
     pub fn of(root: &Path, external: bool, hook: bool, clock: &Clock) -> Result<InitPlan> {
         let now = Vault::open(root, None)?;
-        let history = match external {
-            true => HistoryPlace::External,
-            false => now.settings.history,
+        let history = if external {
+            HistoryPlace::External
+        } else {
+            now.settings.history
         };
         let files = new_files(&now, history)?;
         let vault = with_files(&now, &files)?;

@@ -99,9 +99,10 @@ fn attributes(repo: &Repo) -> Result<String> {
 }
 
 fn write_attributes(repo: &Repo, text: &str) -> Result<()> {
-    let written = match text.is_empty() {
-        true => fs::remove_file(attributes_file(repo)),
-        false => atomic_file::replace(&attributes_file(repo), text.as_bytes()),
+    let written = if text.is_empty() {
+        fs::remove_file(attributes_file(repo))
+    } else {
+        atomic_file::replace(&attributes_file(repo), text.as_bytes())
     };
     written.map_err(|cause| Error::io("write git's info/attributes", cause))
 }

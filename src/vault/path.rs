@@ -77,8 +77,9 @@ pub fn folded(text: &str) -> Cow<'_, str> {
         };
         return composed.replace('\u{a0}', " ").to_lowercase().into();
     }
-    match text.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        true => text.to_ascii_lowercase().into(),
-        false => text.into(),
+    if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        text.to_ascii_lowercase().into()
+    } else {
+        text.into()
     }
 }

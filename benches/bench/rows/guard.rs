@@ -30,13 +30,13 @@ fn one_line(workspace: &Workspace) -> Result<Row> {
 /// Every entry keeps its date and half of its words, so each is sought among many that are alike.
 fn rewrite(workspace: &Workspace) -> Result<Row> {
     let reworded = |line: &str| {
-        let words = line
-            .split(' ')
-            .enumerate()
-            .map(|(at, word)| match at > 1 && at % 2 == 0 {
-                true => word.chars().rev().collect(),
-                false => word.to_owned(),
-            });
+        let words = line.split(' ').enumerate().map(|(at, word)| {
+            if at > 1 && at % 2 == 0 {
+                word.chars().rev().collect()
+            } else {
+                word.to_owned()
+            }
+        });
         words.collect::<Vec<String>>().join(" ") + "\n"
     };
     let guard = |count: usize| -> Result<Job> {

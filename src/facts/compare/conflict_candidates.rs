@@ -103,9 +103,12 @@ impl Fact {
             return a != b;
         }
         let both_priced = one.contains(CURRENCY_SIGNS) && other.contains(CURRENCY_SIGNS);
-        let [a, b] = [one, other].map(|text| match both_priced {
-            true => Fact::new(text, None),
-            false => Fact::new(&as_switch(text).replace(CURRENCY_SIGNS, ""), None),
+        let [a, b] = [one, other].map(|text| {
+            if both_priced {
+                Fact::new(text, None)
+            } else {
+                Fact::new(&as_switch(text).replace(CURRENCY_SIGNS, ""), None)
+            }
         });
         let (Some(first), Some(second)) = (a.tokens.first(), b.tokens.first()) else {
             return false;

@@ -41,12 +41,14 @@ pub fn without(document: &Document, shape: EntryFormat, entries: &[&Entry]) -> D
     let mut kept: Vec<Line> = Vec::new();
     let mut after_cut = false;
     for (line, gone) in document.lines.iter().zip(gone) {
-        let doubled = || match is_separator(line) {
-            true => kept
-                .iter()
-                .rfind(|line| !line.is_blank())
-                .is_none_or(is_separator),
-            false => line.is_blank() && kept.last().is_none_or(Line::is_blank),
+        let doubled = || {
+            if is_separator(line) {
+                kept.iter()
+                    .rfind(|line| !line.is_blank())
+                    .is_none_or(is_separator)
+            } else {
+                line.is_blank() && kept.last().is_none_or(Line::is_blank)
+            }
         };
         after_cut = gone || (after_cut && doubled());
         kept.extend((!after_cut).then(|| line.clone()));

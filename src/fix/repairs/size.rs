@@ -82,14 +82,15 @@ fn oldest_first<'a>(draft: &RepairedVault, path: &str, main: &'a Main) -> Result
     let (dated, undated): (Vec<&Entry>, Vec<&Entry>) = candidates(draft, main)
         .into_iter()
         .partition(|entry| learned(entry).is_some());
-    let seen = match undated.is_empty() {
-        true => Vec::new(),
-        false => draft.past.first_seen(
+    let seen = if undated.is_empty() {
+        Vec::new()
+    } else {
+        draft.past.first_seen(
             path,
             draft.vault.layout.profile.entry,
             &undated,
             draft.clock.today(),
-        )?,
+        )?
     };
     let dated = dated.into_iter().map(|entry| (entry, learned(entry)));
     let mut all: Vec<_> = dated

@@ -183,11 +183,12 @@ impl IndexLock<'_> {
         let staged = git
             .holding(self.writer)
             .run_with(entries.iter().map(line).collect::<String>().as_bytes());
-        let staged = staged.and_then(|_| match draft.exists() {
-            true => {
+        let staged = staged.and_then(|_| {
+            if draft.exists() {
                 fs::rename(&draft, &index).map_err(|cause| Error::io("write git's index", cause))
+            } else {
+                Ok(())
             }
-            false => Ok(()),
         });
         // Renaming a file over another name of itself leaves both.
         let _ = fs::remove_file(&draft);
@@ -204,12 +205,13 @@ impl IndexLock<'_> {
             from.map_or("", Oid::as_str),
         ]);
         git.holding(self.writer).run().map(drop).map_err(|error| {
-            match error.message.contains("File exists") {
-                true => busy(
+            if error.message.contains("File exists") {
+                busy(
                     "another git command has locked the branch",
                     "wait for it; if none is running, remove the `.lock` file under .git",
-                ),
-                false => error,
+                )
+            } else {
+                error
             }
         })
     }

@@ -30,9 +30,10 @@ pub struct NewCommit<'a> {
 
 impl Repo {
     pub fn identity(&self) -> Result<Identity> {
-        let git = match self.is_private() {
-            true => Git::new(process::base(), "config"),
-            false => self.git("config"),
+        let git = if self.is_private() {
+            Git::new(process::base(), "config")
+        } else {
+            self.git("config")
         };
         let asked = [
             "-z",
@@ -85,12 +86,12 @@ impl Repo {
 
     /// A blob's bytes as a checkout would put them at `path`.
     pub fn checked_out(&self, path: &str, blob: &Oid) -> Result<Vec<u8>> {
-        match self.is_private() {
-            true => self.bytes(blob),
-            false => self
-                .git("cat-file")
+        if self.is_private() {
+            self.bytes(blob)
+        } else {
+            self.git("cat-file")
                 .args(["--filters", &format!("--path={path}"), blob.as_str()])
-                .run(),
+                .run()
         }
     }
 

@@ -58,9 +58,10 @@ pub fn findings(
             .iter()
             .any(|side| is_canonical(side.as_deref()));
         // Going back to an older state of these would take back what a person decided since.
-        let reach = match is_setting || is_vouched_for {
-            true => CommitRange::OtherBranches,
-            false => CommitRange::Anywhere,
+        let reach = if is_setting || is_vouched_for {
+            CommitRange::OtherBranches
+        } else {
+            CommitRange::Anywhere
         };
         let finding = match () {
             _ if is_setting => of_settings(before, file),

@@ -15,9 +15,10 @@ rule!(
 pub fn judge(trace: &Trace) -> impl Iterator<Item = Finding> {
     trace.rewritten.iter().map(|(index, entry)| {
         let pair = &trace.pairs[*index];
-        let message = match trace.is_reworded(*index, entry) {
-            true => "a dated entry was changed, and is not in the archive",
-            false => "a dated entry was removed, and is not in the archive",
+        let message = if trace.is_reworded(*index, entry) {
+            "a dated entry was changed, and is not in the archive"
+        } else {
+            "a dated entry was removed, and is not in the archive"
         };
         Finding::new(&HISTORY_REWRITE, &pair.path, entry.line(), message)
             .about(&pair.before.text[entry.span.clone()])

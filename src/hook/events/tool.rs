@@ -92,15 +92,16 @@ fn of_closed(session: &Session, root: &Path, intent: &Intent) -> Option<String> 
         .find(|it| is_closed(it));
     let name = touched.or_else(|| intent.mentioned.iter().flat_map(names).find(is_meant))?;
     let (memvet, file) = (wording::command(session, root), redacted_excerpt(&name));
-    Some(match has_part(&name, ".ledger") {
-        true => format!(
+    Some(if has_part(&name, ".ledger") {
+        format!(
             "memvet: `{file}` is part of its ledger, which is closed to agents. `{memvet} status`, \
-             `pending` and `log` show what it holds. The settings are the user's to change."
-        ),
-        false => format!(
+         `pending` and `log` show what it holds. The settings are the user's to change."
+        )
+    } else {
+        format!(
             "memvet: `{file}` is in the excluded zone, which the user has closed to agents. \
-             Go on without it, or ask the user."
-        ),
+         Go on without it, or ask the user."
+        )
     })
 }
 

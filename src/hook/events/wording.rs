@@ -26,16 +26,18 @@ fn way_to(session: &Session, root: &Path) -> String {
     let is_here = locate::place(&session.cwd).is_ok_and(|cwd| cwd == root)
         && locate::enclosing(root).is_some_and(|found| found == root)
         && locate::named(None).is_ok_and(|named| named.is_none());
-    match is_here {
-        true => String::new(),
-        false => root.to_string_lossy().into_owned(),
+    if is_here {
+        String::new()
+    } else {
+        root.to_string_lossy().into_owned()
     }
 }
 
 pub fn of_turn(session: &Session, root: &Path, problems: NewProblems, room: usize) -> String {
-    let what = match problems.judgement.losses.is_empty() {
-        true => "gained a breach",
-        false => "lost content",
+    let what = if problems.judgement.losses.is_empty() {
+        "gained a breach"
+    } else {
+        "lost content"
     };
     let head = format!(
         "memvet: the memory in {} {what} during this session.",

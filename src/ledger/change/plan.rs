@@ -102,9 +102,10 @@ pub struct Planner<'a> {
 impl Planner<'_> {
     /// The file at `path`, with what the edits so far have made of it.
     pub fn file(&mut self, given: &str) -> Result<&mut Planned> {
-        let path = match self.op.keeps_records() && given.starts_with(".ledger/") {
-            true => SafePath::own(self.vault, given)?,
-            false => SafePath::to_write(self.vault, given)?,
+        let path = if self.op.keeps_records() && given.starts_with(".ledger/") {
+            SafePath::own(self.vault, given)?
+        } else {
+            SafePath::to_write(self.vault, given)?
         };
         let known = self.plan.files.iter().position(|file| file.path == path);
         if known.is_none() {
@@ -228,9 +229,10 @@ impl Planned {
     }
 
     fn expect(&self, base: Option<&Base>) -> Result<()> {
-        match self.after.as_deref().map(Base::of).as_ref() == base {
-            true => Ok(()),
-            false => Err(stale(&self.path)),
+        if self.after.as_deref().map(Base::of).as_ref() == base {
+            Ok(())
+        } else {
+            Err(stale(&self.path))
         }
     }
 

@@ -81,13 +81,14 @@ pub fn vault(now: &Vault, when: &str, profile: Option<ProfileName>) -> Result<(V
             return Ok((Vault::with(&now.root, files, settings, zones), time));
         }
     }
-    Err(match is_known {
-        true => Error::new(
+    Err(if is_known {
+        Error::new(
             Code::NotFound,
             format!("the history holds nothing of this vault as of `{when}`"),
             "give a later date, or a commit or transaction that `memvet log` shows",
-        ),
-        false => unknown(when),
+        )
+    } else {
+        unknown(when)
     })
 }
 

@@ -62,9 +62,10 @@ impl LogRecord {
             approved_by: optional(message::APPROVED_BY),
             time: clock::iso(transaction.commit.time),
             commit: transaction.commit.oid.to_string(),
-            status: match transaction.reverted {
-                true => TransactionStatus::Reverted,
-                false => TransactionStatus::Applied,
+            status: if transaction.reverted {
+                TransactionStatus::Reverted
+            } else {
+                TransactionStatus::Applied
             },
             approval_id: optional(message::PROPOSAL),
             memory_id: optional(message::MEMORY),

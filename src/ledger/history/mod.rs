@@ -182,16 +182,21 @@ pub fn find(store: &Store, id: &str) -> Result<Transaction> {
         claimed |= named;
         named
     })?;
-    found.ok_or_else(|| match claimed {
-        true => Error::new(
-            Code::NotFound,
-            format!("the commit of {id} was amended or squashed, so it is no longer a transaction"),
-            "it holds other work now; take back what you need by hand, or with `git revert`",
-        ),
-        false => Error::new(
-            Code::NotFound,
-            format!("there is no transaction `{id}`"),
-            "`memvet log` lists them",
-        ),
+    found.ok_or_else(|| {
+        if claimed {
+            Error::new(
+                Code::NotFound,
+                format!(
+                    "the commit of {id} was amended or squashed, so it is no longer a transaction"
+                ),
+                "it holds other work now; take back what you need by hand, or with `git revert`",
+            )
+        } else {
+            Error::new(
+                Code::NotFound,
+                format!("there is no transaction `{id}`"),
+                "`memvet log` lists them",
+            )
+        }
     })
 }

@@ -116,9 +116,10 @@ impl Store {
 
     /// `None` before the first commit.
     pub fn head(&self) -> Result<Option<Commit>> {
-        match self.repo.exists() {
-            true => self.repo.head(),
-            false => Ok(None),
+        if self.repo.exists() {
+            self.repo.head()
+        } else {
+            Ok(None)
         }
     }
 

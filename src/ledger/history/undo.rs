@@ -215,9 +215,10 @@ fn with_later_edits(old: Option<&[u8]>, new: &[u8], now: &[u8]) -> Reverted {
     let earlier = Document::decode(old.unwrap_or(&[]));
     let merged = merge(&Document::parse(new), &earlier, &Document::parse(now));
     let is_gone = old.is_none() && merged.document.lines.iter().all(|line| line.is_blank());
-    match merged.overlaps {
-        true => Reverted::Conflict,
-        false => Reverted::To((!is_gone).then(|| merged.document.to_bytes())),
+    if merged.overlaps {
+        Reverted::Conflict
+    } else {
+        Reverted::To((!is_gone).then(|| merged.document.to_bytes()))
     }
 }
 

@@ -107,9 +107,12 @@ impl Inquiry<'_> {
             let message = format!("{file} has {has}, and no line {line}");
             Error::new(Code::NotFound, message, "lines count from 1")
         })?;
-        let blame = |store: &Store| match store.files_at(store.head()?.as_ref()).is_file(&file) {
-            true => store.repo.blame(&store.in_repo(&file), &bytes, line),
-            false => Ok(None),
+        let blame = |store: &Store| {
+            if store.files_at(store.head()?.as_ref()).is_file(&file) {
+                store.repo.blame(&store.in_repo(&file), &bytes, line)
+            } else {
+                Ok(None)
+            }
         };
         let own = blame(&self.store)?;
         let origin = match self.written_in(own.as_ref())? {

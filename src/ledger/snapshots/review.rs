@@ -93,9 +93,10 @@ impl SnapshotGuard<'_> {
     fn forged_notes(&self, before: &Vault, mut changed: Vec<String>) -> Result<Vec<Finding>> {
         changed.retain(|file| path::is_note(file));
         // Asking git what is committed is worth it only if something looks forged.
-        match forged::findings(before, &self.disk, &changed, &|_, _| Ok(false))?.is_empty() {
-            true => Ok(Vec::new()),
-            false => self.forged_among(before, &changed),
+        if forged::findings(before, &self.disk, &changed, &|_, _| Ok(false))?.is_empty() {
+            Ok(Vec::new())
+        } else {
+            self.forged_among(before, &changed)
         }
     }
 }

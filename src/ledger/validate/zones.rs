@@ -87,9 +87,10 @@ fn by_zone(vault: &Vault, op: Op, file: &Planned) -> Result<Option<String>> {
             "write to the agent zone, or ask the user to make the edit",
         ));
     }
-    Ok(match trusted {
-        true => Some(format!("{path} is in the trusted zone")),
-        false => op.is_proposed().then(|| "it was proposed".to_owned()),
+    Ok(if trusted {
+        Some(format!("{path} is in the trusted zone"))
+    } else {
+        op.is_proposed().then(|| "it was proposed".to_owned())
     })
 }
 

@@ -34,9 +34,10 @@ impl Writer<'_> {
             let committed = repo.lookup(tree, &path)?;
             let mode = self.mode_of(file, committed.as_ref(), tree)?;
             let with_mode = |oid| Blob { mode, oid };
-            let after = match stays_as_it_is(file) {
-                true => on_disk.next(),
-                false => self.store_bytes(&path, &file.after)?,
+            let after = if stays_as_it_is(file) {
+                on_disk.next()
+            } else {
+                self.store_bytes(&path, &file.after)?
             };
             let earlier = match earlier.iter().find(|(other, _)| *other == file.path) {
                 Some((_, bytes)) => self.store_bytes(&path, bytes)?.map(with_mode),
@@ -63,9 +64,10 @@ impl Writer<'_> {
         let files = plan.files.iter().filter(|file| stays_as_it_is(file));
         let paths: Vec<String> = files.map(|file| self.store.in_repo(&file.path)).collect();
         let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
-        match paths.is_empty() {
-            true => Ok(Vec::new()),
-            false => self.store.repo.write_files(&paths),
+        if paths.is_empty() {
+            Ok(Vec::new())
+        } else {
+            self.store.repo.write_files(&paths)
         }
     }
 

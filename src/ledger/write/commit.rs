@@ -93,12 +93,13 @@ impl Writer<'_> {
             || staged == self.store_bytes(&blobs.path, &file.before)?
             // `git add --intent-to-add` stages an empty file.
             || (blobs.committed.is_none() && staged == self.store_bytes(&blobs.path, &Some(Vec::new()))?);
-        match is_safe {
-            true => Ok(()),
-            false => Err(git::busy(
+        if is_safe {
+            Ok(())
+        } else {
+            Err(git::busy(
                 &format!("{} is partly staged", file.path),
                 "commit or unstage it, then try again",
-            )),
+            ))
         }
     }
 

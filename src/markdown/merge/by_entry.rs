@@ -159,9 +159,10 @@ fn drop_shared_additions(base: &Pieces, ours: &Pieces, theirs: &mut Pieces, of_f
     let added = |piece: &Piece| {
         let (entry, text) = (piece.entry.as_ref()?, piece.text());
         let is_new = !old.contains(&text) && !text.starts_with("<<<<<<<");
-        let said = match of_facts {
-            true => entry.text.trim_end_matches('.').to_lowercase(),
-            false => text,
+        let said = if of_facts {
+            entry.text.trim_end_matches('.').to_lowercase()
+        } else {
+            text
         };
         is_new.then(|| (entry.section.subject.clone(), said))
     };

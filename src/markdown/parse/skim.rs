@@ -198,9 +198,10 @@ mod tests {
                     return;
                 };
                 let mut headings = parsed.headings.iter().filter(|heading| !heading.nested);
-                let known = match anchor.starts_with('^') {
-                    true => parsed.block_ids.iter().any(|id| id == anchor),
-                    false => headings.any(|heading| letters(&heading.source) == letters(anchor)),
+                let known = if anchor.starts_with('^') {
+                    parsed.block_ids.iter().any(|id| id == anchor)
+                } else {
+                    headings.any(|heading| letters(&heading.source) == letters(anchor))
                 };
                 assert!(known, "{anchor:?} in {:?}", note.text);
                 compared += 1;

@@ -37,9 +37,10 @@ impl fmt::Display for Flaw {
 
 /// Refuses text that is too large to hand to any parser.
 pub fn within_size(text: &str) -> Result<(), Flaw> {
-    match text.len() > MAX_BYTES {
-        true => Err(Flaw::PastLimit(TOO_LONG)),
-        false => Ok(()),
+    if text.len() > MAX_BYTES {
+        Err(Flaw::PastLimit(TOO_LONG))
+    } else {
+        Ok(())
     }
 }
 

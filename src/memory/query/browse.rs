@@ -110,9 +110,10 @@ pub fn links(vault: &Vault, given: &str) -> Result<(SafePath, Vec<Outbound>, Vec
             target: link.target,
         }));
     }
-    let outbound = match path::is_note(&file) {
-        true => outbound(&resolver, &file)?,
-        false => Vec::new(),
+    let outbound = if path::is_note(&file) {
+        outbound(&resolver, &file)?
+    } else {
+        Vec::new()
     };
     Ok((file, outbound, inbound))
 }

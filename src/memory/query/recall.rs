@@ -130,9 +130,10 @@ fn with_same_day_boost(own: &[f64]) -> impl Iterator<Item = f64> {
     let at = |index: Option<usize>| index.and_then(|index| own.get(index)).map_or(0.0, |s| *s);
     own.iter().enumerate().map(move |(index, score)| {
         let neighbour = at(index.checked_sub(1)).max(at(Some(index + 1)));
-        match *score > 0.0 {
-            true => score + DAY_SHARE * best + NEIGHBOUR_SHARE * neighbour,
-            false => 0.0,
+        if *score > 0.0 {
+            score + DAY_SHARE * best + NEIGHBOUR_SHARE * neighbour
+        } else {
+            0.0
         }
     })
 }

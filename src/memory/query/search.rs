@@ -79,11 +79,13 @@ impl Needle {
         let is_text = || !bytes.contains(&0) && str::from_utf8(&bytes).is_ok();
         let text = (path::is_note(&file.path) || is_text()).then(|| text::decode(bytes).0)?;
         // A private key is the one secret that its own line does not give away.
-        self.is_in(&text)
-            .then(|| match text.contains("-----BEGIN ") {
-                true => secret::redacted(&text).into_owned(),
-                false => text,
-            })
+        self.is_in(&text).then(|| {
+            if text.contains("-----BEGIN ") {
+                secret::redacted(&text).into_owned()
+            } else {
+                text
+            }
+        })
     }
 
     /// Matches within a secret do not count, or a key could be guessed letter by letter.
@@ -96,9 +98,10 @@ impl Needle {
 
     fn is_in(&self, text: &str) -> bool {
         // Only Turkish has other letters that fold to plain ones.
-        match self.0.is_ascii() && (text.is_ascii() || !text.contains(['İ', 'ı'])) {
-            true => text.to_ascii_lowercase().contains(&self.0),
-            false => fold(text).contains(&self.0),
+        if self.0.is_ascii() && (text.is_ascii() || !text.contains(['İ', 'ı'])) {
+            text.to_ascii_lowercase().contains(&self.0)
+        } else {
+            fold(text).contains(&self.0)
         }
     }
 
@@ -129,9 +132,10 @@ fn masked(line: &str) -> Cow<'_, str> {
         run = (run + 1) * usize::from(byte != b' ');
         run >= SHORTEST_KEY
     });
-    match has_long_word {
-        true => secret::redacted(line),
-        false => line.into(),
+    if has_long_word {
+        secret::redacted(line)
+    } else {
+        line.into()
     }
 }
 

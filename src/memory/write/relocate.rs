@@ -53,9 +53,10 @@ fn destination(vault: &Vault, from: &str, given: &str) -> Result<SafePath> {
     let is_folder = given.ends_with('/')
         || SafePath::to_read(vault, given)
             .is_ok_and(|to| to.is_empty() || vault.source.is_folder(&to));
-    let to = match is_folder {
-        true => SafePath::to_write(vault, &path::join(given, path::name(from)))?,
-        false => SafePath::to_write(vault, given)?,
+    let to = if is_folder {
+        SafePath::to_write(vault, &path::join(given, path::name(from)))?
+    } else {
+        SafePath::to_write(vault, given)?
     };
     if path::is_note(from) != path::is_note(&to) {
         let message = format!("only one of `{from}` and `{to}` is a note's name");
@@ -99,9 +100,10 @@ impl Relocation<'_> {
             });
             old == new
         };
-        let body = match file != self.from && link::all_candidates(&note.text, note.body, is_far) {
-            true => &[],
-            false => note.structure().links.as_slice(),
+        let body = if file != self.from && link::all_candidates(&note.text, note.body, is_far) {
+            &[]
+        } else {
+            note.structure().links.as_slice()
         };
         let links = note.frontmatter_links().chain(body.iter().cloned());
         let splices = links.filter_map(|link| self.splice(file, &note, &link).transpose());

@@ -97,9 +97,10 @@ impl<'a> Lineage<'a> {
         }
         let retirement = lifecycle::retirement(&format!("merged into {id}"), Some(id));
         for source in &self.sources {
-            edits.push(match merges && source.memory.status.is_live() {
-                true => source.edit(&retirement)?,
-                false => source.unchanged(),
+            edits.push(if merges && source.memory.status.is_live() {
+                source.edit(&retirement)?
+            } else {
+                source.unchanged()
             });
         }
         Ok(edits)

@@ -122,15 +122,16 @@ fn of_host(context: &DoctorContext, part: Component, host: &Host) -> Option<Diag
                 .mend(format!("remove that key from {shown}")),
         );
     }
-    Some(match lacking.is_empty() {
-        true => Severity::Ok.because(format!("set up for {}", host.title)),
-        false => Severity::Warn
+    Some(if lacking.is_empty() {
+        Severity::Ok.because(format!("set up for {}", host.title))
+    } else {
+        Severity::Warn
             .because(format!(
                 "{} has no hook for {}",
                 host.title,
                 lacking.join(", ")
             ))
-            .mend(again),
+            .mend(again)
     })
 }
 
@@ -147,9 +148,10 @@ fn files(own: &Path, part: Component, host: &Host) -> Vec<PathBuf> {
 /// The program or the vault, if it is not there.
 fn missing_from(launch: &Launch) -> Option<&str> {
     let is_gone = |vault: &&str| Path::new(vault).is_absolute() && !Path::new(vault).is_dir();
-    match exists(&launch.program) {
-        true => launch.vault().filter(is_gone),
-        false => Some(&launch.program),
+    if exists(&launch.program) {
+        launch.vault().filter(is_gone)
+    } else {
+        Some(&launch.program)
     }
 }
 

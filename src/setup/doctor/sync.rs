@@ -134,11 +134,12 @@ pub fn copies(context: &DoctorContext) -> Result<Diagnosis> {
     let below = |folder: &PathBuf| named_below(folder, is_copy);
     let copies = folders.iter().flatten().flat_map(below);
     let names: Vec<String> = copies.map(|copy| context.show(&copy)).collect();
-    Ok(match names.is_empty() {
-        true => Severity::Ok.because("none under .git or .ledger"),
-        false => Severity::Warn
+    Ok(if names.is_empty() {
+        Severity::Ok.because("none under .git or .ledger")
+    } else {
+        Severity::Warn
             .because(format!("a sync tool left {}", listed(&names)))
-            .mend("compare each with its original and keep the newer; then run `git fsck`"),
+            .mend("compare each with its original and keep the newer; then run `git fsck`")
     })
 }
 

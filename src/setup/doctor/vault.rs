@@ -18,9 +18,10 @@ pub fn settings(context: &DoctorContext) -> Result<Diagnosis> {
     context.settings.clone()?;
     let profile = context.vault.layout.profile.name.as_str();
     Ok(
-        Severity::Ok.because(match locate::is_initialised(&context.vault.root) {
-            true => format!("valid; profile {profile}"),
-            false => format!("none, so the defaults apply; profile {profile}"),
+        Severity::Ok.because(if locate::is_initialised(&context.vault.root) {
+            format!("valid; profile {profile}")
+        } else {
+            format!("none, so the defaults apply; profile {profile}")
         }),
     )
 }

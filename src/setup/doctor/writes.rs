@@ -60,9 +60,10 @@ pub fn git_locks(context: &DoctorContext) -> Result<Diagnosis> {
     let age = |lock: &PathBuf| fs::metadata(lock).ok()?.modified().ok()?.elapsed().ok();
     let is_stale = locks.iter().filter_map(age).any(|age| age > STALE_AFTER);
     let names = listed(&Vec::from_iter(locks.iter().map(|lock| context.show(lock))));
-    let way = match crash::location(store).exists() {
-        true => "mend `transaction` first, which clears memvet's own locks".to_owned(),
-        false => format!("if no git command is running, delete {names}"),
+    let way = if crash::location(store).exists() {
+        "mend `transaction` first, which clears memvet's own locks".to_owned()
+    } else {
+        format!("if no git command is running, delete {names}")
     };
     Ok(match is_stale {
         _ if locks.is_empty() => Severity::Ok.because("none is left behind"),

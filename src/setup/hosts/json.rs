@@ -45,9 +45,10 @@ impl Json {
 
     /// Empty, if the object is.
     pub fn finish(self) -> String {
-        match self.value() == json!({}) {
-            true => String::new(),
-            false => self.text,
+        if self.value() == json!({}) {
+            String::new()
+        } else {
+            self.text
         }
     }
 

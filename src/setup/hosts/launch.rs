@@ -79,11 +79,12 @@ impl Launch {
 
 /// Bare where that is safe, since not every host's shell quotes as `sh` does.
 pub fn quoted(word: &str) -> String {
-    match word
+    if word
         .chars()
         .all(|c| c.is_alphanumeric() || "/._-".contains(c))
     {
-        true => word.to_owned(),
-        false => hook_script::quoted(Path::new(word)),
+        word.to_owned()
+    } else {
+        hook_script::quoted(Path::new(word))
     }
 }

@@ -157,9 +157,12 @@ impl Component {
     /// `None` if it is not there.
     pub fn remove(self, project: &Project, host: &Host) -> Option<Step> {
         // A broken file that memvet never touched is no reason to fail.
-        let edit = |text: &str| match text.contains("memvet") {
-            true => self.without(text, host),
-            false => Ok(self.without(text, host).unwrap_or(text.to_owned())),
+        let edit = |text: &str| {
+            if text.contains("memvet") {
+                self.without(text, host)
+            } else {
+                Ok(self.without(text, host).unwrap_or(text.to_owned()))
+            }
         };
         match self.change(project, host, edit) {
             Ok((old, new)) => (old? != new).then(|| self.step(host, StepState::Removed, "")),

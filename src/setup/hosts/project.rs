@@ -69,9 +69,12 @@ impl Project {
 /// `None` if there is no such file.
 pub fn read(path: &Path) -> Result<Option<String>, String> {
     use io::ErrorKind::{NotADirectory, NotFound};
-    let text = fs::metadata(path).and_then(|metadata| match metadata.is_file() {
-        true => fs::read_to_string(path),
-        false => Err(io::Error::other("not a regular file")),
+    let text = fs::metadata(path).and_then(|metadata| {
+        if metadata.is_file() {
+            fs::read_to_string(path)
+        } else {
+            Err(io::Error::other("not a regular file"))
+        }
     });
     match text {
         Ok(text) => Ok(Some(text)),

@@ -22,9 +22,10 @@ pub fn hook(launch: &Launch, host: &Host, root: &Path) -> Result<String, String>
     });
     let mut shell = Command::new("sh");
     // Windows may have no `sh`.
-    let answer = match cfg!(windows) {
-        true => answer(&mut direct(launch), root, &[event]),
-        false => answer(shell.args(["-c", &launch.line()]), root, &[event]),
+    let answer = if cfg!(windows) {
+        answer(&mut direct(launch), root, &[event])
+    } else {
+        answer(shell.args(["-c", &launch.line()]), root, &[event])
     }?;
     match answer.first() {
         Some(objection) => Err(format!("it answered {objection}")),

@@ -58,13 +58,14 @@ impl SafePath {
             return Err(invalid(given, "is too long, or holds a control character"));
         }
         let outside = || forbidden(given, "leads out of the vault");
-        let written = match Path::new(given).has_root() || Path::new(given).is_absolute() {
-            true => disk::slashed(
+        let written = if Path::new(given).has_root() || Path::new(given).is_absolute() {
+            disk::slashed(
                 Path::new(given)
                     .strip_prefix(&vault.root)
                     .map_err(|_| outside())?,
-            ),
-            false => given.replace('\\', "/"),
+            )
+        } else {
+            given.replace('\\', "/")
         };
         let plain = path::follow("", &written);
         if plain.split('/').next() == Some("..") {

@@ -152,9 +152,12 @@ impl Walker<'_> {
         if passed_over && path != self.wanted && path::below(self.wanted, &path).is_none() {
             return;
         }
-        let broken = |cause: &str| match path::is_note(&path) {
-            true => Readability::Broken(cause.to_owned()),
-            false => Readability::Unread,
+        let broken = |cause: &str| {
+            if path::is_note(&path) {
+                Readability::Broken(cause.to_owned())
+            } else {
+                Readability::Unread
+            }
         };
         let state = match child.kind {
             FileKind::File => Readability::Readable,

@@ -27,11 +27,12 @@ impl Resolver<'_> {
                 let file = target.split('#').next().unwrap_or(target);
                 self.resolve(&from.path, syntax, file) == Resolution::Found(wanted)
             };
-            let body = match link::all_candidates(&note.text, note.body, |s, target| {
+            let body = if link::all_candidates(&note.text, note.body, |s, target| {
                 !leads_here(s, target)
             }) {
-                true => &[],
-                false => note.structure().links.as_slice(),
+                &[]
+            } else {
+                note.structure().links.as_slice()
             };
             let links = note.frontmatter_links().chain(body.iter().cloned());
             let links: Vec<Link> = links

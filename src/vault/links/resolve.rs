@@ -140,9 +140,10 @@ impl<'a> Resolver<'a> {
 
     fn read(&self, index: usize) -> Result<Note, Unreadable> {
         let file = &self.files[index];
-        match file.state == Readability::Readable && path::is_note(&file.path) {
-            true => self.vault.note(&file.path),
-            false => Err(Unreadable::Missing),
+        if file.state == Readability::Readable && path::is_note(&file.path) {
+            self.vault.note(&file.path)
+        } else {
+            Err(Unreadable::Missing)
         }
     }
 
@@ -214,12 +215,13 @@ impl<'a> Resolver<'a> {
         {
             return Some(Resolution::Alive);
         }
-        let mut places = match file.starts_with('/') {
-            true => vec![
+        let mut places = if file.starts_with('/') {
+            vec![
                 path::follow(&self.up_to_repository(), &file),
                 path::follow("", &file),
-            ],
-            false => vec![path::follow(path::parent(from), &file)],
+            ]
+        } else {
+            vec![path::follow(path::parent(from), &file)]
         };
         if syntax == Syntax::Wiki {
             places.extend(places.clone().into_iter().map(|place| place + ".md"));

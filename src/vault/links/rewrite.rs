@@ -162,9 +162,10 @@ pub fn relative(folder: &str, to: &str) -> String {
 fn relative_like(link: &Link, from: &str, to: &str) -> String {
     let way = relative(path::parent(from), to);
     let dotted = link.target.starts_with("./") || link.syntax == Syntax::Wiki;
-    match dotted && !way.starts_with("../") {
-        true => format!("./{way}"),
-        false => way,
+    if dotted && !way.starts_with("../") {
+        format!("./{way}")
+    } else {
+        way
     }
 }
 
@@ -174,13 +175,15 @@ pub fn destination(file: &str) -> String {
 }
 
 fn percent_encoded(text: &str, is_escaped: impl Fn(char) -> bool) -> String {
-    let escape = |c: char| match is_escaped(c) {
-        true => c
-            .to_string()
-            .bytes()
-            .map(|byte| format!("%{byte:02X}"))
-            .collect(),
-        false => c.to_string(),
+    let escape = |c: char| {
+        if is_escaped(c) {
+            c.to_string()
+                .bytes()
+                .map(|byte| format!("%{byte:02X}"))
+                .collect()
+        } else {
+            c.to_string()
+        }
     };
     text.chars().map(escape).collect()
 }
@@ -242,9 +245,10 @@ impl<'a> WrittenPath<'a> {
         }
         let old = written_file(&self.link.target);
         let only_ascii = old.is_ascii() && !file_of(self.link).is_ascii();
-        let plain = match self.bracketed {
-            true => percent_encoded(file, |c| "<>%#?\\".contains(c)),
-            false => destination(file),
+        let plain = if self.bracketed {
+            percent_encoded(file, |c| "<>%#?\\".contains(c))
+        } else {
+            destination(file)
         };
         // It could be read as an entity, and Obsidian decodes no percent escape of either mark.
         if plain

@@ -92,9 +92,10 @@ impl Zones {
     }
 
     pub fn of(&self, path: &str) -> Zone {
-        match is_reserved(path) {
-            true => Zone::Excluded,
-            false => self.as_listed(path),
+        if is_reserved(path) {
+            Zone::Excluded
+        } else {
+            self.as_listed(path)
         }
     }
 
@@ -120,9 +121,10 @@ impl Zones {
     }
 
     pub fn excludes(&self, path: &str) -> bool {
-        match self.ranked.iter().any(|(_, zone)| *zone == Zone::Excluded) {
-            true => self.of(path) == Zone::Excluded,
-            false => is_reserved(path) || self.excluded.covers(path),
+        if self.ranked.iter().any(|(_, zone)| *zone == Zone::Excluded) {
+            self.of(path) == Zone::Excluded
+        } else {
+            is_reserved(path) || self.excluded.covers(path)
         }
     }
 

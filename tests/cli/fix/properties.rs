@@ -25,9 +25,10 @@ fn entry(random: &mut Rng, bullet: &str) -> (String, String) {
     let detail = random.choice(["", "", "", "small ", "green "]).unwrap();
     let gap = random.choice([" ", " ", " ", "\n  "]).unwrap();
     let child = random.choice(["", "", "", "", "\n  - Ask first."]).unwrap();
-    let date = match random.bool() {
-        true => format!("2025-{:02}-{:02}: ", random.u8(1..=12), random.u8(1..=28)),
-        false => String::new(),
+    let date = if random.bool() {
+        format!("2025-{:02}-{:02}: ", random.u8(1..=12), random.u8(1..=28))
+    } else {
+        String::new()
     };
     let fact = format!("The {detail}{thing}{gap}{saying}.{child}");
     let mended = fact

@@ -40,9 +40,10 @@ fn judge(memory: &Memory, findings: &mut Vec<Finding>) {
         let (rule, message) = fault(entry);
         let finding =
             Finding::new(rule, memory.path, entry.line(), message).about_entry(entry, note);
-        findings.push(match none_dated {
-            true => finding.with_hint(NONE_DATED),
-            false => finding,
+        findings.push(if none_dated {
+            finding.with_hint(NONE_DATED)
+        } else {
+            finding
         });
     }
 }

@@ -61,9 +61,10 @@ fn judge(vault_context: &VaultContext, context: &NoteContext, findings: &mut Vec
             Resolution::NoAnchor { file, on_github } => {
                 let finding = at(&DEAD_ANCHOR, context, &link, String::new());
                 let finding = explain_anchor(finding, resolver, &link, file, on_github);
-                match number < MOST_ANCHOR_HINTS {
-                    true => suggest_anchor(finding, resolver, &link, file),
-                    false => finding,
+                if number < MOST_ANCHOR_HINTS {
+                    suggest_anchor(finding, resolver, &link, file)
+                } else {
+                    finding
                 }
             }
             _ => {
@@ -92,9 +93,10 @@ fn dead_links(
         dead => (!link::has_placeholder(target)).then_some(dead),
     };
     let alive = |syntax, target: &str| fault(syntax, target).is_none();
-    let body = match link::all_candidates(&note.text, note.body, alive) {
-        true => &[],
-        false => note.structure().links.as_slice(),
+    let body = if link::all_candidates(&note.text, note.body, alive) {
+        &[]
+    } else {
+        note.structure().links.as_slice()
     };
     // Outside Obsidian, the citation `[[1]](https://…)` is one markdown link.
     let is_citation = |link: &Link| {

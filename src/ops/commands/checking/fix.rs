@@ -135,11 +135,12 @@ impl Fixed {
 
 /// With nobody there to approve, one trusted note must not hold up the repair of the memory.
 fn submit(writer: &mut Writer, repair: &Repair, reason: &str) -> Result<Vec<Outcome>> {
-    let changes = match writer.caller.is_present_human() {
-        true => vec![repair.change()],
-        false => repair
+    let changes = if writer.caller.is_present_human() {
+        vec![repair.change()]
+    } else {
+        repair
             .parts(&writer.vault, &writer.store, writer.clock)?
-            .into(),
+            .into()
     };
     let mut outcomes = Vec::new();
     for change in changes.iter().filter(|change| !change.edits.is_empty()) {

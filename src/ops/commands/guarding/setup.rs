@@ -75,9 +75,10 @@ impl Operation for Setup {
         }
         for host in hosts {
             for part in self.parts() {
-                match self.remove {
-                    true => steps.extend(part.remove(&project, host)),
-                    false => steps.extend(part.install(&project, host)?),
+                if self.remove {
+                    steps.extend(part.remove(&project, host))
+                } else {
+                    steps.extend(part.install(&project, host)?)
                 }
             }
         }
@@ -155,9 +156,10 @@ impl Setup {
             _ => git_hook::install(&repo),
         }?;
         let vault = Vault::read_leniently(root, Arc::new(Disk::new(root)));
-        steps.extend(match self.remove {
-            true => merge_driver::remove(&repo)?,
-            false => Some(merge_driver::install(&repo, &vault)?),
+        steps.extend(if self.remove {
+            merge_driver::remove(&repo)?
+        } else {
+            Some(merge_driver::install(&repo, &vault)?)
         });
         Ok(steps)
     }
@@ -187,9 +189,10 @@ pub fn project(named: Option<&Path>, context: &Context) -> Result<Project> {
 }
 
 pub fn exit_of(steps: &[Step]) -> Exit {
-    match steps.iter().any(|step| step.state == StepState::Failed) {
-        true => Exit::Refused,
-        false => Exit::Done,
+    if steps.iter().any(|step| step.state == StepState::Failed) {
+        Exit::Refused
+    } else {
+        Exit::Done
     }
 }
 

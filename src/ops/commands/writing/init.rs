@@ -81,9 +81,10 @@ impl Operation for Init {
         if context.caller.yes || (output.asked && confirm(&output)?) {
             (output.steps, output.txn_id) = plan.carry_out(&context.caller, &context.clock)?;
             let acted = |step: &Step| matches!(step.state, StepState::Created | StepState::Updated);
-            output.status = match output.steps.iter().any(acted) {
-                true => InitStatus::Applied,
-                false => InitStatus::Unchanged,
+            output.status = if output.steps.iter().any(acted) {
+                InitStatus::Applied
+            } else {
+                InitStatus::Unchanged
             };
         }
         Ok(output)

@@ -178,9 +178,10 @@ impl Guard {
 }
 
 fn in_index(guard: &repository::RepoGuard, context: &Context, output: &mut Guarded) -> Result<()> {
-    let location = match guard.repo.merge_heads().is_empty() {
-        true => LossLocation::Index,
-        false => LossLocation::Merge,
+    let location = if guard.repo.merge_heads().is_empty() {
+        LossLocation::Index
+    } else {
+        LossLocation::Merge
     };
     let top = way_to(guard.repo.work_tree.as_deref());
     let committer = Committer {

@@ -183,9 +183,12 @@ fn pathspecs(mut files: BTreeSet<&str>) -> String {
         files = files.into_iter().map(folder).collect();
     }
     // Even after `--`, git reads a path as a pattern.
-    let pathspec = |file: &str| match file.contains(['*', '?', '[', ':', '\\']) {
-        true => quoted(&format!(":(literal){file}")),
-        false => quoted(file),
+    let pathspec = |file: &str| {
+        if file.contains(['*', '?', '[', ':', '\\']) {
+            quoted(&format!(":(literal){file}"))
+        } else {
+            quoted(file)
+        }
     };
     files
         .into_iter()
@@ -196,11 +199,12 @@ fn pathspecs(mut files: BTreeSet<&str>) -> String {
 
 /// `word` as a POSIX shell needs it.
 pub fn quoted(word: &str) -> String {
-    match word
+    if word
         .chars()
         .all(|c| c.is_alphanumeric() || "/._-".contains(c))
     {
-        true => word.to_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }

@@ -2,7 +2,6 @@
 //! note can reach the terminal, and no line can be taken for a command by GitHub's runner.
 
 use std::env;
-use std::fmt::Write;
 use std::io::IsTerminal;
 
 use crate::check::secret;

@@ -23,6 +23,13 @@ pub const BOM: &str = "\u{feff}";
 /// Windows-1252 from 0x80 to 0x9F. Its other bytes are their own code points.
 const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
 
+/// `bytes` as text that can be edited and written back: valid UTF-8 with no NUL.
+pub fn strict(bytes: &[u8]) -> Option<&str> {
+    str::from_utf8(bytes)
+        .ok()
+        .filter(|text| !text.contains('\0'))
+}
+
 /// The text of `bytes`, and how it was spelled.
 pub fn decode(bytes: Vec<u8>) -> (String, Encoding) {
     let (mut text, encoding) = decode_exactly(bytes);

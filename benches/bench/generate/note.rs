@@ -1,10 +1,12 @@
 //! The text of one note: frontmatter, then sections of prose, lists, code, callouts and tables.
+//! It is as untidy as real notes are, so that no fast path can count on tidy ones.
 
 use super::prose::Prose;
 
 const DEAD_LINK_PERCENT: usize = 1;
 const LINKED_SENTENCE_PERCENT: usize = 40;
 const LONG_NOTE_PERCENT: usize = 5;
+const NON_ASCII: [&str; 6] = ["café", "Größe", "заметка", "覚え書き", "it’s — so", "✅"];
 
 pub struct Outline {
     pub folder: String,
@@ -37,11 +39,17 @@ impl Writer<'_> {
             text += &self.frontmatter();
         }
         text += &format!("# {}\n\n{} ^summary\n", outline.name, self.sentence());
+        if self.prose.random.percent(60) {
+            text += &format!("\n%% {} %%\n", self.prose.phrase(3..9));
+        }
         for heading in &outline.headings {
             text += &format!("\n## {heading}\n");
             for _ in 0..self.prose.random.within(1..3) {
                 text += &format!("\n{}\n", self.block());
             }
+        }
+        if self.prose.random.percent(30) {
+            text += &format!("\n<span class=\"footer\">{}</span>\n", self.link());
         }
         text
     }
@@ -53,9 +61,13 @@ impl Writer<'_> {
         for _ in 0..self.prose.random.within(1..4) {
             text += &format!("  - {}\n", self.prose.word());
         }
-        if self.prose.random.percent(30) {
-            text += &format!("aliases: [{}]\n", self.prose.phrase(2..4));
-        }
+        text += &match self.prose.random.within(0..20) {
+            0..5 => format!("aliases: [{}]\n", self.prose.phrase(2..4)),
+            5..15 => "aliases:\n- \n".to_owned(),
+            15 => format!("# {}\nrating: 3.10\n", self.prose.phrase(2..4)),
+            16 => format!("summary: >\n  {}\n", self.prose.phrase(4..9)),
+            _ => String::new(),
+        };
         if self.prose.random.percent(30) {
             let parent = self.prose.random.pick(self.outlines);
             text += &format!("up: \"[[{}]]\"\n", parent.name);
@@ -64,11 +76,14 @@ impl Writer<'_> {
     }
 
     fn block(&mut self) -> String {
-        match self.prose.random.within(0..20) {
+        match self.prose.random.within(0..24) {
             0..10 => self.several(" ", Self::sentence),
             10..16 => self.several("\n", Self::list_item),
             16..18 => format!("```sh\n{}\n```", self.several("\n", Self::code_line)),
-            18 => format!("> [!note] Café — 覚え書き\n> {}", self.sentence()),
+            18..20 => format!("> [!note] Café — 覚え書き\n> {}", self.sentence()),
+            20 => format!("%%\n[[{}]]\n%%", self.prose.phrase(5..7)),
+            21 => format!("<!-- {} -->", self.sentence()),
+            22 => format!("<details>\n\n{}\n\n</details>", self.sentence()),
             _ => format!(
                 "| Item | Count |\n|---|---|\n{}",
                 self.several("\n", Self::table_row)
@@ -106,6 +121,8 @@ impl Writer<'_> {
         let start = self.prose.phrase(3..8);
         let middle = if self.prose.random.percent(LINKED_SENTENCE_PERCENT) {
             self.link()
+        } else if self.prose.random.percent(15) {
+            self.prose.random.pick(&NON_ASCII).to_string()
         } else {
             let markup = self.prose.random.pick(&["", "", "", "**", "*", "`"]);
             format!("{markup}{}{markup}", self.prose.words(1..3))
@@ -132,7 +149,8 @@ impl Writer<'_> {
             13..15 => format!("[[{name}#{heading}]]"),
             15 => format!("![[{name}#^summary]]"),
             16 => format!("[[{folder}/{name}]]"),
-            17..19 => format!("[{label}]({}.md)", name.replace(' ', "%20")),
+            17 => format!("[{label}]({}.md)", name.replace(' ', "%20")),
+            18 => format!("[{label}](<{name}.md> \"{label}\")"),
             _ => format!("[{label}](https://example.com/{})", self.prose.word()),
         }
     }

@@ -15,7 +15,7 @@ const AREAS: usize = 10;
 const TOPICS_PER_AREA: usize = 9;
 const MEMORY_ENTRIES: usize = 100;
 
-/// Writes `notes` notes of about 1.3 kB each, and a main file. Its only faults are dead links.
+/// Writes `notes` notes of about 1.4 kB each, and a main file. Its only faults are dead links.
 pub fn vault(root: &Path, notes: usize) -> Result<()> {
     let mut prose = Prose::new(SEED);
     let outlines = outlines(&mut prose, notes);
@@ -60,7 +60,10 @@ fn outlines(prose: &mut Prose, count: usize) -> Vec<Outline> {
 
 fn new_name(prose: &mut Prose, taken: &mut HashSet<String>) -> String {
     loop {
-        let name = prose.phrase(2..5);
+        let mut name = prose.phrase(2..5);
+        if prose.random.percent(5) {
+            name += " à côté";
+        }
         if taken.insert(name.to_lowercase()) {
             return name;
         }

@@ -31,10 +31,17 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
-      - run: cargo build --locked --release --target "$TARGET"
+      - run: cargo build --locked --profile dist --target "$TARGET"
+      - name: Refuse a binary over 7.5 MB
+        run: |
+          binary="target/$TARGET/dist/memvet"
+          if [ "$RUNNER_OS" = Windows ]; then binary="$binary.exe"; fi
+          size=$(wc -c < "$binary")
+          echo "$binary is $size bytes"
+          [ $((size)) -le 7500000 ]
       - name: Try the binary
         run: |
-          memvet="$PWD/target/$TARGET/release/memvet"
+          memvet="$PWD/target/$TARGET/dist/memvet"
           "$memvet" check fixtures/healthy
           "$memvet" init "$RUNNER_TEMP/vault" --yes
           "$memvet" --vault "$RUNNER_TEMP/vault" add 'The release was built.'
@@ -44,10 +51,10 @@ jobs:
           mkdir "$name"
           cp README.md LICENSE "$name"
           if [ "$RUNNER_OS" = Windows ]; then
-            cp "target/$TARGET/release/memvet.exe" "$name"
+            cp "target/$TARGET/dist/memvet.exe" "$name"
             7z a "$name.zip" "$name"
           else
-            cp "target/$TARGET/release/memvet" "$name"
+            cp "target/$TARGET/dist/memvet" "$name"
             tar --create --gzip --file "$name.tar.gz" "$name"
           fi
       - uses: actions/upload-artifact@v4

@@ -171,9 +171,12 @@ fn a_closed_pipe_keeps_the_verdict_and_is_no_panic() {
 }
 
 #[test]
-fn every_rule_is_explained_and_stands_in_the_manual() {
+fn every_rule_is_explained_and_listed_in_the_manual() {
     let vault = Sandbox::with(&[]);
-    let manual = include_str!("../../../docs/rules.md");
+    let manual = concat!(
+        include_str!("../../../docs/checking.md"),
+        include_str!("../../../docs/guarding.md")
+    );
     for rule in vault.run(&["explain", "--json"]).data()["rules"]
         .as_array()
         .unwrap()

@@ -81,8 +81,9 @@ fn the_docs_list_every_error_code() {
         .as_array()
         .unwrap();
     let codes: BTreeSet<&str> = codes.iter().map(|code| code.as_str().unwrap()).collect();
-    let (_, table) = include_str!("../../../docs/exit-codes.md")
-        .split_once("## Errors")
+    let table = include_str!("../../../docs/formats.md")
+        .split("\n## ")
+        .find(|section| section.starts_with("Errors"))
         .unwrap();
     let listed = table
         .lines()

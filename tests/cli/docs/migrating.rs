@@ -1,4 +1,4 @@
-//! What the pages on hosts and on migrating promise about exit codes.
+//! What the pages on agents and on migrating promise about exit codes.
 #![cfg(unix)]
 
 use std::path::Path;
@@ -8,7 +8,7 @@ use crate::sandbox::{BINARY, Ran, Sandbox};
 
 #[test]
 fn the_documented_shutdown_script_gates_on_the_verdict() {
-    let page = include_str!("../../../docs/hosts.md");
+    let page = include_str!("../../../docs/agents.md");
     let script = &page[page.find("#!/bin/sh").unwrap()..];
     let script = script.split("```").next().unwrap();
     let folder = Path::new(BINARY).parent().unwrap().display();
@@ -19,14 +19,14 @@ fn the_documented_shutdown_script_gates_on_the_verdict() {
         ("- The gate sticks.\n", "", 2, "breach"),
         ("", "profile: nonsense\n", 3, "not checked"),
     ];
-    for (more, settings, code, said) in cases {
+    for (more, settings, code, message) in cases {
         let vault = Sandbox::with(&[
             ("MEMORY.md", &format!("{MEMORY}\n{more}")),
             (".ledger/memvet.yaml", settings),
         ]);
         let ran = Ran::of(vault.program("sh").args(["-c", script]).env("PATH", &path));
         assert_eq!(ran.code, code, "{ran:?}");
-        assert!(ran.stderr.contains(said) && ran.stderr.is_empty() == said.is_empty());
+        assert!(ran.stderr.contains(message) && ran.stderr.is_empty() == message.is_empty());
     }
 }
 

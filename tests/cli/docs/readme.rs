@@ -79,7 +79,7 @@ fn no_link_in_the_docs_is_dead() {
     assert_eq!(ran.findings(), Vec::<String>::new());
 }
 
-/// `UPDATE=1` draws it anew. `script` gives the commands a terminal, and so their colours.
+/// `UPDATE=1` redraws it. `script` gives the commands a terminal, and so their colours.
 #[cfg(target_os = "linux")]
 #[test]
 fn the_picture_is_of_real_output() {

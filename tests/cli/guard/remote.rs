@@ -6,7 +6,7 @@ use std::path::Path;
 use super::git_hook::{MEMORY, script};
 use crate::sandbox::{BINARY, Ran, Sandbox};
 
-const DOC: &str = include_str!("../../../docs/git-hooks.md");
+const DOC: &str = include_str!("../../../docs/guarding.md");
 const ACTION: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/.github/actions/memvet/run.sh");
 const ZERO: &str = "0000000000000000000000000000000000000000";
 

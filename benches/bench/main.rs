@@ -1,4 +1,4 @@
-//! Times the release binary on generated vaults, each command beside a peer in the same run.
+//! Times the release binary on generated vaults or a named folder, each command beside a peer in the same run.
 //! `docs/benchmarks.md` gives the method; `rows/` says what is timed.
 
 mod generate;
@@ -8,10 +8,12 @@ mod rows;
 mod table;
 mod workspace;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::row::Row;
 use crate::workspace::Workspace;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -21,6 +23,9 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 struct Options {
     /// Run only the rows whose name contains this text
     filter: Option<String>,
+    /// Time `check` on this folder, which is only read. Other rows then run only if FILTER is given
+    #[arg(long)]
+    folder: Vec<PathBuf>,
     /// Timed runs of each command
     #[arg(long, default_value_t = 11, value_parser = clap::value_parser!(u16).range(1..))]
     runs: u16,
@@ -46,15 +51,28 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<()> {
-    let chosen = rows::matching(options.filter.as_deref().unwrap_or_default())?;
+    let chosen = match &options.filter {
+        None if !options.folder.is_empty() => Vec::new(),
+        filter => rows::matching(filter.as_deref().unwrap_or_default())?,
+    };
     let workspace = Workspace::new(options.keep)?;
     let mut outcomes = Vec::new();
-    for (name, build) in chosen {
+    let mut time = |name: String, build: &dyn Fn(&Workspace) -> Result<Row>| -> Result<()> {
         eprintln!("timing {name}");
         let outcome = build(&workspace)
             .and_then(|row| measure::row(&workspace, &row, options.runs))
             .map_err(|error| format!("{name}: {error}"))?;
         outcomes.push((name, outcome));
+        Ok(())
+    };
+    for (name, build) in chosen {
+        time(name.to_owned(), &build)?;
+    }
+    for folder in &options.folder {
+        let name = folder.file_name().unwrap_or(folder.as_os_str()).display();
+        time(format!("check/{name}"), &|it| {
+            rows::check::folder(it, folder)
+        })?;
     }
     let cores = std::thread::available_parallelism()?;
     println!("\nMedians of {} runs on {cores} cores.\n", options.runs);

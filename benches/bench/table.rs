@@ -19,7 +19,7 @@ const ABSENT: &str = "-";
 
 type Cells = [String; HEADER.len()];
 
-pub fn render(outcomes: &[(&str, Outcome)]) -> String {
+pub fn render(outcomes: &[(String, Outcome)]) -> String {
     let mut lines = vec![HEADER.map(String::from)];
     lines.extend(outcomes.iter().map(|(name, outcome)| cells(name, outcome)));
     let widths: [usize; HEADER.len()] = std::array::from_fn(|column| {
@@ -71,7 +71,7 @@ fn target(measured: Option<f64>, max: f64, unit: &str) -> String {
     format!("≤ {max}{unit}, {verdict}")
 }
 
-fn notes(outcomes: &[(&str, Outcome)]) -> BTreeSet<String> {
+fn notes(outcomes: &[(String, Outcome)]) -> BTreeSet<String> {
     let mut notes = BTreeSet::new();
     for (_, outcome) in outcomes {
         if outcome.peer_time.is_none() {

@@ -80,6 +80,16 @@ impl Workspace {
         Ok(())
     }
 
+    /// Runs a job to its end, whatever its exit code.
+    pub fn exit_code(&self, job: &Job) -> Result<i32> {
+        let mut command = self.command(&job.program);
+        let output = command
+            .args(&job.arguments)
+            .current_dir(&job.folder)
+            .output()?;
+        Ok(output.status.code().ok_or("it was ended by a signal")?)
+    }
+
     /// Runs a job as the last arguments of another program, and returns their standard error.
     pub fn run_under(&self, program: &str, options: &[&str], job: &Job) -> Result<String> {
         let mut command = self.command(program);

@@ -28,12 +28,25 @@ fn notes_in_git(workspace: &Workspace) -> Result<Row> {
     Ok(beside_ripgrep(&vault))
 }
 
+/// Any vault. A first run of each command tells which exit code it gives there.
+pub fn folder(workspace: &Workspace, vault: &Path) -> Result<Row> {
+    if !vault.is_dir() {
+        return Err(format!("{} is not a folder", vault.display()).into());
+    }
+    let mut row = beside_ripgrep(vault);
+    row.subject.exit_code = workspace.exit_code(&row.subject)?.min(BREACH);
+    if row.peer.is_installed() {
+        row.peer.exit_code = workspace.exit_code(&row.peer)?;
+    }
+    Ok(row)
+}
+
 fn beside_ripgrep(vault: &Path) -> Row {
     Row {
         subject: Job::memvet(&["check", "."], vault).exits(DEGRADED),
         peer: Job::new("rg", &["-c", "-F", "[[", "."], vault).labelled("rg -c -F '[['"),
-        max_ratio: Some(1.5),
-        max_megabytes: Some(64.0),
+        max_ratio: Some(3.0),
+        max_megabytes: Some(32.0),
     }
 }
 

@@ -10,6 +10,7 @@ use crate::{Result, generate};
 
 pub const ROWS: &[Listed] = &[
     ("guard/one-line", one_line),
+    ("guard/1k-memories", among_memories),
     ("guard/100k-rewrite", rewrite),
 ];
 
@@ -17,12 +18,22 @@ const REFUSED: i32 = 1;
 
 fn one_line(workspace: &Workspace) -> Result<Row> {
     let vault = workspace.repository("guard-notes", |root| generate::vault(root, 10_000))?;
+    beside_status(workspace, vault, 1.0)
+}
+
+/// The new entry is compared with every memory.
+fn among_memories(workspace: &Workspace) -> Result<Row> {
+    let vault = super::memory::with_memories(workspace, "guard-memories")?;
+    beside_status(workspace, vault, 1.5)
+}
+
+fn beside_status(workspace: &Workspace, vault: PathBuf, max_ratio: f64) -> Result<Row> {
     let entry = "- 2026-11-30: The pond pump was replaced.\n";
     let vault = staged(workspace, vault, |memory| format!("{memory}{entry}"))?;
     Ok(Row {
         subject: Job::memvet(&["guard"], &vault),
         peer: Job::new("git", &["status"], &vault),
-        max_ratio: Some(1.0),
+        max_ratio: Some(max_ratio),
         max_megabytes: None,
     })
 }

@@ -10,7 +10,12 @@ use crate::{Result, generate};
 
 pub const ROWS: &[Listed] = &[
     ("recall/1k-memories", recall),
-    ("remember/1k-memories", remember),
+    ("remember/1k-memories", |it| {
+        remember(it, "remember", "--entity plot-7")
+    }),
+    ("remember/no-entity", |it| {
+        remember(it, "remember-plain", "")
+    }),
 ];
 
 /// Two common words, so that many memories are ranked and their conflicts looked for.
@@ -27,8 +32,8 @@ fn recall(workspace: &Workspace) -> Result<Row> {
 }
 
 /// Both run in a shell, which the peer needs for its two commands.
-fn remember(workspace: &Workspace) -> Result<Row> {
-    let vault = with_memories(workspace, "remember")?;
+fn remember(workspace: &Workspace, name: &str, options: &str) -> Result<Row> {
+    let vault = with_memories(workspace, name)?;
     let shell = |script: &str, input: PathBuf| {
         let new_fact: Prepare =
             Box::new(move |_, run| Ok(fs::write(&input, format!("Bed {run} was weeded.\n"))?));
@@ -37,7 +42,7 @@ fn remember(workspace: &Workspace) -> Result<Row> {
             ..Job::new("sh", &["-c", script, env!("CARGO_BIN_EXE_memvet")], &vault)
         }
     };
-    let by_memvet = "\"$0\" remember - --entity plot-7 < ../fact";
+    let by_memvet = &format!("\"$0\" remember - {options} < ../fact");
     let by_hand = "git add Agent/Fact.md && git commit --quiet --message Add";
     Ok(Row {
         subject: shell(by_memvet, vault.with_file_name("fact")).labelled("memvet remember"),
@@ -47,7 +52,7 @@ fn remember(workspace: &Workspace) -> Result<Row> {
     })
 }
 
-fn with_memories(workspace: &Workspace, name: &str) -> Result<PathBuf> {
+pub fn with_memories(workspace: &Workspace, name: &str) -> Result<PathBuf> {
     let vault = workspace.repository(name, |root| {
         generate::vault(root, 10_000)?;
         generate::memories(root, 1_000)

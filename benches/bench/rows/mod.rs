@@ -1,6 +1,6 @@
 //! The list of rows. A group of rows is one file here and one line in [`GROUPS`].
 
-mod check;
+pub mod check;
 mod growth;
 mod guard;
 mod hook;

@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use super::rules::facts::conflict::CONFLICT;
 use crate::digest;
 use crate::facts::{self, Fact, Relation};
+use crate::markdown::normalize;
 use crate::vault::memories::statements::{self, CurrentFacts, Statement};
-use crate::vault::path;
 use crate::vault::records::decisions::{ConflictRecord, ConflictState};
 
 /// A key that ends in one of these, or its plural, introduces a remark or one of many, so two
@@ -35,7 +35,7 @@ impl Conflict<'_> {
 }
 
 pub fn id(sides: &[Statement; 2], kind: &str) -> String {
-    let mut claims = sides.map(|side| format!("{}\n{}", owner(&side), words(side.text)));
+    let mut claims = sides.map(|side| format!("{}\n{}", owner(&side), normalize::claim(side.text)));
     claims.sort_unstable();
     format!(
         "cf_{}",
@@ -47,19 +47,11 @@ pub fn id(sides: &[Statement; 2], kind: &str) -> String {
 pub fn owner(statement: &Statement) -> String {
     match statement.memory() {
         Some(memory) => memory.name().to_owned(),
-        None => format!("entry:{}", digest::short(words(statement.text).as_bytes())),
+        None => format!(
+            "entry:{}",
+            digest::short(normalize::claim(statement.text).as_bytes())
+        ),
     }
-}
-
-fn words(text: &str) -> String {
-    let folded = path::folded(text);
-    let words = folded
-        .split_whitespace()
-        .map(|word| word.trim_matches(['*', '_', '`', '.', ',', ':', '!', ';']));
-    words
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
 }
 
 /// Detected ones first, in the order of their earlier sides. `records` are in the order of their ids.
@@ -123,9 +115,9 @@ struct EntityField<'a> {
 
 impl<'a> EntityField<'a> {
     fn of(part: &Statement<'a>) -> Option<EntityField<'a>> {
-        let entity = statements::entity_key(part.memory()?.entity.as_deref()?);
+        let entity = normalize::label(part.memory()?.entity.as_deref()?);
         let (key, value) = statements::field(part.text)?;
-        let key = words(&key.replace(['_', '-'], " "));
+        let key = normalize::claim(&key.replace(['_', '-'], " "));
         let last = key.rsplit(' ').next()?;
         let is_open = |open: &str| open == last || Some(open) == last.strip_suffix('s');
         let is_short = value.split_whitespace().count() <= LONGEST_VALUE;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::Finding;
 use crate::digest;
+use crate::markdown::normalize;
 use crate::vault::path;
 use crate::vault::records::baseline::AcceptedFinding;
 
@@ -45,8 +46,15 @@ pub fn accept(finding: &Finding) -> AcceptedFinding {
     let family = finding.rule.trim_start_matches("near-");
     let file = path::folded(&finding.path);
     let digest = |mark: &str| {
-        let words: Vec<&str> = mark.split_whitespace().collect();
-        digest::short([family, &file, &words.join(" ")].join("\n").as_bytes())
+        let words = normalize::single_spaced(mark);
+        digest::short(
+            [family, &file, &words]
+                .join(
+                    "
+",
+                )
+                .as_bytes(),
+        )
     };
     AcceptedFinding {
         path: finding.path.clone(),

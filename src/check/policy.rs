@@ -59,7 +59,13 @@ impl<'a> Policy<'a> {
     }
 
     pub fn is_on(&self, rule: &Rule) -> bool {
-        self.in_settings(rule.id).or(self.in_profile(rule.id)) != Some(None)
+        self.class_of(rule).is_some()
+    }
+
+    /// The highest class that a finding of `rule` can have here, or `None` if the rule is off.
+    pub fn class_of(&self, rule: &Rule) -> Option<Class> {
+        let set = self.in_settings(rule.id).or(self.in_profile(rule.id));
+        set.unwrap_or(Some(rule.class))
     }
 
     /// Whether a file yields no findings at all.

@@ -73,11 +73,7 @@ impl Report {
             Some(Class::Hygiene) => Verdict::Degraded,
             _ => Verdict::Healthy,
         };
-        let entries = vault
-            .layout
-            .content
-            .as_ref()
-            .map_or(0, |main| main.entries.len());
+        let entries = vault.layout.entries().len();
         Ok(Report {
             verdict,
             exit_code: verdict.exit() as u8,

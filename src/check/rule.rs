@@ -2,8 +2,8 @@
 
 use jiff::civil::Date;
 
-use super::Finding;
 use super::rules::memories::lifecycle::Ageing;
+use super::{Finding, policy};
 use crate::markdown::Note;
 use crate::vault::Vault;
 use crate::vault::links::resolve::Resolver;
@@ -50,7 +50,7 @@ pub struct Family {
 pub enum RuleFn {
     /// Each note, by itself.
     Note(fn(&NoteContext, &mut Vec<Finding>)),
-    /// Each note, with the vault around it.
+    /// Each note that may have a dead link or a link to a retired memory, with the vault around it.
     Links(fn(&VaultContext, &NoteContext, &mut Vec<Finding>)),
     /// The main file's entries.
     Memory(fn(&Memory, &mut Vec<Finding>)),
@@ -75,9 +75,24 @@ pub struct VaultContext<'a> {
     pub obsidian: Obsidian,
     /// Other systems' too.
     pub memories: Memories,
-    /// Whether any of them no longer holds.
-    pub has_retired: bool,
     pub ageing: Ageing,
+}
+
+impl VaultContext<'_> {
+    pub fn note<'a>(&self, path: &'a str, note: &'a Note) -> NoteContext<'a> {
+        NoteContext {
+            path,
+            role: self.vault.layout.role(path),
+            note,
+            is_template: self.obsidian.is_template(path),
+        }
+    }
+
+    /// `finding`, unless an ignore comment in its note silences it.
+    pub fn unless_silenced(&self, finding: Finding) -> Option<Finding> {
+        let note = self.vault.note(&finding.path);
+        (!note.is_ok_and(|note| policy::is_silenced(&note, &finding))).then_some(finding)
+    }
 }
 
 pub struct Memory<'a> {

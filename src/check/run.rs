@@ -1,11 +1,16 @@
 //! Runs every rule over a vault, with its notes spread over all cores.
 
+use std::borrow::Cow;
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
 use jiff::civil::Date;
 
 use super::Finding;
 use super::policy::{self, Policy};
 use super::rule::{Memory, NoteContext, RuleFn, VaultContext};
 use super::rules::memories::lifecycle::Ageing;
+use super::rules::notes::readable;
 use super::rules::{self, FAMILIES};
 use crate::clock::Clock;
 use crate::error::Result;
@@ -14,10 +19,14 @@ use crate::parallel;
 use crate::vault::files::Unreadable;
 use crate::vault::files::walk::{File, Readability};
 use crate::vault::links::resolve::Resolver;
+use crate::vault::links::summary::LinkSummary;
+use crate::vault::memories::note::MemoryNote;
 use crate::vault::memories::scope::Scope;
 use crate::vault::memories::statements::CurrentFacts;
+use crate::vault::memories::{Memories, other_systems};
 use crate::vault::profile::ProfileName;
 use crate::vault::profile::layout::Role;
+use crate::vault::settings::Class;
 use crate::vault::settings::obsidian::Obsidian;
 use crate::vault::{Vault, path};
 
@@ -27,78 +36,68 @@ pub struct CheckRun {
     pub findings: Vec<Finding>,
 }
 
+/// Reads every note once for the rules about single notes. Links can be judged only after that,
+/// when all headings and memories are known, so the few notes that may have a bad one are read again.
 pub fn run(vault: &Vault, policy: &Policy, clock: &Clock) -> Result<CheckRun> {
-    // Asked for by name, the profile `notes` looks at no memory.
-    let looks_at_memory = !vault.layout.chosen || vault.layout.profile.name != ProfileName::Notes;
-    let ((mut findings, memories), resolver) = parallel::both(
+    let (mut findings, resolver) = parallel::both(
         || {
-            (
-                judge_memory(vault, policy, &Scope::Everything, clock.today()),
-                if looks_at_memory {
-                    vault.all_memories()
-                } else {
-                    Default::default()
-                },
+            judge_memory(
+                vault,
+                policy,
+                &Scope::Everything,
+                Class::Advice,
+                clock.today(),
             )
         },
         || Resolver::new(vault),
     );
-    let vault_context = VaultContext {
+    let mut context = VaultContext {
         vault,
         resolver,
         obsidian: Obsidian::read(&*vault.source),
-        has_retired: (0..memories.all.len()).any(|index| !memories.is_current(index)),
-        memories,
+        memories: Memories::default(),
         ageing: Ageing::of(vault, clock)?,
     };
-    let is_checked = |(_, file): &(usize, &File)| match file.state {
-        Readability::Readable | Readability::Unread => {
-            path::is_note(&file.path) && !policy.is_quiet(&file.path)
-        }
-        Readability::Broken(_) => true,
-        Readability::Excluded => false,
-    };
-    let listed = vault_context.resolver.files.iter().enumerate();
-    let notes: Vec<(usize, &File)> = listed.filter(is_checked).collect();
-    let mut aliases = Vec::new();
-    for ((_, file), examined) in notes.iter().zip(parallel::map(&notes, 32, |(index, file)| {
-        examine(&vault_context, *index, file)
-    })) {
-        findings.extend(examined.findings);
-        aliases.extend(
-            examined
-                .aliases
-                .into_iter()
-                .map(|alias| (alias, file.path.as_str())),
-        );
+    let files = &context.resolver.files;
+    let mut results = parallel::map(files, 32, |file| examine(&context, policy, file));
+    // Asked for by name, the profile `notes` looks at no memory.
+    if !vault.layout.chosen || vault.layout.profile.name != ProfileName::Notes {
+        let foreign = results.iter_mut().filter_map(|it| it.memory.take());
+        context.memories = vault.memories_with(foreign.map(|it| *it).collect());
     }
+    findings.extend(results.iter_mut().flat_map(|it| it.findings.drain(..)));
+    findings.extend(judge_links(&context, &results));
     for family in FAMILIES {
         if let RuleFn::Files(judge) = family.judge {
-            judge(&vault_context, &mut findings);
+            judge(&context, &mut findings);
         }
     }
     let mut findings: Vec<Finding> = findings
         .into_iter()
         .filter_map(|f| policy.weigh(f))
         .collect();
-    rules::notes::links::suggest(&vault_context.resolver, &aliases, &mut findings);
+    let aliases = results.iter().zip(files).flat_map(|(result, file)| {
+        let aliases = result.aliases.iter();
+        aliases.map(|alias| (alias.as_str(), file.path.as_str()))
+    });
+    rules::notes::links::suggest(&context.resolver, aliases, &mut findings);
     Ok(CheckRun {
-        notes: notes.len(),
+        notes: results.iter().filter(|result| result.is_checked).count(),
         findings,
     })
 }
 
 /// As [`run`], of the main file and the memories alone. It reads no other note.
 pub fn run_on_memory(vault: &Vault, policy: &Policy, today: Date) -> CheckRun {
-    let mut findings = judge_memory(vault, policy, &Scope::Everything, today);
-    if let (Some(path), Some(main)) = (&vault.layout.main, &vault.layout.content) {
+    let mut findings = judge_memory(vault, policy, &Scope::Everything, Class::Advice, today);
+    if let Some((path, main)) = vault.layout.main_file() {
         let context = NoteContext {
             path,
             role: Some(Role::Main),
             note: &main.note,
             is_template: false,
         };
-        findings.extend(judge_note(&context, None));
+        findings.extend(judge_note(&context));
         findings.extend(rules::layout::missing::if_empty(path, &main.note));
     }
     let findings = findings
@@ -110,22 +109,23 @@ pub fn run_on_memory(vault: &Vault, policy: &Policy, today: Date) -> CheckRun {
     }
 }
 
-/// The findings about the main file's entries, and the memories beside them.
-pub fn judge_memory(vault: &Vault, policy: &Policy, scope: &Scope, today: Date) -> Vec<Finding> {
+/// The findings about the main file's entries, and the memories beside them. A family of rules is
+/// skipped unless one of them is at least as grave as `least`.
+pub fn judge_memory(
+    vault: &Vault,
+    policy: &Policy,
+    scope: &Scope,
+    least: Class,
+    today: Date,
+) -> Vec<Finding> {
     let mut findings = Vec::new();
     if vault.layout.profile.name == ProfileName::Notes {
         return findings;
     }
-    let main = vault
-        .layout
-        .main
-        .as_deref()
-        .zip(vault.layout.content.as_deref());
-    let current_facts = CurrentFacts::within(vault, scope);
-    for family in FAMILIES
-        .iter()
-        .filter(|f| f.rules.iter().any(|rule| policy.is_on(rule)))
-    {
+    let main = vault.layout.main_file();
+    let current_facts = LazyCell::new(|| CurrentFacts::within(vault, scope));
+    let counts = |rule| policy.class_of(rule).is_some_and(|class| class <= least);
+    for family in FAMILIES.iter().filter(|it| it.rules.iter().any(counts)) {
         match (&family.judge, main) {
             (RuleFn::Memory(judge), Some((path, main))) => judge(
                 &Memory {
@@ -146,60 +146,99 @@ pub fn judge_memory(vault: &Vault, policy: &Policy, scope: &Scope, today: Date) 
     findings
 }
 
-/// The findings about one note. Its links are judged only if there is a vault `around` it.
-pub fn judge_note(context: &NoteContext, vault_context: Option<&VaultContext>) -> Vec<Finding> {
+/// The findings about one note by itself.
+pub fn judge_note(context: &NoteContext) -> Vec<Finding> {
     let mut findings = Vec::new();
     for family in FAMILIES {
-        match (&family.judge, vault_context) {
-            (RuleFn::Note(judge), _) => judge(context, &mut findings),
-            (RuleFn::Links(judge), Some(vault_context)) => {
-                judge(vault_context, context, &mut findings)
-            }
-            _ => {}
+        if let RuleFn::Note(judge) = family.judge {
+            judge(context, &mut findings);
         }
     }
     findings.retain(|finding| !policy::is_silenced(context.note, finding));
     findings
 }
 
+/// What is kept of a file once it has been read.
 #[derive(Default)]
 struct NoteResult {
+    is_checked: bool,
     findings: Vec<Finding>,
     /// The other names that the note gives itself.
     aliases: Vec<String>,
+    links: LinkSummary,
+    /// The note as another system's memory, if it is one.
+    memory: Option<Box<MemoryNote>>,
 }
 
-fn examine(vault_context: &VaultContext, index: usize, file: &File) -> NoteResult {
-    let role = vault_context.vault.layout.role(&file.path);
-    let judge = |note: &Note| {
-        let context = NoteContext {
-            path: &file.path,
-            role,
-            note,
-            is_template: vault_context.obsidian.is_template(&file.path),
-        };
-        NoteResult {
-            findings: judge_note(&context, Some(vault_context)),
-            aliases: note
-                .values("aliases")
-                .chain(note.values("alias"))
-                .map(str::to_owned)
-                .collect(),
+fn examine(context: &VaultContext, policy: &Policy, file: &File) -> NoteResult {
+    let is_checked = match file.state {
+        Readability::Broken(_) => true,
+        Readability::Excluded => false,
+        _ => path::is_note(&file.path) && !policy.is_quiet(&file.path),
+    };
+    let mut result = NoteResult {
+        is_checked,
+        ..NoteResult::default()
+    };
+    let mut judge = |note: &Note| {
+        if is_checked {
+            result.findings = judge_note(&context.note(&file.path, note));
+            let aliases = note.values("aliases").chain(note.values("alias"));
+            result.aliases = aliases.map(str::to_owned).collect();
+            result.links = LinkSummary::of(&context.resolver, &file.path, note);
         }
     };
-    let cause = match (&file.state, &vault_context.vault.layout.content) {
-        (_, Some(main)) if role == Some(Role::Main) => return judge(&main.note),
-        (Readability::Broken(cause), _) => Unreadable::Other(cause.clone()),
-        (Readability::Readable, _) => match vault_context.resolver.note(index) {
-            Ok(note) => return judge(&note),
-            // Deleted since the walk.
-            Err(Unreadable::Missing) => return NoteResult::default(),
-            Err(cause) => cause,
-        },
-        _ => return NoteResult::default(),
-    };
-    NoteResult {
-        findings: vec![rules::notes::readable::unreadable(&file.path, &cause)],
-        ..NoteResult::default()
+    match read(context.vault, file) {
+        Ok(Cow::Borrowed(note)) => judge(note),
+        Ok(Cow::Owned(note)) => {
+            judge(&note);
+            result.memory = other_systems::recognise(context.vault, &file.path, note).map(Box::new);
+        }
+        // No note, or deleted since the walk.
+        Err(Unreadable::Missing) => {}
+        Err(cause) => result.findings = vec![readable::unreadable(&file.path, &cause)],
     }
+    result
+}
+
+fn read<'a>(vault: &'a Vault, file: &File) -> Result<Cow<'a, Note>, Unreadable> {
+    let is_main = vault.layout.main.as_ref() == Some(&file.path);
+    match (&file.state, &vault.layout.content) {
+        (Readability::Excluded, _) => Err(Unreadable::Missing),
+        (_, Some(main)) if is_main => Ok(Cow::Borrowed(&main.note)),
+        (Readability::Broken(cause), _) => Err(Unreadable::Other(cause.clone())),
+        _ if file.is_readable_note() => vault.note(&file.path).map(Cow::Owned),
+        _ => Err(Unreadable::Missing),
+    }
+}
+
+/// Runs the link rules on the notes whose summaries leave a doubt.
+fn judge_links(context: &VaultContext, results: &[NoteResult]) -> Vec<Finding> {
+    let (files, memories) = (&context.resolver.files, &context.memories);
+    let retired = (0..memories.all.len()).filter(|index| !memories.is_current(*index));
+    let retired: HashSet<usize> = retired
+        .filter_map(|index| context.resolver.index_of(&memories.all[index].path))
+        .collect();
+    let is_suspect = |links: &LinkSummary| {
+        !links.is_sound(|file| &results[file].links)
+            || links.files.iter().any(|file| retired.contains(file))
+    };
+    let suspects = files.iter().zip(results);
+    let suspects: Vec<_> = suspects.filter(|(_, it)| is_suspect(&it.links)).collect();
+    let judge = |(file, _): &(&File, _)| {
+        let mut findings = Vec::new();
+        if let Ok(note) = read(context.vault, file) {
+            for family in FAMILIES {
+                if let RuleFn::Links(judge) = family.judge {
+                    judge(context, &context.note(&file.path, &note), &mut findings);
+                }
+            }
+            findings.retain(|finding| !policy::is_silenced(&note, finding));
+        }
+        findings
+    };
+    parallel::map(&suspects, 16, judge)
+        .into_iter()
+        .flatten()
+        .collect()
 }

@@ -13,15 +13,15 @@ use crate::check::{self, Finding, Policy, Report};
 use crate::clock::Clock;
 use crate::error::Result;
 use crate::ledger::history::store::StoreLocation;
-use crate::markdown::Note;
 use crate::markdown::edit::document::Document;
+use crate::markdown::{Note, text};
 use crate::vault::Vault;
 use crate::vault::files::overlay::Overlay;
 use crate::vault::files::safe_path::SafePath;
 use crate::vault::profile::ProfileName;
 use crate::vault::profile::layout::Main;
-use crate::vault::settings::zones::{TrustedMode, Zone, Zones};
-use crate::vault::settings::{Class, Settings};
+use crate::vault::settings::Class;
+use crate::vault::settings::zones::{TrustedMode, Zone};
 
 /// One repair.
 #[derive(Serialize, JsonSchema)]
@@ -70,24 +70,11 @@ impl<'a> RepairedVault<'a> {
 
     /// Sees the vault as the next `check` will, which recognises its profile anew.
     pub fn survey(&mut self) -> Result<()> {
-        let Vault {
-            root,
-            source,
-            settings,
-            zones,
-            ..
-        } = self.original;
-        let files = self
-            .files
-            .iter()
-            .map(|(file, bytes)| (file.clone(), Some(bytes.clone()).into()));
         if !self.files.is_empty() {
-            self.vault = Vault::with(
-                root,
-                Overlay::shared(source, files),
-                Settings::clone(settings),
-                Zones::clone(zones),
-            );
+            let files = self.files.clone().into_iter();
+            let files = files.map(|(file, bytes)| (file, Some(bytes).into()));
+            let source = Overlay::shared(&self.original.source, files);
+            self.vault = self.original.with_profile_of(source);
         }
         let survey = check::run(&self.vault, &Policy::of(&self.vault)?, self.clock)?;
         let linked_lines = |findings: &[Finding]| -> HashSet<usize> {
@@ -135,7 +122,7 @@ impl<'a> RepairedVault<'a> {
             .may_write(file)
             .then(|| self.vault.source.read(file))?
             .ok()?;
-        let document = Document::parse(crate::ledger::change::plan::text_of(file, &bytes).ok()?);
+        let document = Document::parse(text::strict(&bytes)?);
         Some((Note::from_bytes(bytes), document))
     }
 

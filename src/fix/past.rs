@@ -10,8 +10,8 @@ use crate::git::{Oid, Repo, Version};
 use crate::ledger::change::Op;
 use crate::ledger::history::message;
 use crate::ledger::history::store::{Store, StoreLocation};
-use crate::markdown::Note;
 use crate::markdown::entry::{self, Entry, EntryFormat};
+use crate::markdown::{Note, normalize};
 use crate::progress::Progress;
 use crate::vault::{Vault, path};
 
@@ -143,13 +143,7 @@ impl HistorySource {
 
 /// What outlasts a new bullet, box, wrapping, emphasis or child.
 fn words(entry: &Entry) -> String {
-    let own = entry
-        .text
-        .lines()
-        .next()
-        .unwrap_or("")
-        .trim_end_matches('.');
-    own.replace(|c: char| c.is_whitespace() || "*_`".contains(c), "")
+    normalize::unformatted(entry.text.lines().next().unwrap_or(""))
 }
 
 fn keys(entries: &[&Entry]) -> Vec<Key> {

@@ -1,4 +1,4 @@
-//! Weaves a file's lost lines into what it holds now, so that both still read as they did.
+//! Merges a file's lost lines back into its current text, so that old and new entries stay whole.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -6,6 +6,7 @@ use std::ops::Range;
 use crate::check::secret;
 use crate::guard::Fate;
 use crate::markdown::edit::document::{Document, Line};
+use crate::markdown::parse::fences::{self, is_fence};
 use crate::markdown::text::{self, Encoding};
 use crate::markdown::yaml::frontmatter;
 use crate::markdown::{diff, entry};
@@ -68,7 +69,7 @@ fn is_lost((_, fate): &Old) -> bool {
 /// Headings and blank lines come back with the lost lines; lines that live on elsewhere do not.
 fn returning(old: &[Old]) -> Vec<Line> {
     let comes_back = |(line, fate): &&Old| match fate {
-        _ if is_fence(line) => true,
+        _ if is_fence(&line.text) => true,
         Fate::Lost | Fate::Empty | Fate::Twin => true,
         // An index line whose topic file went with it comes back too, but never a secret.
         Fate::Mended => secret::find(&line.text).is_empty(),
@@ -117,20 +118,16 @@ fn has_words(line: &Line) -> bool {
     line.text.chars().any(char::is_alphanumeric)
 }
 
-fn is_fence(line: &Line) -> bool {
-    let text = line.text.trim_start();
-    text.starts_with("```") || text.starts_with("~~~")
-}
-
 /// The lines that may be matched: their places, and their texts with whether code follows.
 /// A blank line would match any other, and part a new heading from its entries.
 fn anchors<'a>(lines: impl Iterator<Item = &'a Line>) -> (Vec<usize>, Vec<(&'a str, bool)>) {
-    let mut in_code = false;
-    let anchor = |(at, line): (usize, &'a Line)| {
-        in_code ^= is_fence(line);
-        (has_words(line) || is_fence(line)).then_some((at, (line.text.as_str(), in_code)))
-    };
-    lines.enumerate().filter_map(anchor).unzip()
+    let texts: Vec<&str> = lines.map(|line| line.text.as_str()).collect();
+    let lines = texts.iter().copied().zip(fences::ends_in_code(&texts));
+    let says_something = |text: &str| text.contains(char::is_alphanumeric) || is_fence(text);
+    lines
+        .enumerate()
+        .filter(|(_, (text, _))| says_something(text))
+        .unzip()
 }
 
 fn merge_body(old: &[Old], now: &[Line]) -> Vec<Line> {

@@ -1,4 +1,4 @@
-//! Runs every repair until none finds more to do, and words the result as changes.
+//! Runs every repair until none finds more to do, and turns the result into changes.
 
 use super::draft::{Correction, RepairedVault};
 use super::past::Past;
@@ -48,15 +48,12 @@ impl Repair {
         for step in STEPS.iter().cycle().take(STEPS.len() * MOST_ROUNDS) {
             let known = draft.mended.len();
             step(&mut draft)?;
-            idle = if draft.mended.len() == known {
-                idle + 1
-            } else {
-                0
-            };
-            match idle {
-                0 => draft.survey()?,
-                _ if idle == STEPS.len() => break,
-                _ => {}
+            idle += 1;
+            if draft.mended.len() > known {
+                idle = 0;
+                draft.survey()?;
+            } else if idle == STEPS.len() {
+                break;
             }
         }
         let mut files = Vec::new();

@@ -1,15 +1,15 @@
 //! Resolving links, and pointing them at other files.
 
-use std::cell::RefCell;
-
 use super::files;
 use super::runner::{self, FuzzCase};
 use super::text::{self, pick};
 use crate::markdown::Note;
 use crate::markdown::edit::document::Document;
 use crate::markdown::link::{self, Link};
-use crate::vault::links::resolve::Resolver;
+use crate::vault::files::walk::File;
+use crate::vault::links::resolve::{Resolution, Resolver};
 use crate::vault::links::rewrite;
+use crate::vault::links::summary::LinkSummary;
 
 const PATHS: &str = "Plan.md¦a/Plan.md¦a/b/plan.md¦b/Two words.md¦Café.md¦a/Cafe\u{301}.md¦a/pic.png¦MEMORY.md¦\
     b/50% (old).md¦it's.md¦a/v1.2.md¦語/İ.md¦C# [x].md¦a&amp;b.md¦Private/Plan.md¦.obsidian/app.json";
@@ -26,9 +26,9 @@ fn links() {
         all.push((from, source.clone()));
         case.input("paths", all.iter().map(|file| file.0).collect::<Vec<_>>());
         let note = Note::from_bytes(case.input("note", &source).clone().into());
-        the_quick_search_misses_no_link(&note);
         let vault = files::vault(&all);
         let resolver = Resolver::new(&vault);
+        the_summary_hides_no_dead_link(&resolver, from, &note);
         for (place, link) in note.links().enumerate().take(8) {
             resolver.resolve(from, link.syntax, &link.target);
             if !link.target.starts_with('#') {
@@ -38,17 +38,19 @@ fn links() {
     });
 }
 
-fn the_quick_search_misses_no_link(note: &Note) {
-    let seen = RefCell::new(Vec::new());
-    let is_sure = link::all_candidates(&note.text, note.body, |_, target| {
-        seen.borrow_mut().push(target.to_owned());
-        true
-    });
-    for link in note.structure().links.iter().filter(|_| is_sure) {
-        assert!(
-            seen.borrow().contains(&link.target),
-            "a link is missed: {link:?}"
-        );
+fn the_summary_hides_no_dead_link(resolver: &Resolver, from: &str, note: &Note) {
+    let summary = |file: &File| match resolver.vault.note(&file.path) {
+        Ok(note) => LinkSummary::of(resolver, &file.path, &note),
+        Err(_) => LinkSummary::default(),
+    };
+    let all: Vec<LinkSummary> = resolver.files.iter().map(summary).collect();
+    if LinkSummary::of(resolver, from, note).is_sound(|file| &all[file]) {
+        let counts = |link: &Link| !link.commented && !link::has_placeholder(&link.target);
+        for link in note.links().filter(counts) {
+            let resolution = resolver.resolve(from, link.syntax, &link.target);
+            let is_alive = matches!(resolution, Resolution::Found(_) | Resolution::Alive);
+            assert!(is_alive, "a dead link is missed: {link:?}");
+        }
     }
 }
 

@@ -8,9 +8,9 @@ use crate::markdown::diff;
 use crate::markdown::edit::document::{Document, Line};
 use crate::vault::Vault;
 use crate::vault::files::Source;
-use crate::vault::files::overlay::{Content, Overlay};
+use crate::vault::files::overlay::Content;
 
-/// The last word on a line, or on a whole file.
+/// The latest decision about a line, or on a whole file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LineDecision {
     Goes,
@@ -36,11 +36,7 @@ impl Approvals {
                 settled.push((file.clone(), decided.settle(old, new)));
             }
         }
-        Ok(if settled.is_empty() {
-            before.clone()
-        } else {
-            before.with_source(Overlay::shared(&before.source, settled))
-        })
+        Ok(before.with_changes(settled))
     }
 }
 

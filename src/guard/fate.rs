@@ -1,12 +1,15 @@
-//! What became of each line of the memory files.
+//! What became of each line of the memory files. Lines are compared by [`key`], in four passes.
+//!
+//! Say `MEMORY.md` goes from `a, b, c, c, d, e` to `a, c, d2`, and another memory file gains `b`.
+//! Counting finds `a` and one `c` kept. Of the rest, `b` is among the added lines, so it moved; the
+//! second `c` has a copy that survives; `d` is similar to the added `d2`, so it was edited; `e` is lost.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::edited_lines::Pool;
-use crate::markdown::{Note, entry};
+use crate::markdown::{Note, entry, normalize};
 use crate::parallel;
-use crate::vault::path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
@@ -40,12 +43,7 @@ pub fn key(line: &str) -> String {
     if entry::is_placeholder(&text) {
         return String::new();
     }
-    let folded = path::folded(&text);
-    let words: Vec<&str> = folded
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|w| !w.is_empty())
-        .collect();
-    words.join(" ")
+    normalize::words(&text)
 }
 
 /// A note's lines as keys, and its paragraphs and items that take more than one line.
@@ -141,10 +139,10 @@ pub fn trace(pairs: &[Pair]) -> Fates {
 
 fn kept_or_lost((old, new): (&Keyed, &Keyed)) -> Vec<Fate> {
     let mut left = Counted::of(new);
-    let fate = |key: &String| match key.is_empty() {
-        true => Fate::Empty,
-        false if left.take(key) => Fate::Kept,
-        false => Fate::Lost,
+    let fate = |key: &String| match key.as_str() {
+        "" => Fate::Empty,
+        key if left.take(key) => Fate::Kept,
+        _ => Fate::Lost,
     };
     old.lines.iter().map(fate).collect()
 }
@@ -187,7 +185,7 @@ fn find_edits(before: &[Keyed], mut arrivals: Vec<Arrival>, fates: &mut Fates) {
     }
 }
 
-/// Marks as twins the lost lines that stand in one of the `others`, which did not change.
+/// Marks as duplicated the lost lines that stand in one of the `others`, which did not change.
 pub fn find_twins(fates: &mut Fates, others: impl Iterator<Item = Note>) {
     let mut surviving = HashSet::new();
     for note in others {
@@ -214,7 +212,7 @@ fn settle(
             .enumerate()
             .map(|(at, key)| (at..at + 1, key));
         for (run, key) in wrapped.chain(lines) {
-            // Likeness as a whole would hide the loss of a third of a long paragraph's lines.
+            // Comparing it as a whole would hide the loss of a third of a long paragraph's lines.
             let fair = fate != Fate::Edited || run.len() <= 4;
             if fair && fates[run.clone()].contains(&Fate::Lost) && survives(key) {
                 fates[run]

@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 
 use jiff::civil::Date;
-use unicode_normalization::UnicodeNormalization;
 
 use super::edited_lines::Pool;
 use super::fate::{self, Pair};
@@ -13,6 +12,7 @@ use crate::check::rules::facts::dates;
 use crate::check::secret;
 use crate::markdown::date::{self, DateValue};
 use crate::markdown::entry::{self, Entry, EntryFormat};
+use crate::markdown::normalize;
 use crate::markdown::text::Encoding;
 
 /// Mending a link may put this many more bytes in its place.
@@ -25,10 +25,7 @@ fn exact(text: &str) -> String {
         .rsplit_once(" ✅ ")
         .filter(|(_, day)| day.parse::<Date>().is_ok())
         .map_or(text, |(t, _)| t);
-    text.replace("**", "")
-        .nfc()
-        .filter(|c| !c.is_whitespace())
-        .collect()
+    normalize::verbatim(text)
 }
 
 fn exact_parts(entry: &Entry) -> Vec<String> {
@@ -56,7 +53,7 @@ struct Survivor {
     archived: bool,
 }
 
-/// The entries after the change, and the ways to find an old one among them.
+/// The entries after the change, and indexes to find an old one among them.
 pub struct Survivors<'a> {
     all: Vec<Survivor>,
     /// By their own text, once with each of their days and once with none.

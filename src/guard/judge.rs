@@ -14,7 +14,7 @@ use crate::check::Finding;
 use crate::error::Result;
 use crate::markdown::Note;
 use crate::markdown::entry::{self, Entry};
-use crate::vault::files::overlay::{Content, Overlay};
+use crate::vault::files::overlay::Content;
 use crate::vault::files::{Source, Unreadable, walk};
 use crate::vault::profile::layout::{self, Role};
 use crate::vault::profile::{DAILY_FOLDER, ProfileName};
@@ -90,7 +90,7 @@ pub struct Trace<'a> {
 pub fn judge(case: &Case) -> Result<Judgement> {
     let after = case.before.with_source(case.after.clone());
     let guarded = |file: &&String| case.before.guards(file) || after.guards(file);
-    let changed = path::set(case.changed.iter().filter(guarded).cloned());
+    let changed = BTreeSet::from_iter(case.changed.iter().filter(guarded).cloned());
     if changed.is_empty() {
         return Ok(Judgement::default());
     }
@@ -143,7 +143,7 @@ fn read_pairs(case: &Case, after: &Vault, mut files: BTreeSet<String>) -> Result
         .iter()
         .any(|file| misnamed(file) && !after.source.is_file(file));
     let is_new = |file: &&String| rehomed && path::is_note(file) && !before.source.is_file(file);
-    let homes = path::set(case.changed.iter().filter(is_new).cloned());
+    let homes = BTreeSet::from_iter(case.changed.iter().filter(is_new).cloned());
     let mut pairs = Vec::new();
     for path in files
         .union(&homes)
@@ -175,8 +175,8 @@ fn read(vault: &Vault, file: &str) -> Result<Option<Vec<u8>>> {
     }
 }
 
-/// Where a change resolves old conflicts, blanks their markers on the before side, since they glue
-/// on to entries. Gives the lines of each pair that were in conflict.
+/// Where a change resolves old conflicts, blanks their markers on the before side, since they would
+/// be read as part of the entry above. Gives the lines of each pair that were in conflict.
 fn clear_markers(pairs: &mut [Pair]) -> Vec<Vec<Range<usize>>> {
     let clear = |pair: &mut Pair| {
         let (text, conflicts) = repairs::without_markers(&pair.before)?;
@@ -195,14 +195,8 @@ fn clear_markers(pairs: &mut [Pair]) -> Vec<Vec<Range<usize>>> {
 /// `before`, with the files whose markers were blanked.
 fn cleared(before: &Vault, pairs: &[Pair], conflicts: &[Vec<Range<usize>>]) -> Vault {
     let blanked = pairs.iter().zip(conflicts).filter(|(_, c)| !c.is_empty());
-    let blanked: Vec<_> = blanked
-        .map(|(p, _)| (p.path.clone(), Content::Bytes(p.before.text.clone().into())))
-        .collect();
-    if blanked.is_empty() {
-        before.clone()
-    } else {
-        before.with_source(Overlay::shared(&before.source, blanked))
-    }
+    let bytes = |pair: &Pair| Content::Bytes(pair.before.text.clone().into());
+    before.with_changes(blanked.map(|(p, _)| (p.path.clone(), bytes(p))).collect())
 }
 
 /// An entry's lines, from 0.

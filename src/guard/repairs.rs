@@ -9,6 +9,7 @@ use crate::facts::{self, Relation};
 use crate::markdown::Note;
 use crate::markdown::entry::Entry;
 use crate::markdown::link::Link;
+use crate::markdown::merge_markers::{self, Marker};
 use crate::parallel;
 use crate::vault::Vault;
 use crate::vault::links::resolve::{Resolution, Resolver};
@@ -100,25 +101,26 @@ pub fn with_redundant(entries: &[Entry], mut alive: Vec<bool>) -> Vec<bool> {
 
 /// If `note` has merge conflicts: its text with the marker lines blank, and the lines between them.
 pub fn without_markers(note: &Note) -> Option<(String, Vec<Range<usize>>)> {
-    let mut conflicts = Vec::new();
-    let mut opened = None;
-    let mut text = String::new();
-    for (index, line) in note
-        .text
-        .contains("<<<<<<<")
-        .then(|| note.text.lines())?
-        .enumerate()
-    {
-        let marker = line
-            .get(..7)
-            .filter(|_| line.len() == 7 || line[7..].starts_with(' '));
-        match (marker, opened) {
-            (Some("<<<<<<<"), _) => opened = Some(index),
-            (Some(">>>>>>>"), Some(start)) => conflicts.extend(opened.take().map(|_| start..index)),
-            (Some("=======" | "|||||||"), Some(_)) => {}
-            _ => text.push_str(line),
+    let (mut conflicts, mut opened) = (Vec::new(), 0);
+    let markers = Some(merge_markers::find(note)).filter(|markers| !markers.is_empty())?;
+    let mut lines: Vec<&str> = note.text.lines().collect();
+    for (line, marker) in markers {
+        match marker {
+            Marker::Open => opened = line - 1,
+            Marker::Divider => {}
+            Marker::Close => conflicts.push(opened..line - 1),
+            Marker::StrayClose => continue,
         }
-        text.push('\n');
+        lines[line - 1] = "";
     }
-    (!conflicts.is_empty()).then_some((text, conflicts))
+    (!conflicts.is_empty()).then(|| {
+        (
+            lines.join(
+                "
+",
+            ) + "
+",
+            conflicts,
+        )
+    })
 }

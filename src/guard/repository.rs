@@ -229,22 +229,19 @@ impl RepoGuard {
     ) -> Result<Judgement> {
         let within =
             |file: &String| [folder, home].map(|top| path::below(file, top).map(str::to_owned));
-        let changed = path::set(step.changed.iter().flat_map(within).flatten());
+        let changed = BTreeSet::from_iter(step.changed.iter().flat_map(within).flatten());
         let changed = Vec::from_iter(changed);
+        let after = Subfolder::shared(&step.after, home);
+        let merge_base = step
+            .merge_base
+            .as_ref()
+            .map(|base| Subfolder::shared(base, folder));
         let against = |before: &Vault| {
             judge(&Case {
-                before,
-                after: Subfolder::shared(&step.after, home),
-                changed: &changed,
-                today: self.today,
-                partial: false,
-                merge_base: step
-                    .merge_base
-                    .as_ref()
-                    .map(|base| Subfolder::shared(base, folder)),
+                merge_base: merge_base.clone(),
+                ..Case::new(before, after.clone(), &changed, self.today)
             })
         };
-        let after = Subfolder::shared(&step.after, home);
         let as_committed = |before: &Vault, elsewhere: Option<&Elsewhere>| -> Result<Judgement> {
             let mut judgement = against(before)?;
             if step.committer.is_some_and(|committer| committer.is_agent) {
@@ -315,9 +312,7 @@ impl RepoGuard {
         let (mut model, warning) = found.unwrap_or_else(|| open(&root, after));
         for later in [before, after] {
             if is_blank(&model) {
-                let (settings, zones) =
-                    (Settings::clone(&model.settings), Zones::clone(&model.zones));
-                model = Vault::with(&root, later.clone(), settings, zones);
+                model = model.with_profile_of(later.clone());
             }
         }
         if !Arc::ptr_eq(&model.source, before) {

@@ -1,12 +1,10 @@
 //! The syntax of wikilinks and markdown links, as Obsidian reads it.
 
 use std::borrow::Cow;
-use std::cell::LazyCell;
 use std::ops::Range;
 
-use super::bytes::first_of;
-use super::parse::hidden::Spans;
-use super::parse::skim::{ScanItem, skim};
+use memchr::{memchr, memchr3};
+
 use super::yaml::frontmatter::Property;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +15,7 @@ pub enum Syntax {
     Image,
 }
 
-/// A link to something in the vault. Links to the web are none.
+/// A link to something in the vault. Links to the web are left out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Link {
     pub syntax: Syntax,
@@ -35,13 +33,13 @@ pub fn wikilinks(text: &str, start: usize) -> impl Iterator<Item = (Range<usize>
     let mut at = start;
     std::iter::from_fn(move || {
         loop {
-            at += first_of(bytes.get(at..)?, *b"[")? + 1;
+            at += memchr(b'[', bytes.get(at..)?)? + 1;
             if bytes.get(at) != Some(&b'[') {
                 continue;
             }
             let mut open = at - 1;
             loop {
-                at += first_of(bytes.get(at..)?, *b"[]\n")?;
+                at += memchr3(b'[', b']', b'\n', bytes.get(at..)?)?;
                 match bytes.get(at..at + 2)? {
                     b"[[" => open = at,
                     b"]]" => {
@@ -59,7 +57,7 @@ pub fn wikilinks(text: &str, start: usize) -> impl Iterator<Item = (Range<usize>
 
 /// The target in the text between a wikilink's brackets.
 pub fn wiki_target(inner: &str) -> Option<&str> {
-    let cut = first_of(inner.as_bytes(), *b"|")
+    let cut = memchr(b'|', inner.as_bytes())
         .filter(|at| *at > 0)
         .unwrap_or(inner.len());
     let target = inner[..cut].trim();
@@ -107,40 +105,6 @@ pub fn of_property(property: &Property) -> Option<Link> {
         span: property.offset..property.offset + value.len(),
         commented: false,
     })
-}
-
-/// Whether `fine` holds for every link that the body of `text` could have, found without parsing
-/// it. Most notes pass, and are spared the parser. Anything unusual fails, to be looked at closely.
-pub fn all_candidates(text: &str, body: usize, fine: impl Fn(Syntax, &str) -> bool) -> bool {
-    let code = LazyCell::new(|| {
-        let mut code = Spans::default();
-        skim(text, body, |sure| {
-            if let ScanItem::Code(span) = sure {
-                code.push(span);
-            }
-        });
-        code
-    });
-    // A shell's `[[ -f x ]]` is common in code, and the lookup that would fail is dear.
-    let wiki = |(span, inner): (Range<usize>, &str)| {
-        let in_code = || code.contains(span.start);
-        (inner.starts_with(' ') && in_code())
-            || wiki_target(inner).is_none_or(|target| fine(Syntax::Wiki, target))
-            || in_code()
-    };
-    let markdown = |at: usize| {
-        let rest = &text[at + 1..];
-        if !text[..at].ends_with(']') || rest.starts_with("http://") || rest.starts_with("https://")
-        {
-            return true;
-        }
-        let end = rest.find(|c: char| "()<\\&".contains(c) || c.is_whitespace());
-        let simple = end.filter(|end| rest[*end..].starts_with(')'));
-        simple.is_some_and(|end| !is_internal(&rest[..end]) || fine(Syntax::Image, &rest[..end]))
-    };
-    let next_open = |from: usize| Some(from + first_of(&text.as_bytes()[from..], *b"(")?);
-    let mut opens = std::iter::successors(next_open(body), |at| next_open(at + 1));
-    wikilinks(text, body).all(wiki) && opens.all(|at| markdown(at) || code.contains(at))
 }
 
 /// Decodes percent escapes, except those of the characters in `kept`. `None` if one is malformed.

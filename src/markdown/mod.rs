@@ -1,12 +1,13 @@
 //! Bytes to note. Everything here is pure.
 
-pub mod bytes;
 pub mod date;
 pub mod diff;
 pub mod edit;
 pub mod entry;
 pub mod link;
 pub mod merge;
+pub mod merge_markers;
+pub mod normalize;
 mod note;
 pub mod parse;
 pub mod stamp;

@@ -9,11 +9,10 @@ use super::link::{self, Link};
 use super::parse::structure::Structure;
 use super::text::{self, Encoding};
 use super::yaml::Flaw;
-use super::yaml::fields::Fields;
 use super::yaml::frontmatter::{self, Property};
 
 /// Each part is parsed when it is first asked for, since most notes need few of them.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Note {
     /// With no BOM, and `\n` line ends.
     pub text: String,
@@ -28,7 +27,7 @@ pub struct Note {
 }
 
 /// The lines that one `<!-- memvet: ignore RULE -->` covers.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Ignore {
     span: Range<usize>,
     rules: Vec<String>,
@@ -70,32 +69,31 @@ impl Note {
 
     /// The whole frontmatter, parsed anew; `None` if there is none, or it has a flaw.
     pub fn frontmatter(&self) -> Option<serde_json::Value> {
-        super::yaml::parse(&self.text[self.frontmatter.clone()?]).ok()
-    }
-
-    /// The frontmatter with its nesting, parsed anew.
-    pub fn fields(&self) -> Result<Fields, Flaw> {
-        Fields::parse(&self.text[self.frontmatter.clone().unwrap_or(0..0)])
+        super::yaml::parse_as_written(&self.text[self.frontmatter.clone()?]).ok()
     }
 
     pub fn frontmatter_flaw(&self) -> Option<&Flaw> {
         self.parsed_properties().as_ref().err()
     }
 
-    /// The values under one top-level key.
+    /// The values at or below a dotted key.
     pub fn values<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a str> {
-        let under_key = self.properties().iter().filter(move |p| p.key == key);
-        under_key.map(|property| property.value.as_str())
+        self.properties().iter().filter_map(move |property| {
+            let rest = property.key.strip_prefix(key)?;
+            (rest.is_empty() || rest.starts_with('.')).then_some(property.value.as_str())
+        })
     }
 
-    pub fn frontmatter_links(&self) -> impl Iterator<Item = Link> {
-        self.properties().iter().filter_map(link::of_property)
+    /// The properties whose keys start with `prefix`: the rest of each key, and the value.
+    pub fn below<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let all = self.properties().iter();
+        all.filter_map(move |it| Some((it.key.strip_prefix(prefix)?, it.value.as_str())))
     }
 
     /// Every link, those of the frontmatter first.
     pub fn links(&self) -> impl Iterator<Item = Link> {
-        self.frontmatter_links()
-            .chain(self.structure().links.iter().cloned())
+        let in_frontmatter = self.properties().iter().filter_map(link::of_property);
+        in_frontmatter.chain(self.structure().links.iter().cloned())
     }
 
     fn line_starts(&self) -> &[usize] {

@@ -1,6 +1,6 @@
 //! Decodes a file's bytes, whatever saved them, to text with no BOM and `\n` line ends.
 
-use super::bytes::has_any;
+use memchr::{memchr, memchr_iter};
 
 /// How a file's bytes spell its text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +36,7 @@ pub fn decode(bytes: Vec<u8>) -> (String, Encoding) {
     if text.starts_with(BOM) {
         text.drain(..BOM.len());
     }
-    if has_any(text.as_bytes(), *b"\r") {
+    if memchr(b'\r', text.as_bytes()).is_some() {
         text = text.replace("\r\n", "\n").replace('\r', "\n");
     }
     (text, encoding)
@@ -45,7 +45,7 @@ pub fn decode(bytes: Vec<u8>) -> (String, Encoding) {
 /// As [`decode`], but the BOM and line ends stay.
 pub fn decode_exactly(bytes: Vec<u8>) -> (String, Encoding) {
     let head = &bytes[..bytes.len().min(4096)];
-    let has_zero = has_any(head, [0]);
+    let has_zero = memchr(0, head).is_some();
     if let Some(big_endian) = utf16_order(head, has_zero) {
         return (utf16(&bytes, big_endian), Encoding::Utf16 { big_endian });
     }
@@ -110,6 +110,16 @@ fn legacy(bytes: &[u8]) -> String {
         }));
     }
     text
+}
+
+/// Each line with its offset, and without its line break.
+pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut next = 0;
+    let ends = memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    ends.filter_map(move |end| {
+        let start = std::mem::replace(&mut next, end + 1);
+        (start < text.len()).then(|| (start, &text[start..end]))
+    })
 }
 
 const LONGEST_CUT_WORD: usize = 11;

@@ -15,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 use crate::error::Result;
 use crate::markdown::Note;
 pub use files::disk::Disk;
+use files::overlay::{Content, Overlay};
 use files::{Source, Unreadable};
 use memories::Memories;
 use profile::ProfileName;
@@ -32,7 +33,7 @@ pub struct Vault {
     pub zones: Arc<Zones>,
     pub layout: Arc<Layout>,
     memories: Arc<OnceLock<Memories>>,
-    /// The vault that this one was derived from, for the sake of its memories.
+    /// The vault that this one was derived from, whose parsed memories it reuses.
     earlier: Option<Arc<Vault>>,
 }
 
@@ -97,6 +98,20 @@ impl Vault {
             })),
             ..Vault::with(&self.root, source, settings, Zones::clone(&self.zones))
         }
+    }
+
+    /// Other files under this vault's settings, with the profile recognised anew.
+    pub fn with_profile_of(&self, source: Arc<dyn Source>) -> Vault {
+        let (settings, zones) = (Settings::clone(&self.settings), Zones::clone(&self.zones));
+        Vault::with(&self.root, source, settings, zones)
+    }
+
+    /// These files with some of them changed.
+    pub fn with_changes(&self, changes: Vec<(String, Content)>) -> Vault {
+        if changes.is_empty() {
+            return self.clone();
+        }
+        self.with_source(Overlay::shared(&self.source, changes))
     }
 
     /// With the guard's limits overruled, where they are given.

@@ -1,21 +1,15 @@
 //! Paths inside a vault: relative to its root, with `/`, and the root itself empty.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+pub use crate::markdown::normalize::folded;
 
 pub fn name(path: &str) -> &str {
-    last_slash(path).map_or(path, |at| &path[at + 1..])
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
 pub fn parent(path: &str) -> &str {
-    &path[..last_slash(path).unwrap_or(0)]
-}
-
-/// In so short a text, the standard search spends longer on setting out than on the way.
-fn last_slash(path: &str) -> Option<usize> {
-    path.bytes().rposition(|byte| byte == b'/')
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
 }
 
 pub fn join(folder: &str, name: &str) -> String {
@@ -45,7 +39,7 @@ pub fn is_note(path: &str) -> bool {
 
 /// Whether any part of `path` starts with a dot.
 pub fn is_hidden(path: &str) -> bool {
-    path.starts_with('.') || path.as_bytes().windows(2).any(|pair| pair == b"/.")
+    path.starts_with('.') || path.contains("/.")
 }
 
 /// Follows `relative` from `folder`. The result starts with `../` if it leaves the root.
@@ -66,20 +60,4 @@ pub fn set(paths: impl IntoIterator<Item = String>) -> BTreeSet<String> {
     let mut set = BTreeSet::new();
     set.extend(paths);
     set
-}
-
-/// The form in which names are compared: NFC, lower case, and plain spaces.
-pub fn folded(text: &str) -> Cow<'_, str> {
-    if !text.is_ascii() {
-        let composed: Cow<str> = match is_nfc_quick(text.chars()) {
-            IsNormalized::Yes => text.into(),
-            _ => text.nfc().collect(),
-        };
-        return composed.replace('\u{a0}', " ").to_lowercase().into();
-    }
-    if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        text.to_ascii_lowercase().into()
-    } else {
-        text.into()
-    }
 }

@@ -13,6 +13,7 @@ mod ledger;
 mod limits;
 mod mcp;
 mod memory;
+mod one_answer;
 mod releases;
 mod sandbox;
 mod schema;

@@ -7,11 +7,12 @@ use crate::check::rules::facts::dates::UNDATED;
 use crate::error::Result;
 use crate::fix::draft::RepairedVault;
 use crate::markdown::entry::{self, Entry, EntryFormat};
+use crate::markdown::parse::fences;
 use crate::markdown::stamp::OR_EARLIER;
 use crate::vault::links::rewrite::{self, Splice};
 
 /// These open a block only at the start of an item, so no date may go before them.
-const BLOCK_MARKS: [&str; 6] = ["```", "~~~", "# ", "## ", "### ", "> "];
+const BLOCK_MARKS: [&str; 4] = ["# ", "## ", "### ", "> "];
 
 pub fn mend(draft: &mut RepairedVault) -> Result<()> {
     let lines: HashSet<usize> = draft
@@ -66,6 +67,7 @@ fn stamp(source: &str, shape: EntryFormat, date: &str) -> Option<(usize, String)
         _ => format!("{date}: "),
     };
     let opens_block = BLOCK_MARKS.iter().any(|mark| said.starts_with(mark))
+        || fences::is_fence(said)
         || entry::after_bullet(said).is_some();
     let (read, _) = entry::read(
         &[&source[..at], &text, &source[at..]].concat(),

@@ -10,8 +10,6 @@ use crate::fix::draft::RepairedVault;
 use crate::markdown::Note;
 use crate::markdown::link::{Link, Syntax};
 use crate::parallel;
-use crate::vault::files::overlay::Overlay;
-use crate::vault::files::walk::Readability;
 use crate::vault::links::resolve::Resolver;
 use crate::vault::links::rewrite::{self, Form, Splice};
 use crate::vault::path;
@@ -29,7 +27,7 @@ pub fn mend(draft: &mut RepairedVault) -> Result<()> {
     let old_files = renamed
         .keys()
         .map(|old| (old.clone(), Some(Vec::new()).into()));
-    let with_old_files = vault.with_source(Overlay::shared(&vault.source, old_files));
+    let with_old_files = vault.with_changes(old_files.collect());
     let targets = Targets {
         then: Resolver::new(&with_old_files),
         owners: owners(&now),
@@ -126,8 +124,10 @@ impl Targets<'_> {
 
 fn owners(resolver: &Resolver) -> HashMap<String, Option<String>> {
     let aliases = parallel::map(&resolver.files, 32, |file| {
-        let is_read = file.state == Readability::Readable && path::is_note(&file.path);
-        let note = is_read.then(|| resolver.vault.note(&file.path))?.ok()?;
+        let note = file
+            .is_readable_note()
+            .then(|| resolver.vault.note(&file.path))?
+            .ok()?;
         let aliases = note.values("aliases").chain(note.values("alias"));
         Some(
             aliases

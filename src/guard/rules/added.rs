@@ -85,7 +85,7 @@ fn in_note(path: &str, note: &Note) -> Vec<Finding> {
         note,
         is_template: false,
     };
-    check::judge_note(&context, None)
+    check::judge_note(&context)
 }
 
 fn blocking(trace: &Trace, vault: &Vault, side: fn(&Pair) -> &Note) -> Vec<Finding> {
@@ -106,11 +106,13 @@ fn blocking(trace: &Trace, vault: &Vault, side: fn(&Pair) -> &Note) -> Vec<Findi
         .collect();
     if !files.is_empty() {
         let scope = Scope::of_change(&[trace.before, trace.after], files);
+        let today = trace.case.today;
         findings.extend(check::judge_memory(
             vault,
             &policy,
             &scope,
-            trace.case.today,
+            Class::Breach,
+            today,
         ));
     }
     let blocks = |finding: &Finding| {

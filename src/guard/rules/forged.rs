@@ -134,5 +134,5 @@ fn flaws(vault: &Vault, file: &str, note: &Note) -> usize {
         is_template: false,
     };
     let dead = LazyResolvers::new(None, vault).dead(file, note, 0..note.text.len());
-    check::judge_note(&context, None).len() + dead.len()
+    check::judge_note(&context).len() + dead.len()
 }

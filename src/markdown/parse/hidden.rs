@@ -1,6 +1,8 @@
-//! The stretches of a note that are not its prose: code, comments and mathematics.
+//! The parts of a note that are not its prose: code, comments and mathematics.
 
 use std::ops::Range;
+
+use memchr::memmem;
 
 /// Ranges of a note's text, in order and apart.
 #[derive(Clone, Debug, Default)]
@@ -42,14 +44,10 @@ pub enum Unclosed {
     IsText,
 }
 
-/// The stretches between pairs of `fence`, which CommonMark knows nothing of. One that opens a
+/// The spans between pairs of `fence`, which CommonMark knows nothing of. One that opens a
 /// line may span paragraphs; any other must close within its own.
 pub fn fenced(text: &str, start: usize, fence: &str, code: &Spans, unclosed: Unclosed) -> Spans {
-    // `contains` is many times faster than a search for the place.
-    if !text[start..].contains(fence) {
-        return Spans::default();
-    }
-    let marks = text[start..].match_indices(fence).map(|(at, _)| start + at);
+    let marks = memmem::find_iter(&text.as_bytes()[start..], fence).map(|at| start + at);
     let mut marks = marks.filter(|at| !text[..*at].ends_with('\\')).peekable();
     let mut spans = Spans::default();
     while let Some(open) = marks.find(|at| !code.contains(*at)) {

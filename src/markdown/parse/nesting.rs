@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use crate::markdown::bytes;
+use crate::markdown::text;
 
 /// No block opens further than this into a line.
 const DEEPEST_COLUMN: usize = 160;
@@ -11,7 +11,7 @@ const DEEPEST_COLUMN: usize = 160;
 /// `text` with each marker that would nest too deep turned into a letter. Offsets stay the same.
 pub fn bounded(text: &str) -> Cow<'_, str> {
     let mut bounded = Cow::Borrowed(text);
-    for (start, line) in bytes::lines(text, 0) {
+    for (start, line) in text::lines(text) {
         if let Some(at) = first_too_deep(line.as_bytes()) {
             bounded.to_mut().replace_range(start + at..=start + at, "x");
         }

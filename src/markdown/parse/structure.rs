@@ -20,7 +20,7 @@ pub struct Heading {
     pub nested: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Structure {
     pub headings: Vec<Heading>,
     /// The list items that are inside no other block.

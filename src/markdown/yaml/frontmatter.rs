@@ -4,17 +4,19 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::{Flaw, plain_yaml};
-use crate::markdown::{bytes, yaml};
+use super::{Flaw, quick};
+use crate::markdown::{text, yaml};
 
-const LONGEST_KEY: usize = 128;
+/// Each value gets a copy of its key, so a longer key is cut.
+const LONGEST_KEY: usize = 256;
 const MOST_MISSES: usize = 64;
 
 /// One scalar of the frontmatter, however deep it lies.
 #[derive(Clone, Debug)]
 pub struct Property {
-    /// The top-level key above it.
+    /// The keys above it, joined by dots, as in `ledger.id`. A list's items have the list's key.
     pub key: String,
+    /// As written, but without quotes. Nulls are left out.
     pub value: String,
     /// Where in the note it stands, as nearly as can be told.
     pub offset: usize,
@@ -22,37 +24,46 @@ pub struct Property {
 
 /// The YAML between the two `---` lines, and where the body starts.
 pub fn split(text: &str) -> Option<(Range<usize>, usize)> {
-    let mut lines = bytes::lines(text.starts_with("---").then_some(text)?, "---".len());
-    let (at, first) = lines.next().filter(|(_, rest)| rest.trim().is_empty())?;
+    let mut lines = text::lines(text);
+    let (_, first) = lines.next().filter(|(_, line)| line.trim_end() == "---")?;
     let (end, last) = lines.find(|(_, line)| line.starts_with("---"))?;
-    Some((
-        at + first.len() + 1..end,
-        text.len().min(end + last.len() + 1),
-    ))
+    Some((first.len() + 1..end, text.len().min(end + last.len() + 1)))
 }
 
 /// The properties of the frontmatter at `span` in `text`.
 pub fn properties(text: &str, span: Range<usize>) -> Result<Vec<Property>, Flaw> {
     let source = &text[span.clone()];
     yaml::within_size(source)?;
-    if let Some(scalars) = plain_yaml::scalars(source) {
-        let property = |(key, value): (&str, &str)| Property {
-            key: key.to_owned(),
-            value: value.to_owned(),
-            offset: value.as_ptr().addr() - text.as_ptr().addr(),
-        };
-        return Ok(scalars.into_iter().map(property).collect());
-    }
+    let Some(scalars) = quick::scalars(source) else {
+        return parsed(text, span);
+    };
+    let property = |(key, value): (String, &str)| Property {
+        key,
+        value: value.to_owned(),
+        offset: value.as_ptr().addr() - text.as_ptr().addr(),
+    };
+    Ok(scalars.into_iter().map(property).collect())
+}
+
+pub(super) fn dotted(parent: &str, name: &str) -> String {
+    let name = &name[..name.floor_char_boundary(LONGEST_KEY)];
+    let mut key = [parent, if parent.is_empty() { "" } else { "." }, name].concat();
+    key.truncate(key.floor_char_boundary(LONGEST_KEY));
+    key
+}
+
+/// As [`properties`], by the YAML parser.
+pub(super) fn parsed(text: &str, span: Range<usize>) -> Result<Vec<Property>, Flaw> {
+    let document = yaml::parse_as_written(&text[span.clone()])?;
     let mut finder = Finder {
         text: &text[..span.end],
         at: span.start,
         misses: 0,
         found: Vec::new(),
     };
-    for (key, value) in yaml::parse(source)?.as_object().into_iter().flatten() {
+    for (key, value) in document.as_object().into_iter().flatten() {
         finder.go_to_key(key);
-        // Each value gets a copy of its key.
-        finder.visit(&key[..key.floor_char_boundary(LONGEST_KEY)], value);
+        finder.visit(&dotted("", key), value);
     }
     Ok(finder.found)
 }
@@ -81,15 +92,16 @@ impl Finder<'_> {
     fn visit(&mut self, key: &str, value: &Value) {
         match value {
             Value::Array(items) => items.iter().for_each(|item| self.visit(key, item)),
-            Value::Object(map) => map.values().for_each(|item| self.visit(key, item)),
-            _ => {
-                let Some(value) = yaml::scalar(value) else {
-                    return;
-                };
-                let offset = self.seek(&value);
-                let key = key.to_owned();
+            Value::Object(map) => {
+                for (name, inner) in map {
+                    self.visit(&dotted(key, name), inner);
+                }
+            }
+            Value::String(value) => {
+                let (key, value, offset) = (key.to_owned(), value.clone(), self.seek(value));
                 self.found.push(Property { key, value, offset });
             }
+            _ => {}
         }
     }
 

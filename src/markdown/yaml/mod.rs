@@ -1,8 +1,7 @@
 //! The only user of the YAML crate. It reads within fixed limits and never writes.
 
-pub mod fields;
 pub mod frontmatter;
-mod plain_yaml;
+mod quick;
 
 use std::cell::Cell;
 use std::fmt;
@@ -46,6 +45,26 @@ pub fn within_size(text: &str) -> Result<(), Flaw> {
 
 /// The document as a JSON value; null if it is empty.
 pub fn parse(text: &str) -> Result<Value, Flaw> {
+    parse_with(text, &Value::Null)
+}
+
+/// As [`parse`], but numbers and booleans stay text as they are written: `3.10` is not `3.1`.
+pub fn parse_as_written(text: &str) -> Result<Value, Flaw> {
+    fn is_all_text(value: &Value) -> bool {
+        match value {
+            Value::Array(items) => items.iter().all(is_all_text),
+            Value::Object(map) => map.values().all(is_all_text),
+            _ => value.is_string() || value.is_null(),
+        }
+    }
+    // The parser gives a scalar's source only when asked for a string, so that takes a second pass.
+    match parse(text)? {
+        typed if is_all_text(&typed) => Ok(typed),
+        typed => parse_with(text, &typed),
+    }
+}
+
+fn parse_with(text: &str, typed: &Value) -> Result<Value, Flaw> {
     within_size(text)?;
     // The scanner takes quadratic time on open brackets, before any value is built.
     if deepest_bracket(text) > 32 * MAX_DEPTH {
@@ -58,6 +77,7 @@ pub fn parse(text: &str) -> Result<Value, Flaw> {
     let root = Builder {
         budget: &budget,
         depth: 0,
+        typed,
     };
     let parsed = root.deserialize(serde_yaml::Deserializer::from_str(text));
     parsed.map_err(|error| match budget.passed.get() {
@@ -73,7 +93,7 @@ pub fn parse(text: &str) -> Result<Value, Flaw> {
     })
 }
 
-/// Never too little: a closing bracket after a quote, comment or tag may be only text.
+/// An upper bound on the nesting of brackets. A closing bracket after a quote, comment or tag may be only text.
 fn deepest_bracket(text: &str) -> usize {
     let (mut deepest, mut depth, mut closable) = (0, 0, 0);
     for byte in text.bytes() {
@@ -107,9 +127,16 @@ struct NodeBudget {
 struct Builder<'a> {
     budget: &'a NodeBudget,
     depth: usize,
+    /// What a first pass found here, if there was one. Its numbers and booleans are read as text.
+    typed: &'a Value,
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    fn like(self, typed: Option<&'a Value>) -> Self {
+        let typed = typed.unwrap_or(&Value::Null);
+        Builder { typed, ..self }
+    }
+
     fn stop<T, E: de::Error>(self, limit: &'static str) -> Result<T, E> {
         self.budget.passed.set(Some(limit));
         Err(E::custom(limit))
@@ -136,7 +163,10 @@ impl<'de> DeserializeSeed<'de> for Builder<'_> {
 
     fn deserialize<D: de::Deserializer<'de>>(self, input: D) -> Result<Value, D::Error> {
         self.spend(8)?;
-        input.deserialize_any(self)
+        match self.typed {
+            Value::Number(_) | Value::Bool(_) => input.deserialize_str(self),
+            _ => input.deserialize_any(self),
+        }
     }
 }
 
@@ -179,7 +209,7 @@ impl<'de> Visitor<'de> for Builder<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
         let inner = self.deeper()?;
         let mut list = Vec::new();
-        while let Some(item) = items.next_element_seed(inner)? {
+        while let Some(item) = items.next_element_seed(inner.like(self.typed.get(list.len())))? {
             list.push(item);
         }
         Ok(list.into())
@@ -188,9 +218,10 @@ impl<'de> Visitor<'de> for Builder<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut pairs: A) -> Result<Value, A::Error> {
         let inner = self.deeper()?;
         let mut map = Map::new();
-        while let Some((key, value)) = pairs.next_entry_seed(inner, inner)? {
+        while let Some(key) = pairs.next_key_seed(inner.like(None))? {
             // A key that is itself a collection has no name; `{{date}}` in a template makes one.
             let key = scalar(&key).unwrap_or_else(|| format!("?{}", map.len()));
+            let value = pairs.next_value_seed(inner.like(self.typed.get(&key)))?;
             if map.contains_key(&key) {
                 return Err(de::Error::custom(format!("the key `{key}` stands twice")));
             }

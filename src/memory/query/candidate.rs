@@ -1,4 +1,4 @@
-//! The three things that can be recalled, behind one face: entries, memories and passages.
+//! The three things that can be recalled, behind one type: entries, memories and passages.
 
 use jiff::Timestamp;
 use jiff::civil::{Date, Time};
@@ -97,7 +97,7 @@ impl<'a> Candidate<'a> {
         Some(end.to_zoned_datetime(TimeZone::UTC).ok()?.timestamp())
     }
 
-    /// Less is more.
+    /// A lower value ranks higher.
     pub fn authority(self) -> MemoryStatus {
         match self {
             Candidate::Memory(_, memory) => memory.status,

@@ -163,10 +163,12 @@ impl Hit {
             .map(|next| memories.all[next].name().to_owned());
         Hit {
             id: memory.id.clone(),
-            standing: match memories.is_current(index) {
-                false => Standing::Superseded,
-                true if doubts.is_empty() => Standing::Current,
-                true => Standing::Stale,
+            standing: if !memories.is_current(index) {
+                Standing::Superseded
+            } else if doubts.is_empty() {
+                Standing::Current
+            } else {
+                Standing::Stale
             },
             created: memory.created.map(clock::iso),
             source: Some(masked(

@@ -6,7 +6,7 @@ use crate::check::secret;
 use crate::markdown::date::{self, DateValue};
 use crate::markdown::{Note, entry};
 use crate::parallel;
-use crate::vault::files::walk::{self, Readability};
+use crate::vault::files::walk;
 use crate::vault::memories::Memories;
 use crate::vault::profile::Topics;
 use crate::vault::profile::layout::Role;
@@ -50,7 +50,7 @@ fn all_notes(vault: &Vault) -> Vec<String> {
     let files = walk::walk(&*vault.source, &vault.zones, "", vault.layout.folder());
     files
         .into_iter()
-        .filter(|file| file.state == Readability::Readable && path::is_note(&file.path))
+        .filter(walk::File::is_readable_note)
         .map(|file| file.path)
         .collect()
 }
@@ -58,7 +58,7 @@ fn all_notes(vault: &Vault) -> Vec<String> {
 fn cut(file: &str, note: &Note, archived: bool, today: Date) -> Vec<Passage> {
     let name = path::stem(path::name(file)).unwrap_or(file);
     let named_day = date::leading(name).map(|spelled| spelled.value);
-    // A private key spans lines, and a part of it is no longer known for one.
+    // A private key spans lines, so it is masked before the note is cut up.
     let masked = secret::redacted(&note.text[note.body..]);
     let first_line = note.text[..note.body].matches('\n').count() + 1;
     let mut passages: Vec<Passage> = Vec::new();

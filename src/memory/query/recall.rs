@@ -7,16 +7,15 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 
 use super::candidate::{Candidate, day_of};
-use super::hit::{self, Contests, Hit};
+use super::hit::{self, Hit};
 use super::passages::{self, Passage};
 use crate::check::rules::memories::lifecycle::Ageing;
 use crate::facts::Query;
+use crate::markdown::normalize;
 use crate::parallel;
 use crate::vault::Vault;
 use crate::vault::memories::Memories;
 use crate::vault::memories::note::{MemoryNote, MemoryStatus};
-use crate::vault::memories::other_systems::Search;
-use crate::vault::memories::statements::entity_key;
 
 /// What was written down together is mostly about one thing. So a text gains these shares of the
 /// best score of its day, and of the better of its two neighbours on that day.
@@ -52,12 +51,7 @@ pub fn recall(
     most: usize,
 ) -> Recalled {
     let today = day_of(ageing.now);
-    let search = if filter.notes {
-        Search::Everywhere
-    } else {
-        Search::Quick
-    };
-    let memories = vault.memories_found_by(search);
+    let (contests, memories) = parallel::both(|| hit::contests(vault), || vault.all_memories());
     let passages = passages::of(vault, &memories, filter.notes, today);
     let mut candidates = candidates(vault, &memories, &passages);
     candidates.retain(|candidate| filter.admits(*candidate, &memories, today));
@@ -67,10 +61,6 @@ pub fn recall(
     };
     let ranked = ranked(&candidates, scores, &memories, today);
     let shown = &ranked[..most.min(ranked.len())];
-    let contests = match shown {
-        [] => Contests::new(),
-        _ => hit::contests(vault),
-    };
     let hit = |candidate: &Candidate| match *candidate {
         Candidate::Entry(path, entry) => Hit::of_entry(path, entry, today).among(&contests),
         Candidate::Memory(index, _) => Hit::of_memory(&memories, index, ageing).among(&contests),
@@ -88,7 +78,7 @@ fn candidates<'a>(
     passages: &'a [Passage],
 ) -> Vec<Candidate<'a>> {
     let mut all = Vec::new();
-    if let (Some(path), Some(main)) = (&vault.layout.main, &vault.layout.content) {
+    if let Some((path, main)) = vault.layout.main_file() {
         all.extend(
             main.entries
                 .iter()
@@ -124,7 +114,7 @@ fn scores(query: &str, candidates: &[Candidate], today: Date) -> Vec<f64> {
     scores
 }
 
-/// The scores of one day's texts, in order. Company never finds what the query did not.
+/// The scores of one day's texts, in order. The boost applies only to texts that matched.
 fn with_same_day_boost(own: &[f64]) -> impl Iterator<Item = f64> {
     let best = own.iter().copied().fold(0.0, f64::max);
     let at = |index: Option<usize>| index.and_then(|index| own.get(index)).map_or(0.0, |s| *s);
@@ -209,8 +199,9 @@ fn pass_to_successors(scored: &mut [(Candidate, f64)], memories: &Memories, gene
 
 impl RecallFilter<'_> {
     fn admits(&self, candidate: Candidate, memories: &Memories, today: Date) -> bool {
-        let is_entity = |wanted| candidate.entity().map(entity_key) == Some(entity_key(wanted));
-        let tag_key = |tag: &str| entity_key(tag.trim_start_matches('#'));
+        let is_entity =
+            |wanted| candidate.entity().map(normalize::label) == Some(normalize::label(wanted));
+        let tag_key = |tag: &str| normalize::label(tag.trim_start_matches('#'));
         let has_tag = |wanted: &String| {
             candidate
                 .tags()
@@ -242,7 +233,8 @@ impl RecallFilter<'_> {
             (None, MemoryStatus::Retired) => has_successor || !memory.is_own(),
             (None, status) => status.is_live(),
         };
-        let is_kind = |wanted| memory.kind.as_deref().map(entity_key) == Some(entity_key(wanted));
+        let is_kind =
+            |wanted| memory.kind.as_deref().map(normalize::label) == Some(normalize::label(wanted));
         has_status
             && self.kind.is_none_or(is_kind)
             && self.valid_at.is_none_or(|day| memory.is_valid_on(day))

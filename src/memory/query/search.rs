@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::check::secret;
-use crate::markdown::text;
+use crate::markdown::{normalize, text};
 use crate::parallel;
 use crate::vault::files::reachable;
 use crate::vault::files::walk::{File, Readability};
@@ -32,7 +32,7 @@ pub struct Match {
 
 /// The `wanted` ones of all matching lines, by path and line, and how many come after them.
 pub fn search(vault: &Vault, text: &str, wanted: Range<usize>) -> (Vec<Match>, usize) {
-    let needle = Needle(fold(text));
+    let needle = Needle(normalize::searchable(text));
     let mut files = reachable::files(vault);
     files.retain(is_searched);
     // Counting first keeps memory small where nearly every line matches.
@@ -76,7 +76,7 @@ impl Needle {
     /// A file's text, if the needle is anywhere in it.
     fn text_of(&self, vault: &Vault, file: &File) -> Option<String> {
         let bytes = vault.source.read(&file.path).ok()?;
-        let is_text = || !bytes.contains(&0) && str::from_utf8(&bytes).is_ok();
+        let is_text = || text::strict(&bytes).is_some();
         let text = (path::is_note(&file.path) || is_text()).then(|| text::decode(bytes).0)?;
         // A private key is the one secret that its own line does not give away.
         self.is_in(&text).then(|| {
@@ -101,7 +101,7 @@ impl Needle {
         if self.0.is_ascii() && (text.is_ascii() || !text.contains(['İ', 'ı'])) {
             text.to_ascii_lowercase().contains(&self.0)
         } else {
-            fold(text).contains(&self.0)
+            normalize::searchable(text).contains(&self.0)
         }
     }
 
@@ -111,7 +111,7 @@ impl Needle {
         if chars.len() <= SNIPPET_CHARS {
             return line.to_owned();
         }
-        let folded = fold(line);
+        let folded = normalize::searchable(line);
         let at = folded.split(&self.0).next().unwrap_or("").chars().count();
         let lead = SNIPPET_CHARS.saturating_sub(self.0.chars().count()) / 2;
         let start = at.saturating_sub(lead).min(chars.len() - SNIPPET_CHARS);
@@ -136,20 +136,5 @@ fn masked(line: &str) -> Cow<'_, str> {
         secret::redacted(line)
     } else {
         line.into()
-    }
-}
-
-/// NFC in lower case, one character for each, so that a place in it is a place in the text.
-fn fold(text: &str) -> String {
-    let lower = |c: char| match c {
-        _ if c.is_ascii() => c.to_ascii_lowercase(),
-        'ς' => 'σ',
-        'ı' => 'i',
-        _ => c.to_lowercase().next().unwrap_or(c),
-    };
-    match text {
-        _ if text.is_ascii() => text.to_ascii_lowercase(),
-        _ if is_nfc_quick(text.chars()) == IsNormalized::Yes => text.chars().map(lower).collect(),
-        _ => text.nfc().map(lower).collect(),
     }
 }

@@ -2,22 +2,21 @@
 
 use jiff::civil::Date;
 
-use super::duplicate_check;
+use super::duplicate_check::{self, DuplicateCheck};
 use super::stamping::stamped;
 use crate::check::finding::redacted_excerpt;
-use crate::check::rules::facts::duplicates;
 use crate::check::{Finding, load};
 use crate::error::{Code, Error, Result};
-use crate::facts::{self, Relation};
 use crate::ledger::change::plan::{IfStale, Plan};
 use crate::ledger::change::{Action, Change, Edit, Op};
 use crate::ledger::history::store::Store;
-use crate::markdown::date;
 use crate::markdown::edit::placement;
 use crate::markdown::entry::{self, Entry, EntryFormat};
+use crate::markdown::{date, normalize};
 use crate::vault::Vault;
 use crate::vault::memories::note::MemoryStatus;
-use crate::vault::memories::statements::{CurrentFacts, Statement};
+use crate::vault::memories::scope::Scope;
+use crate::vault::memories::statements::Statement;
 use crate::vault::profile::layout::{MAIN_FILES, Main};
 
 pub struct Addition<'a> {
@@ -53,49 +52,42 @@ pub fn build(vault: &Vault, store: &Store, addition: &Addition, today: Date) -> 
     edits.extend(archiving.iter().flatten().cloned());
     let change = Change::new(Op::Add, edits);
     let plan = Plan::of(vault, store, &change, IfStale::Refuse)?;
-    // Read here, they serve every state that is derived from this one.
-    vault.memories();
     let after = vault.with_source(plan.applied_to(&vault.source));
     let new = after.layout.content.as_deref();
     let (new, index) = new
         .and_then(|new| Some((new, newcomer(old, superseded, new)?)))
         .ok_or_else(|| no_entry(path))?;
-    let current_facts = CurrentFacts::of(&after);
-    match (relations(&after, &current_facts, index)?, archiving) {
-        (Relations::New(warnings), _) => {
-            ensure_loaded(vault, old, new, &new.entries[index])?;
+    let entry = &new.entries[index];
+    let is_own = |one: &Statement| (one.path, one.line) == (path, entry.line());
+    match duplicate_check::of_statement(&after, &Scope::Everything, &is_own)? {
+        DuplicateCheck::New(warnings) => {
+            ensure_loaded(vault, old, new, entry)?;
             Ok(Built::Change(change, warnings))
         }
-        // The new fact was added earlier, and only the old one has yet to go.
-        (Relations::Twin(twin), Some(edits)) => {
-            let warnings = Vec::from_iter(if_scratch(&twin));
-            Ok(Built::Change(Change::new(Op::Add, edits), warnings))
+        DuplicateCheck::Known { path, .. } => {
+            let warning = if_scratch(&after, &path);
+            Ok(match archiving {
+                // The new fact was added earlier, and only the old one has yet to go.
+                Some(edits) => Built::Change(Change::new(Op::Add, edits), Vec::from_iter(warning)),
+                None => Built::Known(path, warning),
+            })
         }
-        (Relations::Twin(twin), None) => Ok(Built::Known(twin.path.to_owned(), if_scratch(&twin))),
     }
 }
 
-/// The caller counts on a fact that `sweep` will forget.
-fn if_scratch(twin: &Statement) -> Option<Finding> {
-    let memory = twin
-        .memory()
-        .filter(|it| it.status == MemoryStatus::Scratch)?;
+/// A warning if the fact is known only from a memory at `path` that `sweep` will forget.
+fn if_scratch(vault: &Vault, path: &str) -> Option<Finding> {
+    let memory = vault.memories().at(path)?;
     let hint = format!("to keep it, run `memvet promote {} working`", memory.name());
-    Some(duplicate_check::left_as_it_is(
-        memory,
-        "the fact is only scratch, which expires",
-        hint,
-    ))
+    let message = "the fact is only scratch, which expires";
+    (memory.status == MemoryStatus::Scratch)
+        .then(|| duplicate_check::left_as_it_is(memory, message, hint))
 }
 
 /// The section that was named, or else the one that the superseded entry stands in.
 fn section(named: Option<&str>, replaced: Option<(&Main, &Entry)>) -> Option<String> {
-    let words = named
-        .unwrap_or("")
-        .trim()
-        .trim_start_matches('#')
-        .split_whitespace();
-    let named = Some(words.collect::<Vec<_>>().join(" ")).filter(|name| !name.is_empty());
+    let named = named.map(|name| normalize::single_spaced(name.trim().trim_start_matches('#')));
+    let named = named.filter(|name| !name.is_empty());
     // Under a date, the new entry would seem as old as the one that it replaces.
     let undated = replaced.filter(|(_, entry)| entry.section.dates.is_empty());
     named.or_else(|| undated.and_then(|(main, entry)| placement::section_of(&main.note, entry)))
@@ -142,12 +134,7 @@ fn unbulleted(text: &str, shape: EntryFormat) -> Result<&str> {
 }
 
 fn find<'a>(main: Option<&'a Main>, wanted: &str) -> Result<&'a Entry> {
-    let spaced = |text: &str| {
-        text.split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
-            .to_lowercase()
-    };
+    let spaced = normalize::label;
     let (whole, part) = (spaced(&entry::read(wanted, true).1), spaced(wanted));
     let entries = || {
         main.into_iter().flat_map(|main| {
@@ -206,64 +193,6 @@ fn newcomer(old: Option<&Main>, superseded: Option<&Entry>, new: &Main) -> Optio
         .take_while(|(old, new)| old.text == new.text)
         .count();
     (new.entries.len() > kept.count()).then_some(same)
-}
-
-enum Relations<'a> {
-    /// With the warnings about what it is like, or disagrees with.
-    New(Vec<Finding>),
-    /// This says exactly the same.
-    Twin(Statement<'a>),
-}
-
-/// Of the entry at `index`. A near-duplicate is refused.
-fn relations<'a>(
-    vault: &Vault,
-    current_facts: &'a CurrentFacts,
-    index: usize,
-) -> Result<Relations<'a>> {
-    // Entries come first among these.
-    let mut others = current_facts.whole_statements();
-    let own = others.remove(index);
-    let related = others.into_iter().filter_map(|other| {
-        let relation = facts::compare(own.fact, other.fact)?;
-        let rule = duplicates::wording(relation).0.id;
-        (!own.ignores(rule) && !other.ignores(rule)).then_some((other, relation))
-    });
-    let related: Vec<(Statement, Relation)> = related.collect();
-    let all = |wanted| {
-        related
-            .iter()
-            .filter(move |it| it.1 == wanted)
-            .map(|it| it.0)
-    };
-    if let Some(twin) = all(Relation::Duplicate).next() {
-        return Ok(Relations::Twin(twin));
-    }
-    if let Some(twin) = all(Relation::NearDuplicate).next() {
-        let hint = match twin.memory().map(|memory| memory.name()) {
-            Some(id) => format!(
-                "to add to that memory, use `memvet revise {id}`; to replace it, `memvet remember --supersedes {id}`"
-            ),
-            None => "to replace that entry, pass a part of its text as `--supersedes`".to_owned(),
-        };
-        return Err(Error {
-            hint,
-            ..duplicate_check::duplicate_error(&twin)
-        });
-    }
-    let is_own = |one: &Statement| (one.path, one.line) == (own.path, own.line);
-    let mut warnings = duplicate_check::conflicts_of(vault, current_facts, is_own);
-    warnings.extend(all(Relation::Similar).take(5).map(|other| {
-        let (rule, verb) = duplicates::wording(Relation::Similar);
-        let finding = Finding::new(
-            rule,
-            own.path,
-            own.line,
-            format!("the entry {verb} another"),
-        );
-        finding.about_statement(&own).and_statement(&other)
-    }));
-    Ok(Relations::New(warnings))
 }
 
 fn ensure_loaded(vault: &Vault, old: Option<&Main>, new: &Main, entry: &Entry) -> Result<()> {

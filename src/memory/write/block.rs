@@ -82,9 +82,9 @@ pub fn with(path: &str, text: &str, settings: &[(&str, String)]) -> Result<Strin
         document.splice(old, &new);
     }
     let bytes = document.to_bytes();
-    Note::from_bytes(bytes.clone())
-        .fields()
-        .map_err(|_| unusual())?;
+    if Note::from_bytes(bytes.clone()).frontmatter_flaw().is_some() {
+        return Err(unusual());
+    }
     String::from_utf8(bytes).map_err(Error::bug)
 }
 

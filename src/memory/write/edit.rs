@@ -116,11 +116,11 @@ fn applied(diff: &str, text: &str) -> Result<Patched> {
     };
     let patched =
         unified::apply(diff, &Document::parse(text)).map_err(|problem| refusal(&problem))?;
-    match patched.document.to_bytes() == text.as_bytes() {
-        true => Err(refusal("changes nothing")),
-        false if unified::creates(diff) && !text.is_empty() => {
-            Err(refusal("creates a file that exists"))
-        }
-        false => Ok(patched),
+    if patched.document.to_bytes() == text.as_bytes() {
+        return Err(refusal("changes nothing"));
     }
+    if unified::creates(diff) && !text.is_empty() {
+        return Err(refusal("creates a file that exists"));
+    }
+    Ok(patched)
 }

@@ -81,7 +81,7 @@ impl<'a> TargetMemory<'a> {
         }
     }
 
-    /// As [`AppendTarget::change`], for one that takes back or rewords what the memory says. A person
+    /// As [`TargetMemory::change`], for one that takes back or rewords what the memory says. A person
     /// who let it replace a canonical memory did so for these words.
     fn reversal(&self, op: Op, edits: Vec<Edit>) -> Change {
         let memories = self.vault.memories();
@@ -135,7 +135,7 @@ impl<'a> TargetMemory<'a> {
         Ok(self.reversal(Op::Revise, vec![Edit::new(&self.memory.path, action)]))
     }
 
-    /// As [`AppendTarget::revise`], by a unified diff against its whole note.
+    /// As [`TargetMemory::revise`], by a unified diff against its whole note.
     pub fn patch(&self, diff: &str) -> Result<Change> {
         if self.memory.status == MemoryStatus::Forgotten {
             return self.refuse("revised", "remember the fact anew");

@@ -6,9 +6,8 @@ use crate::error::{Code, Error, Result};
 use crate::ledger::change::{Action, Change, Edit, Op, link_edits, plan};
 use crate::markdown::Note;
 use crate::markdown::edit::document::Document;
-use crate::markdown::link::{self, Link, Syntax};
+use crate::markdown::link::{Link, Syntax};
 use crate::parallel;
-use crate::vault::files::overlay::Overlay;
 use crate::vault::files::safe_path::SafePath;
 use crate::vault::files::walk::Readability;
 use crate::vault::links::resolve::Resolver;
@@ -33,7 +32,7 @@ pub fn build(vault: &Vault, from: &str, to: &str, hash: Option<&str>) -> Result<
             (from.to_string(), None.into()),
             (to.to_string(), bytes.into()),
         ];
-        let moved = vault.with_source(Overlay::shared(&vault.source, files));
+        let moved = vault.with_changes(files.into());
         let (before, after) = parallel::both(|| Resolver::new(vault), || Resolver::new(&moved));
         edits.extend(
             Relocation {
@@ -77,8 +76,7 @@ impl Relocation<'_> {
     /// Every note is looked at, since the new name may also catch links that mean a namesake.
     fn edits(&self) -> Result<Vec<Edit>> {
         let files = self.before.files.iter();
-        let notes =
-            files.filter(|file| file.state == Readability::Readable && path::is_note(&file.path));
+        let notes = files.filter(|file| file.is_readable_note());
         let notes: Vec<&str> = notes.map(|file| file.path.as_str()).collect();
         let edits = parallel::map(&notes, 32, |note| self.edit(note).transpose().map(Box::new));
         edits.into_iter().flatten().map(|edit| *edit).collect()
@@ -93,19 +91,7 @@ impl Relocation<'_> {
             return Ok(None);
         };
         let note = Note::from_bytes(bytes.clone());
-        let is_far = |syntax, target: &str| {
-            let [old, new] = [&self.before, &self.after].map(|side| {
-                side.file_behind(file, syntax, target)
-                    .map(|index| side.files[index].path.as_str())
-            });
-            old == new
-        };
-        let body = if file != self.from && link::all_candidates(&note.text, note.body, is_far) {
-            &[]
-        } else {
-            note.structure().links.as_slice()
-        };
-        let links = note.frontmatter_links().chain(body.iter().cloned());
+        let links = note.links();
         let splices = links.filter_map(|link| self.splice(file, &note, &link).transpose());
         let splices = splices.collect::<Result<Vec<Splice>>>()?;
         if splices.is_empty() {

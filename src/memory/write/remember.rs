@@ -9,10 +9,10 @@ use crate::digest;
 use crate::error::{Code, Error, Result};
 use crate::ledger::change::{Action, Change, Edit, Op};
 use crate::ledger::proposals::Request;
+use crate::markdown::normalize;
 use crate::markdown::yaml::{self, frontmatter};
 use crate::vault::Vault;
 use crate::vault::memories::note::{self, MemoryNote, MemoryStatus};
-use crate::vault::memories::statements::entity_key;
 use crate::vault::profile::layout::NOTE_FOLDERS;
 
 /// A memory that is yet to be written.
@@ -80,7 +80,7 @@ impl<'a> Lineage<'a> {
         let all = self.predecessor.iter().chain(&self.sources);
         let mut entities = all.map(|target| target.memory.entity.as_deref());
         let first = entities.next()??;
-        let is_same = |other: &str| entity_key(other) == entity_key(first);
+        let is_same = |other: &str| normalize::label(other) == normalize::label(first);
         entities
             .all(|other| other.is_some_and(is_same))
             .then_some(first)

@@ -38,28 +38,11 @@ impl Source for Disk {
     }
 
     fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
-        // Most notes fit in the first piece, which spares asking for their size.
-        let mut first = [0; 4096];
-        let mut whole = PathBuf::with_capacity(self.root.as_os_str().len() + 1 + path.len());
-        whole.extend([self.root.as_path(), Path::new(path)]);
-        let mut file = File::open(whole)?;
-        let mut filled = 0;
-        while filled < first.len() {
-            match file.read(&mut first[filled..]) {
-                Ok(0) => return Ok(first[..filled].to_vec()),
-                Ok(count) => filled += count,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(error.into()),
-            }
-        }
-        let size = file.metadata()?.len();
-        if size > MAX_NOTE_BYTES {
-            return Err(Unreadable::TooLarge);
-        }
-        let mut bytes = Vec::with_capacity(size as usize);
-        bytes.extend(first);
-        // The file may be growing.
-        file.take(MAX_NOTE_BYTES).read_to_end(&mut bytes)?;
+        // Most notes fit, and are then read without asking for their size.
+        let mut bytes = Vec::with_capacity(4096);
+        let file = File::open(self.root.join(path))?;
+        file.take(MAX_NOTE_BYTES + 1).read_to_end(&mut bytes)?;
+        bytes.shrink_to_fit();
         if bytes.len() as u64 > MAX_NOTE_BYTES {
             return Err(Unreadable::TooLarge);
         }

@@ -24,7 +24,7 @@ pub enum FileKind {
     Symlink,
     /// A pipe, a socket or a device.
     Special,
-    /// Its name is not UTF-8, so only a likeness of it is known.
+    /// Its name is not UTF-8, so it is known only lossily.
     Misnamed,
 }
 
@@ -83,7 +83,7 @@ pub trait Source: Send + Sync {
     /// What is at `path`, after following symlinks.
     fn kind(&self, path: &str) -> Option<FileKind>;
 
-    /// The bytes of a path that is known to be a [`TokenKind::File`].
+    /// The bytes of a path that is known to be a [`FileKind::File`].
     fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable>;
 
     /// Where `path` really lies, if that can be told.

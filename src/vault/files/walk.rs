@@ -31,6 +31,12 @@ pub struct File {
     pub state: Readability,
 }
 
+impl File {
+    pub fn is_readable_note(&self) -> bool {
+        self.state == Readability::Readable && path::is_note(&self.path)
+    }
+}
+
 /// Every file below `top`, by path. Dot-folders are passed over, unless they lead to `wanted`.
 pub fn walk(source: &dyn Source, zones: &Zones, top: &str, wanted: &str) -> Vec<File> {
     let walker = Walker {

@@ -4,12 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use unicode_normalization::char::is_combining_mark;
 
-use crate::markdown::Note;
+use crate::markdown::{Note, normalize};
 use crate::suggest;
 use crate::vault::path;
-
-/// Obsidian reads each of these as a space.
-const PUNCTUATION: &str = "!\"#$%&()*+,.:;<=>?@^`{|}~/[]\\";
 
 #[derive(Debug, Default)]
 pub struct Anchors {
@@ -32,7 +29,7 @@ impl Anchors {
             if !heading.nested {
                 let places = anchors
                     .places
-                    .entry(normalised(&heading.source))
+                    .entry(normalize::heading(&heading.source))
                     .or_default();
                 places.push((heading.level, anchors.headings.len()));
                 anchors
@@ -83,7 +80,7 @@ impl Anchors {
             .all(|part| {
                 let places = self
                     .places
-                    .get(&normalised(part))
+                    .get(&normalize::heading(part))
                     .map_or(&[][..], Vec::as_slice);
                 let next_at = |level| places.get(places.partition_point(|at| *at < (level, from)));
                 let found = (above + 1..=6)
@@ -129,15 +126,6 @@ impl Anchors {
             .take(if self.blocks.len() <= 200 { 200 } else { 0 });
         by_slug.or_else(|| suggest::nearest(last, headings.chain(blocks)))
     }
-}
-
-fn normalised(heading: &str) -> String {
-    let folded = path::folded(heading);
-    let words = folded.split(|c: char| c.is_whitespace() || PUNCTUATION.contains(c));
-    words
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
 }
 
 fn slug(rendered: &str) -> String {

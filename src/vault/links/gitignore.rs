@@ -1,55 +1,75 @@
-//! Reads `.gitignore` files, to know which missing files a checkout may simply not have.
+//! Tells which missing files a checkout may simply not have. It reads the `.gitignore` files itself,
+//! since a vault may be a commit or no repository at all, and a machine's own excludes must not count.
 
-use globset::GlobBuilder;
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::vault::files::Source;
 use crate::vault::path;
 
-/// The rules of one `.gitignore`, last first, each with whether it ignores or un-ignores.
-pub struct Ignored(Vec<(globset::GlobMatcher, bool)>);
-
-impl Ignored {
-    /// The rules at the vault's root and in `folder`.
-    pub fn read(source: &dyn Source, folder: &str) -> Ignored {
-        let mut rules = Vec::new();
-        for folder in ["", folder] {
-            let text = source
-                .text(&path::join(folder, ".gitignore"))
-                .ok()
-                .flatten();
-            rules.extend(
-                text.iter()
-                    .flat_map(|text| text.lines())
-                    .filter_map(|line| rule(folder, line)),
-            );
-        }
-        rules.reverse();
-        Ignored(rules)
-    }
-
-    pub fn covers(&self, file: &str) -> bool {
-        let ends = file
-            .match_indices('/')
-            .map(|(at, _)| at)
-            .chain([file.len()]);
-        ends.map(|end| &file[..end]).any(|part| {
-            let last = self.0.iter().find(|(glob, _)| glob.is_match(part));
-            last.is_some_and(|(_, ignores)| *ignores)
-        })
-    }
+pub struct Ignored<'a> {
+    source: &'a dyn Source,
+    /// The vault's folder in its repository.
+    folder: String,
+    /// The rules of each folder of the repository that was asked about.
+    rules: Mutex<HashMap<String, Gitignore>>,
 }
 
-fn rule(folder: &str, line: &str) -> Option<(globset::GlobMatcher, bool)> {
-    let line = Some(line.trim()).filter(|line| !line.is_empty() && !line.starts_with('#'))?;
-    let pattern = line.trim_start_matches('!').trim_end_matches('/');
-    let anywhere = if pattern.contains('/') { "" } else { "**/" };
-    let glob = path::join(
-        folder,
-        &format!("{anywhere}{}", pattern.trim_start_matches('/')),
-    );
-    let glob = GlobBuilder::new(&glob)
-        .literal_separator(true)
-        .build()
-        .ok()?;
-    Some((glob.compile_matcher(), !line.starts_with('!')))
+impl<'a> Ignored<'a> {
+    pub fn new(source: &'a dyn Source, folder: String) -> Ignored<'a> {
+        let rules = Mutex::default();
+        Ignored {
+            source,
+            folder,
+            rules,
+        }
+    }
+
+    /// The path from the vault's root to the repository's.
+    pub fn repository(&self) -> String {
+        "../".repeat(self.folder.split_terminator('/').count())
+    }
+
+    /// As in git, the deepest file with a matching rule decides, and nothing in an ignored folder
+    /// can be included again.
+    pub fn covers(&self, file: &str, is_folder: bool) -> bool {
+        let file = path::follow(&self.folder, file);
+        if file.starts_with("../") {
+            return false;
+        }
+        let mut rules = self.rules.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut with_rules: Vec<&str> = Vec::new();
+        let ends = file.match_indices('/').map(|(at, _)| at);
+        ends.chain([file.len()]).any(|end| {
+            let (part, is_folder) = (&file[..end], is_folder || end < file.len());
+            let parent = path::parent(part);
+            let own = rules
+                .entry(parent.to_owned())
+                .or_insert_with(|| self.read(parent));
+            with_rules.extend((!own.is_empty()).then_some(parent));
+            let mut matches = with_rules.iter().rev().filter_map(|folder| {
+                Some(rules[*folder].matched(path::below(part, folder)?, is_folder))
+            });
+            matches
+                .find(|it| !it.is_none())
+                .is_some_and(|it| it.is_ignore())
+        })
+    }
+
+    fn read(&self, folder: &str) -> Gitignore {
+        let file = path::join(folder, ".gitignore");
+        let from_vault = path::below(&file, &self.folder).map(str::to_owned);
+        let text = self
+            .source
+            .text(&from_vault.unwrap_or(self.repository() + &file));
+        let mut builder = GitignoreBuilder::new(".");
+        for line in text.iter().flatten().flat_map(|text| text.lines()) {
+            // Braces are plain text to git. Like git, skip a rule that is malformed.
+            let line = line.replace("\\{", "{").replace("\\}", "}");
+            let _ = builder.add_line(None, &line.replace('{', "\\{").replace('}', "\\}"));
+        }
+        builder.build().unwrap_or_else(|_| Gitignore::empty())
+    }
 }

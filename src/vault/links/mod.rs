@@ -7,4 +7,4 @@ mod name_index;
 mod parent_vault;
 pub mod resolve;
 pub mod rewrite;
-mod targets;
+pub mod summary;

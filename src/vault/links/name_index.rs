@@ -1,10 +1,8 @@
 //! Finds the file that a link's path means, by Obsidian's rules.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasher, BuildHasherDefault, Hasher, RandomState};
 use std::sync::{Mutex, PoisonError};
 
-use crate::markdown::bytes::first_of;
 use crate::vault::files::walk::File;
 use crate::vault::path;
 
@@ -12,24 +10,7 @@ use crate::vault::path;
 pub struct NameIndex {
     /// The folded path of each file.
     folded: Vec<String>,
-    /// A name is known by its keyed 64-bit hash alone. Fetching it to compare would cost a cache
-    /// miss on every link, and two names share a hash less often than memory flips a bit.
-    by_name: HashMap<u64, Named, BuildHasherDefault<Hashed>>,
-    keys: RandomState,
-}
-
-/// Passes on a key that is a hash already.
-#[derive(Default)]
-struct Hashed(u64);
-
-impl Hasher for Hashed {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = bytes.try_into().map_or(0, u64::from_ne_bytes);
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
+    by_name: HashMap<String, Named>,
 }
 
 enum Named {
@@ -53,10 +34,9 @@ impl NameIndex {
             .iter()
             .map(|f| path::folded(&f.path).into_owned())
             .collect();
-        let keys = RandomState::new();
-        let mut by_name = HashMap::with_capacity_and_hasher(files.len(), Default::default());
+        let mut by_name = HashMap::with_capacity(files.len());
         for (index, file) in folded.iter().enumerate() {
-            let entry = by_name.entry(hash(&keys, path::name(file).as_bytes()));
+            let entry = by_name.entry(path::name(file).to_owned());
             entry
                 .and_modify(|named: &mut Named| named.add(index))
                 .or_insert(Named::One(index));
@@ -66,53 +46,19 @@ impl NameIndex {
                 namesakes.sort(&folded);
             }
         }
-        NameIndex {
-            folded,
-            by_name,
-            keys,
-        }
-    }
-
-    fn named(&self, name: &str) -> Option<&Named> {
-        self.by_name.get(&hash(&self.keys, name.as_bytes()))
-    }
-
-    /// Most links are the plain name of a note that has no namesake, which needs no allocation.
-    fn only_note(&self, target: &[u8]) -> Option<usize> {
-        let mut name = [0; 128];
-        let name = name.get_mut(..target.len() + ".md".len())?;
-        let (stem, ending) = name.split_at_mut(target.len());
-        stem.copy_from_slice(target);
-        stem.make_ascii_lowercase();
-        ending.copy_from_slice(b".md");
-        match self.by_name.get(&hash(&self.keys, name))? {
-            Named::One(only) => Some(*only),
-            Named::Many(_) => None,
-        }
+        NameIndex { folded, by_name }
     }
 
     /// The file that `target` means in the note at `from`.
     pub fn find(&self, from: &str, target: &str) -> Option<usize> {
-        if target.is_ascii()
-            && first_of(target.as_bytes(), *b"/.").is_none()
-            && let Some(only) = self.only_note(target.as_bytes())
-        {
-            return Some(only);
-        }
-        let mut wanted = String::with_capacity(target.len() + ".md".len());
-        if target.is_ascii() {
-            wanted.push_str(target);
-            wanted.make_ascii_lowercase();
-        } else {
-            wanted.push_str(&path::folded(target));
-        }
+        let mut wanted = path::folded(target).into_owned();
         let slash = wanted.rfind('/');
         let start = slash.map_or(0, |slash| slash + 1);
         let name = &wanted[start..];
-        let as_written = name.contains('.').then(|| self.named(name)).flatten();
+        let as_written = name.contains('.').then(|| self.by_name.get(name)).flatten();
         let named = as_written.or_else(|| {
             wanted.push_str(".md");
-            self.named(&wanted[start..])
+            self.by_name.get(&wanted[start..])
         })?;
         if let (Named::One(only), None) = (named, slash) {
             return Some(*only);
@@ -121,7 +67,7 @@ impl NameIndex {
         if wanted.starts_with("./") || wanted.starts_with("../") {
             wanted = joined(&folder(), &wanted);
         }
-        // No test of a path's start or end looks for a `/` beside it, and none of Obsidian's does.
+        // As in Obsidian, a prefix or suffix need not end at a `/`.
         match (named, wanted.strip_prefix('/')) {
             (Named::One(only), Some(rooted)) => (self.folded[*only] == rooted).then_some(*only),
             (Named::One(only), None) => self.folded[*only].ends_with(&wanted).then_some(*only),
@@ -191,12 +137,6 @@ impl Namesakes {
         let rest = &self.by_end[self.by_end.partition_point(before)..];
         &rest[..rest.partition_point(|index| paths[*index].ends_with(end))]
     }
-}
-
-fn hash(keys: &RandomState, name: &[u8]) -> u64 {
-    let mut hasher = keys.build_hasher();
-    hasher.write(name);
-    hasher.finish()
 }
 
 fn backwards(path: &str) -> impl Iterator<Item = u8> {

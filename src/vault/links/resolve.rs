@@ -8,11 +8,7 @@ use super::anchors::Anchors;
 use super::gitignore::Ignored;
 use super::name_index::NameIndex;
 use super::parent_vault::ParentVault;
-use super::targets::Target;
-use crate::markdown::Note;
-use crate::markdown::bytes::first_of;
 use crate::markdown::link::{self, Syntax};
-use crate::vault::files::Unreadable;
 use crate::vault::files::walk::{self, File, Readability};
 use crate::vault::profile::Topics;
 use crate::vault::profile::layout::Role;
@@ -46,9 +42,10 @@ pub struct Resolver<'a> {
     pub files: Vec<File>,
     names: NameIndex,
     pub in_obsidian: bool,
-    targets: Vec<Target>,
+    /// For each file, parsed when a link first asks for them.
+    anchors: Vec<OnceLock<Option<Box<Anchors>>>>,
     topic_names: OnceLock<HashMap<String, usize>>,
-    ignored: OnceLock<Ignored>,
+    ignored: OnceLock<Ignored<'a>>,
     enclosing: OnceLock<Option<ParentVault>>,
 }
 
@@ -59,8 +56,7 @@ pub fn split(syntax: Syntax, target: &str) -> Option<(Cow<'_, str>, Option<Cow<'
         Syntax::Markdown => link::percent_decoded(text, STAY_ENCODED),
         Syntax::Image => link::percent_decoded(text, STAY_ENCODED).or(Some(Cow::Borrowed(text))),
     };
-    let hash = first_of(target.as_bytes(), *b"#");
-    match hash.map(|at| (&target[..at], &target[at + 1..])) {
+    match target.split_once('#') {
         Some((file, subpath)) => Some((decoded(file.trim_end())?, Some(decoded(subpath)?))),
         None => Some((decoded(target)?, None)),
     }
@@ -78,7 +74,7 @@ impl<'a> Resolver<'a> {
             vault,
             names: NameIndex::new(&files),
             in_obsidian: vault.source.is_folder(".obsidian"),
-            targets: files.iter().map(|_| Target::default()).collect(),
+            anchors: files.iter().map(|_| OnceLock::new()).collect(),
             topic_names: OnceLock::new(),
             ignored: OnceLock::new(),
             enclosing: OnceLock::new(),
@@ -100,6 +96,18 @@ impl<'a> Resolver<'a> {
 
     /// Where a link in the note at `from` leads.
     pub fn resolve(&self, from: &str, syntax: Syntax, target: &str) -> Resolution {
+        let mut anchored = |file, subpath: &str| self.anchored(file, subpath);
+        self.resolve_with(from, syntax, target, &mut anchored)
+    }
+
+    /// As [`Resolver::resolve`], but `anchored` judges the part after the `#`, given the file.
+    pub fn resolve_with(
+        &self,
+        from: &str,
+        syntax: Syntax,
+        target: &str,
+        anchored: &mut dyn FnMut(usize, &str) -> Resolution,
+    ) -> Resolution {
         let Some((file, subpath)) = split(syntax, target) else {
             return Resolution::Alive;
         };
@@ -114,14 +122,14 @@ impl<'a> Resolver<'a> {
                 .or_else(|| self.topic(syntax, file)),
         };
         let resolution = match (found, subpath) {
-            (Some(index), Some(subpath)) => self.anchored(index, &subpath),
+            (Some(index), Some(subpath)) => anchored(index, &subpath),
             (Some(index), None) => Resolution::Found(index),
             (None, _) if self.is_excluded(from, &file) => Resolution::Alive,
             (None, _) => Resolution::NoFile,
         };
         match resolution {
             Resolution::NoFile | Resolution::NoAnchor { .. } if !self.in_obsidian => self
-                .as_on_github(from, syntax, target)
+                .as_on_github(from, syntax, target, anchored)
                 .or_else(|| self.in_enclosing_vault(from, &file))
                 .unwrap_or(resolution),
             _ => resolution,
@@ -130,35 +138,24 @@ impl<'a> Resolver<'a> {
 
     /// The anchors of a note that may be read.
     pub fn anchors(&self, index: usize) -> Option<&Anchors> {
-        self.targets[index].anchors(|| self.read(index))
-    }
-
-    /// A listed note. Reading it this way spares links into it from reading it again.
-    pub fn note(&self, index: usize) -> Result<Note, Unreadable> {
-        self.targets[index].take(|| self.read(index))
-    }
-
-    fn read(&self, index: usize) -> Result<Note, Unreadable> {
         let file = &self.files[index];
-        if file.state == Readability::Readable && path::is_note(&file.path) {
-            self.vault.note(&file.path)
-        } else {
-            Err(Unreadable::Missing)
-        }
+        let parse = || {
+            let note = file.is_readable_note().then(|| self.vault.note(&file.path));
+            Some(Box::new(Anchors::of(&note?.ok()?)))
+        };
+        self.anchors[index].get_or_init(parse).as_deref()
     }
 
     fn anchored(&self, file: usize, subpath: &str) -> Resolution {
-        if self.targets[file].has_anchor_fast(subpath, || self.read(file)) {
-            return Resolution::Found(file);
-        }
         let Some(anchors) = self.anchors(file).filter(|anchors| !anchors.has(subpath)) else {
             return Resolution::Found(file);
         };
         let fragment = link::percent_decoded(subpath, "").unwrap_or(subpath.into());
-        match anchors.has_slug(&fragment) {
-            true if !self.in_obsidian => Resolution::Found(file),
-            on_github => Resolution::NoAnchor { file, on_github },
+        let on_github = anchors.has_slug(&fragment);
+        if on_github && !self.in_obsidian {
+            return Resolution::Found(file);
         }
+        Resolution::NoAnchor { file, on_github }
     }
 
     /// Alive whether the note exists or not, so that no finding tells which.
@@ -201,7 +198,13 @@ impl<'a> Resolver<'a> {
         names.get(&loose(name)).copied()
     }
 
-    fn as_on_github(&self, from: &str, syntax: Syntax, target: &str) -> Option<Resolution> {
+    fn as_on_github(
+        &self,
+        from: &str,
+        syntax: Syntax,
+        target: &str,
+        anchored: &mut dyn FnMut(usize, &str) -> Resolution,
+    ) -> Option<Resolution> {
         let (file, fragment) = target.split_once('#').unwrap_or((target, ""));
         // Agents point at code as `./src/main.rs:12`.
         let file = file
@@ -217,7 +220,7 @@ impl<'a> Resolver<'a> {
         }
         let mut places = if file.starts_with('/') {
             vec![
-                path::follow(&self.up_to_repository(), &file),
+                path::follow(&self.ignored().repository(), &file),
                 path::follow("", &file),
             ]
         } else {
@@ -230,15 +233,14 @@ impl<'a> Resolver<'a> {
         let source = &*self.vault.source;
         match places.iter().find(|place| source.kind(place).is_some()) {
             Some(place) => Some(match self.index_of(place) {
-                Some(index) => self.anchored(index, fragment),
+                Some(index) => anchored(index, fragment),
                 None => Resolution::Alive,
             }),
             None => {
                 // A checkout lacks what git ignores. If the note is ignored too, this is no checkout.
-                let read = || Ignored::read(source, self.vault.layout.folder());
-                let ignored = self.ignored.get_or_init(read);
-                let unknown = syntax != Syntax::Wiki && places.iter().any(|p| ignored.covers(p));
-                (unknown && !ignored.covers(from)).then_some(Resolution::Alive)
+                let is_ignored = |place: &String| self.ignored().covers(place, file.ends_with('/'));
+                let unknown = syntax != Syntax::Wiki && places.iter().any(is_ignored);
+                (unknown && !self.ignored().covers(from, false)).then_some(Resolution::Alive)
             }
         }
     }
@@ -255,9 +257,9 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// The way from the vault's root to the repository's.
-    fn up_to_repository(&self) -> String {
-        let folder = locate::folder_in_repository(&self.vault.root);
-        "../".repeat(folder.split_terminator('/').count())
+    fn ignored(&self) -> &Ignored<'a> {
+        let Vault { root, source, .. } = self.vault;
+        let new = || Ignored::new(&**source, locate::folder_in_repository(root));
+        self.ignored.get_or_init(new)
     }
 }

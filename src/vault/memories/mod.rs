@@ -13,7 +13,7 @@ use super::files::FileKind;
 use super::profile::layout::NOTE_FOLDERS;
 use super::{Vault, path};
 use crate::digest;
-use crate::markdown::Note;
+use crate::markdown::{Note, normalize};
 use crate::parallel;
 use note::{MemoryNote, MemoryStatus};
 
@@ -40,11 +40,13 @@ impl Vault {
 
     /// Those, and the notes of other systems.
     pub fn all_memories(&self) -> Memories {
-        self.memories_found_by(other_systems::Search::Quick)
+        self.memories_with(other_systems::below(self, ""))
     }
 
-    pub fn memories_found_by(&self, search: other_systems::Search) -> Memories {
-        let (own, foreign) = (self.memories(), other_systems::find(self, search));
+    /// As [`Vault::all_memories`], for a caller that has looked at every listed note already.
+    pub fn memories_with(&self, mut foreign: Vec<MemoryNote>) -> Memories {
+        foreign.extend(other_systems::hidden(self));
+        let own = self.memories();
         let all = own
             .all
             .iter()
@@ -77,7 +79,7 @@ impl Memories {
         files.sort_unstable();
         // A vault that is derived from another need not read or parse what is the same in both.
         let earlier = vault.earlier.as_deref();
-        let known = earlier.and_then(|earlier| earlier.memories.get());
+        let known = earlier.map(Vault::memories);
         let read = |file: &String| {
             let known = known.and_then(|known| known.at(file));
             let is_left_alone = |earlier: &Vault| vault.source.leaves_alone(&earlier.source, file);
@@ -207,8 +209,8 @@ impl Memories {
 
     /// What a memory that was distilled from it depends on: its words, and whether it still holds.
     pub fn state(&self, index: usize) -> String {
-        let words: Vec<&str> = self.all[index].content().split_whitespace().collect();
-        let digest = digest::short(words.join(" ").as_bytes());
+        let words = normalize::single_spaced(self.all[index].content());
+        let digest = digest::short(words.as_bytes());
         format!("{}-{digest}", self.life(index))
     }
 

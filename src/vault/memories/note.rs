@@ -12,7 +12,6 @@ use serde::{Deserialize, Serialize};
 use super::statements::Statements;
 use crate::clock;
 use crate::markdown::Note;
-use crate::markdown::yaml::fields::Fields;
 
 #[derive(
     Clone,
@@ -36,7 +35,7 @@ pub enum MemoryStatus {
     Forgotten,
 }
 
-/// memvet's own names come first, in the order of [`ShowStatus`]; the rest are Daftari's.
+/// memvet's own names come first, in the order of [`MemoryStatus`]; the rest are Daftari's.
 const STATUSES: [(&str, MemoryStatus); 9] = [
     ("canonical", MemoryStatus::Canonical),
     ("working", MemoryStatus::Working),
@@ -172,14 +171,14 @@ pub struct MemoryNote {
 impl MemoryNote {
     /// A note of `Agent/Memory/` or `Agent/Archive/`. The error says what is wrong with its block.
     pub fn own(path: &str, note: Note) -> Result<MemoryNote, String> {
-        let fields = note
-            .fields()
-            .map_err(|flaw| format!("the frontmatter does not parse: {flaw}"))?;
-        if fields.below(OWN.prefix).next().is_none() {
+        if let Some(flaw) = note.frontmatter_flaw() {
+            return Err(format!("the frontmatter does not parse: {flaw}"));
+        }
+        if note.below(OWN.prefix).next().is_none() {
             return Err("the note has no `ledger:` block".to_owned());
         }
         for (key, required, is_valid) in BLOCK {
-            match fields.below(OWN.prefix).find(|(other, _)| *other == key) {
+            match note.below(OWN.prefix).find(|(other, _)| *other == key) {
                 None if required => return Err(format!("`ledger.{key}` is missing")),
                 Some((_, value)) if !is_valid(value) => {
                     return Err(format!("`ledger.{key}` cannot be `{value}`"));
@@ -187,7 +186,7 @@ impl MemoryNote {
                 _ => {}
             }
         }
-        Ok(MemoryNote::read(path, note, &OWN, &fields))
+        Ok(MemoryNote::read(path, note, &OWN))
     }
 
     /// A note of another system's. With no `usual` format, one that has none of theirs is `None`.
@@ -197,24 +196,19 @@ impl MemoryNote {
         usual: Option<&'static NoteFormat>,
     ) -> Option<MemoryNote> {
         let head = &note.text[..note.body];
-        let marked = ANYWHERE
-            .iter()
-            .find(|format| format.marks.iter().all(|mark| head.contains(mark)));
-        let fields = marked
-            .or(usual)
-            .map(|_| note.fields().unwrap_or_default())?;
-        let format = marked
-            .filter(|format| format.marks.iter().all(|mark| fields.get(mark).is_some()))
-            .or(usual)?;
-        Some(MemoryNote::read(path, note, format, &fields))
+        // The search in the text spares most notes the parsing of their frontmatter.
+        let has = |mark: &&str| head.contains(mark) && note.values(mark).any(|it| !it.is_empty());
+        let marked = ANYWHERE.iter().find(|format| format.marks.iter().all(has));
+        let format = marked.or(usual)?;
+        Some(MemoryNote::read(path, note, format))
     }
 
-    fn read(path: &str, note: Note, format: &'static NoteFormat, fields: &Fields) -> MemoryNote {
+    fn read(path: &str, note: Note, format: &'static NoteFormat) -> MemoryNote {
         let all = |key: &str| -> Vec<String> {
             let (prefix, key) = key
                 .strip_prefix('/')
                 .map_or((format.prefix, key), |top| ("", top));
-            let values = fields
+            let values = note
                 .below(prefix)
                 .filter(|(other, value)| *other == key && !value.is_empty());
             values.map(|(_, value)| value.to_owned()).collect()
@@ -248,7 +242,7 @@ impl MemoryNote {
             supersedes: one("supersedes"),
             superseded_by: one("superseded_by"),
             sources: all(format.sources),
-            seen: fields
+            seen: note
                 .below("ledger.derivation.seen.")
                 .map(|(id, state)| (id.to_owned(), state.to_owned()))
                 .collect(),

@@ -2,7 +2,7 @@
 //! held against each other, so a write about one entity need not analyse all the others.
 
 use super::note::MemoryNote;
-use super::statements::entity_key;
+use crate::markdown::normalize;
 use crate::vault::Vault;
 
 pub enum Scope {
@@ -19,7 +19,7 @@ impl Scope {
             for side in sides.iter().filter(|side| side.source.is_file(file)) {
                 let memory = side.memories().at(file);
                 match memory.and_then(|memory| memory.entity.as_deref()) {
-                    Some(entity) => entities.push(entity_key(entity)),
+                    Some(entity) => entities.push(normalize::label(entity)),
                     None => return Scope::Everything,
                 }
             }
@@ -30,7 +30,9 @@ impl Scope {
 
     pub fn covers(&self, memory: &MemoryNote) -> bool {
         match (self, &memory.entity) {
-            (Scope::Entities(all), Some(entity)) => all.binary_search(&entity_key(entity)).is_ok(),
+            (Scope::Entities(all), Some(entity)) => {
+                all.binary_search(&normalize::label(entity)).is_ok()
+            }
             _ => true,
         }
     }

@@ -7,9 +7,10 @@ use super::note::MemoryNote;
 use super::scope::Scope;
 use crate::facts::Fact;
 use crate::markdown::entry::{self, Entry};
-use crate::markdown::{Note, text};
+use crate::markdown::parse::fences;
+use crate::markdown::{Note, normalize, text};
 use crate::parallel;
-use crate::vault::{Vault, path};
+use crate::vault::Vault;
 
 /// A longer memory is a document, of which only the start is searched for conflicts.
 const MOST_PARTS: usize = 200;
@@ -67,14 +68,15 @@ impl MemoryNote {
 /// is no field, goes on from the one before.
 fn parts(memory: &MemoryNote) -> Vec<(usize, String)> {
     let mut lines: Vec<(usize, String)> = Vec::new();
-    let (mut in_code, mut open) = (false, false);
-    for (number, line) in (memory.line()..)
-        .zip(memory.content().lines().map(str::trim))
-        .take(MOST_PARTS)
+    let source: Vec<&str> = memory.content().lines().take(MOST_PARTS).collect();
+    let mut open = false;
+    for ((number, line), in_code) in (memory.line()..)
+        .zip(&source)
+        .zip(fences::ends_in_code(&source))
     {
-        let is_fence = line.starts_with("```") || line.starts_with("~~~");
-        in_code ^= is_fence;
-        let says = !in_code && !is_fence && !line.is_empty() && !line.starts_with('#');
+        let line = line.trim();
+        let says =
+            !in_code && !fences::is_fence(line) && !line.is_empty() && !line.starts_with('#');
         let continues =
             open && says && line.starts_with(char::is_lowercase) && field(line).is_none();
         match lines.last_mut() {
@@ -142,11 +144,7 @@ impl<'a> CurrentFacts<'a> {
         parallel::map(&current, 64, |index| {
             memories.all[*index].statements().parts.len()
         });
-        let entries = vault
-            .layout
-            .content
-            .as_ref()
-            .map_or(&[][..], |main| &main.entries);
+        let entries = vault.layout.entries();
         CurrentFacts {
             vault,
             memories,
@@ -179,12 +177,7 @@ impl<'a> CurrentFacts<'a> {
     }
 
     fn of_entries(&self) -> impl Iterator<Item = Statement<'_>> {
-        let main = self
-            .vault
-            .layout
-            .main
-            .as_deref()
-            .zip(self.vault.layout.content.as_deref());
+        let main = self.vault.layout.main_file();
         main.into_iter().flat_map(|(path, main)| {
             main.entries
                 .iter()
@@ -220,7 +213,7 @@ impl<'a> CurrentFacts<'a> {
         };
         let entities = ours.entity.as_deref().zip(theirs.entity.as_deref());
         a == b
-            || entities.is_some_and(|(a, b)| entity_key(a) != entity_key(b))
+            || entities.is_some_and(|(a, b)| normalize::label(a) != normalize::label(b))
             || one
                 .section()
                 .zip(other.section())
@@ -229,14 +222,6 @@ impl<'a> CurrentFacts<'a> {
             || theirs.ends_before(ours)
             || self.memories.are_kin(a, b)
     }
-}
-
-/// The form in which entities are compared.
-pub fn entity_key(entity: &str) -> String {
-    path::folded(entity)
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
 }
 
 impl<'a> Statement<'a> {
@@ -256,7 +241,7 @@ impl<'a> Statement<'a> {
         let memory = self.memory().filter(|_| field(self.text).is_some())?;
         let above = memory.content().lines().take(self.line - memory.line());
         let heading = above.filter_map(|line| line.strip_prefix("##")).last()?;
-        Some(entity_key(heading.trim_start_matches('#')))
+        Some(normalize::label(heading.trim_start_matches('#')))
     }
 
     /// As it is written.

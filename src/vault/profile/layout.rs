@@ -128,6 +128,16 @@ impl Layout {
         path::parent(self.main.as_deref().unwrap_or(""))
     }
 
+    /// The main file's entries.
+    pub fn entries(&self) -> &[Entry] {
+        self.content.as_ref().map_or(&[], |main| &main.entries)
+    }
+
+    /// The main file with its path, if it can be read.
+    pub fn main_file(&self) -> Option<(&str, &Main)> {
+        self.main.as_deref().zip(self.content.as_deref())
+    }
+
     pub fn is_dedicated(&self) -> bool {
         self.dedicated
     }
@@ -165,17 +175,13 @@ impl Layout {
 
     /// An index at a project's root shares its folder with `README.md`, `docs/` and the like.
     fn is_indexed_topic(&self, file: &str, rest: &str) -> bool {
-        let shouts = |name: &str| {
+        let is_upper_case = |name: &str| {
             let first = name.split('.').next().unwrap_or(name);
             first.contains(char::is_uppercase) && !first.contains(char::is_lowercase)
         };
-        match self.dedicated {
-            true => true,
-            false if shouts(path::name(file)) => false,
-            false => {
-                !rest.contains('/') || rest.starts_with("memory/") || self.indexed.contains(file)
-            }
-        }
+        let is_near =
+            || !rest.contains('/') || rest.starts_with("memory/") || self.indexed.contains(file);
+        self.dedicated || (!is_upper_case(path::name(file)) && is_near())
     }
 }
 

@@ -1,5 +1,7 @@
 //! Lists a vault's memory files without walking the rest of it.
 
+use std::collections::BTreeSet;
+
 use super::layout::{ARCHIVE, NOTE_FOLDERS};
 use super::{Dailies, Topics};
 use crate::vault::files::walk::{self, Readability};
@@ -56,7 +58,7 @@ impl Vault {
             .flat_map(|top| walk::walk(source, &self.zones, top, layout.folder()));
         let walked =
             walked.filter(|file| file.state == Readability::Readable && self.guards(&file.path));
-        let files = path::set(walked.map(|file| file.path).chain(single));
+        let files = BTreeSet::from_iter(walked.map(|file| file.path).chain(single));
         files.into_iter().collect()
     }
 }

@@ -1,11 +1,10 @@
 //! `repeated-section`: a write that ran twice leaves the same section twice.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::check::Finding;
 use crate::check::rule::{Family, NoteContext, RuleFn, rule};
-use crate::markdown::parse::skim;
 use crate::markdown::{Note, entry};
 use crate::vault::profile::layout::Role;
 
@@ -31,7 +30,13 @@ fn judge(context: &NoteContext, findings: &mut Vec<Finding>) {
         return;
     }
     let note = context.note;
-    if !skim::may_repeat_a_heading(&note.text, note.body) {
+    let mut titles = HashSet::new();
+    if note
+        .structure()
+        .headings
+        .iter()
+        .all(|it| titles.insert(&it.source))
+    {
         return;
     }
     let mut seen: HashMap<(Option<usize>, &str, String), usize> = HashMap::new();

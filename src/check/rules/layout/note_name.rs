@@ -1,10 +1,8 @@
 //! `note-name`: a daily note is named by its day.
 
-use jiff::civil::Date;
-
 use crate::check::Finding;
 use crate::check::finding::redacted_excerpt;
-use crate::check::rule::{Family, NoteContext, RuleFn, VaultContext, rule};
+use crate::check::rule::{Family, RuleFn, VaultContext, rule};
 use crate::vault::path;
 use crate::vault::profile::DAILY_FOLDER;
 use crate::vault::settings::daily_format;
@@ -19,32 +17,28 @@ rule!(
 
 pub const FAMILY: Family = Family {
     rules: &[NOTE_NAME],
-    judge: RuleFn::Links(judge),
+    judge: RuleFn::Files(judge),
 };
 
-fn judge(vault_context: &VaultContext, context: &NoteContext, findings: &mut Vec<Finding>) {
-    let Some(stem) = path::below(context.path, DAILY_FOLDER).and_then(path::stem) else {
-        return;
-    };
-    let name = path::name(stem);
+fn judge(vault_context: &VaultContext, findings: &mut Vec<Finding>) {
     let format = vault_context.obsidian.daily.format_in(DAILY_FOLDER);
-    let is_readme = name.starts_with('_') || name.eq_ignore_ascii_case("readme");
-    let day: Option<Date> = format
-        .iter()
-        .chain(&[daily_format::ISO])
-        .find_map(|format| daily_format::day(name, format));
-    if day.is_none() && !is_readme && !context.is_template {
-        let finding = Finding::new(
-            &NOTE_NAME,
-            context.path,
-            1,
-            format!("`{}` is not a daily note's name", redacted_excerpt(name)),
-        );
-        findings.push(match format {
-            Some(format) => finding.with_hint(format!(
-                "name it by its day, as {format}, or move it out of {DAILY_FOLDER}/"
-            )),
-            None => finding,
-        });
+    for file in &vault_context.resolver.files {
+        let stem = path::below(&file.path, DAILY_FOLDER).and_then(path::stem);
+        let Some(name) = stem.map(path::name).filter(|_| file.is_readable_note()) else {
+            continue;
+        };
+        let mut formats = format.iter().chain(&[daily_format::ISO]);
+        let is_day = formats.any(|format| daily_format::day(name, format).is_some());
+        let is_readme = name.starts_with('_') || name.eq_ignore_ascii_case("readme");
+        if is_day || is_readme || vault_context.obsidian.is_template(&file.path) {
+            continue;
+        }
+        let message = format!("`{}` is not a daily note's name", redacted_excerpt(name));
+        let mut finding = Finding::new(&NOTE_NAME, &file.path, 1, message);
+        if let Some(format) = format {
+            finding.hint =
+                format!("name it by its day, as {format}, or move it out of {DAILY_FOLDER}/");
+        }
+        findings.extend(vault_context.unless_silenced(finding));
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::check::Finding;
 use crate::check::rule::{Family, RuleFn, VaultContext, rule};
-use crate::check::{Finding, policy};
 use crate::vault::files::walk::Readability;
 use crate::vault::links::resolve::{Resolution, Resolver};
 use crate::vault::path;
@@ -45,13 +45,7 @@ fn judge(vault_context: &VaultContext, findings: &mut Vec<Finding>) {
             1,
             format!("{index} does not lead to this topic file"),
         );
-        if !vault_context
-            .vault
-            .note(topic)
-            .is_ok_and(|note| policy::is_silenced(&note, &finding))
-        {
-            findings.push(finding);
-        }
+        findings.extend(vault_context.unless_silenced(finding));
     }
 }
 

@@ -1,8 +1,8 @@
 //! `retired-link`: a note still points its readers at a memory that no longer holds.
 
 use crate::check::Finding;
+use crate::check::finding::redacted_excerpt;
 use crate::check::rule::{Family, NoteContext, RuleFn, VaultContext, rule};
-use crate::markdown::link;
 use crate::vault::links::resolve::Resolution;
 use crate::vault::profile::layout::Role;
 
@@ -21,7 +21,7 @@ pub const FAMILY: Family = Family {
 
 fn judge(vault_context: &VaultContext, context: &NoteContext, findings: &mut Vec<Finding>) {
     let (memories, note) = (&vault_context.memories, context.note);
-    if !vault_context.has_retired || context.is_template || context.role == Some(Role::Archive) {
+    if context.is_template || context.role == Some(Role::Archive) {
         return;
     }
     let own = memories.index(context.path);
@@ -32,18 +32,10 @@ fn judge(vault_context: &VaultContext, context: &NoteContext, findings: &mut Vec
                 .filter(|index| !memories.is_current(*index)),
             _ => None,
         };
-    let none_in_body = link::all_candidates(&note.text, note.body, |syntax, target| {
-        retired(syntax, target).is_none()
-    });
     if own.is_some_and(|own| !memories.is_current(own)) {
         return;
     }
-    let links: Vec<_> = if none_in_body {
-        note.frontmatter_links().collect()
-    } else {
-        note.links().collect()
-    };
-    for link in links.iter().filter(|link| !link.commented) {
+    for link in note.links().filter(|link| !link.commented) {
         // A successor may well say what it replaces.
         let Some(index) = retired(link.syntax, &link.target)
             .filter(|index| own.is_none() || memories.successor(*index) != own)
@@ -61,7 +53,7 @@ fn judge(vault_context: &VaultContext, context: &NoteContext, findings: &mut Vec
             note.line_at(link.span.start),
             format!("{} was {fate}", memory.name()),
         );
-        finding.target = Some(crate::check::finding::redacted_excerpt(&link.target));
+        finding.target = Some(redacted_excerpt(&link.target));
         findings.push(finding.marked(&link.target));
     }
 }

@@ -92,22 +92,16 @@ fn dead_links(
         Resolution::Found(_) | Resolution::Alive => None,
         dead => (!link::has_placeholder(target)).then_some(dead),
     };
-    let alive = |syntax, target: &str| fault(syntax, target).is_none();
-    let body = if link::all_candidates(&note.text, note.body, alive) {
-        &[]
-    } else {
-        note.structure().links.as_slice()
-    };
     // Outside Obsidian, the citation `[[1]](https://…)` is one markdown link.
     let is_citation = |link: &Link| {
         !resolver.in_obsidian
             && link.syntax == Syntax::Wiki
+            && link.span.start >= note.body
             && note.text[link.span.end..].starts_with('(')
     };
-    let counted = body
-        .iter()
+    let links = note
+        .links()
         .filter(move |link| !link.commented && !is_citation(link));
-    let links = note.frontmatter_links().chain(counted.cloned());
     links.filter_map(move |link| fault(link.syntax, &link.target).map(|dead| (link, dead)))
 }
 
@@ -135,12 +129,12 @@ fn explain_anchor(
         "heading"
     };
     let (note, missing) = (&resolver.files[file].path, redacted_excerpt(&subpath));
-    finding.message = match on_github {
-        true => {
-            format!("`#{missing}` works on GitHub only; Obsidian wants the heading's own words")
-        }
-        false if *note == finding.path => format!("this note has no {kind} `{missing}`"),
-        false => format!("{note} has no {kind} `{missing}`"),
+    finding.message = if on_github {
+        format!("`#{missing}` works on GitHub only; Obsidian wants the heading's own words")
+    } else if *note == finding.path {
+        format!("this note has no {kind} `{missing}`")
+    } else {
+        format!("{note} has no {kind} `{missing}`")
     };
     // A README in a vault is written for GitHub, where its link does work.
     if on_github && link.syntax != Syntax::Wiki {
@@ -169,7 +163,11 @@ fn file_part(target: &str) -> &str {
 }
 
 /// Gives dead links the note that they probably mean. `aliases` holds each with its note's path.
-pub fn suggest(resolver: &Resolver, aliases: &[(String, &str)], findings: &mut [Finding]) {
+pub fn suggest<'a>(
+    resolver: &Resolver,
+    aliases: impl DoubleEndedIterator<Item = (&'a str, &'a str)>,
+    findings: &mut [Finding],
+) {
     let mut dead = findings
         .iter_mut()
         .filter(|finding| finding.rule == DEAD_LINK.id)
@@ -181,9 +179,8 @@ pub fn suggest(resolver: &Resolver, aliases: &[(String, &str)], findings: &mut [
         path::name(path::stem(file).unwrap_or(file))
     }
     let owners: HashMap<_, _> = aliases
-        .iter()
         .rev()
-        .map(|(alias, note)| (path::folded(alias), *note))
+        .map(|(alias, note)| (path::folded(alias), note))
         .collect();
     let visible = resolver
         .files

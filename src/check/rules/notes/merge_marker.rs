@@ -2,7 +2,7 @@
 
 use crate::check::Finding;
 use crate::check::rule::{Family, NoteContext, RuleFn, rule};
-use crate::markdown::bytes::has_any;
+use crate::markdown::merge_markers::{self, Marker};
 
 rule!(
     MERGE_MARKER,
@@ -17,36 +17,14 @@ pub const FAMILY: Family = Family {
     judge: RuleFn::Note(judge),
 };
 
-const OPEN: &str = "<<<<<<<";
-const CLOSE: &str = ">>>>>>>";
-
 fn judge(context: &NoteContext, findings: &mut Vec<Finding>) {
     let note = context.note;
-    // Outside memory, a closing marker by itself is more likely a deep quote.
-    let closers_count = context.role.is_some();
-    let may_open = has_any(note.text.as_bytes(), *b"<") && note.text.contains(OPEN);
-    if !(may_open || (closers_count && note.text.contains(CLOSE))) {
-        return;
-    }
-    let mut open = false;
-    for (offset, line) in note.lines() {
-        let (opens, closes) = (is_marker(line, OPEN), is_marker(line, CLOSE));
-        if (opens || (closes && closers_count && !open))
-            && !note.structure().verbatim.contains(offset)
-        {
-            let finding = Finding::new(
-                &MERGE_MARKER,
-                context.path,
-                note.line_at(offset),
-                "a merge conflict is unresolved",
-            );
-            findings.push(finding.about(line));
+    for (line, marker) in merge_markers::find(note) {
+        // Outside memory, a closing marker by itself is more likely a deep quote.
+        if marker == Marker::Open || (marker == Marker::StrayClose && context.role.is_some()) {
+            let message = "a merge conflict is unresolved";
+            let finding = Finding::new(&MERGE_MARKER, context.path, line, message);
+            findings.push(finding.about(&note.text[note.line_span(line)]));
         }
-        open = opens || (open && !closes);
     }
-}
-
-fn is_marker(line: &str, marker: &str) -> bool {
-    line.strip_prefix(marker)
-        .is_some_and(|label| label.is_empty() || label.starts_with(' '))
 }

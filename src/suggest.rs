@@ -121,3 +121,20 @@ fn packed(name: impl Iterator<Item = u8>) -> u128 {
     }
     u128::from_be_bytes(bytes)
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_close_name_with_the_same_numbers_is_offered() {
+        let names = ["claude", "Garden Plan", "Week 12", "Größe"];
+        for (wrong, meant) in [
+            ("cluade", Some("claude")),
+            ("garden_pln", Some("Garden Plan")),
+            ("GRÖSE", Some("Größe")),
+            ("Week 13", None),
+            ("cloud", None),
+        ] {
+            assert_eq!(super::nearest(wrong, names), meant, "{wrong}");
+        }
+    }
+}

@@ -277,3 +277,39 @@ fn private_key_at(text: &str, start: usize) -> Option<Secret> {
         span: start..body_start + material.len(),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Keys are built from parts, so that no scanner finds one in this file.
+    fn key(prefix: &str, length: usize) -> String {
+        let body = "Q7R2M9K4T1".chars().cycle().take(length);
+        prefix.chars().chain(body).collect()
+    }
+
+    #[test]
+    fn a_key_is_masked_from_its_shortest_length_on() {
+        let shortest = "AKIA 16 ghs_ 30 github_pat_ 40 glpat- 20 sk-ant- 24 sk-proj- 24 sk- 32 \
+            sk_ 32 rk_live_ 16 xoxb- 20 hooks.slack.com/services/ 36 discord.com/api/webhooks/ 60 \
+            AIza 35 GOCSPX- 24 hf_ 34 npm_ 36 pypi-AgE 50 gsk_ 40 xai- 60 pplx- 40 tvly- 28 \
+            ntn_ 40 lin_api_ 40 dop_v1_ 64 SG. 60 tskey- 30 AGE-SECRET-KEY-1 58 eyJhbGci 80 \
+            bot123456789:AA 32";
+        for [prefix, length] in Vec::from_iter(shortest.split(' ')).as_chunks().0 {
+            let length: usize = length.parse().unwrap();
+            assert_eq!(redacted(&(key(prefix, length) + "é")), "[secret]é");
+            assert!(find(&key(prefix, length - 1)).is_empty(), "{prefix}");
+        }
+    }
+
+    #[test]
+    fn a_key_starts_a_word_or_follows_an_escape() {
+        for before in ["a=", "密钥", r"a\n", "a%3D", "\x1b[m", r"\e[1;32m"] {
+            let text = before.to_owned() + &key("AKIA", 16);
+            assert_eq!(redacted(&text), format!("{before}[secret]"));
+        }
+        for text in [key("xAKIA", 16), key("AKIA", 17), key("AIza", 35) + "-"] {
+            assert_eq!(redacted(&text), text);
+        }
+    }
+}

@@ -219,7 +219,9 @@ mod tests {
             "Mar. 6th 2026",
             "6 March 2026",
             "6. März 2026",
-            "2026年3月6日",
+            "6th of MARCH, 2026",
+            "2026\u{2011}03\u{2011}06",
+            "２０２６年3月6日",
         ] {
             assert_eq!(value(text), sixth, "{text}");
             assert_eq!(leading(text).map(|date| date.len), Some(text.len()));
@@ -236,7 +238,7 @@ mod tests {
 
     #[test]
     fn versions_and_parts_of_dates_are_no_dates() {
-        for text in ["2026.7.7", "1.2.3", "2026-03", "March 6", "2026-03-061"] {
+        for text in ["2026.7.7", "1.2.3000", "2026-03/06", "May 6", "2026-03-061"] {
             assert_eq!(value(text), None, "{text}");
         }
         assert_eq!(find("build 10.1.2.2026"), None);

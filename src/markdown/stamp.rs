@@ -184,3 +184,24 @@ fn after_time(text: &str) -> &str {
     }
     rest
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_stamp_is_split_from_its_text() {
+        for (entry, text) in [
+            ("**2026-03-06** (Fri): Clay", Some("Clay")),
+            ("Fri, 2026-03-06 at 5:54 pm UTC - Clay", Some("Clay")),
+            ("2026-03-06 10:00 Zürich", Some("Zürich")),
+            ("2026-03-06 Friday is off", Some("Friday is off")),
+            ("[[Daily/2026-03-06|Friday]] Clay", Some("Clay")),
+            ("Clay (as of 2026-03-06).", Some("Clay")),
+            ("2026-03-06-report.md", None),
+            ("[Clay](2026-03-06)", None),
+        ] {
+            let found = super::leading(entry).or(super::trailing(entry));
+            let found = found.as_ref().map(|(stamp, rest)| (&*stamp.written, *rest));
+            assert_eq!(found, text.map(|text| ("2026-03-06", text)), "{entry}");
+        }
+    }
+}

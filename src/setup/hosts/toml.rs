@@ -176,3 +176,20 @@ pub fn without(text: &str) -> Result<String, String> {
     }
     Ok(kept)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_block_is_added_updated_and_removed_without_touching_other_bytes() {
+        let [old, new] = ["/old/memvet mcp", r#"'C:\a "b"' mcp -v"#].map(Launch::parse);
+        let quoted_mark = format!("a = '''\n{END}\n'''\n");
+        for text in ["", "\u{feff}# Mine\r\n[a] # b\r\n\r\n", &quoted_mark] {
+            let updated = with(&with(text, &old).unwrap(), &new).unwrap();
+            assert_eq!(updated, with(text, &new).unwrap());
+            assert!(find(&updated) == Ok(Some(new.clone())), "{updated}");
+            assert_eq!(without(&updated).unwrap(), text);
+        }
+    }
+}

@@ -24,7 +24,8 @@ fn a_rule_takes_the_class_that_it_is_given() {
 
 #[test]
 fn settings_name_the_main_file_the_profile_and_the_budget() {
-    let settings = "\u{feff}version: '1'\r\nprofile: dated\r\nmemory: .bot/facts.md\r\nbudget: {lines: \"1\"}\r\n";
+    let settings = "\u{feff}version: '1'\r\nprofile: dated\r\nmemory: .bot/facts.md\r\n\
+        budget: {lines: \"1\", inbox: }\r\nguard:\r\nignore: [2026, ~]\r\nrules: {secret: }\r\n";
     let facts = (".bot/facts.md", "- Clay.\n- 2026-03-06: Glaze.\n");
     assert_eq!(
         Sandbox::with(&[MEMORY, facts, (FILE, settings)]).findings(),
@@ -53,7 +54,7 @@ fn ignored_and_excluded_notes_yield_no_findings() {
 
 #[test]
 fn bad_settings_exit_3_with_the_cause_and_the_remedy() {
-    for (settings, said) in [
+    for (settings, expected) in [
         ("budget: {line: 5}", "did you mean `lines`?"),
         (
             "budget: {lines: many}",
@@ -62,7 +63,10 @@ fn bad_settings_exit_3_with_the_cause_and_the_remedy() {
         ("rules: {dead-links: off}", "did you mean `dead-link`?"),
         ("rules: {dead-link: advise}", "did you mean `advice`?"),
         ("profile: cluade", "did you mean `claude`?"),
-        ("version: 2", "upgrade memvet"),
+        ("later: 1\nversion: 2", "upgrade memvet"),
+        ("ignor:", "did you mean `ignore`?"),
+        ("budget: [5]", "`budget` must be a mapping"),
+        ("ignore: [a, [b]]", "`ignore.2` must be a text"),
         ("memory: ../MEMORY.md", "inside the vault"),
         ("ignore: Clippings", "must be a list"),
         ("ignore: [\"a[\"]", "is no glob"),
@@ -79,7 +83,7 @@ fn bad_settings_exit_3_with_the_cause_and_the_remedy() {
         let ran = Sandbox::with(&[MEMORY, (FILE, settings)]).run(&["check"]);
         assert_eq!((ran.code, ran.stdout.as_str()), (3, ""), "{settings}");
         assert!(
-            ran.stderr.contains(FILE) && ran.stderr.contains(said),
+            ran.stderr.contains(FILE) && ran.stderr.contains(expected),
             "{ran:?}"
         );
     }

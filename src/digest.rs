@@ -1,4 +1,4 @@
-//! SHA-256 digests, as they are stored and shown.
+//! SHA-256 digests, in the forms that are stored and printed, and random ids.
 
 use std::hash::{BuildHasher, RandomState};
 use std::time::SystemTime;
@@ -27,7 +27,7 @@ pub fn labelled(bytes: &[u8]) -> String {
 
 /// A new id, like `txn_` and 16 hex digits.
 pub fn random_id(kind: &str) -> String {
-    // The standard library seeds each of these from the operating system.
+    // The standard library seeds `RandomState` from the operating system.
     let random = RandomState::new().hash_one((SystemTime::now(), std::process::id()));
     format!("{kind}_{random:016x}")
 }

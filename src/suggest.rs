@@ -7,21 +7,22 @@ const LONGEST: usize = 128;
 
 /// The candidate closest to `wrong`, if any is close enough to be worth suggesting.
 pub fn nearest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let wrong = loose(wrong);
-    let allowed = (wrong.len() / 4).clamp(usize::from(wrong.len() > 2), 3);
+    let wrong = normalised(wrong);
+    let (length, letters) = (wrong.chars().count(), letter_set(&wrong));
+    let allowed = (length / 4).clamp(usize::from(length > 2), 3);
     let distance = |candidate: &'a str| {
-        // Most are told apart by their length, which costs no copy.
-        if candidate.is_ascii() && candidate.len().min(LONGEST).abs_diff(wrong.len()) > allowed {
+        // Length and letters each give a lower bound, which rules out most names cheaply.
+        if candidate.is_ascii() && candidate.len().min(LONGEST).abs_diff(length) > allowed {
             return None;
         }
-        let name = loose(candidate);
+        let name = normalised(candidate);
         // Another number is another note, not a misspelling.
-        let numeric = |c: &&char| c.is_numeric();
-        let comparable = name.len().abs_diff(wrong.len()) <= allowed
-            && name.iter().filter(numeric).eq(wrong.iter().filter(numeric));
-        comparable
-            .then(|| edits(&wrong, &name, allowed))?
-            .map(|near| (near, candidate))
+        let comparable = (letters ^ letter_set(&name)).count_ones() as usize <= 2 * allowed
+            && name
+                .matches(char::is_numeric)
+                .eq(wrong.matches(char::is_numeric));
+        let edits = comparable.then(|| strsim::osa_distance(&wrong, &name))?;
+        (edits <= allowed).then_some((edits, candidate))
     };
     let best = candidates.into_iter().filter_map(distance).min();
     best.map(|(_, candidate)| candidate)
@@ -35,42 +36,16 @@ pub fn suggest(wrong: &str, known: &[&str]) -> String {
     }
 }
 
-fn loose(name: &str) -> Vec<char> {
-    let spaced = name
-        .chars()
-        .map(|c| if matches!(c, '-' | '_') { ' ' } else { c });
-    let mut loose = Vec::with_capacity(name.len().min(LONGEST));
-    if name.is_ascii() {
-        loose.extend(spaced.take(LONGEST).map(|c| c.to_ascii_lowercase()))
-    } else {
-        loose.extend(spaced.flat_map(char::to_lowercase).take(LONGEST))
-    }
-    loose
+/// In lower case, with a space for each `-` and `_`.
+fn normalised(name: &str) -> String {
+    let end = name.char_indices().nth(LONGEST).map(|(at, _)| at);
+    let lower = name[..end.unwrap_or(name.len())].to_lowercase();
+    lower.replace(['-', '_'], " ").replace('ς', "σ")
 }
 
-/// Insertions, deletions, substitutions and swaps of neighbours, if no more than `most`.
-fn edits(a: &[char], b: &[char], most: usize) -> Option<usize> {
-    let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-    let (a, b) = (&a[shared..], &b[shared..]);
-    let mut older = vec![0; b.len() + 1];
-    let mut previous: Vec<usize> = (0..=b.len()).collect();
-    let mut row = older.clone();
-    for i in 0..a.len() {
-        row[0] = i + 1;
-        for j in 0..b.len() {
-            let substituted = previous[j] + usize::from(a[i] != b[j]);
-            row[j + 1] = substituted.min(previous[j + 1] + 1).min(row[j] + 1);
-            if i > 0 && j > 0 && a[i] == b[j - 1] && a[i - 1] == b[j] {
-                row[j + 1] = row[j + 1].min(older[j - 1] + 1);
-            }
-        }
-        if row.iter().all(|edits| *edits > most) {
-            return None;
-        }
-        std::mem::swap(&mut older, &mut previous);
-        std::mem::swap(&mut previous, &mut row);
-    }
-    Some(previous[b.len()]).filter(|edits| *edits <= most)
+/// One bit for each character that occurs. An edit flips at most two.
+fn letter_set(name: &str) -> u64 {
+    name.chars().fold(0, |set, c| set | 1 << (c as u32 % 64))
 }
 
 /// Many names, sorted from either end. A misspelled name keeps its start or its end, so the right
@@ -90,14 +65,14 @@ impl<'a> Names<'a> {
             keyed
         };
         let (by_start, by_end) = parallel::both(
-            || sorted(|name| packed(name.bytes())),
-            || sorted(|name| packed(name.bytes().rev())),
+            || sorted(|name| sort_key(name.bytes())),
+            || sorted(|name| sort_key(name.bytes().rev())),
         );
         Names { by_start, by_end }
     }
 
     pub fn nearest(&self, wrong: &str) -> Option<&'a str> {
-        let keys = [packed(wrong.bytes()), packed(wrong.bytes().rev())];
+        let keys = [sort_key(wrong.bytes()), sort_key(wrong.bytes().rev())];
         let around = [&self.by_start, &self.by_end]
             .into_iter()
             .zip(keys)
@@ -113,7 +88,7 @@ impl<'a> Names<'a> {
 }
 
 /// The first sixteen letters as one number, which sorts quickly.
-fn packed(name: impl Iterator<Item = u8>) -> u128 {
+fn sort_key(name: impl Iterator<Item = u8>) -> u128 {
     let mut bytes = [0; 16];
     let letters = name.filter(|byte| !matches!(byte, b' ' | b'-' | b'_'));
     for (slot, letter) in bytes.iter_mut().zip(letters) {

@@ -1,134 +1,120 @@
-//! Finds keys of known shapes in text, and masks them wherever text is shown.
+//! Finds keys of known shapes in text, and masks them in all output.
 
 use std::borrow::Cow;
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
 
-/// A kind of key: a prefix, then a body of some length.
-struct SecretPattern {
-    name: &'static str,
-    prefixes: &'static [&'static str],
-    /// What the body may hold besides letters and digits.
-    also: &'static str,
-    length: RangeInclusive<usize>,
-    /// For prefixes that ordinary names have too: the body must look random.
-    random: bool,
-}
+use regex::bytes::{Regex, RegexBuilder};
 
-const fn shape(
-    name: &'static str,
-    prefixes: &'static [&'static str],
-    also: &'static str,
-    length: RangeInclusive<usize>,
-) -> SecretPattern {
-    let random = false;
-    SecretPattern {
-        name,
-        prefixes,
-        also,
-        length,
-        random,
-    }
-}
+/// Each row has a name, literal prefixes, and an ASCII pattern for the body that follows them.
+/// Where a pattern has groups, the first is the body. `if random` is for prefixes that ordinary
+/// names have too. The first row that matches wins.
+const KEYS: &str = r"
+    an AWS access key      | AKIA ASIA                      | ([[:alnum:]]{16})([[:^alnum:]]|$)
+    a GitHub token         | ghp_ gho_ ghu_ ghs_ ghr_       | [[:alnum:]]{30,}
+    a GitHub token         | github_pat_                    | \w{40,}
+    a GitLab token         | glpat-                         | [\w-]{20,}
+    an Anthropic key       | sk-ant-                        | [\w-]{24,}
+    an OpenAI key          | sk-proj- sk-svcacct- sk-admin- | [\w-]{24,}
+    an OpenRouter key      | sk-or-v1-                      | [[:alnum:]]{32,}
+    an API key             | sk-                            | [[:alnum:]]{32,}
+    an API key             | sk- sk_                        | [\w-]{32,} if random
+    a Stripe key           | sk_live_ rk_live_              | [[:alnum:]]{16,}
+    a Slack token          | xoxb- xoxp- xoxa- xoxs- xapp-  | [[:alnum:]-]{20,}
+    a Slack webhook        | hooks.slack.com/services/      | [[:alnum:]/]{36,}
+    a Discord webhook      | discord.com/api/webhooks/      | [\w/-]{60,} if random
+    a Google API key       | AIza                           | ([\w-]{35})([^\w-]|$)
+    a Google client secret | GOCSPX-                        | [\w-]{24,}
+    a Hugging Face token   | hf_                            | [[:alnum:]]{34,}
+    an npm token           | npm_                           | [[:alnum:]]{36,}
+    a PyPI token           | pypi-AgE                       | [\w-]{50,}
+    a Groq key             | gsk_                           | [[:alnum:]]{40,}
+    an xAI key             | xai-                           | [[:alnum:]]{60,}
+    a Perplexity key       | pplx-                          | [[:alnum:]]{40,}
+    a Tavily key           | tvly-                          | [[:alnum:]-]{28,} if random
+    a Notion token         | ntn_ secret_                   | [[:alnum:]]{40,}
+    a Linear key           | lin_api_                       | [[:alnum:]]{40,}
+    a DigitalOcean token   | dop_v1_                        | ([[:alnum:]]{64})([[:^alnum:]]|$)
+    a SendGrid key         | SG.                            | [\w.-]{60,} if random
+    a Tailscale key        | tskey-                         | [[:alnum:]-]{30,} if random
+    an age key             | AGE-SECRET-KEY-1               | ([[:alnum:]]{58})([[:^alnum:]]|$)
+    a JSON web token       | eyJhbGci                       | [\w.-]{80,} if random
+    a Telegram bot token   | :AA                            | ([\w-]{32,34})([^\w-]|$)
+";
 
-const fn random(shape: SecretPattern) -> SecretPattern {
-    SecretPattern {
-        random: true,
-        ..shape
-    }
-}
-
-const ANY: usize = usize::MAX;
-/// With its prefix.
+/// In bytes, with its prefix.
 const SHORTEST_KEY: usize = 20;
+/// Bounds the work for each prefix, so that a text made of prefixes takes linear time.
+const LONGEST_BODY: usize = 4096;
+const LONGEST_PEM_BODY: usize = 16_384;
 
-const SHAPES: &[SecretPattern] = &[
-    shape("an AWS access key", &["AKIA", "ASIA"], "", 16..=16),
-    shape(
-        "a GitHub token",
-        &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"],
-        "",
-        30..=ANY,
-    ),
-    shape("a GitHub token", &["github_pat_"], "_", 40..=ANY),
-    shape("a GitLab token", &["glpat-"], "-_", 20..=ANY),
-    shape("an Anthropic key", &["sk-ant-"], "-_", 24..=ANY),
-    shape(
-        "an OpenAI key",
-        &["sk-proj-", "sk-svcacct-", "sk-admin-"],
-        "-_",
-        24..=ANY,
-    ),
-    shape("an OpenRouter key", &["sk-or-v1-"], "", 32..=ANY),
-    shape("an API key", &["sk-"], "", 32..=ANY),
-    random(shape("an API key", &["sk-", "sk_"], "-_", 32..=ANY)),
-    shape("a Stripe key", &["sk_live_", "rk_live_"], "", 16..=ANY),
-    shape(
-        "a Slack token",
-        &["xoxb-", "xoxp-", "xoxa-", "xoxs-", "xapp-"],
-        "-",
-        20..=ANY,
-    ),
-    shape(
-        "a Slack webhook",
-        &["hooks.slack.com/services/"],
-        "/",
-        36..=ANY,
-    ),
-    random(shape(
-        "a Discord webhook",
-        &["discord.com/api/webhooks/"],
-        "/-_",
-        60..=ANY,
-    )),
-    shape("a Google API key", &["AIza"], "-_", 35..=35),
-    shape("a Google client secret", &["GOCSPX-"], "-_", 24..=ANY),
-    shape("a Hugging Face token", &["hf_"], "", 34..=ANY),
-    shape("an npm token", &["npm_"], "", 36..=ANY),
-    shape("a PyPI token", &["pypi-AgE"], "-_", 50..=ANY),
-    shape("a Groq key", &["gsk_"], "", 40..=ANY),
-    shape("an xAI key", &["xai-"], "", 60..=ANY),
-    shape("a Perplexity key", &["pplx-"], "", 40..=ANY),
-    random(shape("a Tavily key", &["tvly-"], "-", 28..=ANY)),
-    shape("a Notion token", &["ntn_", "secret_"], "", 40..=ANY),
-    shape("a Linear key", &["lin_api_"], "", 40..=ANY),
-    shape("a DigitalOcean token", &["dop_v1_"], "", 64..=64),
-    random(shape("a SendGrid key", &["SG."], "-_.", 60..=ANY)),
-    random(shape("a Tailscale key", &["tskey-"], "-", 30..=ANY)),
-    shape("an age key", &["AGE-SECRET-KEY-1"], "", 58..=58),
-    random(shape("a JSON web token", &["eyJhbGci"], "-_.", 80..=ANY)),
-];
+/// One prefix of a row of [`KEYS`].
+struct KeyPattern {
+    name: &'static str,
+    prefix: &'static str,
+    body: &'static str,
+    /// Compiled when the prefix first occurs: compiling them all takes longer than a whole hook.
+    regex: OnceLock<Regex>,
+}
 
-/// What follows the digits of a Telegram bot's id.
-const TELEGRAM: SecretPattern = shape("a Telegram bot token", &[":AA"], "-_", 32..=34);
+static PATTERNS: LazyLock<Vec<KeyPattern>> = LazyLock::new(|| {
+    let mut patterns = Vec::new();
+    for row in KEYS.lines() {
+        if let [name, prefixes, body] = Vec::from_iter(row.splitn(3, '|').map(str::trim))[..] {
+            patterns.extend(prefixes.split(' ').map(|prefix| KeyPattern {
+                name,
+                prefix,
+                body,
+                regex: OnceLock::new(),
+            }));
+        }
+    }
+    patterns
+});
+
+impl KeyPattern {
+    /// The length of the key that `text` starts with.
+    fn match_length(&self, text: &str) -> Option<usize> {
+        let rest = text.strip_prefix(self.prefix)?;
+        let pattern = self.body.trim_end_matches(" if random");
+        let regex = self.regex.get_or_init(|| {
+            let anchored = format!("^{pattern}");
+            let built = RegexBuilder::new(&anchored).unicode(false).build();
+            built.expect("the table holds valid patterns")
+        });
+        let groups = regex.captures(head(rest, LONGEST_BODY).as_bytes())?;
+        let body = &rest[groups.get(1).or(groups.get(0))?.range()];
+        let is_key = !is_placeholder(body) && (pattern == self.body || looks_random(body));
+        is_key.then_some(self.prefix.len() + body.len())
+    }
+}
 
 pub struct Secret {
     pub name: &'static str,
     pub span: Range<usize>,
 }
 
-/// Every secret in `text`, in order.
+/// Every secret in `text`, in order. A secret starts a word, or follows an escape sequence.
 pub fn find(text: &str) -> Vec<Secret> {
-    let mut secrets = Vec::new();
     let bytes = text.as_bytes();
-    let mut at = 0;
-    let mut looked_ahead = 0;
-    let has_block = text.contains("-----BEGIN ");
+    let (mut secrets, mut at) = (Vec::new(), 0);
+    // A PEM header has spaces in it, so a text that holds one is searched as a single run.
+    let has_pem = text.contains("-----BEGIN ");
+    let mut run_end = if has_pem { bytes.len() } else { 0 };
     while at < bytes.len() {
-        if at >= looked_ahead && !has_block {
+        if at >= run_end {
             let Some(run) = next_long_run(bytes, at) else {
                 break;
             };
-            (at, looked_ahead) = (run.start, run.end);
+            (at, run_end) = (run.start, run.end);
         }
         at += escape_length(&bytes[..at], &bytes[at..]);
-        let word = bytes[at..]
-            .iter()
-            .take_while(|b| b.is_ascii_alphanumeric())
-            .count();
-        let secret =
-            (word > 0).then(|| key_at(text, at, word).or_else(|| private_key_at(text, at)));
-        at += word + 1;
-        if let Some(secret) = secret.flatten() {
+        let word = bytes[at..].iter().take_while(|b| b.is_ascii_alphanumeric());
+        let word = at..at + word.count();
+        at = word.end + 1;
+        if !word.is_empty()
+            && let Some(secret) = key_at(text, &word).or_else(|| private_key_at(text, word.start))
+        {
             at = secret.span.end;
             secrets.push(secret);
         }
@@ -136,24 +122,19 @@ pub fn find(text: &str) -> Vec<Secret> {
     secrets
 }
 
-/// The next stretch without white space that has room for a key. Prose is passed in long strides.
+/// The next run without white space that is long enough to be a key. Each window is read
+/// backwards, as in Boyer-Moore, so most bytes of prose are never looked at.
 fn next_long_run(bytes: &[u8], mut start: usize) -> Option<Range<usize>> {
-    loop {
-        let window = bytes.get(start..start + SHORTEST_KEY)?;
-        match window.iter().rposition(u8::is_ascii_whitespace) {
-            Some(gap) => start += gap + 1,
-            None => {
-                let run = bytes[start..]
-                    .iter()
-                    .take_while(|b| !b.is_ascii_whitespace());
-                return Some(start..start + run.count());
-            }
-        }
+    let window = |start: usize| bytes.get(start..start + SHORTEST_KEY);
+    while let Some(gap) = window(start)?.iter().rposition(u8::is_ascii_whitespace) {
+        start += gap + 1;
     }
+    let length = bytes[start..].iter().position(u8::is_ascii_whitespace);
+    Some(start..length.map_or(bytes.len(), |length| start + length))
 }
 
-/// How much of `rest` ends an escape: in pasted JSON or a URL, a key follows `\n` or `%3D`,
-/// and in a pasted log, a colour.
+/// How much of `rest` is the end of an escape sequence: `\n` in pasted JSON, `%3D` in a URL, or
+/// an ANSI colour in a log.
 fn escape_length(before: &[u8], rest: &[u8]) -> usize {
     match (before.last(), rest) {
         (Some(b'\\'), [b'n' | b'r' | b't', ..]) => 1,
@@ -166,7 +147,7 @@ fn escape_length(before: &[u8], rest: &[u8]) -> usize {
 
 fn colour_length(before: &[u8], rest: &[u8]) -> Option<usize> {
     let digits = rest.iter().take(4).position(|b| !b.is_ascii_digit())?;
-    // What stands before the `[` is not asked: the escape may itself be spelled `\e` or `\u001b`.
+    // The byte before `[` is not checked, as the escape may be spelled `\e` or `\u001b`.
     let is_colour = || {
         let mut parameters = before.iter().rev().take(32);
         parameters.find(|b| !b.is_ascii_digit() && **b != b';') == Some(&b'[')
@@ -174,7 +155,7 @@ fn colour_length(before: &[u8], rest: &[u8]) -> Option<usize> {
     (digits > 0 && rest[digits] == b'm' && is_colour()).then_some(digits + 1)
 }
 
-/// `text` with each secret masked.
+/// `text` with each secret masked. It is cheap on prose, so callers need no filter of their own.
 pub fn redacted(text: &str) -> Cow<'_, str> {
     let mut masked = String::new();
     let mut at = 0;
@@ -191,34 +172,19 @@ pub fn redacted(text: &str) -> Cow<'_, str> {
     }
 }
 
-fn key_at(text: &str, start: usize, word: usize) -> Option<Secret> {
-    let matching = |shape: &SecretPattern, at: usize| {
-        let rest = &text[at..];
-        let body = shape
-            .prefixes
-            .iter()
-            .find_map(|prefix| rest.strip_prefix(prefix))?;
-        let fits = |c: &u8| c.is_ascii_alphanumeric() || shape.also.as_bytes().contains(c);
-        let length = body.bytes().take(4096).take_while(fits).count();
-        let key = &body[..length];
-        let real = shape.length.contains(&length) && !is_placeholder(key);
-        (real && (!shape.random || looks_random(key))).then(|| Secret {
-            name: shape.name,
-            span: start..text.len() - body.len() + length,
-        })
-    };
-    let bot_id = text[start..start + word].trim_start_matches("bot");
-    if (8..=12).contains(&bot_id.len()) && bot_id.bytes().all(|b| b.is_ascii_digit()) {
-        return matching(&TELEGRAM, start + word);
-    }
-    let spaceless = text
-        .as_bytes()
-        .get(start..start + SHORTEST_KEY)
-        .is_some_and(|head| !head.contains(&b' '));
-    SHAPES
-        .iter()
-        .take_while(|_| spaceless)
-        .find_map(|shape| matching(shape, start))
+fn key_at(text: &str, word: &Range<usize>) -> Option<Secret> {
+    // A Telegram token has its bot's id before its prefix.
+    let id = text[word.clone()].trim_start_matches("bot");
+    let is_bot_id = (8..=12).contains(&id.len()) && id.bytes().all(|b| b.is_ascii_digit());
+    let at = if is_bot_id { word.end } else { word.start };
+    let rest = &text[at..];
+    let first = rest.bytes().next()?;
+    let mut candidates = PATTERNS.iter().filter(|p| p.prefix.as_bytes()[0] == first);
+    candidates.find_map(|pattern| {
+        let span = word.start..at + pattern.match_length(rest)?;
+        let name = pattern.name;
+        Some(Secret { name, span })
+    })
 }
 
 fn is_placeholder(key: &str) -> bool {
@@ -237,45 +203,39 @@ fn looks_random(key: &str) -> bool {
     })
 }
 
-/// A header alone is only talk about keys; it needs key material or its footer after it.
+/// A PEM header alone is only talk about keys: key material must follow it.
 fn private_key_at(text: &str, start: usize) -> Option<Secret> {
-    let rest = text[start..]
-        .strip_prefix("BEGIN ")
-        .filter(|_| text[..start].ends_with("-----"))?;
-    let near = |text: &'_ str, most: usize| text.floor_char_boundary(most);
-    let (label, _) = rest[..near(rest, 60)].split_once("-----")?;
+    let rest = text[start..].strip_prefix("BEGIN ")?;
+    let (label, _) = head(rest, 60).split_once("-----")?;
+    if !text[..start].ends_with("-----") || !label.contains("PRIVATE KEY") {
+        return None;
+    }
     let body = rest[label.len()..].trim_start_matches('-');
-    let body_start = text.len() - body.len();
-    let body = &body[..near(body, 16_384)];
-    let footer = body.find("-----END");
-    let is_material = |line: &str| {
-        let mut runs = line.split(|c: char| !c.is_ascii_alphanumeric() && !"+/=".contains(c));
+    let length = key_material(head(body, LONGEST_PEM_BODY))?.trim_end().len();
+    Some(Secret {
+        name: "a private key",
+        span: start..text.len() - body.len() + length,
+    })
+}
+
+/// The part of a PEM body before its footer or, without a footer, its leading lines of base64.
+fn key_material(body: &str) -> Option<&str> {
+    let has_base64 = |text: &str| {
+        let mut runs = text.split(|c: char| !c.is_ascii_alphanumeric() && !"+/=".contains(c));
         runs.any(|run| run.len() >= 20)
     };
-    let length = match footer {
-        Some(footer) => footer,
-        None => {
-            let lines = body.split_inclusive('\n');
-            lines
-                .take_while(|line| line.trim().is_empty() || is_material(line))
-                .map(str::len)
-                .sum()
-        }
-    };
-    let material = body[..length].trim_end();
-    let whole = footer.is_some()
-        && material
-            .trim()
-            .bytes()
-            .filter(u8::is_ascii_alphanumeric)
-            .count()
-            >= 8;
-    (label.contains("PRIVATE KEY")
-        && (is_material(material) || (whole && !material.trim().contains(' '))))
-    .then(|| Secret {
-        name: "a private key",
-        span: start..body_start + material.len(),
-    })
+    if let Some((material, _)) = body.split_once("-----END") {
+        let length = material.bytes().filter(u8::is_ascii_alphanumeric).count();
+        let is_short_key = length >= 8 && !material.trim().contains(' ');
+        return (is_short_key || has_base64(material)).then_some(material);
+    }
+    let lines = body.split_inclusive('\n');
+    let lines = lines.take_while(|line| line.trim().is_empty() || has_base64(line));
+    Some(&body[..lines.map(str::len).sum()]).filter(|material| has_base64(material))
+}
+
+fn head(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
 }
 
 #[cfg(test)]

@@ -1,7 +1,9 @@
 //! The spellings of a calendar date that people and agents write.
 
+use std::sync::LazyLock;
+
 use jiff::civil::Date;
-use unicode_normalization::char::is_combining_mark;
+use regex::Regex;
 
 /// What a spelled date means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,8 +39,30 @@ const MONTHS: [&[&str]; 12] = [
     &["december", "dec", "dezember", "dez"],
 ];
 
-/// Word processors and language models put the last four for a hyphen.
-const HYPHENS: [&str; 5] = ["-", "\u{2010}", "\u{2011}", "\u{2013}", "\u{ff0d}"];
+// Each spelling is compiled when a text first looks like it.
+static YEAR_FIRST: LazyLock<Regex> =
+    LazyLock::new(|| compile(r"(\d{4})([-/／.HYPHENS])(\d\d?)([-/／.HYPHENS])(\d\d?)"));
+static YEAR_LAST: LazyLock<Regex> =
+    LazyLock::new(|| compile(r"(\d\d?)(\. |[-/.HYPHENS])(\d\d?)(\. |[-/.HYPHENS])(\d{4})"));
+static CJK: LazyLock<Regex> =
+    LazyLock::new(|| compile(r" ?(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日号일]"));
+static DAY_THEN_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    compile(r"(\d\d?)(?:st|nd|rd|th)?(?: of |\. |[ .-])(NAME)(?:[,.]? |-)(\d{4})")
+});
+static NAME_THEN_DAY: LazyLock<Regex> =
+    LazyLock::new(|| compile(r"NAME\.? (\d\d?)(?:st|nd|rd|th)?(?:, |[ ,])(\d{4})"));
+
+/// The characters in `22nd of September, 2026`.
+const LONGEST: usize = 23;
+
+fn compile(pattern: &str) -> Regex {
+    let pattern = pattern
+        // Word processors and language models put these for a hyphen.
+        .replace("HYPHENS", "\u{2010}\u{2011}\u{2013}\u{ff0d}")
+        .replace("NAME", "[A-Za-zÄä\u{308}]+")
+        .replace(r"\d", "[0-9０-９]");
+    Regex::new(&format!("^{pattern}")).expect("the spellings are valid patterns")
+}
 
 /// The number of the month that `word` names, in any letter case.
 pub fn month(word: &str) -> Option<i8> {
@@ -54,148 +78,121 @@ pub fn month(word: &str) -> Option<i8> {
 
 /// The date that `text` starts with.
 pub fn leading(text: &str) -> Option<Spelled> {
-    const SPELLINGS: [fn(&mut Cursor) -> Option<DateValue>; 5] =
-        [year_first, year_last, han, day_then_name, name_then_day];
-    SPELLINGS.iter().find_map(|spelling| {
-        let mut cursor = Cursor(text);
-        let value = spelling(&mut cursor)?;
-        Some(Spelled {
-            len: text.len() - cursor.0.len(),
-            value,
-        })
-    })
+    let (len, value) = iso(text).or_else(|| other_spelling(text))?;
+    let cuts_number = text[..len].ends_with(is_digit) && text[len..].starts_with(is_digit);
+    (!cuts_number).then_some(Spelled { len, value })
 }
 
 /// The first date anywhere in `text`, with its offset.
 pub fn find(text: &str) -> Option<(usize, Spelled)> {
-    // Every spelling has a year, and most text has none.
-    if text.chars().filter_map(digit).count() < 4 {
+    if !has_year(text.chars()) {
         return None;
     }
     let mut inside_word = false;
     text.char_indices().find_map(|(at, c)| {
-        let in_date = c.is_ascii_alphabetic() || digit(c).is_some();
+        let in_date = c.is_ascii_alphabetic() || is_digit(c);
         let starts_word = !inside_word && in_date;
         inside_word = in_date || (inside_word && c == '.');
         starts_word.then(|| Some((at, leading(&text[at..])?)))?
     })
 }
 
-fn year_first(cursor: &mut Cursor) -> Option<DateValue> {
-    let year = cursor.number(4, 4)?;
-    let separator = cursor.separator(&["/", "／", "."])?;
-    // `2026.7.7` is as often a version number; `2026.07.07` is not.
-    let width = if separator == "." { 2 } else { 1 };
-    let month = cursor.number(width, 2)?;
-    cursor.one_of(&[separator])?;
-    Some(day_of(year, month, cursor.number(width, 2)?))
-}
-
-fn year_last(cursor: &mut Cursor) -> Option<DateValue> {
-    let first = cursor.number(1, 2)?;
-    let separator = cursor.separator(&[". ", ".", "/"])?;
-    let second = cursor.number(1, 2)?;
-    cursor.one_of(&[separator])?;
-    let year = cursor.year()?;
-    let day_first = day_of(year, second, first);
-    if separator.starts_with('.') {
-        return Some(day_first);
-    }
-    Some(match (day_first, day_of(year, first, second)) {
-        (DateValue::Impossible, only) | (only, DateValue::Impossible) => only,
-        (one, other) if one == other => one,
-        _ => DateValue::Ambiguous,
-    })
-}
-
-fn han(cursor: &mut Cursor) -> Option<DateValue> {
-    let mut part = |widths: (usize, usize), units: &[&'static str]| {
-        cursor.one_of(&[" "]);
-        let number = cursor.number(widths.0, widths.1)?;
-        cursor.one_of(&[" "]);
-        cursor.one_of(units).map(|_| number)
+/// Nearly every command reads ISO dates, so they must not cost the compiling of a regex.
+fn iso(text: &str) -> Option<(usize, DateValue)> {
+    let written = text.get(..10)?;
+    let [_, _, _, _, b'-', _, _, b'-', _, _] = written.as_bytes() else {
+        return None;
     };
-    let year = part((4, 4), &["年", "년"])?;
-    let month = part((1, 2), &["月", "월"])?;
-    Some(day_of(year, month, part((1, 2), &["日", "号", "일"])?))
+    Some((written.len(), DateValue::Valid(written.parse().ok()?)))
 }
 
-fn day_then_name(cursor: &mut Cursor) -> Option<DateValue> {
-    let day = cursor.day()?;
-    cursor.one_of(&[" of ", ". ", " ", ".", "-"])?;
-    let month = cursor.month_name()?;
-    cursor.one_of(&[", ", ". ", " ", "-"])?;
-    Some(day_of(cursor.year()?, month, day))
+/// Picks a spelling by how `text` starts, so that a mere number compiles no regex.
+fn other_spelling(text: &str) -> Option<(usize, DateValue)> {
+    if !has_year(text.chars().take(LONGEST)) {
+        return None;
+    }
+    let start = text.strip_prefix(' ').unwrap_or(text).chars();
+    let digits = start.clone().take(5).take_while(|c| is_digit(*c)).count();
+    let number_follows = start.skip(digits + 1).take(3).any(is_digit);
+    match digits {
+        0 => name_then_day(text),
+        1 | 2 if number_follows => year_last(text),
+        1 | 2 => day_then_name(text),
+        4 if number_follows => year_first(text).or_else(|| cjk(text)),
+        _ => None,
+    }
 }
 
-fn name_then_day(cursor: &mut Cursor) -> Option<DateValue> {
-    let month = cursor.month_name()?;
-    cursor.one_of(&[". ", " "])?;
-    let day = cursor.day()?;
-    cursor.one_of(&[", ", " ", ","])?;
-    Some(day_of(cursor.year()?, month, day))
+fn year_first(text: &str) -> Option<(usize, DateValue)> {
+    let (all, [year, separator, month, again, day]) = YEAR_FIRST.captures(text)?.extract();
+    // `2026.7.7` is as often a version number; `2026.07.07` is not.
+    let is_version = separator == "." && [month, day].iter().any(|n| n.chars().count() == 1);
+    let value = validate(number(year), number(month), number(day));
+    (separator == again && !is_version).then_some((all.len(), value))
 }
 
-fn day_of(year: i16, month: i16, day: i16) -> DateValue {
+fn year_last(text: &str) -> Option<(usize, DateValue)> {
+    let (all, [first, separator, second, again, year]) = YEAR_LAST.captures(text)?.extract();
+    let (year, first, second) = (plausible_year(year)?, number(first), number(second));
+    let value = match (validate(year, second, first), validate(year, first, second)) {
+        (day_first, _) if separator.starts_with('.') || first == second => day_first,
+        (DateValue::Impossible, only) | (only, DateValue::Impossible) => only,
+        _ => DateValue::Ambiguous,
+    };
+    (separator == again).then_some((all.len(), value))
+}
+
+fn cjk(text: &str) -> Option<(usize, DateValue)> {
+    let (all, parts) = CJK.captures(text)?.extract();
+    let [year, month, day] = parts.map(number);
+    Some((all.len(), validate(year, month, day)))
+}
+
+fn day_then_name(text: &str) -> Option<(usize, DateValue)> {
+    words(text).find_map(month)?;
+    let (all, [day, name, year]) = DAY_THEN_NAME.captures(text)?.extract();
+    let value = validate(plausible_year(year)?, month(name)?.into(), number(day));
+    Some((all.len(), value))
+}
+
+fn name_then_day(text: &str) -> Option<(usize, DateValue)> {
+    let month = month(words(text).next()?)?;
+    let (all, [day, year]) = NAME_THEN_DAY.captures(text)?.extract();
+    let value = validate(plausible_year(year)?, month.into(), number(day));
+    Some((all.len(), value))
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text[..text.floor_char_boundary(LONGEST)].split([' ', '.', ',', '-'])
+}
+
+fn validate(year: i16, month: i16, day: i16) -> DateValue {
     // Months and days have two digits at most, so they fit.
     Date::new(year, month as i8, day as i8).map_or(DateValue::Impossible, DateValue::Valid)
 }
 
-/// Chinese and Japanese keyboards type full-width digits.
-fn digit(c: char) -> Option<i16> {
-    let zero = match c {
-        '0'..='9' => '0',
-        '０'..='９' => '０',
-        _ => return None,
-    };
-    Some((c as u32 - zero as u32) as i16)
+/// Outside these centuries, four digits after a version or a range are not a year.
+fn plausible_year(digits: &str) -> Option<i16> {
+    Some(number(digits)).filter(|year| (1800..2200).contains(year))
 }
 
-/// The text that is still to be read.
-struct Cursor<'a>(&'a str);
+/// Every spelling has four digits in a row, and most text has not.
+fn has_year(mut text: impl Iterator<Item = char>) -> bool {
+    let mut run = 0;
+    text.any(|c| {
+        run = if is_digit(c) { run + 1 } else { 0 };
+        run == 4
+    })
+}
 
-impl Cursor<'_> {
-    fn number(&mut self, fewest: usize, most: usize) -> Option<i16> {
-        let digits = self.0.chars().map_while(digit).take(most + 1).count();
-        if !(fewest..=most).contains(&digits) {
-            return None;
-        }
-        let mut chars = self.0.chars();
-        let taken = chars.by_ref().take(digits).filter_map(digit);
-        let number = taken.fold(0, |number, digit| number * 10 + digit);
-        self.0 = chars.as_str();
-        Some(number)
-    }
+/// Chinese and Japanese keyboards type full-width digits.
+fn is_digit(c: char) -> bool {
+    matches!(c, '0'..='9' | '０'..='９')
+}
 
-    /// A hyphen, or one of `others`.
-    fn separator(&mut self, others: &[&'static str]) -> Option<&'static str> {
-        self.one_of(&HYPHENS).or_else(|| self.one_of(others))
-    }
-
-    /// Outside these centuries, four digits after a version or a range are not a year.
-    fn year(&mut self) -> Option<i16> {
-        self.number(4, 4).filter(|year| (1800..2200).contains(year))
-    }
-
-    fn day(&mut self) -> Option<i16> {
-        let day = self.number(1, 2)?;
-        self.one_of(&["st", "nd", "rd", "th"]);
-        Some(day)
-    }
-
-    fn month_name(&mut self) -> Option<i16> {
-        let is_letter = |c: &char| c.is_alphabetic() || is_combining_mark(*c);
-        let letters = self.0.chars().take(10).take_while(is_letter);
-        let (word, rest) = self.0.split_at(letters.map(char::len_utf8).sum());
-        self.0 = rest;
-        month(word).map(i16::from)
-    }
-
-    fn one_of(&mut self, choices: &[&'static str]) -> Option<&'static str> {
-        let choice = choices.iter().find(|choice| self.0.starts_with(**choice))?;
-        self.0 = &self.0[choice.len()..];
-        Some(choice)
-    }
+/// Both kinds of digit have their value in their low four bits.
+fn number(digits: &str) -> i16 {
+    digits.chars().fold(0, |n, c| n * 10 + (c as i16 & 0xf))
 }
 
 #[cfg(test)]

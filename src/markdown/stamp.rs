@@ -1,4 +1,5 @@
 //! The date that an entry is stamped with: before its text, or after it in parentheses.
+//! It is read without regexes: it needs lookahead, nested parentheses and Unicode's letters.
 
 use super::date::{self, DateValue};
 
@@ -14,12 +15,13 @@ pub struct Stamp {
 /// What follows a date that is only known to be the latest possible.
 pub const OR_EARLIER: &str = " (or earlier)";
 
+const SEPARATORS: [char; 8] = [':', '：', ',', '，', '|', '—', '–', '·'];
 const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday mon tue wed thu \
     fri sat sun montag dienstag mittwoch donnerstag freitag samstag sonntag";
 /// Words in `(added 2026-03-06)` that still make it the date of the entry, not of its subject.
 const LABELS: &str =
     "added updated noted recorded learned confirmed verified decided as of on stand";
-const ZONES: [&str; 12] = [
+const TIME_ZONES: [&str; 12] = [
     "UTC", "GMT", "CEST", "CET", "EST", "EDT", "PST", "PDT", "CST", "JST", "MSK", "Uhr",
 ];
 
@@ -33,28 +35,18 @@ pub fn leading(text: &str) -> Option<(Stamp, &str)> {
     let start = text.trim_start_matches(|c: char| !c.is_alphanumeric());
     let (stamp, rest) = match &text[..text.len() - start.len()] {
         opening if opening.ends_with("[[") => in_wikilink(start)?,
-        _ => bare(after_weekday(start))?,
+        _ => plain_date(after_weekday(start))?,
     };
-    let rest = after_closers(after_time(after_day_name(after_closers(rest))));
+    let rest = after_closing_markup(after_time(after_day_name(after_closing_markup(rest))));
     let rest = rest.strip_prefix(OR_EARLIER).unwrap_or(rest);
-    let rest = match rest
-        .trim_start()
-        .strip_prefix([':', '：', ',', '，', '|', '—', '–', '·'])
-    {
-        Some(separated) => separated,
-        None => rest
-            .strip_prefix(" - ")
-            .or(rest.strip_prefix(". "))
-            .unwrap_or(rest),
-    };
-    Some((
-        stamp,
-        rest.trim_start_matches(['*', '_']).trim_start_matches(' '),
-    ))
+    let separated = rest.trim_start().strip_prefix(SEPARATORS);
+    let separated = separated.or(rest.strip_prefix(" - ").or(rest.strip_prefix(". ")));
+    let rest = separated.unwrap_or(rest).trim_start_matches(['*', '_']);
+    Some((stamp, rest.trim_start_matches(' ')))
 }
 
 /// The stamp in the parentheses that `text` ends with, and the text before them. If more than the
-/// date stands there, as in `(2026-03-06, by phone)`, all of the text is kept.
+/// date is in them, as in `(2026-03-06, by phone)`, all of the text is kept.
 pub fn trailing(text: &str) -> Option<(Stamp, &str)> {
     let untagged = before_tags(text);
     let closed = untagged
@@ -67,18 +59,18 @@ pub fn trailing(text: &str) -> Option<(Stamp, &str)> {
         inner = rest;
     }
     let (stamp, rest) = leading(inner)?;
-    let remarks = inner[..inner.len() - rest.len()]
+    let has_remark = inner[..inner.len() - rest.len()]
         .trim_end()
         .ends_with([',', '，']);
-    let said = if rest.is_empty() && untagged.len() == text.len() {
+    let entry_text = if rest.is_empty() && untagged.len() == text.len() {
         before.trim_end()
     } else {
         text
     };
     let leading = false;
     // `[text](2026-03-06)` is a link.
-    ((rest.is_empty() || remarks) && !before.ends_with(']'))
-        .then_some((Stamp { leading, ..stamp }, said))
+    ((rest.is_empty() || has_remark) && !before.ends_with(']'))
+        .then_some((Stamp { leading, ..stamp }, entry_text))
 }
 
 /// Splits at the parenthesis that is still open at the end of `text`.
@@ -101,7 +93,7 @@ fn before_tags(mut text: &str) -> &str {
     text
 }
 
-fn bare(text: &str) -> Option<(Stamp, &str)> {
+fn plain_date(text: &str) -> Option<(Stamp, &str)> {
     let spelled = date::leading(text)?;
     let (written, rest) = text.split_at(spelled.len);
     // `2026-03-06-report.md` is a name.
@@ -127,7 +119,7 @@ fn in_wikilink(text: &str) -> Option<(Stamp, &str)> {
         .split('|')
         .flat_map(|part| [part, part.rsplit('/').next().unwrap_or(part)]);
     let stamp = names.find_map(|name| {
-        let (stamp, tail) = bare(name.trim_end_matches(".md"))?;
+        let (stamp, tail) = plain_date(name.trim_end_matches(".md"))?;
         (tail.is_empty() || tail.starts_with('#')).then_some(stamp)
     })?;
     Some((stamp, rest))
@@ -152,7 +144,7 @@ fn after_day_name(text: &str) -> &str {
     }
 }
 
-fn after_closers(text: &str) -> &str {
+fn after_closing_markup(text: &str) -> &str {
     let linked = text
         .strip_prefix("](")
         .and_then(|link| link.split_once(')'));
@@ -174,7 +166,7 @@ fn after_time(text: &str) -> &str {
         return text;
     }
     let mut rest = &start[clock.len()..];
-    for suffixes in [&["Z", "am", "pm", "AM", "PM"][..], &ZONES] {
+    for suffixes in [&["Z", "am", "pm", "AM", "PM"][..], &TIME_ZONES] {
         let after = suffixes
             .iter()
             .find_map(|s| rest.trim_start_matches(' ').strip_prefix(s));

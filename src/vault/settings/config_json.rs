@@ -1,16 +1,23 @@
 //! `.ledger/config.json`, in VaultLedger's format: the vault's id and its thresholds.
 
-use super::reader::{self, Field};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+use super::lenient::typed;
+use super::load::{document, invalid, load};
 use crate::error::Result;
 use crate::vault::files::Source;
 
 pub const FILE: &str = ".ledger/config.json";
 
-#[derive(Clone, Debug)]
+/// Unknown keys are VaultLedger's own, and are ignored.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Config {
     /// It names the external history, so it holds nothing that could make a path.
     pub vault_id: Option<String>,
     /// The share of a note that one edit may replace.
+    #[serde(deserialize_with = "number_or_default")]
     pub patch_threshold: f64,
     /// How long scratch lives.
     pub ttl_days: i64,
@@ -18,33 +25,34 @@ pub struct Config {
     pub staleness_days: i64,
 }
 
+impl Default for Config {
+    fn default() -> Config {
+        Config {
+            vault_id: None,
+            patch_threshold: 0.5,
+            ttl_days: 14,
+            staleness_days: 30,
+        }
+    }
+}
+
 impl Config {
     pub fn read(source: &dyn Source) -> Result<Config> {
-        let document = reader::document(source, FILE)?;
-        let root = Field::root(FILE, &document).at_version_1()?;
-        let vault_id = root.get("vaultId").text()?;
-        let is_name = |id: &str| {
-            !id.is_empty()
-                && id
-                    .bytes()
-                    .all(|b| b.is_ascii_alphanumeric() || b"_-".contains(&b))
-        };
-        if vault_id.as_deref().is_some_and(|id| !is_name(id)) {
-            return Err(root.get("vaultId").error(
-                "may hold only letters, digits, `_` and `-`",
-                "put back the id that `init` wrote",
-            ));
+        let object = Some(document(source, FILE)?).filter(Value::is_object);
+        let config: Config = load(FILE, &object.unwrap_or_default())?;
+        let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
+        if let Some(id) = &config.vault_id
+            && (id.is_empty() || !id.chars().all(is_allowed))
+        {
+            let problem = "may hold only letters, digits, `_` and `-`";
+            let hint = "put back the id that `init` wrote";
+            return Err(invalid(FILE, "vaultId", problem, hint));
         }
-        let days = |key, usual| {
-            root.get(key)
-                .count()
-                .map(|days| days.map_or(usual, |days| days as i64))
-        };
-        Ok(Config {
-            vault_id,
-            patch_threshold: document["patchThreshold"].as_f64().unwrap_or(0.5),
-            ttl_days: days("ttlDays", 14)?,
-            staleness_days: days("stalenessDays", 30)?,
-        })
+        Ok(config)
     }
+}
+
+fn number_or_default<'de, D: Deserializer<'de>>(input: D) -> Result<f64, D::Error> {
+    let number = typed(&Value::deserialize(input)?).as_f64();
+    Ok(number.unwrap_or(Config::default().patch_threshold))
 }

@@ -7,7 +7,7 @@ use crate::vault::path;
 
 pub const ISO: &str = "YYYY-MM-DD";
 
-/// The pieces of a format: runs of one letter, or literal text.
+/// The pieces of a format: a run of one token letter (`true`), or literal text (`false`).
 fn tokens(mut format: &str) -> impl Iterator<Item = (bool, &str)> {
     std::iter::from_fn(move || {
         let first = format.chars().next()?;
@@ -63,7 +63,7 @@ pub fn day(mut name: &str, format: &str) -> Option<Date> {
     name.is_empty().then(|| Date::new(year, month, day).ok())?
 }
 
-/// Moment's tokens, each with its `strftime` twin.
+/// Moment's tokens, each with its `strftime` equivalent.
 const FIELDS: [(&str, &str); 20] = [
     ("YYYY", "%Y"),
     ("YY", "%y"),

@@ -1,11 +1,13 @@
 //! Glob lists from the settings, matched without regard to letter case or Unicode form.
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use serde::Deserialize;
 
 use crate::vault::path;
 
 /// A glob covers the paths that it matches and everything below them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(try_from = "Vec<Option<String>>")]
 pub struct Globs {
     pub written: Vec<String>,
     /// The common shapes need no regular expression, which is slow to build.
@@ -20,6 +22,16 @@ enum Plain {
     Below(String),
     /// `**/Name/**`.
     Part(String),
+}
+
+/// A list in a settings file, where an empty item is skipped.
+impl TryFrom<Vec<Option<String>>> for Globs {
+    type Error = String;
+
+    fn try_from(items: Vec<Option<String>>) -> Result<Globs, String> {
+        Globs::new(items.into_iter().flatten().collect())
+            .map_err(|cause| format!("is wrong: {cause}\nwrite globs like \"Clippings/**\""))
+    }
 }
 
 impl Globs {
@@ -65,11 +77,11 @@ impl Globs {
             return false;
         }
         let path = &*path::folded(path);
-        let plainly = |plain: &Plain| match plain {
+        let matches = |plain: &Plain| match plain {
             Plain::Everything => true,
             Plain::Below(folder) => path == folder || path::below(path, folder).is_some(),
             Plain::Part(name) => path.split('/').any(|part| part == name),
         };
-        self.plain.iter().any(plainly) || self.others.as_ref().is_some_and(|set| set.is_match(path))
+        self.plain.iter().any(matches) || self.others.as_ref().is_some_and(|set| set.is_match(path))
     }
 }

@@ -3,24 +3,26 @@
 pub mod config_json;
 pub mod daily_format;
 pub mod globs;
+mod lenient;
+mod load;
 pub mod obsidian;
-mod reader;
 pub mod zones;
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
-use serde::Serialize;
-use serde_json::Value;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::files::Source;
 use super::path;
-use super::profile::{PROFILES, ProfileName};
+use super::profile::ProfileName;
 use crate::error::Result;
 use globs::Globs;
-use reader::Field;
 
 pub const FILE: &str = ".ledger/memvet.yaml";
 
-/// How much a finding counts, gravest first.
+/// How much a finding counts, most severe first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Class {
@@ -29,26 +31,23 @@ pub enum Class {
     Advice,
 }
 
-/// What a rule can be set to. `None` switches it off.
-pub const LEVELS: [(&str, Option<Class>); 4] = [
-    ("breach", Some(Class::Breach)),
-    ("hygiene", Some(Class::Hygiene)),
-    ("advice", Some(Class::Advice)),
-    ("off", None),
-];
-
 impl Class {
     pub fn name(self) -> &'static str {
-        LEVELS[self as usize].0
+        ["breach", "hygiene", "advice"][self as usize]
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    #[serde(rename = "version")]
+    _version: IgnoredAny,
     pub profile: Option<ProfileName>,
     /// The main file.
     pub memory: Option<String>,
     pub ignore: Globs,
+    /// `None` switches a rule off.
+    #[serde(deserialize_with = "rule_levels")]
     pub rules: Vec<(String, Option<Class>)>,
     pub budget: Budget,
     pub guard: Limits,
@@ -59,7 +58,8 @@ pub struct Settings {
     pub enforce: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum HistoryPlace {
     #[default]
     Repository,
@@ -67,7 +67,8 @@ pub enum HistoryPlace {
 }
 
 /// What the guard lets a change remove.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Limits {
     pub max_deletions: usize,
     pub max_deleted_lines: usize,
@@ -85,13 +86,14 @@ impl Default for Limits {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Budget {
     /// Content lines of the main file.
     pub lines: usize,
     /// Notes in the inbox.
     pub inbox: usize,
-    /// These two overrule what the profile says that the host loads.
+    /// These two override the profile's limits on what the host loads.
     pub load_lines: Option<usize>,
     pub load_chars: Option<usize>,
 }
@@ -109,82 +111,42 @@ impl Default for Budget {
 
 impl Settings {
     pub fn read(source: &dyn Source) -> Result<Settings> {
-        Settings::from_document(&reader::document(source, FILE)?)
-    }
-
-    fn from_document(document: &Value) -> Result<Settings> {
-        let root = Field::root(FILE, document).at_version_1()?.with_keys(&[
-            "version",
-            "profile",
-            "memory",
-            "ignore",
-            "rules",
-            "budget",
-            "guard",
-            "history",
-            "auto_apply",
-            "enforce",
-        ])?;
-        let profiles = PROFILES.map(|profile| (profile.name.as_str(), profile.name));
-        let mut rules = Vec::new();
-        for (rule, level) in root.get("rules").pairs()? {
-            rules.extend(level.choice(&LEVELS)?.map(|level| (rule.to_owned(), level)));
-        }
-        Ok(Settings {
-            profile: root.get("profile").choice(&profiles)?,
-            memory: main_file(&root.get("memory"))?,
-            ignore: root.get("ignore").globs()?,
-            rules,
-            budget: budget(root.get("budget"))?,
-            guard: limits(root.get("guard"))?,
-            history: root
-                .get("history")
-                .choice(&[
-                    ("repository", HistoryPlace::Repository),
-                    ("external", HistoryPlace::External),
-                ])?
-                .unwrap_or_default(),
-            auto_apply: root.get("auto_apply").globs()?,
-            enforce: root.get("enforce").flag()?.unwrap_or(false),
-        })
+        let mut settings: Settings = load::load(FILE, &load::document(source, FILE)?)?;
+        settings.memory = settings.memory.as_deref().map(main_file).transpose()?;
+        Ok(settings)
     }
 }
 
-fn main_file(field: &Field) -> Result<Option<String>> {
-    let Some(written) = field.text()? else {
-        return Ok(None);
-    };
+fn main_file(written: &str) -> Result<String> {
     let main = path::follow("", &written.replace('\\', "/"));
     if written.starts_with(['/', '~']) || main.starts_with("../") || !path::is_note(&main) {
+        let problem = "must be a markdown file inside the vault";
         let hint = "give the path from the vault's root, like `memory/MEMORY.md`";
-        return Err(field.error("must be a markdown file inside the vault", hint));
+        return Err(load::invalid(FILE, "memory", problem, hint));
     }
-    Ok(Some(main))
+    Ok(main)
 }
 
-fn budget(field: Field) -> Result<Budget> {
-    let field = field.with_keys(&["lines", "inbox", "load_lines", "load_chars"])?;
-    let default = Budget::default();
-    Ok(Budget {
-        lines: field.get("lines").count()?.unwrap_or(default.lines),
-        inbox: field.get("inbox").count()?.unwrap_or(default.inbox),
-        load_lines: field.get("load_lines").count()?,
-        load_chars: field.get("load_chars").count()?,
-    })
+/// What a rule can be set to.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Breach,
+    Hygiene,
+    Advice,
+    Off,
 }
 
-fn limits(field: Field) -> Result<Limits> {
-    let field = field.with_keys(&["max_deletions", "max_deleted_lines", "protect"])?;
-    let default = Limits::default();
-    Ok(Limits {
-        max_deletions: field
-            .get("max_deletions")
-            .count()?
-            .unwrap_or(default.max_deletions),
-        max_deleted_lines: field
-            .get("max_deleted_lines")
-            .count()?
-            .unwrap_or(default.max_deleted_lines),
-        protect: field.get("protect").globs()?,
-    })
+fn rule_levels<'de, D: Deserializer<'de>>(
+    input: D,
+) -> Result<Vec<(String, Option<Class>)>, D::Error> {
+    let class = |level| match level {
+        Level::Breach => Some(Class::Breach),
+        Level::Hygiene => Some(Class::Hygiene),
+        Level::Advice => Some(Class::Advice),
+        Level::Off => None,
+    };
+    let rules = BTreeMap::<String, Option<Level>>::deserialize(input)?.into_iter();
+    let set = rules.filter_map(|(rule, level)| Some((rule, class(level?))));
+    Ok(set.collect())
 }

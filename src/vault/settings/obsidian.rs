@@ -67,9 +67,9 @@ impl Obsidian {
 impl DailyNotes {
     /// The format of their names, if they are kept in `folder`.
     pub fn format_in(&self, folder: &str) -> Option<&str> {
-        let theirs = self.folder.as_deref().unwrap_or(folder);
+        let configured = self.folder.as_deref().unwrap_or(folder);
         self.format
             .as_deref()
-            .filter(|_| theirs == folder || path::below(theirs, folder).is_some())
+            .filter(|_| configured == folder || path::below(configured, folder).is_some())
     }
 }

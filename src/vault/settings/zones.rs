@@ -1,7 +1,10 @@
 //! `.ledger/permissions.yaml`, in VaultLedger's format: which parts of a vault an agent may touch.
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
 use super::globs::Globs;
-use super::reader::{self, Field};
+use super::load::{document, invalid, load};
 use crate::error::Result;
 use crate::vault::files::{Destination, Source};
 
@@ -10,7 +13,8 @@ pub const FILE: &str = ".ledger/permissions.yaml";
 /// Excluded whatever the file says.
 const RESERVED: [&str; 3] = [".ledger", ".git", ".obsidian"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Zone {
     Scratch,
     Agent,
@@ -18,7 +22,6 @@ pub enum Zone {
     Excluded,
 }
 
-/// In the order in which they win a tie.
 pub const ZONES: [(&str, Zone); 4] = [
     ("scratch", Zone::Scratch),
     ("agent", Zone::Agent),
@@ -27,7 +30,8 @@ pub const ZONES: [(&str, Zone); 4] = [
 ];
 
 /// What an agent may do in the trusted zone.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum TrustedMode {
     /// Only read.
     Safe,
@@ -53,40 +57,65 @@ pub struct Zones {
     ranked: Vec<(Globs, Zone)>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Permissions {
+    #[serde(rename = "version")]
+    _version: IgnoredAny,
+    mode: TrustedMode,
+    zones: ZoneGlobs,
+    overrides: Vec<Override>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ZoneGlobs {
+    scratch: Globs,
+    agent: Globs,
+    trusted: Globs,
+    excluded: Globs,
+}
+
+#[derive(Deserialize)]
+struct Override {
+    glob: Option<String>,
+    zone: Option<Zone>,
+}
+
 impl Zones {
     pub fn read(source: &dyn Source) -> Result<Zones> {
-        let document = reader::document(source, FILE)?;
-        let root = Field::root(FILE, &document).at_version_1()?;
-        let root = root.with_keys(&["version", "mode", "zones", "overrides"])?;
-        let zones = root.get("zones").with_keys(&ZONES.map(|(name, _)| name))?;
+        let file: Permissions = load(FILE, &document(source, FILE)?)?;
+        let compile = |key: &str, glob: String| {
+            let hint = "write globs like \"Clippings/**\"";
+            Globs::new(vec![glob])
+                .map_err(|cause| invalid(FILE, key, &format!("is wrong: {cause}"), hint))
+        };
         let mut overrides = Vec::new();
-        for item in root.get("overrides").items()? {
-            let (Some(glob), Some(zone)) =
-                (item.get("glob").text()?, item.get("zone").choice(&ZONES)?)
-            else {
-                return Err(item.error(
-                    "needs a `glob` and a `zone`",
-                    "write `- {glob: \"Drafts/**\", zone: agent}`",
-                ));
+        for (number, item) in (1..).zip(file.overrides) {
+            let key = format!("overrides.{number}");
+            let Some((glob, zone)) = item.glob.zip(item.zone) else {
+                let hint = "write `- {glob: \"Drafts/**\", zone: agent}`";
+                return Err(invalid(FILE, &key, "needs a `glob` and a `zone`", hint));
             };
-            overrides.push((item.to_globs(vec![glob])?, zone));
+            overrides.push((compile(&key, glob)?, zone));
         }
         let mut bases = Vec::new();
-        for (name, zone) in ZONES
-            .into_iter()
-            .filter(|(_, zone)| *zone != Zone::Excluded)
-        {
-            let field = zones.get(name);
-            for glob in field.globs()?.written {
-                bases.push((field.to_globs(vec![glob])?, zone));
+        // In the order in which they win a tie.
+        for (globs, zone) in [
+            (file.zones.scratch, Zone::Scratch),
+            (file.zones.agent, Zone::Agent),
+            (file.zones.trusted, Zone::Trusted),
+        ] {
+            for glob in globs.written {
+                bases.push((compile("zones", glob)?, zone));
             }
         }
         for group in [&mut overrides, &mut bases] {
             group.sort_by_cached_key(|(glob, _)| std::cmp::Reverse(specificity(glob)));
         }
         Ok(Zones {
-            mode: root.get("mode").choice(&MODES)?.unwrap_or_default(),
-            excluded: zones.get("excluded").globs()?,
+            mode: file.mode,
+            excluded: file.zones.excluded,
             ranked: [overrides, bases].concat(),
         })
     }
@@ -99,7 +128,7 @@ impl Zones {
         }
     }
 
-    /// Whether the file's own globs exclude `path`, be it reserved or not.
+    /// Whether the file's globs exclude `path`, leaving the reserved folders aside.
     pub fn lists_as_excluded(&self, path: &str) -> bool {
         self.as_listed(path) == Zone::Excluded
     }

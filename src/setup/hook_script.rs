@@ -4,7 +4,9 @@
 
 use std::path::Path;
 
-use super::hosts::launch::Launch;
+use shlex::Shlex;
+
+use super::hosts::launch::quoted;
 
 const LINES: &str = include_str!("pre-commit.sh");
 const START: &str = "# >>> memvet";
@@ -35,21 +37,13 @@ before="$(dirname "$0")/pre-commit.before-memvet"
 pub const ASIDE: &str = "pre-commit.before-memvet";
 /// With this in its environment, the hook runs the guard alone, which answers in JSON.
 pub const VERIFY: (&str, &str) = ("MEMVET_HOOK", "verify");
-pub const PYTHON_GUARD: &str = "memory_guard";
 
 /// The shell script `hook`, which has none of memvet's lines, with them after its first line.
 pub fn with_guard(hook: &str, binary: &Path) -> String {
-    let lines = LINES.replace("\r\n", "\n");
+    let binary = quoted(&binary.to_string_lossy());
+    let lines = LINES.replace("\r\n", "\n").replace("@BINARY@", &binary);
     let (first, rest) = hook.split_once('\n').unwrap_or((hook, ""));
-    format!(
-        "{first}\n{}{rest}",
-        lines.replace("@BINARY@", &quoted(binary))
-    )
-}
-
-/// `path` as one word of a shell.
-pub fn quoted(path: &Path) -> String {
-    format!("'{}'", path.to_string_lossy().replace('\'', r"'\''"))
+    format!("{first}\n{lines}{rest}")
 }
 
 /// `hook` without memvet's lines, if it has them.
@@ -60,16 +54,15 @@ pub fn without_guard(hook: &str) -> Option<String> {
 
 /// The memvet that `hook` runs the guard with, by memvet's lines or by a person's.
 pub fn program(hook: &str) -> Option<String> {
-    let named = commands(hook).find_map(|line| line.strip_prefix("memvet="));
-    let by_hand = || {
-        let mut lines = commands(hook).filter(|l| l.contains("memvet") && l.contains("guard"));
-        let line = Launch::parse(lines.next()?);
-        let mut words = [line.program].into_iter().chain(line.arguments);
-        words.find(|word| word.contains("memvet"))
-    };
-    named
-        .map(|word| Launch::parse(word).program)
-        .or_else(by_hand)
+    match commands(hook).find_map(|line| line.strip_prefix("memvet=")) {
+        Some(assigned) => Some(Shlex::new(assigned).next().unwrap_or_default()),
+        None => Shlex::new(guard_command(hook)?).find(|word| word.contains("memvet")),
+    }
+}
+
+/// The first line that runs the guard.
+pub fn guard_command(hook: &str) -> Option<&str> {
+    commands(hook).find(|line| line.contains("memvet") && line.contains("guard"))
 }
 
 pub fn is_shell(hook: &str) -> bool {
@@ -92,12 +85,4 @@ pub fn needs_its_name(hook: &str) -> bool {
 pub fn commands(hook: &str) -> impl Iterator<Item = &str> {
     let lines = hook.lines().map(str::trim);
     lines.filter(|line| !line.is_empty() && !line.starts_with('#'))
-}
-
-/// Whether a shell script does nothing but start the Python guard.
-pub fn only_starts_python_guard(hook: &str) -> bool {
-    let is_framing = |line: &str| ["set ", "cd ", "exit"].iter().any(|w| line.starts_with(w));
-    let starts_it =
-        |line: &str| line.contains(PYTHON_GUARD) && !line.contains("&&") && !line.contains(';');
-    commands(hook).all(|line| is_framing(line) || starts_it(line))
 }

@@ -2,9 +2,12 @@
 //! `info/attributes`. Neither is committed, so each clone registers it for itself.
 
 use std::path::PathBuf;
-use std::{env, fs, io};
+use std::{fs, io};
 
-use super::{Step, StepState, areas, hook_script};
+use serde_json::json;
+
+use super::hosts::launch::{own_binary, quoted};
+use super::{Step, StepState, areas};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::ledger::write::atomic_file;
@@ -22,10 +25,10 @@ const COMMAND: &str = "memvet=@BINARY@; [ -x \"$memvet\" ] || memvet=memvet; \
     git merge-file -L ours -L base -L theirs %A %O %B";
 
 pub fn install(repo: &Repo, vault: &Vault) -> Result<Step> {
-    let binary = env::current_exe().map_err(|cause| Error::io("find memvet itself", cause))?;
-    let command = COMMAND.replace("@BINARY@", &hook_script::quoted(&binary).replace('%', "%%"));
+    let binary = quoted(&own_binary()?.to_string_lossy());
+    let command = COMMAND.replace("@BINARY@", &binary.replace('%', "%%"));
     let folder = locate::folder_in_repository(&vault.root);
-    let start = format!("{START}{}\n", serde_json::json!(folder));
+    let start = format!("{START}{}\n", json!(folder));
     let block = format!("{start}{}{END}", patterns(vault, &folder));
     let (registered, old) = (repo.setting(KEY)?, attributes(repo)?);
     let state = match &registered {
@@ -38,11 +41,8 @@ pub fn install(repo: &Repo, vault: &Vault) -> Result<Step> {
         // Later lines win, so the user's own stay in force.
         write_attributes(repo, &(block + &without(&old, &start)))?;
     }
-    Ok(Step::new(
-        STEP,
-        state,
-        "git merges the memory files by entry",
-    ))
+    let detail = "git merges the memory files by entry";
+    Ok(Step::new(STEP, state, detail))
 }
 
 /// `None` if it was not registered.
@@ -63,28 +63,21 @@ fn patterns(vault: &Vault, folder: &str) -> String {
     let notes = NOTE_FOLDERS.map(|folder| format!("{folder}/*.md"));
     let line = |glob: String| {
         let only_notes = if glob.ends_with("**") { "/*.md" } else { "" };
-        let pattern = format!(
-            "/{}{only_notes}",
-            path::join(&areas::literal(folder), &glob)
-        );
-        format!("{} merge=memvet\n", serde_json::json!(pattern))
+        let glob = path::join(&areas::literal(folder), &glob);
+        format!("{} merge=memvet\n", json!(format!("/{glob}{only_notes}")))
     };
-    areas::memory_globs(vault)
-        .into_iter()
-        .chain(notes)
-        .map(line)
-        .collect()
+    let globs = areas::memory_globs(vault).into_iter().chain(notes);
+    globs.map(line).collect()
 }
 
 /// `text` without the blocks that open with `start`.
 fn without(text: &str, start: &str) -> String {
-    let block = text
-        .split_once(start)
-        .and_then(|(before, rest)| Some((before, rest.split_once(END)?.1)));
-    match block {
-        Some((before, after)) => [before, &without(after, start)].concat(),
-        None => text.to_owned(),
+    if let Some((before, rest)) = text.split_once(start)
+        && let Some((_, after)) = rest.split_once(END)
+    {
+        return [before, &without(after, start)].concat();
     }
+    text.to_owned()
 }
 
 fn attributes_file(repo: &Repo) -> PathBuf {

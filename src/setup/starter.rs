@@ -23,7 +23,7 @@ pub const FILES: &[(&str, &str)] = files![
 ];
 
 /// What programs leave in a folder that a person would call empty.
-const LITTER: [&str; 5] = [".git", ".obsidian", ".DS_Store", "desktop.ini", "Thumbs.db"];
+const IGNORED: [&str; 5] = [".git", ".obsidian", ".DS_Store", "desktop.ini", "Thumbs.db"];
 
 pub fn is_empty(source: &dyn Source) -> bool {
     let children = source.children("").unwrap_or_default();
@@ -33,6 +33,6 @@ pub fn is_empty(source: &dyn Source) -> bool {
             let inside = source.children(&child.name).unwrap_or_default();
             child.name == ".ledger" && inside.iter().all(|child| child.name == "run")
         };
-        LITTER.contains(&child.name.as_str()) || only_lock()
+        IGNORED.contains(&child.name.as_str()) || only_lock()
     })
 }

@@ -1,9 +1,9 @@
 //! A command that starts memvet, as a host's settings hold it.
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::setup::hook_script;
+use crate::error::{Error, Result};
 
 #[derive(Clone, PartialEq)]
 pub struct Launch {
@@ -14,26 +14,14 @@ pub struct Launch {
 impl Launch {
     /// The words of a shell's command line. Nothing in them is expanded.
     pub fn parse(line: &str) -> Launch {
-        let (mut words, mut word, mut quote) = (Vec::new(), String::new(), None);
-        let mut characters = line.chars();
-        while let Some(character) = characters.next() {
-            match (quote, character) {
-                (Some(open), _) if open == character => quote = None,
-                (None, '\'' | '"') => quote = Some(character),
-                (None, '\\') => word.extend(characters.next()),
-                (None, ' ' | '\t') => words.push(std::mem::take(&mut word)),
-                _ => word.push(character),
-            }
-        }
-        words.push(word);
-        let mut words = words.into_iter().filter(|word| !word.is_empty());
+        let mut words = shlex::Shlex::new(line);
         Launch {
             program: words.next().unwrap_or_default(),
             arguments: words.collect(),
         }
     }
 
-    /// For a shell.
+    /// As a shell's command line.
     pub fn line(&self) -> String {
         let words = [&self.program].into_iter().chain(&self.arguments);
         words.map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
@@ -77,14 +65,13 @@ impl Launch {
     }
 }
 
-/// Bare where that is safe, since not every host's shell quotes as `sh` does.
+/// `word` for a POSIX shell. It stays bare where that is safe, as not every host's shell is one.
 pub fn quoted(word: &str) -> String {
-    if word
-        .chars()
-        .all(|c| c.is_alphanumeric() || "/._-".contains(c))
-    {
-        word.to_owned()
-    } else {
-        hook_script::quoted(Path::new(word))
-    }
+    // Only a NUL cannot be quoted, and no command line can hold one.
+    shlex::try_quote(word).unwrap_or_default().into_owned()
+}
+
+/// The path of this program.
+pub fn own_binary() -> Result<PathBuf> {
+    env::current_exe().map_err(|cause| Error::io("find memvet itself", cause))
 }

@@ -119,7 +119,7 @@ impl Component {
 
     fn left_alone(self, host: &Host, cause: &str) -> Step {
         let file = self.file(host);
-        let detail = format!("{file} is left alone: {cause}; mend that, then run this again");
+        let detail = format!("{file} is left alone: {cause}; fix that, then run this again");
         Step::new(self.names().0, StepState::Failed, detail)
     }
 

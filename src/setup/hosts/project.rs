@@ -1,9 +1,9 @@
-//! The folder that a host is started in, and changes to its settings files that can be taken back.
+//! The folder that a host is started in, and reversible changes to its settings files.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{fs, io};
 
-use super::launch::Launch;
+use super::launch::{Launch, own_binary};
 use super::{Component, receipt};
 use crate::error::{Error, Result};
 use crate::hosts::HOSTS;
@@ -41,10 +41,10 @@ impl Project {
 
     /// This memvet with `arguments`, and with the vault if a host might not find it.
     pub fn launch(&self, arguments: &[&str], name_vault: bool) -> Result<Launch> {
-        let binary = env::current_exe().map_err(|cause| Error::io("find memvet itself", cause))?;
+        let binary = own_binary()?;
         let text = |path: &Path| {
-            let unfit = || Error::io(format!("name {}", path.display()), "it is not UTF-8");
-            path.to_str().map(str::to_owned).ok_or_else(unfit)
+            let not_utf8 = || Error::io(format!("name {}", path.display()), "it is not UTF-8");
+            path.to_str().map(str::to_owned).ok_or_else(not_utf8)
         };
         let mut arguments: Vec<String> = arguments.iter().map(|&word| word.to_owned()).collect();
         if name_vault || self.vault != self.root {
@@ -92,7 +92,7 @@ pub struct SettingsFile {
 }
 
 impl SettingsFile {
-    /// `strip` takes all that is memvet's out of a text. An empty `new` is no file.
+    /// `strip` removes memvet's entries from a text. An empty `new` removes the file.
     pub fn change(&self, new: &str, strip: impl Fn(&str) -> String) -> Result<(), String> {
         if !self.path.starts_with(&self.root) {
             let real = self.path.display();

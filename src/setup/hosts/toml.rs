@@ -1,7 +1,10 @@
-//! memvet's marked block in Codex's `config.toml`. Codex writes to that file too, and may put
-//! tables of its own between the marks, so the text is taken apart by statement.
+//! memvet's marked block in Codex's `config.toml`. Codex may put tables of its own between the
+//! marks. Edits splice the text at `toml_edit`'s spans, as its printer drops a BOM and CRLF.
+
+use std::ops::Range;
 
 use serde_json::json;
+use toml_edit::{Document, Item, Table};
 
 use super::json::line_ending;
 use super::launch::Launch;
@@ -9,172 +12,113 @@ use super::launch::Launch;
 const START: &str = "# >>> memvet: `memvet setup --remove` takes this table out";
 const END: &str = "# <<< memvet";
 const SERVERS: &str = "mcp_servers";
-const TABLE: &str = "mcp_servers.memvet";
-
-/// A header, a key with its value, or a line with neither.
-struct Statement<'a> {
-    text: &'a str,
-    /// The table that it opens or lies in, and then its key.
-    name: String,
-    /// With no comments.
-    value: Option<String>,
-}
-
-impl Statement<'_> {
-    fn is_mark(&self) -> bool {
-        [START, END].contains(&self.text.trim())
-    }
-
-    fn is_ours(&self) -> bool {
-        let below = self.name.strip_prefix(TABLE);
-        below.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-    }
-
-    fn sets(&self, key: &str) -> bool {
-        self.name == format!("{TABLE}.{key}")
-    }
-}
-
-fn statements(text: &str) -> Result<Vec<Statement<'_>>, String> {
-    let (mut all, mut table, mut rest) = (Vec::new(), String::new(), text);
-    let bare = |key: &str| key.replace(['[', ']', '"', '\'', ' ', '\t'], "");
-    while !rest.is_empty() {
-        let invalid = || {
-            let line = text[..text.len() - rest.len()].lines().count() + 1;
-            format!("it is not valid TOML (line {line})")
-        };
-        let (length, code) = first_statement(rest).ok_or_else(invalid)?;
-        let code = code.trim_start_matches('\u{feff}').trim();
-        let (name, value) = match code.split_once('=') {
-            _ if code.is_empty() => (String::new(), None),
-            _ if code.starts_with('[') && code.ends_with(']') => {
-                table = bare(code);
-                (table.clone(), None)
-            }
-            Some((key, value)) if !key.is_empty() && !value.is_empty() => {
-                let dot = if table.is_empty() { "" } else { "." };
-                let name = format!("{table}{dot}{}", bare(key));
-                (name, Some(value.trim().to_owned()))
-            }
-            _ => return Err(invalid()),
-        };
-        let (text, after) = rest.split_at(length);
-        all.push(Statement { text, name, value });
-        rest = after;
-    }
-    Ok(all)
-}
-
-/// Its length, and its text with no comments. `None` if a string or bracket is left open.
-fn first_statement(text: &str) -> Option<(usize, String)> {
-    let (mut at, mut depth, mut code) = (0, 0_usize, String::new());
-    while let Some(next) = text[at..].chars().next() {
-        let rest = &text[at..];
-        let length = match next {
-            '\n' if depth == 0 => return Some((at + 1, code)),
-            '#' => rest.find('\n').unwrap_or(rest.len()),
-            '"' | '\'' => string_length(rest, next)?,
-            _ => next.len_utf8(),
-        };
-        depth += usize::from("[{".contains(next));
-        depth = depth.checked_sub(usize::from("]}".contains(next)))?;
-        code.extend((next != '#').then_some(&rest[..length]));
-        at += length;
-    }
-    (depth == 0).then_some((at, code))
-}
-
-/// Of the string that `text` starts with, quotes included.
-fn string_length(text: &str, quote: char) -> Option<usize> {
-    let triple = quote.to_string().repeat(3);
-    let is_long = text.starts_with(&triple);
-    let fence = if is_long { &triple } else { &triple[..1] };
-    let mut characters = text.char_indices().skip(fence.len());
-    loop {
-        match characters.next()? {
-            (_, '\\') if quote == '"' => drop(characters.next()),
-            (_, '\n') if !is_long => return None,
-            (at, _) if text[at..].starts_with(fence) => {
-                // A long string may end in quotes of its own.
-                let past_quotes = text.len() - text[at..].trim_start_matches(quote).len();
-                return Some(if is_long { past_quotes } else { at + 1 });
-            }
-            _ => {}
-        }
-    }
-}
-
-/// The strings in a value.
-fn strings(mut value: &str) -> Vec<String> {
-    let mut all = Vec::new();
-    while let Some(rest) = value.find(['"', '\'']).map(|at| &value[at..])
-        && let Some(length) = rest.chars().next().and_then(|q| string_length(rest, q))
-    {
-        let literal = || rest[..length].trim_matches('\'').to_owned();
-        all.push(serde_json::from_str(&rest[..length]).unwrap_or_else(|_| literal()));
-        value = &rest[length..];
-    }
-    all
-}
+const NAME: &str = "memvet";
 
 pub fn find(text: &str) -> Result<Option<Launch>, String> {
-    let all = statements(text)?;
-    let of = |key| {
-        let statement = all.iter().find(|statement| statement.sets(key));
-        strings(statement.and_then(|s| s.value.as_deref()).unwrap_or(""))
-    };
-    Ok(all.iter().any(Statement::is_ours).then(|| Launch {
-        program: of("command").concat(),
-        arguments: of("args"),
+    Ok(server(&parse(text)?).map(|server| {
+        let program = server.get("command").and_then(Item::as_str);
+        let list = server.get("args").and_then(Item::as_array);
+        let arguments = list.into_iter().flatten().filter_map(|word| word.as_str());
+        Launch {
+            program: program.unwrap_or("").to_owned(),
+            arguments: arguments.map(str::to_owned).collect(),
+        }
     }))
 }
 
 pub fn with(text: &str, launch: &Launch) -> Result<String, String> {
-    let (all, eol) = (statements(text)?, line_ending(text));
-    // A JSON string is a TOML string too.
-    let words: Vec<_> = launch
-        .arguments
-        .iter()
-        .map(|w| json!(w).to_string())
-        .collect();
-    let command = format!("command = {}{eol}", json!(launch.program));
-    let args = format!("args = [{}]{eol}", words.join(", "));
-    if all.iter().any(|s| s.name == SERVERS && s.value.is_some()) {
+    let document = parse(text)?;
+    if document.get(SERVERS).is_some_and(|all| !all.is_table()) {
         return Err(format!(
-            "its `{SERVERS}` is an inline table, which takes no more"
+            "its `{SERVERS}` is an inline table, which cannot be extended"
         ));
     }
-    if !all.iter().any(Statement::is_ours) {
-        let gap = if text.is_empty() { "" } else { eol };
-        let block = format!("{START}{eol}[{TABLE}]{eol}{command}{args}{END}{eol}");
-        return Ok(format!("{text}{gap}{block}"));
+    // A JSON string is a TOML string too.
+    let command = json!(launch.program).to_string();
+    let words = launch.arguments.iter().map(|word| json!(word).to_string());
+    let args = format!("[{}]", Vec::from_iter(words).join(", "));
+    let Some(server) = server(&document) else {
+        let gap = if text.is_empty() { "" } else { "\n" };
+        let table = format!("[{SERVERS}.{NAME}]\ncommand = {command}\nargs = {args}");
+        let block = format!("{gap}{START}\n{table}\n{END}\n");
+        return Ok(text.to_owned() + &block.replace('\n', line_ending(text)));
+    };
+    let mut updated = text.to_owned();
+    if !marks(&document).is_empty() {
+        let span = |key| server.get(key).and_then(Item::span);
+        let mut edits = [(span("command"), command), (span("args"), args)];
+        edits.sort_by_key(|(span, _)| span.as_ref().map(|span| span.start));
+        for (span, value) in edits.into_iter().rev() {
+            if let Some(span) = span {
+                updated.replace_range(span, &value);
+            }
+        }
     }
-    if !all.iter().any(Statement::is_mark) {
-        return Ok(text.to_owned());
-    }
-    let renewed = all.iter().map(|statement| match statement {
-        _ if statement.sets("command") => &command,
-        _ if statement.sets("args") => &args,
-        _ => statement.text,
-    });
-    Ok(renewed.collect())
+    Ok(updated)
 }
 
 pub fn without(text: &str) -> Result<String, String> {
-    let all = statements(text)?;
-    if !all.iter().any(Statement::is_mark) {
-        return Ok(text.to_owned());
+    let document = parse(text)?;
+    let mut removed = marks(&document);
+    if !removed.is_empty() {
+        removed.extend(server(&document).into_iter().flat_map(spans));
     }
     let mut kept = String::new();
-    for statement in all {
-        if statement.text.trim() == START && kept.lines().last().is_some_and(str::is_empty) {
-            // The blank line above the block came with it.
+    for line in lines(text) {
+        if !overlaps(&removed, &line) {
+            kept += &text[line];
+        } else if text[line].trim() == START && kept.lines().last() == Some("") {
+            // The blank line above the block was added with it.
             kept.truncate(kept.len() - if kept.ends_with("\r\n") { 2 } else { 1 });
-        } else if !statement.is_mark() && !statement.is_ours() {
-            kept += statement.text;
         }
     }
     Ok(kept)
+}
+
+fn parse(text: &str) -> Result<Document<&str>, String> {
+    Document::parse(text).map_err(|error| {
+        let at = error.span().map_or(0, |span| span.start);
+        let line = lines(text).take_while(|line| line.start <= at).count();
+        format!("it is not valid TOML (line {line})")
+    })
+}
+
+fn server<'a>(document: &'a Document<&str>) -> Option<&'a Item> {
+    document.get(SERVERS)?.as_table()?.get(NAME)
+}
+
+/// The lines that are a start or an end mark, and not part of a multi-line string.
+fn marks(document: &Document<&str>) -> Vec<Range<usize>> {
+    let (text, values) = (document.raw(), spans(document.as_item()));
+    let marks = lines(text).filter(|line| [START, END].contains(&text[line.clone()].trim()));
+    marks.filter(|line| !overlaps(&values, line)).collect()
+}
+
+/// Where the headers and values of `item` are written.
+fn spans(item: &Item) -> Vec<Range<usize>> {
+    let in_table = |table: &Table| {
+        let header = table.span().filter(|_| !table.is_implicit());
+        let values = table.iter().flat_map(|(_, item)| spans(item));
+        Vec::from_iter(values.chain(header))
+    };
+    match item {
+        Item::Table(table) => in_table(table),
+        Item::ArrayOfTables(tables) => tables.iter().flat_map(in_table).collect(),
+        value => Vec::from_iter(value.span()),
+    }
+}
+
+fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {
+    text.split_inclusive('\n').scan(0, |end, line| {
+        *end += line.len();
+        Some(*end - line.len()..*end)
+    })
+}
+
+fn overlaps(spans: &[Range<usize>], line: &Range<usize>) -> bool {
+    spans
+        .iter()
+        .any(|span| span.start < line.end && line.start < span.end)
 }
 
 #[cfg(test)]

@@ -169,9 +169,7 @@ fn without_the_binary_git_shows_both_sides() {
     write(&vault, ".", &["add", "We oiled the hinges."]);
     write(&vault, "../other", &["add", "The pump is solar."]);
     let config = vault.read("../other/.git/config");
-    let gone = config
-        .replace("memvet='", "memvet='/gone")
-        .replace("memvet=memvet", "memvet=gone");
+    let gone = config.replace("memvet=", "memvet=/gone/");
     vault.write("../other/.git/config", gone);
     assert_eq!(pull(&vault, "--no-rebase").code, 1);
     let memory = vault.read("../other/MEMORY.md");

@@ -341,6 +341,15 @@ fn an_awkward_path_is_quoted_and_a_moved_binary_is_repointed() {
 }
 
 #[test]
+fn a_hook_that_an_earlier_release_quoted_is_removed() {
+    let command = r"'/Jo'\''s tools/memvet' hook --host claude --vault '/a b'";
+    let hooks = json!({"hooks": {"Stop": [{"hooks": [{"command": command}]}]}, "model": "x"});
+    let vault = Sandbox::with(&[(CLAUDE, &hooks.to_string())]);
+    remove(&vault, &[]);
+    assert_eq!(settings(&vault, CLAUDE), json!({"model": "x"}));
+}
+
+#[test]
 fn a_project_can_use_a_vault_that_lies_elsewhere() {
     let vault = Sandbox::with(&[("../home/notes/MEMORY.md", MEMORY)]);
     vault

@@ -1,42 +1,32 @@
 //! Builds and runs a git command: literal paths, no prompts, and none of our own streams.
 
+use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, Write};
-use std::process::{Child, Command, Output, Stdio};
-use std::thread;
+use std::io;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
 
+use super::Oid;
+use super::running::{self, Running};
 use crate::error::{Code, Error, Result};
 
 /// The first git with `rev-parse --path-format`.
 pub const OLDEST: &str = "2.31";
 
-/// What git exports to a hook to say which repository it is in. Left in place, these would turn a
-/// command meant for another repository on that one.
-const LOCATION: [&str; 12] = [
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_IMPLICIT_WORK_TREE",
-    "GIT_COMMON_DIR",
-    "GIT_INDEX_FILE",
-    "GIT_PREFIX",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_QUARANTINE_PATH",
-    "GIT_GRAFT_FILE",
-    "GIT_SHALLOW_FILE",
-    "GIT_NAMESPACE",
-];
+/// What git exports to a hook to say which repository it is in. Left in place, these would point
+/// a command that is meant for another repository at that one.
+const LOCATION: &str = "GIT_DIR GIT_WORK_TREE GIT_IMPLICIT_WORK_TREE GIT_COMMON_DIR \
+    GIT_INDEX_FILE GIT_PREFIX GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES \
+    GIT_QUARANTINE_PATH GIT_GRAFT_FILE GIT_SHALLOW_FILE GIT_NAMESPACE";
 
 pub struct Git {
     command: Command,
     /// The subcommand, for errors.
     verb: &'static str,
-    /// A lock that git shares, in place of its output.
-    held: Option<File>,
 }
 
-/// Git with nothing said yet about which repository.
+/// Git, for whichever repository the environment names.
 pub fn base() -> Command {
     let mut command = Command::new("git");
     command
@@ -49,20 +39,26 @@ pub fn base() -> Command {
     command
 }
 
+/// Git, for the repository that `folder` is in.
+pub fn inside(folder: &Path) -> Command {
+    let mut command = base();
+    forget_location(&mut command);
+    command.arg("-C").arg(folder);
+    command
+}
+
 pub fn forget_location(command: &mut Command) {
-    for name in LOCATION {
+    for name in LOCATION.split(' ') {
         command.env_remove(name);
     }
 }
 
 impl Git {
-    pub fn new(mut command: Command, verb: &'static str) -> Git {
-        command.arg(verb);
-        Git {
-            command,
-            verb,
-            held: None,
-        }
+    /// `line` is the subcommand and its fixed flags, separated by spaces.
+    pub fn new(mut command: Command, line: &'static str) -> Git {
+        command.stdout(Stdio::piped());
+        let verb = line.split(' ').next().unwrap_or(line);
+        Git { command, verb }.args(line.split(' '))
     }
 
     pub fn args(mut self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Git {
@@ -75,71 +71,59 @@ impl Git {
         self
     }
 
-    /// Gives git a share in `lock`, so that if we are killed, the next writer waits for git to end.
+    /// Makes `lock` git's standard output, so that if we are killed, it is held until git ends.
     pub fn holding(mut self, lock: &File) -> Git {
-        self.held = lock.try_clone().ok();
+        if let Ok(lock) = lock.try_clone() {
+            self.command.stdout(lock);
+        }
         self
     }
 
-    /// Starts it with all three streams piped.
-    pub fn spawn(&mut self) -> Result<Child> {
-        let stdout = self.held.take().map_or_else(Stdio::piped, Stdio::from);
-        let command = self.command.stdin(Stdio::piped()).stdout(stdout);
-        command
-            .stderr(Stdio::piped())
-            .spawn()
-            .map_err(|cause| match cause.kind() {
-                io::ErrorKind::NotFound => Error::new(
-                    Code::GitMissing,
-                    "this command needs the `git` program, and there is none on PATH",
-                    format!("install git {OLDEST} or later; `memvet check` works without it"),
-                ),
-                _ => Error::io("start git", cause),
-            })
+    pub fn spawn(mut self) -> Result<Running> {
+        let deadline = running::deadline()?;
+        let command = self.command.stdin(Stdio::piped()).stderr(Stdio::piped());
+        match command.spawn() {
+            Ok(child) => Ok(Running::new(child, self.verb, deadline)),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Err(Error::new(
+                Code::GitMissing,
+                "this command needs the `git` program, and there is none on PATH",
+                format!("install git {OLDEST} or later; `memvet check` works without it"),
+            )),
+            Err(cause) => Err(Error::io("start git", cause)),
+        }
     }
 
     /// Runs it to its end, whatever its exit code.
-    pub fn attempt(&mut self, input: &[u8]) -> Result<Output> {
-        /// Any pipe takes this much without being read.
-        const FITS_IN_PIPE: usize = 4096;
-        let mut child = self.spawn()?;
-        let stdin = child.stdin.take();
-        // If git stops reading, its exit code says why.
-        let feed = move || drop(stdin.map(|mut stdin| stdin.write_all(input)));
-        let output = thread::scope(|scope| {
-            if input.len() <= FITS_IN_PIPE {
-                feed()
-            } else {
-                drop(scope.spawn(feed))
-            }
-            child.wait_with_output()
-        });
-        output.map_err(|cause| Error::io(format!("run git {}", self.verb), cause))
+    pub fn attempt(self, input: &[u8]) -> Result<Output> {
+        self.spawn()?.finish(input)
     }
 
     /// Its output, if it succeeds.
-    pub fn run_with(mut self, input: &[u8]) -> Result<Vec<u8>> {
-        let output = self.attempt(input)?;
-        if output.status.success() {
-            Ok(output.stdout)
-        } else {
-            Err(failure(self.verb, &String::from_utf8_lossy(&output.stderr)))
+    pub fn run_with(self, input: &[u8]) -> Result<Vec<u8>> {
+        let (verb, output) = (self.verb, self.attempt(input)?);
+        if !output.status.success() {
+            return Err(failure(verb, &text(&output.stderr)));
         }
+        Ok(output.stdout)
     }
 
     pub fn run(self) -> Result<Vec<u8>> {
         self.run_with(&[])
     }
 
+    /// The object name that it prints.
+    pub fn oid(self, input: &[u8]) -> Result<Oid> {
+        let (verb, printed) = (self.verb, self.run_with(input)?);
+        Oid::parse(&text(&printed)).ok_or_else(|| failure(verb, "no object name was printed"))
+    }
+
     /// Its output as trimmed text, or `None` if it answers "no" with exit code 1.
-    pub fn ask(mut self) -> Result<Option<String>> {
-        let output = self.attempt(&[])?;
+    pub fn ask(self) -> Result<Option<String>> {
+        let (verb, output) = (self.verb, self.attempt(&[])?);
         match output.status.code() {
-            Some(0) => Ok(Some(
-                String::from_utf8_lossy(&output.stdout).trim().to_owned(),
-            )),
+            Some(0) => Ok(Some(text(&output.stdout).trim().to_owned())),
             Some(1) => Ok(None),
-            _ => Err(failure(self.verb, &String::from_utf8_lossy(&output.stderr))),
+            _ => Err(failure(verb, &text(&output.stderr))),
         }
     }
 }
@@ -148,14 +132,35 @@ pub fn failure(verb: &str, said: &str) -> Error {
     Error::new(
         Code::GitError,
         format!("git {verb} failed: {}", said.trim()),
-        format!("mend what git reports, then try again; memvet needs git {OLDEST} or later"),
+        format!("fix what git reports, then try again; memvet needs git {OLDEST} or later"),
     )
 }
 
+pub fn text(output: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(output)
+}
+
 /// The fields of `-z` output.
-pub fn fields(output: &[u8]) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
-    let fields = output
-        .split(|byte| *byte == 0)
-        .filter(|field| !field.is_empty());
-    fields.map(String::from_utf8_lossy)
+pub fn fields(output: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
+    let fields = output.split(|byte| *byte == 0);
+    fields.filter(|field| !field.is_empty()).map(text)
+}
+
+/// `path` in the C-style quotes that git reads on its standard input.
+pub fn c_quoted(path: &str) -> String {
+    let escaped = path.replace('\\', r"\\").replace('"', "\\\"");
+    format!("\"{}\"", escaped.replace('\n', r"\n"))
+}
+
+/// The version of the git on `PATH`, if there is one and it is new enough.
+pub fn version() -> Result<String> {
+    let printed = Git::new(base(), "version").ask()?.unwrap_or_default();
+    let version = printed.trim_start_matches("git version ");
+    let numbers = |text: &str| Vec::<u32>::from_iter(text.split('.').map_while(|n| n.parse().ok()));
+    if numbers(version) < numbers(OLDEST) {
+        let message = format!("git {version} is too old");
+        let hint = format!("install git {OLDEST} or later");
+        return Err(Error::new(Code::GitError, message, hint));
+    }
+    Ok(version.to_owned())
 }

@@ -1,9 +1,9 @@
-//! Reads commits, and lists them.
+//! Reads, lists and searches commits.
 
 use jiff::Timestamp;
 
 use crate::error::{Code, Error, Result};
-use crate::git::process::failure;
+use crate::git::process::{failure, text};
 use crate::git::{Oid, Repo};
 
 #[derive(Clone, Debug)]
@@ -24,16 +24,12 @@ impl Commit {
         let field =
             |name: &'static str| head.lines().filter_map(move |line| line.strip_prefix(name));
         let (author, rest) = field("author ").next()?.split_once('<')?;
-        let seconds = rest
-            .rsplit(' ')
-            .nth(1)
-            .and_then(|seconds| seconds.parse().ok());
         Some(Commit {
             oid,
             tree: field("tree ").find_map(Oid::parse)?,
             parents: field("parent ").filter_map(Oid::parse).collect(),
             author: author.trim().to_owned(),
-            time: Timestamp::from_second(seconds.unwrap_or(0)).unwrap_or_default(),
+            time: timestamp(rest.rsplit(' ').nth(1).unwrap_or("")),
             message: message.to_owned(),
         })
     }
@@ -41,6 +37,10 @@ impl Commit {
     pub fn subject(&self) -> &str {
         self.message.lines().next().unwrap_or("")
     }
+}
+
+pub(super) fn timestamp(seconds: &str) -> Timestamp {
+    Timestamp::from_second(seconds.parse().unwrap_or(0)).unwrap_or_default()
 }
 
 /// Which commits of the branches and tags are searched.
@@ -74,63 +74,36 @@ impl Repo {
     /// The commits that `tip` has and `known` has not, parents first. With no `known`, those that
     /// are on no ref but the ones that point at `tip` itself.
     pub fn commits_between(&self, known: Option<&Oid>, tip: &Oid) -> Result<Vec<Commit>> {
-        let mut wanted = format!("{tip}\n");
-        match known {
-            Some(known) => wanted += &format!("^{known}\n"),
+        let excluded = match known {
+            Some(known) => format!("^{known}\n"),
             None => {
-                let refs = self
-                    .git("for-each-ref")
-                    .args(["--format=%(objectname)"])
-                    .run()?;
-                let refs = String::from_utf8_lossy(&refs);
-                wanted.extend(
-                    refs.lines()
-                        .filter(|oid| *oid != tip.as_str())
-                        .map(|oid| format!("^{oid}\n")),
-                );
+                let refs = self.git("for-each-ref --format=^%(objectname)").run()?;
+                text(&refs).replace(&format!("^{tip}\n"), "")
             }
-        }
-        let listed = self
-            .git("rev-list")
-            .args(["--reverse", "--topo-order", "--stdin"]);
-        let listed = listed.run_with(wanted.as_bytes())?;
-        let read = |oid: &str| self.commit(oid)?.ok_or_else(|| failure("rev-list", oid));
-        String::from_utf8_lossy(&listed).lines().map(read).collect()
+        };
+        let git = self.git("rev-list --reverse --topo-order --stdin");
+        self.listed(&git.run_with(format!("{tip}\n{excluded}").as_bytes())?)
     }
 
     /// Whether some branch or tag holds `commit`.
     pub fn is_on_a_ref(&self, commit: &Oid) -> Result<bool> {
-        let holders = self.git("for-each-ref");
-        let holders = holders.args(["--count=1", "--contains", commit.as_str()]);
-        Ok(!holders.run()?.is_empty())
+        let git = self.git("for-each-ref --count=1 --contains");
+        Ok(!git.args([commit.as_str()]).run()?.is_empty())
     }
 
-    /// The tips of the latest branches that went on from `commit`, and not to `HEAD`.
+    /// The tips of the latest branches that contain `commit` and are not merged into `HEAD`.
     pub fn branches_after(&self, commit: &Oid) -> Result<Vec<Commit>> {
-        let asked = [
-            "--count=8",
-            "--sort=-committerdate",
-            "--format=%(objectname)",
-        ];
-        let git = self.git("for-each-ref").args(asked);
-        let git = git.args([
-            "--no-merged=HEAD",
-            "--contains",
-            commit.as_str(),
-            "refs/heads",
-        ]);
-        let tips = git.ask()?.unwrap_or_default();
-        tips.lines()
-            .filter_map(|tip| self.commit(tip).transpose())
-            .collect()
+        let git = self.git("for-each-ref --count=8 --sort=-committerdate --format=%(objectname)");
+        let git = git.args(["--no-merged=HEAD", "--contains", commit.as_str()]);
+        let tips = git.args(["refs/heads"]).ask()?;
+        self.listed(tips.unwrap_or_default().as_bytes())
     }
 
-    /// Whether a commit in `reach` has had `blob`.
-    pub fn has_committed(&self, blob: &Oid, reach: CommitRange) -> Result<bool> {
-        let asked = ["-1", "--format=%H", "--branches", "--remotes", "--tags"];
-        let git = self.git("log").args(asked);
+    /// Whether a commit in `range` has had `blob`.
+    pub fn has_committed(&self, blob: &Oid, range: CommitRange) -> Result<bool> {
+        let git = self.git("log -1 --format=%H --branches --remotes --tags");
         let git = git.args([format!("--find-object={blob}")]);
-        let git = match reach {
+        let git = match range {
             CommitRange::Anywhere => git,
             CommitRange::OtherBranches => git.args(["--ignore-missing", "^HEAD"]),
         };
@@ -138,13 +111,31 @@ impl Repo {
     }
 
     pub fn merge_base(&self, one: &Oid, other: &Oid) -> Result<Option<Commit>> {
-        match self
-            .git("merge-base")
-            .args([one.as_str(), other.as_str()])
-            .ask()?
-        {
-            Some(base) => self.commit(&base),
-            None => Ok(None),
-        }
+        let git = self.git("merge-base").args([one.as_str(), other.as_str()]);
+        git.ask()?.map_or(Ok(None), |base| self.commit(&base))
+    }
+
+    /// The last commit on the first-parent line of `tip` that was made at `time` or before.
+    pub fn commit_at(&self, tip: &Oid, time: Timestamp) -> Result<Option<Commit>> {
+        let until = format!("--min-age={}", time.as_second().max(0));
+        let git = self.git("rev-list -1 --first-parent");
+        let found = git.args([&until, tip.as_str(), "--"]).run()?;
+        Ok(self.listed(&found)?.pop())
+    }
+
+    /// The commit that wrote `line` of `bytes`, which is what `path` holds now. `None` if no
+    /// commit did. `HEAD` must have a file at `path`.
+    pub fn blame(&self, path: &str, bytes: &[u8], line: usize) -> Result<Option<Commit>> {
+        let git = self.git("blame --porcelain --no-textconv --no-ignore-revs-file --contents -");
+        let git = git.args([&format!("-L{line},{line}"), "--", path]);
+        let output = git.run_with(bytes)?;
+        let oid = text(&output).split(' ').next().and_then(Oid::parse);
+        oid.map_or(Ok(None), |oid| self.commit(oid.as_str()))
+    }
+
+    /// The commits that `output` names, one to a line.
+    fn listed(&self, output: &[u8]) -> Result<Vec<Commit>> {
+        let read = |oid: &str| self.commit(oid)?.ok_or_else(|| failure("rev-list", oid));
+        text(output).lines().map(read).collect()
     }
 }

@@ -1,28 +1,21 @@
 //! The index: what is staged.
 
+use std::collections::HashMap;
+
 use crate::error::Result;
-use crate::git::process::{failure, fields};
-use crate::git::{Blob, Difference, Mode, Oid, Repo};
+use crate::git::process::fields;
+use crate::git::{Blob, Difference, Mode, Oid, Repo, busy};
 
 impl Repo {
     /// How the index differs from `tree`. Paths in conflict are left out.
     pub fn staged(&self, tree: Option<&Oid>) -> Result<Vec<Difference>> {
         let tree = match tree {
             Some(tree) => tree.clone(),
-            None => self.empty_tree()?,
+            // The empty tree's name depends on the repository's hash function.
+            None => self.git("hash-object -t tree --stdin").oid(&[])?,
         };
-        let flags = [
-            "--cached",
-            "--raw",
-            "-z",
-            "--no-renames",
-            "--ita-invisible-in-index",
-        ];
-        let output = self
-            .git("diff-index")
-            .args(flags)
-            .args([tree.as_str(), "--"])
-            .run()?;
+        let git = self.git("diff-index --cached --raw -z --no-renames --ita-invisible-in-index");
+        let output = git.args([tree.as_str(), "--"]).run()?;
         let mut fields = fields(&output);
         let mut staged = Vec::new();
         while let (Some(head), Some(path)) = (fields.next(), fields.next()) {
@@ -45,40 +38,21 @@ impl Repo {
         /// More than this may not fit on a command line, and listing everything is then as quick.
         const MOST_NAMED: usize = 100;
         let named = paths.iter().filter(|_| paths.len() <= MOST_NAMED);
-        let output = self
-            .git("ls-files")
-            .args(["--stage", "-z", "--"])
-            .args(named)
-            .run()?;
-        let mut entries = std::collections::HashMap::new();
+        let output = self.git("ls-files --stage -z --").args(named).run()?;
+        let mut entries = HashMap::new();
         for field in fields(&output) {
             if let Some((head, path)) = field.split_once('\t')
                 && let [mode, oid, stage] = head.split(' ').collect::<Vec<_>>()[..]
             {
                 if stage != "0" && paths.iter().any(|wanted| wanted == path) {
-                    return Err(crate::git::busy(
-                        &format!("{path} has a conflict"),
-                        "resolve it, then try again",
-                    ));
+                    let cause = format!("{path} has a conflict");
+                    return Err(busy(&cause, "resolve it, then try again"));
                 }
                 entries.insert(path.to_owned(), blob(mode, oid));
             }
         }
-        Ok(paths
-            .iter()
-            .map(|path| entries.remove(path).flatten())
-            .collect())
-    }
-
-    /// Its name depends on the repository's hash function.
-    fn empty_tree(&self) -> Result<Oid> {
-        let name = self
-            .git("hash-object")
-            .args(["-t", "tree", "--stdin"])
-            .ask()?;
-        name.as_deref()
-            .and_then(Oid::parse)
-            .ok_or_else(|| failure("hash-object", "no name was printed"))
+        let entry = |path| entries.remove(path).flatten();
+        Ok(paths.iter().map(entry).collect())
     }
 }
 

@@ -1,11 +1,12 @@
 //! Streams a history newest first, so that a reader who stops early pays for no more.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, ChildStdout};
+use std::time::Duration;
 
-use jiff::Timestamp;
-
-use crate::error::{Error, Result};
+use super::commit::timestamp;
+use crate::error::Result;
+use crate::git::process::{Git, text};
+use crate::git::running::Running;
 use crate::git::{Commit, Oid, Repo};
 
 #[derive(Default)]
@@ -20,40 +21,33 @@ pub struct Walk<'a> {
     pub exact_order: bool,
 }
 
-pub struct LogStream {
-    child: Child,
-    records: BufReader<ChildStdout>,
-}
+pub struct LogStream(BufReader<Running>);
 
 impl Repo {
+    /// `git log`, in one form whatever the user's configuration says.
+    pub(super) fn plain_log(&self) -> Git {
+        self.git(
+            "log -z --no-show-signature --no-notes --no-follow --no-relative --no-color \
+            --full-history --encoding=UTF-8",
+        )
+    }
+
     pub fn log(&self, tip: &Oid, walk: &Walk) -> Result<LogStream> {
-        let format = [
-            "-z",
-            "--format=%H%n%T%n%P%n%an%n%at%n%B",
-            "--encoding=UTF-8",
-        ];
-        let plain = [
-            "--no-show-signature",
-            "--no-notes",
-            "--no-follow",
-            "--full-history",
-            "--fixed-strings",
-        ];
         let git = self
-            .git("log")
-            .args(format)
-            .args(plain)
-            .args(walk.exact_order.then_some("--date-order"));
-        let git = git.args(walk.containing.iter().map(|text| format!("--grep={text}")));
-        let git = git
-            .args([tip.as_str()])
-            .args(walk.after.map(|after| format!("^{after}")));
-        let mut child = git
-            .args(["--"])
-            .args(walk.path.filter(|path| !path.is_empty()))
-            .spawn()?;
-        let records = BufReader::new(child.stdout.take().ok_or_else(|| Error::bug("no pipe"))?);
-        Ok(LogStream { child, records })
+            .plain_log()
+            .args(["--format=%H%n%T%n%P%n%an%n%at%n%B", "--fixed-strings"])
+            .args(walk.exact_order.then_some("--date-order"))
+            .args(walk.containing.iter().map(|text| format!("--grep={text}")))
+            .args(walk.after.map(|after| format!("^{after}")))
+            .args([tip.as_str(), "--"])
+            .args(walk.path.filter(|path| !path.is_empty()));
+        let mut records = BufReader::new(git.spawn()?);
+        if let Err(cause) = records.fill_buf() {
+            return Err(records.get_ref().error(cause));
+        }
+        // The iterator cannot report an error, and a history that ends early would look whole.
+        records.get_mut().deadline = Duration::MAX;
+        Ok(LogStream(records))
     }
 }
 
@@ -62,24 +56,19 @@ impl Iterator for LogStream {
 
     fn next(&mut self) -> Option<Commit> {
         let mut record = Vec::new();
-        self.records.read_until(0, &mut record).ok()?;
-        let record = String::from_utf8_lossy(&record);
-        let mut fields = record.trim_end_matches('\0').splitn(6, '\n');
-        Some(Commit {
-            oid: Oid::parse(fields.next()?)?,
-            tree: Oid::parse(fields.next()?)?,
-            parents: fields.next()?.split(' ').filter_map(Oid::parse).collect(),
-            author: fields.next()?.to_owned(),
-            time: Timestamp::from_second(fields.next()?.parse().unwrap_or(0)).unwrap_or_default(),
-            message: fields.next().unwrap_or("").to_owned(),
-        })
+        self.0.read_until(0, &mut record).ok()?;
+        parse(&text(&record))
     }
 }
 
-impl Drop for LogStream {
-    fn drop(&mut self) {
-        // It only reads, so it holds no lock that killing it could leave.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
+fn parse(record: &str) -> Option<Commit> {
+    let mut fields = record.trim_end_matches('\0').splitn(6, '\n');
+    Some(Commit {
+        oid: Oid::parse(fields.next()?)?,
+        tree: Oid::parse(fields.next()?)?,
+        parents: fields.next()?.split(' ').filter_map(Oid::parse).collect(),
+        author: fields.next()?.to_owned(),
+        time: timestamp(fields.next()?),
+        message: fields.next().unwrap_or("").to_owned(),
+    })
 }

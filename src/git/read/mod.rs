@@ -1,6 +1,5 @@
 //! Reads a repository: objects, trees, commits, logs and the index.
 
-mod blame;
 pub mod commit;
 mod index;
 pub mod log;

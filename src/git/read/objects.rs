@@ -1,15 +1,14 @@
 //! Reads any number of objects through one `git cat-file` process.
 
 use std::fmt;
-use std::io::{self, BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout};
-use std::sync::PoisonError;
+use std::io::{self, BufRead, BufReader};
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::git::Repo;
 use crate::git::process::failure;
+use crate::git::repo::lock;
 
 /// An object's name, in hex.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -24,10 +23,14 @@ impl Oid {
     }
 
     pub fn from_raw(raw: &[u8]) -> Oid {
-        let nibbles = raw.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-        Oid(nibbles
-            .filter_map(|nibble| char::from_digit(nibble.into(), 16))
-            .collect())
+        let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
+        let mut hex = String::with_capacity(2 * raw.len());
+        hex.extend(
+            raw.iter()
+                .flat_map(|byte| [byte >> 4, byte & 15])
+                .map(digit),
+        );
+        Oid(hex)
     }
 
     pub fn raw(&self) -> impl Iterator<Item = u8> {
@@ -51,33 +54,6 @@ impl fmt::Display for Oid {
     }
 }
 
-pub struct ObjectReader {
-    child: Child,
-    answers: BufReader<ChildStdout>,
-}
-
-impl ObjectReader {
-    fn start(repo: &Repo) -> Result<ObjectReader> {
-        let mut child = repo.git("cat-file").args(["--batch"]).spawn()?;
-        let answers = child
-            .stdout
-            .take()
-            .ok_or_else(|| failure("cat-file", "it has no output"))?;
-        // Warnings that nobody reads would fill the pipe and stall it.
-        if let Some(mut warnings) = child.stderr.take() {
-            std::thread::spawn(move || io::copy(&mut warnings, &mut io::sink()));
-        }
-        let answers = BufReader::new(answers);
-        Ok(ObjectReader { child, answers })
-    }
-
-    fn ask(&mut self, name: &str) -> io::Result<Option<(Oid, Vec<u8>)>> {
-        let requests = self.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
-        requests.write_all(format!("{name}\n").as_bytes())?;
-        next_object(&mut self.answers)
-    }
-}
-
 /// `None` if git has no such object.
 fn next_object(answers: &mut impl BufRead) -> io::Result<Option<(Oid, Vec<u8>)>> {
     let mut header = String::new();
@@ -97,60 +73,46 @@ fn next_object(answers: &mut impl BufRead) -> io::Result<Option<(Oid, Vec<u8>)>>
     Ok(Some((oid, bytes)))
 }
 
-impl Drop for ObjectReader {
-    fn drop(&mut self) {
-        // `wait` closes its input first, on which it ends.
-        let _ = self.child.wait();
-    }
-}
-
 impl Repo {
     /// The object that `name` stands for, in any of git's notations.
     pub fn object(&self, name: &str) -> Result<Option<(Oid, Vec<u8>)>> {
         if name.contains(char::is_control) {
             return Ok(None);
         }
-        let mut reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut running = match reader.take() {
-            Some(running) => running,
-            None => ObjectReader::start(self)?,
+        let mut slot = lock(&self.reader);
+        let mut reader = match slot.take() {
+            Some(reader) => reader,
+            None => BufReader::new(self.git("cat-file --batch").spawn()?),
         };
-        let answer = running
-            .ask(name)
-            .map_err(|cause| failure("cat-file", &format!("{name}: {cause}")))?;
-        *reader = Some(running);
-        Ok(answer)
+        let sent = reader.get_mut().send(format!("{name}\n").as_bytes());
+        let answer = sent.and_then(|()| next_object(&mut reader));
+        let answer = answer.map_err(|cause| reader.get_ref().error(format!("{name}: {cause}")));
+        // One that timed out is kept, so that later reads fail at once and do not each wait again.
+        if answer.is_ok() || reader.get_ref().timed_out {
+            *slot = Some(reader);
+        }
+        answer
     }
 
-    /// Reads these objects ahead in one go, which spares a wait for git's answer to each.
+    /// Reads these objects in one pipelined batch, so that [`Repo::bytes`] needs no round trip.
     pub fn preload(&self, oids: &[Oid]) -> Result<()> {
-        /// Fewer do not repay another process.
+        /// Fewer are not worth another process.
         const FEWEST: usize = 50;
-        let mut kept = self
-            .preloaded
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        let new: Vec<&Oid> = oids.iter().filter(|oid| !kept.contains_key(oid)).collect();
+        let mut cache = lock(&self.preloaded);
+        let new: Vec<&Oid> = oids.iter().filter(|oid| !cache.contains_key(oid)).collect();
         if new.len() >= FEWEST {
             let names: String = new.iter().flat_map(|oid| [oid.as_str(), "\n"]).collect();
-            let git = self.git("cat-file").args(["--batch", "--buffer"]);
-            let output = git.run_with(names.as_bytes())?;
-            let mut answers = output.as_slice();
-            kept.extend(new.iter().filter_map(|_| next_object(&mut answers).ok()?));
+            let git = self.git("cat-file --batch --buffer");
+            let mut answers = &git.run_with(names.as_bytes())?[..];
+            cache.extend(new.iter().filter_map(|_| next_object(&mut answers).ok()?));
         }
         Ok(())
     }
 
     /// The bytes of an object that must exist.
     pub fn bytes(&self, oid: &Oid) -> Result<Vec<u8>> {
-        let kept = self
-            .preloaded
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(oid)
-            .cloned();
-        if let Some(bytes) = kept {
-            return Ok(bytes);
+        if let Some(bytes) = lock(&self.preloaded).get(oid) {
+            return Ok(bytes.clone());
         }
         let missing = || failure("cat-file", &format!("the object {oid} is missing"));
         Ok(self.object(oid.as_str())?.ok_or_else(missing)?.1)

@@ -1,31 +1,13 @@
 //! Follows files back through a history: what they were called, and what they held.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
-use std::fs;
 
 use jiff::civil::Date;
 
 use crate::error::Result;
-use crate::git::process::fields;
+use crate::git::process::{Git, fields};
 use crate::git::{Oid, Repo};
-
-/// Whatever the user's configuration says, a log has this form.
-const PLAIN: [&str; 7] = [
-    "-z",
-    "--no-show-signature",
-    "--no-notes",
-    "--no-follow",
-    "--no-relative",
-    "--no-color",
-    "--full-history",
-];
-/// Two empty files are not the same file.
-const RENAMES: [&str; 4] = [
-    "-M",
-    "--no-rename-empty",
-    "--diff-filter=R",
-    "--name-status",
-];
 
 /// What one commit made of a file.
 pub struct Version {
@@ -40,13 +22,8 @@ pub struct Version {
 impl Repo {
     /// Each old and new path of a file that was renamed inside `folder`, newest first.
     pub fn renames(&self, tip: &Oid, folder: &str) -> Result<Vec<(String, String)>> {
-        let log = self
-            .git("log")
-            .args(PLAIN)
-            .args(RENAMES)
-            .args(["--format=", "--date-order"]);
-        let folder = (!folder.is_empty()).then_some(folder);
-        Ok(pairs(&log.args([tip.as_str(), "--"]).args(folder).run()?))
+        let log = self.plain_log().args(["--format=", "--date-order"]);
+        renamed(log, tip, Some(folder).filter(|folder| !folder.is_empty()))
     }
 
     /// Every version of the file at `path`, under its earlier names too, in no order.
@@ -57,12 +34,9 @@ impl Repo {
         while let Some((tip, name)) = names.pop() {
             let found = self.versions_named(&tip, &name)?;
             for first in found.iter().filter(|version| version.is_first) {
-                let diff = self
-                    .git("diff-tree")
-                    .args(["-r", "-z", "--no-commit-id"])
-                    .args(RENAMES);
-                let renamed = pairs(&diff.args([first.commit.as_str()]).run()?).into_iter();
-                let earlier = renamed.filter(|(_, new)| *new == name);
+                let diff = self.git("diff-tree -r -z --no-commit-id");
+                let pairs = renamed(diff, &first.commit, None)?.into_iter();
+                let earlier = pairs.filter(|(_, new)| *new == name);
                 let earlier = earlier.map(|(old, _)| (first.commit.clone(), old));
                 names.extend(earlier.filter(|earlier| followed.insert(earlier.clone())));
             }
@@ -72,15 +46,10 @@ impl Repo {
     }
 
     fn versions_named(&self, tip: &Oid, path: &str) -> Result<Vec<Version>> {
-        let raw = [
-            "--raw",
-            "--root",
-            "--no-abbrev",
-            "--no-renames",
-            "--diff-merges=first-parent",
-        ];
-        let log = self.git("log").args(PLAIN).args(["--no-patch"]).args(raw);
-        let output = log
+        let output = self
+            .plain_log()
+            .args(["--no-patch", "--raw", "--root", "--no-abbrev"])
+            .args(["--no-renames", "--diff-merges=first-parent"])
             .args(["--format=%H %as", tip.as_str(), "--", path])
             .run()?;
         let mut fields = fields(&output);
@@ -90,32 +59,31 @@ impl Repo {
                 [oid, day] => commit = Oid::parse(oid).zip(day.parse::<Date>().ok()),
                 [_, mode, _, blob, status] if fields.next().is_some_and(|name| name == path) => {
                     let blob = Oid::parse(blob).filter(|_| mode.starts_with("100"));
-                    versions.extend(commit.clone().zip(blob).map(|((commit, day), blob)| {
-                        Version {
+                    if let Some(((commit, day), blob)) = commit.clone().zip(blob) {
+                        versions.push(Version {
                             commit,
                             day,
                             blob,
                             is_first: status == "A",
-                        }
-                    }));
+                        });
+                    }
                 }
                 _ => {}
             }
         }
         Ok(versions)
     }
-
-    /// The commits at which a shallow clone's history is cut off.
-    pub fn shallow_ends(&self) -> Vec<Oid> {
-        let listed = fs::read_to_string(self.common_dir.join("shallow")).unwrap_or_default();
-        listed.lines().filter_map(Oid::parse).collect()
-    }
 }
 
-fn pairs(name_status: &[u8]) -> Vec<(String, String)> {
-    let fields: Vec<_> = fields(name_status).collect();
-    let renames = fields.as_chunks().0.iter();
-    renames
-        .map(|[_, old, new]| (old.to_string(), new.to_string()))
-        .collect()
+/// The old and the new path of each rename that a `log` or a `diff-tree` finds.
+fn renamed(git: Git, commit: &Oid, folder: Option<&str>) -> Result<Vec<(String, String)>> {
+    let output = git
+        // Two empty files are not the same file.
+        .args(["-M", "--no-rename-empty", "--diff-filter=R"])
+        .args(["--name-status", commit.as_str(), "--"])
+        .args(folder)
+        .run()?;
+    let fields = Vec::from_iter(fields(&output));
+    let pair = |[_, old, new]: &[Cow<str>; 3]| (old.to_string(), new.to_string());
+    Ok(fields.as_chunks().0.iter().map(pair).collect())
 }

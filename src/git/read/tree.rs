@@ -1,12 +1,13 @@
 //! Trees: what a commit holds at a path, and where two commits differ.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::git::process::failure;
+use crate::git::repo::lock;
 use crate::git::{Oid, Repo};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,15 +32,13 @@ impl Mode {
 
     /// The mode that `git add` would give the file at `path`.
     pub fn of_file(path: &std::path::Path) -> Mode {
-        #[cfg(unix)]
-        if path
-            .metadata()
-            .is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o100 != 0)
-        {
-            return Mode::Executable;
+        match path.metadata() {
+            #[cfg(unix)]
+            Ok(file) if std::os::unix::fs::MetadataExt::mode(&file) & 0o100 != 0 => {
+                Mode::Executable
+            }
+            _ => Mode::File,
         }
-        let _ = path;
-        Mode::File
     }
 
     pub fn octal(self) -> &'static str {
@@ -56,6 +55,13 @@ impl Mode {
 pub struct Blob {
     pub mode: Mode,
     pub oid: Oid,
+}
+
+impl Blob {
+    pub(in crate::git) fn folder(oid: Oid) -> Blob {
+        let mode = Mode::Tree;
+        Blob { mode, oid }
+    }
 }
 
 /// By name, which need not be UTF-8.
@@ -76,17 +82,14 @@ impl Repo {
         let Some(oid) = oid else {
             return Ok(Arc::default());
         };
-        let cache = || self.trees.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(tree) = cache().get(oid) {
+        if let Some(tree) = lock(&self.trees).get(oid) {
             return Ok(tree.clone());
         }
-        let parsed = parse(&self.bytes(oid)?, oid.as_str().len() / 2);
-        let tree =
-            Arc::new(parsed.ok_or_else(|| failure("cat-file", &format!("{oid} is no tree")))?);
-        let mut cache = cache();
-        if cache.len() >= KEPT
-            || tree.len() > KEPT && cache.values().filter(|t| t.len() > KEPT).count() > 8
-        {
+        let tree = parse(&self.bytes(oid)?, oid.as_str().len() / 2).map(Arc::new);
+        let tree = tree.ok_or_else(|| failure("cat-file", &format!("{oid} is no tree")))?;
+        let mut cache = lock(&self.trees);
+        let is_huge = |tree: &&Arc<Tree>| tree.len() > KEPT;
+        if cache.len() >= KEPT || is_huge(&&tree) && cache.values().filter(is_huge).count() > 8 {
             cache.clear();
         }
         cache.insert(oid.clone(), tree.clone());
@@ -95,15 +98,10 @@ impl Repo {
 
     /// What the tree `root` holds at `path`. The empty path is the tree itself.
     pub fn lookup(&self, root: Option<&Oid>, path: &str) -> Result<Option<Blob>> {
-        let mut at = root.map(|oid| Blob {
-            mode: Mode::Tree,
-            oid: oid.clone(),
-        });
+        let mut at = root.cloned().map(Blob::folder);
         for name in path.split_terminator('/') {
-            at = self
-                .tree(subtree(at.as_ref()))?
-                .get(name.as_bytes())
-                .cloned();
+            let folder = self.tree(subtree(at.as_ref()))?;
+            at = folder.get(name.as_bytes()).cloned();
         }
         Ok(at)
     }
@@ -125,15 +123,11 @@ impl Repo {
                     continue;
                 }
                 let path = format!("{folder}{}", String::from_utf8_lossy(name));
-                if subtree(old).or(subtree(new)).is_some() {
-                    open.push((
-                        format!("{path}/"),
-                        subtree(old).cloned(),
-                        subtree(new).cloned(),
-                    ));
+                let (old_tree, new_tree) = (subtree(old).cloned(), subtree(new).cloned());
+                if old_tree.is_some() || new_tree.is_some() {
+                    open.push((format!("{path}/"), old_tree, new_tree));
                 }
-                let leaf =
-                    |blob: Option<&Blob>| blob.filter(|blob| blob.mode != Mode::Tree).cloned();
+                let leaf = |blob: Option<&Blob>| blob.filter(|b| b.mode != Mode::Tree).cloned();
                 let (before, after) = (leaf(old), leaf(new));
                 if before != after {
                     found.push(Difference {

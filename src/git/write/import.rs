@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 
 use crate::error::Result;
+use crate::git::process::c_quoted;
 use crate::git::{Oid, Repo};
 
 pub struct Import<'a> {
@@ -21,41 +22,27 @@ impl Repo {
             return Ok(());
         };
         let seconds = import.time.as_second().max(0);
-        let mut stream = Vec::new();
-        stream.extend(
-            format!("commit {first}\nmark :1\ncommitter memvet <> {seconds} +0000\n").bytes(),
-        );
+        let header = format!("commit {first}\nmark :1\ncommitter memvet <> {seconds} +0000\n");
+        let mut stream = header.into_bytes();
         data(&mut stream, import.message.as_bytes());
-        stream.extend(
-            import
-                .parent
-                .iter()
-                .flat_map(|parent| format!("from {parent}\n").into_bytes()),
-        );
+        if let Some(parent) = import.parent {
+            stream.extend(format!("from {parent}\n").bytes());
+        }
         for (path, bytes) in import.files {
-            let quoted = path
-                .replace('\\', "\\\\")
-                .replace('"', "\\\"")
-                .replace('\n', "\\n");
-            match bytes {
-                None => stream.extend(format!("D \"{quoted}\"\n").bytes()),
-                Some(bytes) => {
-                    stream.extend(format!("M 100644 inline \"{quoted}\"\n").bytes());
-                    data(&mut stream, bytes);
-                }
+            if let Some(bytes) = bytes {
+                stream.extend(format!("M 100644 inline {}\n", c_quoted(path)).bytes());
+                data(&mut stream, bytes);
+            } else {
+                stream.extend(format!("D {}\n", c_quoted(path)).bytes());
             }
         }
-        stream.extend(
-            others
-                .iter()
-                .flat_map(|name| format!("reset {name}\nfrom :1\n").into_bytes()),
-        );
-        // Without this last word, a stream that was cut short would count as whole.
+        for name in others {
+            stream.extend(format!("reset {name}\nfrom :1\n").bytes());
+        }
+        // Without `done`, a stream that was cut short would count as complete.
         stream.extend(b"done\n");
-        self.git("fast-import")
-            .args(["--quiet", "--force", "--done"])
-            .run_with(&stream)
-            .map(drop)
+        let git = self.git("fast-import --quiet --force --done");
+        git.run_with(&stream).map(drop)
     }
 }
 

@@ -1,7 +1,7 @@
-//! The two steps that make a commit real, the index and the ref, and the locks that they take.
+//! The two steps that publish a commit, updating the index and the ref, and their locks.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -10,7 +10,7 @@ use crate::error::{Code, Error, Result};
 use crate::git::{Blob, Oid, Repo};
 
 /// How long another git command may keep the index.
-const PATIENCE: Duration = Duration::from_secs(2);
+const INDEX_WAIT: Duration = Duration::from_secs(2);
 
 /// What git leaves in its directory while a command of several steps is under way.
 const UNDER_WAY: [(&str, &str); 7] = [
@@ -23,20 +23,17 @@ const UNDER_WAY: [(&str, &str); 7] = [
     ("BISECT_LOG", "a bisect"),
 ];
 
-/// Git's own lock on the index, taken by us. Git leaves that file nameless; ours holds the name of
-/// its owner, which after a crash proves whose it is.
+/// Git's own `index.lock`, taken by us. It holds its owner's name, which after a crash proves whose
+/// it is.
 pub struct IndexLock<'a> {
     repo: &'a Repo,
-    /// The vault's own lock. Git gets a share in it, so that a git that outlives us keeps it.
+    /// The vault's own lock. Git inherits it, so that a git that outlives us keeps it.
     writer: &'a File,
 }
 
 pub fn busy(cause: &str, hint: &str) -> Error {
-    Error::new(
-        Code::GitBusy,
-        format!("git cannot take a commit now: {cause}"),
-        hint,
-    )
+    let message = format!("git cannot take a commit now: {cause}");
+    Error::new(Code::GitBusy, message, hint)
 }
 
 impl Repo {
@@ -44,24 +41,17 @@ impl Repo {
     pub fn ensure_free(&self) -> Result<()> {
         for (mark, what) in UNDER_WAY {
             if self.is_marked(mark)? {
-                return Err(busy(
-                    &format!("{what} is under way"),
-                    "finish or abort it, then try again",
-                ));
+                let cause = format!("{what} is under way");
+                return Err(busy(&cause, "finish or abort it, then try again"));
             }
         }
         for folder in [self.git_dir.clone(), self.common_dir.join("objects")] {
             let probe = folder.join("memvet-probe");
             let refused = File::create(&probe).err().map(|cause| cause.kind());
             let _ = fs::remove_file(probe);
-            if matches!(
-                refused,
-                Some(io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem)
-            ) {
-                return Err(busy(
-                    "its directory is read-only",
-                    "try again outside the sandbox",
-                ));
+            if let Some(ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem) = refused {
+                let hint = "try again outside the sandbox";
+                return Err(busy("its directory is read-only", hint));
             }
         }
         Ok(())
@@ -80,13 +70,9 @@ impl Repo {
             "rebase-apply/head-name",
             "BISECT_START",
         ];
-        match marks
-            .iter()
-            .find_map(|mark| fs::read_to_string(self.git_dir.join(mark)).ok())
-        {
-            Some(name) => Ok(Some(
-                name.trim().trim_start_matches("refs/heads/").to_owned(),
-            )),
+        let read = |mark| fs::read_to_string(self.git_dir.join(mark)).ok();
+        match marks.into_iter().find_map(read) {
+            Some(name) => Ok(Some(name.trim().trim_start_matches("refs/heads/").into())),
             None => self.branch(),
         }
     }
@@ -98,19 +84,16 @@ impl Repo {
     /// Waits briefly for the index. `owner` is a name that only the holder of `writer` uses.
     pub fn lock_index<'a>(&'a self, owner: &str, writer: &'a File) -> Result<IndexLock<'a>> {
         let (lock, signed) = (self.index_lock(), self.git_dir.join(format!("{owner}.tmp")));
-        let started = Instant::now();
+        let end = Instant::now() + INDEX_WAIT;
         let taken = loop {
-            // A hard link appears with its content, so no moment leaves a lock with no name.
+            // A hard link appears with its content, so the lock never exists without a name.
             let linked = fs::write(&signed, owner).and_then(|()| fs::hard_link(&signed, &lock));
             let taken = linked.or_else(|cause| match cause.kind() {
-                io::ErrorKind::AlreadyExists | io::ErrorKind::StorageFull => Err(cause),
+                ErrorKind::AlreadyExists | ErrorKind::StorageFull => Err(cause),
                 _ => File::create_new(&lock)?.write_all(owner.as_bytes()),
             });
             match taken {
-                Err(cause)
-                    if cause.kind() == io::ErrorKind::AlreadyExists
-                        && started.elapsed() < PATIENCE =>
-                {
+                Err(cause) if cause.kind() == ErrorKind::AlreadyExists && Instant::now() < end => {
                     thread::sleep(Duration::from_millis(10));
                 }
                 taken => break taken,
@@ -119,7 +102,7 @@ impl Repo {
         let _ = fs::remove_file(signed);
         match taken {
             Ok(()) => Ok(IndexLock { repo: self, writer }),
-            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => Err(busy(
+            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => Err(busy(
                 &format!("{} exists", lock.display()),
                 "wait for the other git command; if none is running, remove that file",
             )),
@@ -135,21 +118,16 @@ impl Repo {
             return Ok(());
         }
         // While we held the index nobody else could commit, so a ref lock from that time is ours.
-        let modified = |file: &PathBuf| {
-            fs::metadata(file)
-                .and_then(|metadata| metadata.modified())
-                .ok()
-        };
-        let branch = self
-            .branch()?
-            .map(|name| self.common_dir.join(format!("refs/heads/{name}.lock")));
+        let modified = |file: &PathBuf| fs::metadata(file).ok()?.modified().ok();
+        let lock_of = |name| self.common_dir.join(format!("refs/heads/{name}.lock"));
+        let branch = self.branch()?.map(lock_of);
         let others = [
             self.git_dir.join("HEAD.lock"),
             self.common_dir.join("reftable/tables.list.lock"),
         ];
         for ref_lock in branch.into_iter().chain(others) {
             let ours = fs::read_to_string(&ref_lock)
-                .is_ok_and(|aim| commit.as_str().starts_with(aim.trim()));
+                .is_ok_and(|target| commit.as_str().starts_with(target.trim()));
             if ours && modified(&ref_lock) >= modified(&lock) {
                 let _ = fs::remove_file(ref_lock);
             }
@@ -163,7 +141,7 @@ impl IndexLock<'_> {
     /// Sets or removes these entries of the index, and leaves the others alone.
     pub fn stage(&self, entries: &[(&str, Option<Blob>)], oid_length: usize) -> Result<()> {
         let git_dir = &self.repo.git_dir;
-        // Git will not write an index that is locked, so it works on a second name for it.
+        // Git will not write an index that is locked, so it works on a hard link to it.
         let (index, draft) = (git_dir.join("index"), git_dir.join("memvet-index"));
         for stale in [&draft, &git_dir.join("memvet-index.lock")] {
             let _ = fs::remove_file(stale);
@@ -175,21 +153,13 @@ impl IndexLock<'_> {
             Some(Blob { mode, oid }) => format!("{} {oid}\t{path}\0", mode.octal()),
             None => format!("0 {}\t{path}\0", "0".repeat(oid_length)),
         };
-        let git = self
-            .repo
-            .git("update-index")
-            .args(["-z", "--index-info"])
-            .env("GIT_INDEX_FILE", &draft);
-        let staged = git
-            .holding(self.writer)
-            .run_with(entries.iter().map(line).collect::<String>().as_bytes());
-        let staged = staged.and_then(|_| {
-            if draft.exists() {
-                fs::rename(&draft, &index).map_err(|cause| Error::io("write git's index", cause))
-            } else {
-                Ok(())
-            }
-        });
+        let input: String = entries.iter().map(line).collect();
+        let git = self.repo.git("update-index -z --index-info");
+        let git = git.env("GIT_INDEX_FILE", &draft).holding(self.writer);
+        let mut staged = git.run_with(input.as_bytes()).map(drop);
+        if staged.is_ok() && draft.exists() {
+            staged = fs::rename(&draft, &index).map_err(|e| Error::io("write git's index", e));
+        }
         // Renaming a file over another name of itself leaves both.
         let _ = fs::remove_file(&draft);
         staged
@@ -197,23 +167,15 @@ impl IndexLock<'_> {
 
     /// Moves the branch that is checked out, if it still is at `from`.
     pub fn advance(&self, from: Option<&Oid>, to: &Oid, why: &str) -> Result<()> {
-        let git = self.repo.git("update-ref").args([
-            "-m",
-            why,
-            "HEAD",
-            to.as_str(),
-            from.map_or("", Oid::as_str),
-        ]);
-        git.holding(self.writer).run().map(drop).map_err(|error| {
-            if error.message.contains("File exists") {
-                busy(
-                    "another git command has locked the branch",
-                    "wait for it; if none is running, remove the `.lock` file under .git",
-                )
-            } else {
-                error
-            }
-        })
+        let git = self.repo.git("update-ref -m").holding(self.writer);
+        let git = git.args([why, "HEAD", to.as_str(), from.map_or("", Oid::as_str)]);
+        match git.run() {
+            Err(error) if error.message.contains("File exists") => Err(busy(
+                "another git command has locked the branch",
+                "wait for it; if none is running, remove the `.lock` file under .git",
+            )),
+            ended => ended.map(drop),
+        }
     }
 }
 

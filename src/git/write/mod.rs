@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use super::process::{self, Git, failure, fields};
+use super::process::{self, Git, c_quoted, fields, text};
 use super::read::tree::subtree;
 use super::{Blob, Mode, Oid, Repo};
-use crate::error::Result;
+use crate::error::{Code, Result};
 
 /// What the user's configuration says about commits.
 #[derive(Clone, Debug, Default)]
@@ -30,17 +30,13 @@ pub struct NewCommit<'a> {
 
 impl Repo {
     pub fn identity(&self) -> Result<Identity> {
+        let line = r"config -z --get-regexp ^(user\.(name|email)|commit\.gpgsign)$";
         let git = if self.is_private() {
-            Git::new(process::base(), "config")
+            Git::new(process::base(), line)
         } else {
-            self.git("config")
+            self.git(line)
         };
-        let asked = [
-            "-z",
-            "--get-regexp",
-            r"^(user\.(name|email)|commit\.gpgsign)$",
-        ];
-        let answer = git.args(asked).ask()?.unwrap_or_default();
+        let answer = git.ask()?.unwrap_or_default();
         let mut identity = Identity::default();
         for setting in fields(answer.as_bytes()) {
             let (key, value) = setting.split_once('\n').unwrap_or((&setting, "true"));
@@ -62,65 +58,42 @@ impl Repo {
         } else {
             format!("--path={path}")
         };
-        oid(
-            "hash-object",
-            &self
-                .git("hash-object")
-                .args(["-w", "--stdin", &how])
-                .run_with(bytes)?,
-        )
+        self.git("hash-object -w --stdin").args([how]).oid(bytes)
     }
 
     /// Stores files of the work tree, all in one process.
     pub fn write_files(&self, paths: &[&str]) -> Result<Vec<Oid>> {
-        let quoted =
-            |path: &&str| format!("\"{}\"\n", path.replace('\\', "\\\\").replace('"', "\\\""));
-        let git = self.git("hash-object").args(["-w", "--stdin-paths"]);
+        let input: String = paths.iter().map(|path| c_quoted(path) + "\n").collect();
+        let git = self.git("hash-object -w --stdin-paths");
         let git = git.args(self.is_private().then_some("--no-filters"));
-        let names = git.run_with(paths.iter().map(quoted).collect::<String>().as_bytes())?;
-        names
-            .split_inclusive(|byte| *byte == b'\n')
-            .map(|name| oid("hash-object", name))
-            .collect()
+        let names = git.run_with(input.as_bytes())?;
+        let oid = |name| Oid::parse(name).ok_or_else(|| process::failure("hash-object", name));
+        text(&names).lines().map(oid).collect()
     }
 
     /// A blob's bytes as a checkout would put them at `path`.
     pub fn checked_out(&self, path: &str, blob: &Oid) -> Result<Vec<u8>> {
         if self.is_private() {
-            self.bytes(blob)
-        } else {
-            self.git("cat-file")
-                .args(["--filters", &format!("--path={path}"), blob.as_str()])
-                .run()
+            return self.bytes(blob);
         }
-    }
-
-    /// The tree `base` with these paths set, or removed. Only the folders on their way are rewritten.
-    pub fn write_tree(&self, base: Option<&Oid>, changes: &[(&str, Option<Blob>)]) -> Result<Oid> {
-        let root = self.write_folder(base, changes)?;
-        root.map_or_else(|| self.write_entries(Vec::new()), Ok)
+        let git = self.git("cat-file --filters");
+        git.args([&format!("--path={path}"), blob.as_str()]).run()
     }
 
     /// Signs it if the user's commits are signed.
     pub fn write_commit(&self, commit: &NewCommit) -> Result<Oid> {
-        let mut git = self.git("commit-tree").args([commit.tree.as_str()]);
-        git = git.args(
-            commit
-                .parent
-                .iter()
-                .flat_map(|parent| ["-p", parent.as_str()]),
-        );
-        git = git.args(commit.identity.signs.then_some("-S"));
+        let Identity { name, email, signs } = commit.identity;
+        let mut git = self
+            .git("commit-tree")
+            .args([commit.tree.as_str()])
+            .args(commit.parent.iter().flat_map(|oid| ["-p", oid.as_str()]))
+            .args(signs.then_some("-S"));
         let date = format!("@{} +0000", commit.time.as_second().max(0));
-        let name = commit.identity.name.as_deref().unwrap_or("memvet");
-        let email = commit
-            .identity
-            .email
-            .as_deref()
-            .unwrap_or("memvet@localhost");
+        // Memory is saved even where nobody has told git a name.
+        let name = name.as_deref().unwrap_or("memvet");
+        let email = email.as_deref().unwrap_or("memvet@localhost");
         for role in ["AUTHOR", "COMMITTER"] {
             git = git.env(&format!("GIT_{role}_DATE"), &date);
-            // Memory is still saved where nobody told git a name.
             for (field, value) in [("NAME", name), ("EMAIL", email)] {
                 let variable = format!("GIT_{role}_{field}");
                 if std::env::var_os(&variable).is_none_or(|set| set.is_empty()) {
@@ -128,25 +101,20 @@ impl Repo {
                 }
             }
         }
-        oid("commit-tree", &git.run_with(commit.message.as_bytes())?)
+        git.oid(commit.message.as_bytes())
     }
-}
 
-fn oid(verb: &str, printed: &[u8]) -> Result<Oid> {
-    Oid::parse(&String::from_utf8_lossy(printed))
-        .ok_or_else(|| failure(verb, "no object name was printed"))
-}
+    /// The tree `base` with these paths set, or removed. Only the folders above them are rewritten.
+    pub fn write_tree(&self, base: Option<&Oid>, changes: &[Change]) -> Result<Oid> {
+        let root = self.write_folder(base, changes)?;
+        root.map_or_else(|| self.git(WRITE_TREE).oid(&[]), Ok)
+    }
 
-impl Repo {
     /// `None` if nothing is left in it.
-    fn write_folder(
-        &self,
-        base: Option<&Oid>,
-        changes: &[(&str, Option<Blob>)],
-    ) -> Result<Option<Oid>> {
+    fn write_folder(&self, base: Option<&Oid>, changes: &[Change]) -> Result<Option<Oid>> {
         let old = self.tree(base)?;
-        let mut changed: BTreeMap<&[u8], Option<Blob>> = BTreeMap::new();
-        let mut deeper: BTreeMap<&str, Vec<(&str, Option<Blob>)>> = BTreeMap::new();
+        let mut changed = BTreeMap::new();
+        let mut deeper: BTreeMap<&str, Vec<Change>> = BTreeMap::new();
         for (path, blob) in changes {
             match path.split_once('/') {
                 Some((name, rest)) => deeper.entry(name).or_default().push((rest, blob.clone())),
@@ -155,44 +123,49 @@ impl Repo {
         }
         for (name, changes) in deeper {
             let tree = self.write_folder(subtree(old.get(name.as_bytes())), &changes)?;
-            changed.insert(
-                name.as_bytes(),
-                tree.map(|oid| Blob {
-                    mode: Mode::Tree,
-                    oid,
-                }),
-            );
+            changed.insert(name.as_bytes(), tree.map(Blob::folder));
         }
-        let kept = old.iter().map(|(name, blob)| (name.as_slice(), blob));
+        let kept = old.iter().map(|(name, blob)| (&name[..], blob));
         let kept = kept.filter(|(name, _)| !changed.contains_key(name));
-        let set = changed
-            .iter()
-            .filter_map(|(name, blob)| Some((*name, blob.as_ref()?)));
-        let entries: Vec<_> = kept.chain(set).collect();
-        (!entries.is_empty())
-            .then(|| self.write_entries(entries))
-            .transpose()
+        let set = (changed.iter()).filter_map(|(name, blob)| Some((*name, blob.as_ref()?)));
+        let tree = encode(kept.chain(set).collect());
+        if tree.is_empty() {
+            return Ok(None);
+        }
+        let was_invalid = |base| -> Result<bool> {
+            let rewritten = self.git(WRITE_TREE).attempt(&self.bytes(base)?)?;
+            Ok(!rewritten.status.success())
+        };
+        match self.git(WRITE_TREE).oid(&tree) {
+            // Git also objects to what a folder may hold already, like a symlinked `.gitignore`.
+            Err(error)
+                if error.code == Code::GitError && base.map_or(Ok(false), was_invalid)? =>
+            {
+                self.git(WRITE_TREE).args(["--literally"]).oid(&tree)
+            }
+            written => written,
+        }
+        .map(Some)
     }
+}
 
-    /// `git mktree` would look up every entry's object, which in a folder of a thousand notes
-    /// takes longer than all the rest of a commit.
-    fn write_entries(&self, mut entries: Vec<(&[u8], &Blob)>) -> Result<Oid> {
-        // Git sorts a folder as if its name ended in a slash.
-        fn key<'a>((name, blob): &(&'a [u8], &Blob)) -> impl Iterator<Item = u8> + use<'a> {
-            (name.iter().copied()).chain((blob.mode == Mode::Tree).then_some(b'/'))
-        }
-        entries.sort_unstable_by(|a, b| key(a).cmp(key(b)));
-        let mut tree = Vec::new();
-        for (name, Blob { mode, oid }) in entries {
-            let mode = mode.octal().trim_start_matches('0').as_bytes();
-            tree.extend([mode, b" ", name, b"\0"].concat());
-            tree.extend(oid.raw());
-        }
-        // Literally, since a name that the repository holds already is not ours to refuse.
-        let asked = ["-w", "--stdin", "-t", "tree", "--literally"];
-        oid(
-            "hash-object",
-            &self.git("hash-object").args(asked).run_with(&tree)?,
-        )
+/// A path, and what it is to hold.
+type Change<'a> = (&'a str, Option<Blob>);
+
+/// From git 2.40 on this runs the checks of `git fsck`. `git mktree` checks less (it takes a name
+/// twice, and `.git`), and is three times slower in a folder of 3,000 notes.
+const WRITE_TREE: &str = "hash-object -w --stdin -t tree";
+
+/// A tree object's bytes.
+fn encode(mut entries: Vec<(&[u8], &Blob)>) -> Vec<u8> {
+    // Git sorts a folder as if its name ended in a slash.
+    let slash = |blob: &Blob| (blob.mode == Mode::Tree).then_some(&b'/');
+    entries.sort_by(|a, b| (a.0.iter().chain(slash(a.1))).cmp(b.0.iter().chain(slash(b.1))));
+    let mut tree = Vec::new();
+    for (name, Blob { mode, oid }) in entries {
+        let mode = mode.octal().trim_start_matches('0').as_bytes();
+        tree.extend([mode, b" ", name, b"\0"].concat());
+        tree.extend(oid.raw());
     }
+    tree
 }

@@ -175,6 +175,57 @@ fn when_git_fails_the_reply_says_what_really_happened() {
     vault.assert_nothing_left_over();
 }
 
+/// `command`, with a git that never ends once it gets to `step`.
+fn stalled(vault: &Sandbox, command: &[&str], step: (&str, &str)) -> Ran {
+    let mut command = interrupted(vault, command, step, "exec sleep 600");
+    Ran::of(command.env("MEMVET_GIT_TIMEOUT", "1"))
+}
+
+#[test]
+fn a_git_that_hangs_is_stopped_and_the_same_command_works_later() {
+    let vault = vault();
+    let approve = ["approve", &vault.by_agent(&JUNE).queued()];
+    for verb in ["rev-parse", "cat-file", "update-index", "update-ref"] {
+        let error = stalled(&vault, &approve, ("before", verb)).json()["error"].take();
+        assert_eq!(error["code"], "GIT_BUSY", "{verb}: {error}");
+        assert_eq!(error["retriable"], true);
+        assert!(error["hint"].to_string().contains("MEMVET_GIT_TIMEOUT"));
+        vault.by_agent(&["sweep"]).data();
+        assert_eq!(vault.read("Plan.md"), PLAN);
+        vault.assert_nothing_left_over();
+    }
+    let log = stalled(&vault, &["log"], ("before", "log"));
+    assert_eq!(log.error(), "GIT_BUSY");
+    vault.by_person(&approve).applied();
+}
+
+#[test]
+fn a_filter_that_hangs_and_outlives_git_does_not_hold_up_the_reply() {
+    let vault = vault();
+    // It keeps git's standard error open after git has been ended.
+    let filter = r#"while [ -e "$HOME/hang" ]; do sleep 1; done; cat"#;
+    vault.git(&["config", "filter.slow.clean", filter]);
+    vault.write(".git/info/attributes", "MEMORY.md filter=slow\n");
+    vault.write("../home/hang", "");
+    let mut add = vault.agent_command(&["add", "Mow on Fridays."]);
+    let reply = Ran::of(add.env("MEMVET_GIT_TIMEOUT", "1"));
+    assert!(reply.stdout.contains("gave no answer"), "{reply:?}");
+    assert_eq!(vault.read("MEMORY.md"), MEMORY);
+    fs::remove_file(vault.path("../home/hang")).unwrap();
+    vault.by_agent(&["add", "Mow on Fridays."]).applied();
+    vault.assert_nothing_left_over();
+}
+
+#[test]
+fn a_folder_that_git_already_objects_to_can_still_be_written() {
+    let vault = vault();
+    // `git add` takes this, and `git fsck` warns of it.
+    std::os::unix::fs::symlink("Plan.md", vault.path(".mailmap")).unwrap();
+    vault.commit("Link");
+    vault.by_agent(&["add", "Mow on Fridays."]).applied();
+    vault.assert_nothing_left_over();
+}
+
 #[test]
 fn a_line_saved_by_an_editor_during_a_write_is_kept() {
     let vault = vault();

@@ -20,8 +20,9 @@ use text::token::Token;
 pub struct Fact {
     /// Digest of the exact wording; none for a placeholder.
     wording: Option<u64>,
-    /// Digest of the tokens: statements with one shape are alike to the same others.
-    shape: u64,
+    /// Digest of the tokens and negations. Facts that agree in it are alike to the same others.
+    tokens_digest: u64,
+    /// Digest of the heading's wording.
     heading: u64,
     /// A short `key: value` or a lone path, whose subject is its heading.
     keyed: bool,
@@ -62,7 +63,7 @@ impl Fact {
         let wording = (!words.is_empty()).then(|| text::wording::digest(&words));
         let keyed = text::field::is_short(&words, &text);
         let sentence = text::sentence::read(words, &text);
-        let shape = sentence
+        let tokens_digest = sentence
             .tokens
             .iter()
             .map(Token::digest)
@@ -70,11 +71,11 @@ impl Fact {
         let heading = text::words::normalise(heading.unwrap_or_default());
         Fact {
             wording,
-            shape,
+            tokens_digest,
             heading: text::wording::digest(&text::words::split(&heading)),
             keyed,
             negations: sentence.negations,
-            claims: compare::claims::of(&sentence),
+            claims: compare::claims::extract(&sentence),
             tokens: sentence.tokens.as_slice().into(),
         }
     }
@@ -84,7 +85,7 @@ impl Fact {
         self.tokens.len()
     }
 
-    /// A single word can be repeated, but not reworded.
+    /// Whether it is long enough to be a near-duplicate or similar. One token can only be repeated.
     fn is_statement(&self) -> bool {
         self.weight() >= 2
     }

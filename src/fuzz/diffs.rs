@@ -14,7 +14,7 @@ fn diffs() {
     runner::run("diffs", 200, |case| {
         let rng = &mut case.rng;
         let old = text::note(rng);
-        let new = (0..rng.u8(1..6)).fold(old.clone(), |text, _| text::edited(rng, &text));
+        let new = text::changed(rng, &old, 1..6);
         let [old, new] = [old, new].map(|text| files::saved(rng, &text));
         case.input("old", &old);
         case.input("new", &new);
@@ -38,7 +38,7 @@ fn a_diff_applies(case: &mut FuzzCase, old: &str, new: &str) {
         crate::ledger::change::diff::unified("a.md", Some(old.as_bytes()), Some(new.as_bytes()));
     assert_eq!(diff.is_empty(), old == new, "a diff hides a change");
     assert!(secret::find(&diff).is_empty(), "a diff shows a key");
-    let [before, after] = [old, new].map(Document::parse);
+    let before = Document::parse(old);
     assert_eq!(
         before.to_bytes(),
         old.as_bytes(),
@@ -50,17 +50,7 @@ fn a_diff_applies(case: &mut FuzzCase, old: &str, new: &str) {
         let patched = patched
             .unwrap_or_else(|problem| panic!("our own diff {problem}"))
             .document;
-        assert_eq!(patched.texts(), after.texts(), "a diff gives other lines");
-        if ![old, new]
-            .iter()
-            .any(|text| text.contains(['\r', '\u{feff}']))
-        {
-            assert_eq!(
-                patched.to_bytes(),
-                new.as_bytes(),
-                "a diff gives other bytes"
-            );
-        }
+        files::assert_same(&patched, new, old);
     }
     let broken = text::edited(&mut case.rng, &diff);
     if let Ok(patched) = unified::apply(case.input("broken", &broken), &before) {

@@ -7,6 +7,7 @@ use fastrand::Rng;
 
 use super::text;
 use crate::clock::Clock;
+use crate::markdown::edit::document::Document;
 use crate::markdown::text::BOM;
 use crate::vault::Vault;
 use crate::vault::files::overlay::{Content, Overlay};
@@ -53,6 +54,15 @@ pub fn saved(rng: &mut Rng, text: &str) -> String {
         2 => [BOM, text].concat(),
         3 => text.trim_end_matches('\n').to_owned(),
         _ => text.to_owned(),
+    }
+}
+
+/// Asserts that `result`, which was made from `source`, has the lines of `wanted`. It must have its
+/// bytes too, unless it could have kept a BOM or line ends that differ.
+pub fn assert_same(result: &Document, wanted: &str, source: &str) {
+    assert_eq!(result.lines, Document::parse(wanted).lines, "lines differ");
+    if ![wanted, source].concat().contains(['\r', '\u{feff}']) {
+        assert_eq!(result.to_bytes(), wanted.as_bytes(), "bytes differ");
     }
 }
 

@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 
-use fastrand::Rng;
-
 use super::runner::{self, FuzzCase};
 use super::{files, text};
 use crate::fix::restore;
@@ -23,25 +21,21 @@ fn merges() {
     runner::run("merges", 150, |case| {
         let rng = &mut case.rng;
         let base = text::note(rng);
-        let texts = [base.clone(), changed(rng, &base), changed(rng, &base)];
-        let [base, ours, theirs] = texts.map(|text| files::saved(rng, &text));
-        let shape = [EntryFormat::Item, EntryFormat::Item, EntryFormat::Block][rng.usize(..3)];
+        let [ours, theirs] = [(); 2].map(|()| text::changed(rng, &base, 1..5));
+        let [base, ours, theirs] = [base, ours, theirs].map(|text| files::saved(rng, &text));
+        let format = [EntryFormat::Item, EntryFormat::Item, EntryFormat::Block][rng.usize(..3)];
         case.input("base", &base);
         case.input("ours", &ours);
         match case.rng.u8(..4) {
             0 => undo_keeps_later_work(case, &base, &ours),
             1 => no_added_line_is_lost(
                 [&base, &ours, case.input("theirs", &theirs)],
-                case.input("shape", shape),
+                case.input("format", format),
             ),
-            2 => an_entry_is_placed_whole(case, &base, shape),
+            2 => an_entry_is_placed_whole(case, &base, format),
             _ => restore_brings_back_what_was_lost(case, &base, &ours),
         }
     });
-}
-
-fn changed(rng: &mut Rng, text: &str) -> String {
-    (0..rng.u8(1..5)).fold(text.to_owned(), |text, _| text::edited(rng, &text))
 }
 
 /// The lines that say something.
@@ -57,21 +51,7 @@ fn undo_keeps_later_work(case: &mut FuzzCase, old: &str, new: &str) {
     let [before, after] = [old, new].map(Document::parse);
     let undone = merge(&after, &before, &after);
     assert!(!undone.overlaps, "an undo conflicts with nothing");
-    assert_eq!(
-        undone.document.texts(),
-        before.texts(),
-        "an undo gives other lines"
-    );
-    if ![old, new]
-        .iter()
-        .any(|text| text.contains(['\r', '\u{feff}']))
-    {
-        assert_eq!(
-            undone.document.to_bytes(),
-            old.as_bytes(),
-            "an undo gives other bytes"
-        );
-    }
+    files::assert_same(&undone.document, old, new);
     let kept = merge(&before, &before, &after).document.to_bytes();
     assert_eq!(kept, new.as_bytes(), "the one changed side is not kept");
 
@@ -89,61 +69,45 @@ fn undo_keeps_later_work(case: &mut FuzzCase, old: &str, new: &str) {
     assert_eq!(left, wanted, "an undo beside a later line goes wrong");
 }
 
-fn no_added_line_is_lost(texts: [&str; 3], shape: EntryFormat) {
+fn no_added_line_is_lost(texts: [&str; 3], format: EntryFormat) {
     let [base, ours, theirs] = texts.map(lines);
     let added = &(&ours | &theirs) - &base;
     let [old, first, second] = texts.map(Document::parse);
     let results = [
         ("by line", merge(&old, &first, &second).document.to_bytes()),
-        ("by entry", merge_entries(texts, shape, false).bytes),
+        ("by entry", merge_entries(texts, format, false).bytes),
         ("whole", merge_whole(texts).bytes),
     ];
     for (way, bytes) in results {
         let merged = lines(&bytes);
         let lost = &added - &merged;
         assert!(lost.is_empty(), "merging {way} loses {lost:?}");
-        let is_known = |line: &&String| {
-            [&base, &ours, &theirs]
-                .iter()
-                .any(|side| side.contains(*line))
-        };
-        let mut made_up = merged.iter().filter(|line| !is_known(line));
-        assert!(
-            made_up.all(|line| line.starts_with(['<', '>'])),
-            "merging {way} makes up a line"
-        );
+        let made_up = &(&merged - &base) - &added;
+        let are_markers = made_up.iter().all(|line| line.starts_with(['<', '>']));
+        assert!(are_markers, "merging {way} makes up a line");
     }
-    let alone = merge_entries([texts[0], texts[1], texts[0]], shape, true);
+    let alone = merge_entries([texts[0], texts[1], texts[0]], format, true);
     assert_eq!(alone.conflicts, 0, "one side conflicts with itself");
     assert_eq!(lines(alone.bytes), ours, "one side alone is not kept");
 }
 
-fn an_entry_is_placed_whole(case: &mut FuzzCase, old: &str, shape: EntryFormat) {
+fn an_entry_is_placed_whole(case: &mut FuzzCase, old: &str, format: EntryFormat) {
     const FACT: &str = "A fact that is new";
     let section = [None, Some("Tools"), Some("Other")][case.rng.usize(..3)];
-    case.input("place", (shape, section));
+    case.input("place", (format, section));
     let mut document = Document::parse(old);
-    placement::add_entry(&mut document, shape, section, FACT);
-    let mut left = document.texts().into_iter();
-    let is_kept = Document::parse(old)
-        .texts()
-        .iter()
-        .all(|line| left.any(|one| one == *line));
+    placement::add_entry(&mut document, format, section, FACT);
+    let (before, mut left) = (Document::parse(old).lines, document.lines.iter());
+    let is_kept = before.iter().all(|line| left.any(|one| one == line));
     assert!(is_kept, "adding an entry changes a line");
     let note = Note::from_bytes(document.to_bytes());
     assert!(note.text.contains(FACT), "the entry is not added");
-    let entries = entry::entries(&note, shape);
+    let entries = entry::entries(&note, format);
     if let Some(added) = entries.iter().find(|entry| entry.text == FACT) {
-        assert!(placement::remove_entry(
-            &mut document,
-            shape,
-            added.source(&note)
-        ));
-        let left = lines(document.to_bytes());
-        assert!(
-            left.is_superset(&lines(old)),
-            "removing an entry takes more"
-        );
+        let source = added.source(&note);
+        assert!(placement::remove_entry(&mut document, format, source));
+        let lost = &lines(old) - &lines(document.to_bytes());
+        assert!(lost.is_empty(), "removing an entry also takes {lost:?}");
     }
 }
 
@@ -152,17 +116,9 @@ fn restore_brings_back_what_was_lost(case: &mut FuzzCase, old: &str, new: &str) 
     let settings = case.input("settings", settings);
     let with = |main: &[u8]| files::vault(&[(settings.0, settings.1.as_bytes()), (MAIN, main)]);
     let before = with(old.as_bytes());
-    let resaved = with(
-        Note::from_bytes(old.into())
-            .text
-            .replace('\n', "\r\n")
-            .as_bytes(),
-    );
-    let losses = judged(&before, &resaved).losses;
-    assert!(
-        losses.is_empty(),
-        "saving a file anew is refused: {losses:?}"
-    );
+    let resaved = Note::from_bytes(old.into()).text.replace('\n', "\r\n");
+    let losses = judged(&before, &with(resaved.as_bytes())).losses;
+    assert!(losses.is_empty(), "new line ends are refused: {losses:?}");
 
     let after = with(new.as_bytes());
     let judgement = judged(&before, &after);
@@ -183,11 +139,6 @@ fn restore_brings_back_what_was_lost(case: &mut FuzzCase, old: &str, new: &str) 
 
 fn judged(before: &Vault, after: &Vault) -> Judgement {
     let (changed, today) = ([MAIN.to_owned()], files::clock().today());
-    guard::judge(&guard::Case::new(
-        before,
-        after.source.clone(),
-        &changed,
-        today,
-    ))
-    .unwrap()
+    let case = guard::Case::new(before, after.source.clone(), &changed, today);
+    guard::judge(&case).unwrap()
 }

@@ -54,13 +54,13 @@ fn memory(rng: &mut Rng, number: usize, main: &str) -> String {
         "---\nledger:\n  id: mem_{number}\n  status: {status}\n  created: 2026-03-06T09:30:00.000Z\n  \
          source: s1\n  reason: seen\n  confidence: high\n  {fields}\n---\n{said}\n"
     );
-    (0..rng.u8(..2)).fold(note, |note, _| text::edited(rng, &note))
+    text::changed(rng, &note, 0..2)
 }
 
 fn parts_lie_in_the_text(note: &Note) {
-    for shape in [EntryFormat::Item, EntryFormat::Block] {
+    for format in [EntryFormat::Item, EntryFormat::Block] {
         let mut end = note.body;
-        for entry in entry::entries(note, shape) {
+        for entry in entry::entries(note, format) {
             assert!(end <= entry.span.start, "entries overlap");
             assert!(!entry.source(note).is_empty(), "an entry is empty");
             assert_eq!(

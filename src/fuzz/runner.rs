@@ -1,4 +1,4 @@
-//! Runs a target's cases, each from a seed of its own, and reports the smallest input for each kind
+//! Runs a target's cases, each from a seed of its own, and received the smallest input for each kind
 //! of failure. `MEMVET_FUZZ_SECONDS` makes it run for that long, and `MEMVET_FUZZ_SEED` is the first seed.
 
 use std::any::Any;
@@ -12,14 +12,14 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 
 /// A case takes milliseconds. One that is silent for this long hangs, even on a busy machine.
-const PATIENCE: Duration = Duration::from_secs(20);
+const HANG_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub struct FuzzCase {
     pub rng: Rng,
-    news: Sender<News>,
+    events: Sender<Event>,
 }
 
-enum News {
+enum Event {
     Input(String),
     Passed,
     Failed(String),
@@ -28,7 +28,9 @@ enum News {
 impl FuzzCase {
     /// Keeps `value` for the report, should this case fail.
     pub fn input<T: Debug>(&self, name: &str, value: T) -> T {
-        let _ = self.news.send(News::Input(format!("{name} = {value:?}\n")));
+        let _ = self
+            .events
+            .send(Event::Input(format!("{name} = {value:?}\n")));
         value
     }
 }
@@ -38,17 +40,18 @@ pub fn run(name: &str, cases: u64, target: impl FnMut(&mut FuzzCase) + Send + 's
     let time = number("MEMVET_FUZZ_SECONDS").map(Duration::from_secs);
     let first = number("MEMVET_FUZZ_SEED").or(time.map(|_| fastrand::u64(..1 << 48)));
     let (first, start) = (first.unwrap_or(0), Instant::now());
-    let goes_on = move |seed: &u64| time.map_or(seed - first < cases, |all| start.elapsed() < all);
-    let (news, reports) = mpsc::channel();
-    thread::spawn(move || work((first..).take_while(goes_on), target, news));
+    let should_run =
+        move |seed: &u64| time.map_or(seed - first < cases, |all| start.elapsed() < all);
+    let (events, received) = mpsc::channel();
+    thread::spawn(move || work((first..).take_while(should_run), target, events));
 
     let (mut seed, mut input) = (first, String::new());
     let mut failures: BTreeMap<String, String> = BTreeMap::new();
     loop {
-        match reports.recv_timeout(PATIENCE) {
-            Ok(News::Input(more)) => input.push_str(&more),
-            Ok(News::Passed) => (seed, input) = (seed + 1, String::new()),
-            Ok(News::Failed(cause)) => {
+        match received.recv_timeout(HANG_TIMEOUT) {
+            Ok(Event::Input(more)) => input.push_str(&more),
+            Ok(Event::Passed) => (seed, input) = (seed + 1, String::new()),
+            Ok(Event::Failed(cause)) => {
                 let report = format!("seed {seed}: {cause}\n{input}\n");
                 let known = failures.entry(kind(&cause)).or_default();
                 if known.is_empty() || report.len() < known.len() {
@@ -68,17 +71,19 @@ pub fn run(name: &str, cases: u64, target: impl FnMut(&mut FuzzCase) + Send + 's
 fn work(
     seeds: impl Iterator<Item = u64>,
     mut target: impl FnMut(&mut FuzzCase),
-    news: Sender<News>,
+    events: Sender<Event>,
 ) {
     for seed in seeds {
-        let (rng, news) = (Rng::with_seed(seed), news.clone());
-        let mut case = FuzzCase { rng, news };
+        let (rng, events) = (Rng::with_seed(seed), events.clone());
+        let mut case = FuzzCase { rng, events };
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| target(&mut case)));
-        let outcome = outcome.map_or_else(|panic| News::Failed(cause(&*panic)), |()| News::Passed);
-        let _ = case.news.send(outcome);
+        let outcome =
+            outcome.map_or_else(|panic| Event::Failed(cause(&*panic)), |()| Event::Passed);
+        let _ = case.events.send(outcome);
     }
 }
 
+/// The message of a panic.
 fn cause(panic: &dyn Any) -> String {
     let fixed = panic.downcast_ref::<&str>().map(|text| text.to_string());
     (fixed.or_else(|| panic.downcast_ref().cloned())).unwrap_or_default()

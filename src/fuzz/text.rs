@@ -5,7 +5,7 @@ use fastrand::Rng;
 /// Stands in texts as the body of a key, so it must never be shown.
 pub const KEY_BODY: &str = "q7Zr2LmX9vB4nK8sT1wY6cH3jD5fG0pAe2Ru";
 
-/// In each table, `¦` parts the choices.
+/// In each table, `¦` separates the choices.
 const WORDS: &str = "the¦deploy¦server¦runs¦on¦port¦8080¦5432¦is¦not¦never¦uses¦prefers¦Postgres¦Mira¦\
     tabs¦over¦spaces¦v1.2.3¦10 MB¦3,5 km¦50%¦$20¦two¦no longer¦before¦and¦don't¦owner:¦läuft¦nicht¦Straße¦\
     İstanbul¦сервер¦не¦数据库¦不是¦三十¦東京です¦e\u{301}¦👩‍💻¦09:30¦`a b`¦**bold**¦a/b.rs¦99999999999999999999";
@@ -63,7 +63,12 @@ pub fn note(rng: &mut Rng) -> String {
         0 => format!("---\n{properties}\n---\n{body}\n"),
         _ => body + "\n",
     };
-    (0..rng.u8(..3)).fold(note, |note, _| edited(rng, &note))
+    changed(rng, &note, 0..3)
+}
+
+/// `text` after some `edits`.
+pub fn changed(rng: &mut Rng, text: &str, edits: std::ops::Range<u8>) -> String {
+    (0..rng.u8(edits)).fold(text.to_owned(), |text, _| edited(rng, &text))
 }
 
 /// `text` with one line added, removed, moved, doubled or damaged.

@@ -2,24 +2,25 @@
 
 use std::cell::OnceCell;
 use std::collections::{HashMap, VecDeque};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 /// The share of each line's trigrams that the other must have.
-const ALIKE: f64 = 0.6;
+const MIN_TRIGRAM_OVERLAP: f64 = 0.6;
 /// A shorter text is found inside others by chance.
 const SHORTEST_QUOTE: usize = 12;
 /// Lines are sought by their rarest words, a few for each, which keeps a rewrite linear.
 const WORDS_TRIED: usize = 4;
 const LINES_PER_WORD: usize = 12;
 /// A pool of up to this many texts is searched whole.
-const FEW: usize = 48;
+const SMALL_POOL: usize = 48;
 
-/// Texts are keys: lower-case words with one space between them.
+/// The added lines, each normalised to lower-case words with one space between them.
 pub struct Pool<'a> {
     texts: Vec<&'a str>,
-    trigrams: Vec<OnceCell<Trigrams>>,
+    trigrams: Vec<OnceCell<Vec<u64>>>,
     /// Each added line stands in for one removed line only.
     taken: Vec<bool>,
+    /// An inverted index: for each word, the texts that have it.
     by_word: HashMap<u64, VecDeque<usize>>,
 }
 
@@ -46,37 +47,33 @@ impl<'a> Pool<'a> {
         Some(found)
     }
 
-    /// The added text that holds all of `old`, or else is most like it.
+    /// The added text that contains all of `old`, or else is most like it.
     pub fn successor(&mut self, old: &str) -> Option<usize> {
         let candidates = self.candidates(old);
         let quotes =
-            |index: &usize| old.len() >= SHORTEST_QUOTE && holds_words(self.texts[*index], old);
+            |index: &usize| old.len() >= SHORTEST_QUOTE && contains_words(self.texts[*index], old);
         if let Some(quoting) = candidates.iter().copied().find(quotes) {
             self.taken[quoting] = true;
             return Some(quoting);
         }
-        let ours = Trigrams::of(old);
+        let ours = trigrams(old);
         let comparable = |index: &usize| {
             let length = self.texts[*index].len();
             !self.taken[*index] && length <= old.len() * 2 && old.len() <= length * 2
         };
-        let scored = candidates
-            .into_iter()
-            .filter(comparable)
-            .map(|index| (likeness(&ours, self.trigrams_of(index)), index));
-        let (_, best) = scored
-            .filter(|(score, _)| *score >= ALIKE)
-            .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))?;
+        let score = |index: usize| {
+            let theirs = self.trigrams[index].get_or_init(|| trigrams(self.texts[index]));
+            Some((trigram_overlap(&ours, theirs)?, index))
+        };
+        let scored = candidates.into_iter().filter(comparable).filter_map(score);
+        let (_, best) = scored.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))?;
         self.taken[best] = true;
         Some(best)
     }
 
-    fn trigrams_of(&self, index: usize) -> &Trigrams {
-        self.trigrams[index].get_or_init(|| Trigrams::of(self.texts[index]))
-    }
-
+    /// Up to `LINES_PER_WORD` texts for each of the rarest words of `old`.
     fn candidates(&mut self, old: &str) -> Vec<usize> {
-        if self.texts.len() <= FEW {
+        if self.texts.len() <= SMALL_POOL {
             return (0..self.texts.len()).collect();
         }
         let mut known = words(old);
@@ -93,7 +90,7 @@ impl<'a> Pool<'a> {
                 lines.pop_front();
             }
             candidates.extend(lines.iter().take(LINES_PER_WORD));
-            // A word that few lines have has found the line, if anything does.
+            // Commoner words seldom find a line that so rare a word has missed.
             if lines.len() <= 2 && candidates.len() >= 3 {
                 break;
             }
@@ -106,12 +103,13 @@ impl<'a> Pool<'a> {
 
 /// Whether two texts are alike in both directions.
 pub fn are_alike(one: &str, other: &str) -> bool {
-    likeness(&Trigrams::of(one), &Trigrams::of(other)) >= ALIKE
+    trigram_overlap(&trigrams(one), &trigrams(other)).is_some()
 }
 
-fn holds_words(text: &str, part: &str) -> bool {
+/// Whether `part` occurs in `text` at word boundaries.
+fn contains_words(text: &str, part: &str) -> bool {
     let apart = |c: Option<char>| c.is_none_or(|c| !c.is_ascii_alphanumeric());
-    // A long search is dear to set up, and its start nearly always tells.
+    // `match_indices` has a set-up cost, so first look for the first 24 bytes alone.
     if text.len() < part.len() || !text.contains(&part[..part.floor_char_boundary(24)]) {
         return false;
     }
@@ -121,61 +119,41 @@ fn holds_words(text: &str, part: &str) -> bool {
     })
 }
 
-#[derive(Clone)]
-struct Trigrams {
-    sorted: Vec<u64>,
-    /// One bit for each, which rules out most pairs of texts without a look at `sorted`.
-    sketch: [u64; 4],
+/// The distinct character trigrams of `text`, each packed into an integer, sorted.
+fn trigrams(text: &str) -> Vec<u64> {
+    let mut window = u64::from(b' ');
+    let slide = |c: char| {
+        window = (window << 21 | u64::from(c)) & ((1 << 63) - 1);
+        window
+    };
+    let mut trigrams: Vec<u64> = text.chars().chain([' ']).map(slide).collect();
+    trigrams.sort_unstable();
+    trigrams.dedup();
+    trigrams
 }
 
-impl Trigrams {
-    fn of(text: &str) -> Trigrams {
-        let mut window = u64::from(b' ');
-        let slide = |c: char| {
-            window = (window << 21 | u64::from(c)) & ((1 << 63) - 1);
-            window
-        };
-        let mut sorted: Vec<u64> = text.chars().chain([' ']).map(slide).collect();
-        sorted.sort_unstable();
-        sorted.dedup();
-        let mut sketch = [0; 4];
-        for trigram in &sorted {
-            let bit = trigram.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56;
-            sketch[bit as usize / 64] |= 1 << (bit % 64);
-        }
-        Trigrams { sorted, sketch }
-    }
-}
-
-/// The share of trigrams that two texts have in common. Below [`ALIKE`], it may say too much.
-fn likeness(ours: &Trigrams, theirs: &Trigrams) -> f64 {
-    let (mine, yours) = (&ours.sorted, &theirs.sorted);
-    let share = |shared: usize| shared as f64 / mine.len().max(yours.len()) as f64;
-    let sketches = ours.sketch.iter().zip(theirs.sketch);
-    let unshared: u32 = sketches.map(|(a, b)| (a & !b).count_ones()).sum();
-    let at_most = share(mine.len() - unshared as usize);
-    if at_most < ALIKE {
-        return at_most;
-    }
+/// The share of the larger set that both have; none if that is below [`MIN_TRIGRAM_OVERLAP`].
+fn trigram_overlap(ours: &[u64], theirs: &[u64]) -> Option<f64> {
+    let size = ours.len().max(theirs.len()) as f64;
+    let needed = (size * MIN_TRIGRAM_OVERLAP) as usize;
     let (mut a, mut b, mut shared) = (0, 0, 0);
-    while let (Some(one), Some(other)) = (mine.get(a), yours.get(b)) {
+    while let (Some(one), Some(other)) = (ours.get(a), theirs.get(b)) {
+        if shared + (ours.len() - a).min(theirs.len() - b) < needed {
+            return None;
+        }
         shared += usize::from(one == other);
         a += usize::from(one <= other);
         b += usize::from(other <= one);
     }
-    share(shared)
+    Some(shared as f64 / size).filter(|overlap| *overlap >= MIN_TRIGRAM_OVERLAP)
 }
 
-/// In a script without spaces, each pair of characters is a word.
+/// The hashes of the distinct words. In a script without spaces, each pair of characters is a word.
 fn words(text: &str) -> Vec<u64> {
-    let hashed = |word: &str| {
-        let mut hasher = DefaultHasher::new();
-        word.hash(&mut hasher);
-        hasher.finish()
-    };
+    let hasher = BuildHasherDefault::<DefaultHasher>::new();
     let mut words = Vec::new();
     for word in text.split(' ') {
-        words.push(hashed(word));
+        words.push(hasher.hash_one(word));
         let wide = word.chars().filter(|c| c.len_utf8() > 2).map(u64::from);
         words.extend(wide.clone().zip(wide.skip(1)).map(|(a, b)| a << 32 | b));
     }

@@ -1,53 +1,41 @@
-//! Where two sequences of lines differ.
+//! Where two sequences of lines differ: patience diff, with its work bounded by size alone.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::ops::Range;
-use std::time::{Duration, Instant};
 
-use similar::DiffTag;
-use similar::algorithms::{Capture, Compact, Replace, patience};
+use similar::{Algorithm, DiffTag};
 
-/// The `old` items gave way to the `new` ones. Either may be none.
+/// The `old` items were replaced by the `new` ones. Either range may be empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hunk {
     pub old: Range<usize>,
     pub new: Range<usize>,
 }
 
-/// Past this, the hunks get coarser instead of slower. They are still right.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// The most items of each side that are diffed at once. `similar` takes up to `n * sqrt(n)` steps,
+/// which is under a second at this size.
+const WINDOW: usize = 1 << 17;
 
 pub fn hunks<T: Hash + Eq>(old: &[T], new: &[T]) -> Vec<Hunk> {
     let same = |(a, b): &(&T, &T)| a == b;
     let head = old.iter().zip(new).take_while(same).count();
     let (old, new) = (&old[head..], &new[head..]);
-    let tail = old
-        .iter()
-        .rev()
-        .zip(new.iter().rev())
-        .take_while(same)
-        .count();
+    let from_end = old.iter().rev().zip(new.iter().rev());
+    let tail = from_end.take_while(same).count();
     let (old, new) = (&old[..old.len() - tail], &new[..new.len() - tail]);
 
     // An item on one side only can match nothing. Leaving those out makes a rewrite cheap.
-    let in_old: HashMap<&T, usize> = old.iter().zip(0..).collect();
-    let shared = |items: &[T], ids: &HashMap<&T, usize>| -> (Vec<usize>, Vec<usize>) {
-        items
-            .iter()
-            .enumerate()
-            .filter_map(|(at, item)| Some((at, *ids.get(item)?)))
-            .unzip()
-    };
-    let (new_places, new_ids) = shared(new, &in_old);
-    let in_both = new_places
-        .iter()
-        .map(|at| &new[*at])
-        .zip(new_ids.iter().copied())
-        .collect();
-    let (old_places, old_ids) = shared(old, &in_both);
+    let ids: HashMap<&T, usize> = old.iter().zip(0..).collect();
+    let with_id = |(at, item): (usize, &T)| Some((at, *ids.get(item)?));
+    let (new_places, new_ids): (Vec<_>, Vec<_>) =
+        new.iter().enumerate().filter_map(with_id).unzip();
+    let in_new: HashSet<&usize> = new_ids.iter().collect();
+    let shared = old.iter().map(|item| ids[item]).enumerate();
+    let (old_places, old_ids): (Vec<_>, Vec<_>) =
+        shared.filter(|(_, id)| in_new.contains(id)).unzip();
 
-    let matches = matching(&old_ids, &new_ids).into_iter();
+    let matches = matches(&old_ids, &new_ids).into_iter();
     let matches = matches.map(|(a, b)| (old_places[a], new_places[b]));
     let mut hunks = Vec::new();
     let (mut old_at, mut new_at) = (0, 0);
@@ -63,24 +51,47 @@ pub fn hunks<T: Hash + Eq>(old: &[T], new: &[T]) -> Vec<Hunk> {
     hunks
 }
 
-/// The places in `old` and `new` that hold the same item. `similar`'s front door would link all of
-/// its algorithms into the binary, which is half a megabyte.
-fn matching(old: &[usize], new: &[usize]) -> Vec<(usize, usize)> {
-    let mut steps = Compact::new(Replace::new(Capture::new()), old, new);
-    let deadline = Some(Instant::now() + PATIENCE);
-    let Ok(()) =
-        patience::diff_deadline(&mut steps, old, 0..old.len(), new, 0..new.len(), deadline);
-    let steps = steps.into_inner().into_inner().into_ops();
-    let equal = steps.iter().filter(|step| step.tag() == DiffTag::Equal);
-    (equal.flat_map(|step| step.old_range().zip(step.new_range()))).collect()
+/// The positions in `old` and `new` of the items that stay. A huge input is diffed one window at a
+/// time, which keeps the time linear. Its hunks are still right, but may be larger than needed.
+fn matches(old: &[usize], new: &[usize]) -> Vec<(usize, usize)> {
+    let mut matches = Vec::new();
+    let (mut a, mut b) = (0, 0);
+    while a < old.len() && b < new.len() {
+        let ends = (old.len().min(a + WINDOW), new.len().min(b + WINDOW));
+        let ops = similar::capture_diff(Algorithm::Patience, old, a..ends.0, new, b..ends.1);
+        let equal = ops.iter().filter(|op| op.tag() == DiffTag::Equal);
+        matches.extend(equal.flat_map(|op| op.old_range().zip(op.new_range())));
+        // Going on from the last match keeps the two sides aligned.
+        (a, b) = match matches.last() {
+            Some(&(x, y)) if x + y > a + b + WINDOW => (x + 1, y + 1),
+            _ => ends,
+        };
+    }
+    matches
 }
 
 /// The share of two texts' words and gaps that they have in common, from 0 to 1.
-pub fn likeness(one: &str, other: &str) -> f32 {
+pub fn word_similarity(one: &str, other: &str) -> f32 {
     let is_same_run = |a: &u8, b: &u8| a.is_ascii_whitespace() == b.is_ascii_whitespace();
     let [one, other] =
         [one, other].map(|text| Vec::from_iter(text.as_bytes().chunk_by(is_same_run)));
     let changed = |hunk: Hunk| hunk.old.len() + hunk.new.len();
     let changed: usize = hunks(&one, &other).into_iter().map(changed).sum();
     1.0 - changed as f32 / (one.len() + other.len()).max(1) as f32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{WINDOW, hunks};
+
+    #[test]
+    fn small_edits_stay_small_across_windows() {
+        let old: Vec<usize> = (0..WINDOW + 1000).collect();
+        let mut new = old.clone();
+        new.insert(0, old[500]);
+        new.swap(WINDOW + 998, WINDOW + 1000);
+        let hunks = hunks(&old, &new);
+        let changed = hunks.iter().map(|hunk| hunk.old.len() + hunk.new.len());
+        assert_eq!(changed.sum::<usize>(), 5);
+    }
 }

@@ -68,7 +68,7 @@ impl AddedRun<'_> {
             || self.narrows_the_scope()
             || self.extends_a_name()
             || self.changes_the_subject()
-            || self.parts_the_statement()
+            || self.splits_the_statement()
             || self.changes_the_verb()
             || self.changes_the_object()
             || self.changes_the_last_word()
@@ -86,15 +86,15 @@ impl AddedRun<'_> {
             .take_while(move |token| !(trails && explains(token)))
     }
 
-    /// A doubt, a reversal, or a rival to one of the statement's own values or poles.
+    /// A doubt, a reversal, or an alternative to one of the statement's own values or antonyms.
     fn qualifies(&self, added: &Token) -> bool {
-        let rivals = |own: &Token| {
+        let competes = |own: &Token| {
             (own.kind == added.kind && own.kind.is_value())
                 || own.antonym_id ^ added.antonym_id == 1
         };
         // `changes` is as often a noun.
         let changes = added.is(Traits::CHANGE) && !added.is(Traits::INFLECTED);
-        changes || added.is(Traits::HEDGE | Traits::ONCE) || self.overlap.short.iter().any(rivals)
+        changes || added.is(Traits::HEDGE | Traits::ONCE) || self.overlap.short.iter().any(competes)
     }
 
     /// `in staging`, unless it is in a later clause of its own.
@@ -294,20 +294,20 @@ impl AddedRun<'_> {
     }
 
     /// `Owner is Bo, deputy is Al` has the words of `Owner is Al`, in two statements.
-    fn parts_the_statement(&self) -> bool {
+    fn splits_the_statement(&self) -> bool {
         let Some(resumes) = self.overlap.origins.get(self.span.end).copied().flatten() else {
             return false;
         };
         let breaks = |token: &Token| token.gap >= Gap::Verb;
         let parenthesis = self.tokens()[0].gap == Gap::Clause
             && self.next().is_some_and(|next| next.gap == Gap::Clause);
-        let parted = self.tokens()[1..].iter().chain(self.next()).any(breaks);
+        let split = self.tokens()[1..].iter().chain(self.next()).any(breaks);
         let was_whole = self.overlap.short[resumes].gap < Gap::Clause;
         let same_break = self.tokens()[1..].iter().all(|token| !breaks(token))
             && self
                 .next()
                 .is_some_and(|next| next.gap <= self.overlap.short[resumes].gap);
-        self.shared_before > 0 && parted && was_whole && !parenthesis && !same_break
+        self.shared_before > 0 && split && was_whole && !parenthesis && !same_break
     }
 }
 

@@ -14,13 +14,13 @@ pub struct Claim {
     pub answer: u64,
 }
 
-enum Ask {
-    Whether,
-    WhichPole,
-    HowMuch,
-    Who,
-    WhichFirst,
-    WhereFrom,
+enum Question {
+    Polarity,
+    Antonym,
+    Value,
+    Name,
+    Preference,
+    Origin,
 }
 
 /// A name has at most this many words.
@@ -28,29 +28,29 @@ const LONGEST_NAME: usize = 3;
 
 /// Tokens that may be the verb of a sentence.
 const FINITE: Traits = Traits::INFLECTED
-    .or(Traits::VERBAL)
-    .or(Traits::ONE_VALUED)
-    .or(Traits::ONCE)
-    .or(Traits::ATTRIBUTE);
+    .union(Traits::VERBAL)
+    .union(Traits::ONE_VALUED)
+    .union(Traits::ONCE)
+    .union(Traits::ATTRIBUTE);
 
 struct Clause {
     tokens: Vec<Token>,
-    /// Of all the tokens, whatever their order.
+    /// The sum of the tokens' keys: a digest that ignores order, and from which some can be taken.
     sum: u64,
     negated: bool,
     /// Tells of an event, which may happen again with other values.
     event: bool,
 }
 
-pub fn of(sentence: &Sentence) -> Box<[Claim]> {
+pub fn extract(sentence: &Sentence) -> Box<[Claim]> {
     let statement = Clause::new(sentence);
     let mut claims = Vec::new();
     if statement.tokens.len() >= 2 {
         claims.push(Claim {
-            question: mix(statement.sum, Ask::Whether as u64),
+            question: mix(statement.sum, Question::Polarity as u64),
             answer: statement.negated.into(),
         });
-        claims.extend(statement.poles());
+        claims.extend(statement.antonyms());
         if !statement.negated {
             claims.extend(statement.preference());
         }
@@ -75,6 +75,10 @@ fn sum(tokens: &[Token]) -> u64 {
         .fold(0, |sum, token| sum.wrapping_add(token.key))
 }
 
+fn follows_verb(token: &Token) -> bool {
+    matches!(token.gap, Gap::Verb | Gap::Colon)
+}
+
 fn happens_once(verb: &Token) -> bool {
     verb.is(Traits::ONCE) || (verb.is(Traits::MADE) && verb.is(Traits::PREDICATE))
 }
@@ -86,11 +90,8 @@ impl Clause {
         let mut changed = false;
         for (at, token) in all.iter().enumerate() {
             // `was raised to 250` answers what `is 100` does.
-            let changes = token.is(Traits::CHANGE)
-                && at > 0
-                && all
-                    .get(at + 1)
-                    .is_some_and(|next| next.role == PhraseRole::To);
+            let next_role = all.get(at + 1).map(|next| next.role);
+            let changes = token.is(Traits::CHANGE) && at > 0 && next_role == Some(PhraseRole::To);
             changed |= changes;
             if !changes && !token.is(Traits::MODAL) {
                 tokens.push(*token);
@@ -108,57 +109,42 @@ impl Clause {
         }
     }
 
-    fn claim(&self, span: Range<usize>, ask: Ask, detail: u64, answer: u64) -> Claim {
+    /// Asks for the tokens in `span`: the question is a digest of all the others.
+    fn claim(&self, span: Range<usize>, kind: Question, detail: u64, answer: u64) -> Claim {
         let rest = self.sum.wrapping_sub(sum(&self.tokens[span]));
         Claim {
-            question: mix(mix(rest, ask as u64), detail),
+            question: mix(mix(rest, kind as u64), detail),
             answer,
         }
     }
 
-    fn poles(&self) -> impl Iterator<Item = Claim> {
-        let poles = self
-            .tokens
-            .iter()
-            .enumerate()
-            .filter(|(_, token)| token.antonym_id != 0);
-        poles
-            .filter(|&(at, _)| !self.names_the_subject(at))
-            .map(|(at, token)| {
-                let axis = u64::from(token.antonym_id & !1) | u64::from(self.negated);
-                self.claim(
-                    at..at + 1,
-                    Ask::WhichPole,
-                    axis,
-                    (token.antonym_id & 1).into(),
-                )
-            })
+    fn antonyms(&self) -> impl Iterator<Item = Claim> {
+        let asks = |&at: &usize| self.tokens[at].antonym_id != 0 && !self.names_the_subject(at);
+        (0..self.tokens.len()).filter(asks).map(|at| {
+            let id = u64::from(self.tokens[at].antonym_id);
+            let axis = (id & !1) | u64::from(self.negated);
+            self.claim(at..at + 1, Question::Antonym, axis, id & 1)
+        })
     }
 
     /// `Public keys are in the vault` and `Private keys are in the vault` can both hold.
     fn names_the_subject(&self, at: usize) -> bool {
         let (upto, after) = self.tokens.split_at(at + 1);
         let modifies = after.first().is_some_and(|next| next.gap <= Gap::Space);
-        let verb = |token: &Token| matches!(token.gap, Gap::Verb | Gap::Colon);
-        modifies && !upto.iter().any(verb) && after.iter().any(verb)
+        modifies && !upto.iter().any(follows_verb) && after.iter().any(follows_verb)
     }
 
     fn values(&self) -> impl Iterator<Item = Claim> {
-        let many = self
-            .tokens
-            .iter()
-            .position(|token| token.is(Traits::MANY_VALUED) && !token.is(Traits::ONE_VALUED));
+        let takes_many =
+            |verb: &Token| verb.is(Traits::MANY_VALUED) && !verb.is(Traits::ONE_VALUED);
+        let many = self.tokens.iter().position(takes_many);
         let values = self.tokens.iter().enumerate().filter(move |&(at, token)| {
             let listed = token.kind == TokenKind::Number && many.is_some_and(|verb| verb < at);
             token.kind.is_value() && !listed && !self.is_label(at)
         });
         values.map(|(at, token)| {
-            let kind = if token.kind == TokenKind::Version {
-                TokenKind::Number
-            } else {
-                token.kind
-            };
-            self.claim(at..at + 1, Ask::HowMuch, kind as u64, token.key)
+            let kind = token.kind.family();
+            self.claim(at..at + 1, Question::Value, kind as u64, token.key)
         })
     }
 
@@ -169,12 +155,11 @@ impl Clause {
         let Some(previous) = before.last() else {
             return !after.iter().any(|token| token.is(Traits::ONCE));
         };
-        let verb = |token: &Token| matches!(token.gap, Gap::Verb | Gap::Colon);
         let stated = before
             .iter()
             .chain([token])
-            .any(|t| verb(t) || t.is(Traits::PREDICATE));
-        if !stated && after.iter().any(verb) {
+            .any(|t| follows_verb(t) || t.is(Traits::PREDICATE));
+        if !stated && after.iter().any(follows_verb) {
             return true;
         }
         let attached = token.gap <= Gap::Space;
@@ -206,7 +191,7 @@ impl Clause {
             token.kind == TokenKind::Name && marks.iter().all(|&mark| token.is(mark))
         };
         let at = self.tokens.iter().position(is_origin)?;
-        Some(self.claim(at..at + 1, Ask::WhereFrom, 0, self.tokens[at].key))
+        Some(self.claim(at..at + 1, Question::Origin, 0, self.tokens[at].key))
     }
 
     /// `prefers tabs over spaces`
@@ -216,8 +201,8 @@ impl Clause {
             .iter()
             .position(|token| token.role == PhraseRole::Than)?;
         let (preferred, other) = (self.tokens[..at].last()?, &self.tokens[at]);
-        let rivals = preferred.key.wrapping_add(other.key);
-        Some(self.claim(0..0, Ask::WhichFirst, rivals, preferred.key))
+        let both = preferred.key.wrapping_add(other.key);
+        Some(self.claim(0..0, Question::Preference, both, preferred.key))
     }
 
     fn name(&self, span: Range<usize>, role: PhraseRole) -> Option<Claim> {
@@ -225,7 +210,8 @@ impl Clause {
         let short = token::length(name) <= LONGEST_NAME;
         let one_phrase = name.iter().skip(1).all(|token| token.gap <= Gap::Space);
         let valued = name.iter().any(|token| token.kind.is_value());
-        (short && one_phrase && !valued).then(|| self.claim(span, Ask::Who, role as u64, sum(name)))
+        (short && one_phrase && !valued)
+            .then(|| self.claim(span, Question::Name, role as u64, sum(name)))
     }
 
     /// `The owner is Calla`, `Editor: Helix`, `Evander lives in Porto`

@@ -7,8 +7,8 @@ use crate::facts::text::token::{Token, TokenKind};
 use crate::facts::{Fact, Relation, compare};
 use crate::markdown::date::{self, DateValue};
 
-/// In a larger crowd that answers one question, a statement is paired with this many only.
-const MOST_RIVALS: usize = 8;
+/// Of the earlier statements that answer the same question, one is paired with at most this many.
+const MOST_PAIRED: usize = 8;
 
 /// The ways to name a day less exactly.
 const VAGUE_DATES: [&str; 3] = ["%B %-d", "%B %Y", "%B"];
@@ -18,7 +18,7 @@ const SWITCHES: [(&str, [&str; 3]); 2] = [
     ("false", ["no", "off", "disabled"]),
 ];
 
-/// One statement's answer to a question. The order of the fields is that of the search.
+/// One statement's answer to a question. Sorted by its fields in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct ClaimAnswer {
     question: u64,
@@ -29,7 +29,7 @@ struct ClaimAnswer {
 
 /// Each statement with the latest before it that answer one of its questions otherwise.
 pub fn conflict_candidates(facts: &[&Fact]) -> Vec<(usize, usize)> {
-    let replies = facts.iter().enumerate().flat_map(|(index, fact)| {
+    let rows = facts.iter().enumerate().flat_map(|(index, fact)| {
         fact.claims.iter().map(move |claim| ClaimAnswer {
             question: claim.question,
             heading: fact.heading,
@@ -37,20 +37,22 @@ pub fn conflict_candidates(facts: &[&Fact]) -> Vec<(usize, usize)> {
             answer: claim.answer,
         })
     });
-    let mut replies: Vec<ClaimAnswer> = replies.collect();
-    replies.sort_unstable();
-    let answer = |reply: &ClaimAnswer| (reply.answer, reply.index);
+    let mut rows: Vec<ClaimAnswer> = rows.collect();
+    rows.sort_unstable();
+    let answer = |row: &ClaimAnswer| (row.answer, row.index);
     let mut pairs = Vec::new();
-    let crowds = replies.chunk_by(|a, b| a.question == b.question);
-    for crowd in crowds.filter(|crowd| crowd.len() > 1) {
-        // However many others are asked the same, those about one subject meet each other.
-        let subjects: Vec<&[ClaimAnswer]> = crowd.chunk_by(|a, b| a.heading == b.heading).collect();
+    let questions = rows.chunk_by(|a, b| a.question == b.question);
+    for same_question in questions.filter(|same_question| same_question.len() > 1) {
+        // Each heading is searched alone, so that other headings cannot use up `MOST_PAIRED`.
+        let subjects: Vec<&[ClaimAnswer]> = same_question
+            .chunk_by(|a, b| a.heading == b.heading)
+            .collect();
         for subject in &subjects {
             pairs.extend(differing(&subject.iter().map(answer).collect::<Vec<_>>()));
         }
         // A whole sentence has a subject of its own, wherever it stands.
         if subjects.len() > 1 {
-            let sentences = crowd.iter().filter(|reply| !facts[reply.index].keyed);
+            let sentences = same_question.iter().filter(|row| !facts[row.index].keyed);
             let mut answers: Vec<_> = sentences.map(answer).collect();
             answers.sort_unstable_by_key(|(_, index)| *index);
             pairs.extend(differing(&answers));
@@ -61,14 +63,14 @@ pub fn conflict_candidates(facts: &[&Fact]) -> Vec<(usize, usize)> {
     pairs
 }
 
-/// Pairs each answer with the latest other answers before it. None that has a rival is left
-/// without one, however long a run of equal answers it is in.
+/// Pairs each answer with the latest other answers before it. Every answer that has a different
+/// one gets a pair, however long a run of equal answers it is in.
 pub fn differing<A: PartialEq>(answers: &[(A, usize)]) -> Vec<(usize, usize)> {
     let mut pairs = Vec::new();
     // Where the run of equal answers starts that `at` is in.
     let mut run = 0;
     for (at, (answer, index)) in answers.iter().enumerate() {
-        let mut from = at.saturating_sub(MOST_RIVALS);
+        let mut from = at.saturating_sub(MOST_PAIRED);
         if answers[run].0 != *answer {
             // The first run has nothing before it, so all of it meets the answer that ends it.
             from = if run == 0 { 0 } else { from };
@@ -77,7 +79,7 @@ pub fn differing<A: PartialEq>(answers: &[(A, usize)]) -> Vec<(usize, usize)> {
         let before_run = run.checked_sub(1).filter(|last| *last < from);
         let earlier = (from..at).chain(before_run).map(|other| &answers[other]);
         let others = earlier.filter(|(other, _)| other != answer);
-        pairs.extend(others.map(|(_, rival)| (*rival, *index)));
+        pairs.extend(others.map(|(_, other)| (*other, *index)));
     }
     pairs
 }

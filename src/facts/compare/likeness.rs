@@ -15,7 +15,7 @@ pub enum Likeness {
 
 /// Fewer tokens than this are a phrase that any longer statement may hold.
 const FEWEST_CONTAINED: u8 = 3;
-/// Least share of the two statements' weight that is common to both, in percent.
+/// The least Dice coefficient of two similar statements, by token weight, in percent.
 const DICE: u32 = 72;
 /// Most tokens that a similar statement may have to itself.
 const MOST_UNSHARED: u8 = 3;
@@ -78,7 +78,7 @@ impl Likeness {
 
     /// For statements of equal polarity that share enough.
     pub fn uses_words_alike(self, a: &Fact, b: &Fact) -> bool {
-        let order = |fact: &Fact| (fact.tokens.len(), fact.shape);
+        let order = |fact: &Fact| (fact.tokens.len(), fact.tokens_digest);
         let (short, long) = if order(a) <= order(b) { (a, b) } else { (b, a) };
         let overlap = Overlap::new(&short.tokens, &long.tokens);
         match self {

@@ -67,19 +67,14 @@ pub fn elements(tokens: &[Token]) -> Vec<Element> {
             && (token.kind.is_name() || token.is(Traits::CAPITAL))
             && tokens.get(1).is_some_and(|next| next.gap != Gap::Colon);
         let is_symbol = token.kind == TokenKind::Literal && token.weight <= 2;
-        let marks = [
-            (token.kind.is_value(), VALUE),
-            (token.kind.is_name() && !is_symbol, NAME),
-            (token.antonym_id != 0 || token.is(Traits::SCOPE), CONTRAST),
-            (subject, SUBJECT),
-        ];
+        let mark = |holds: bool, mark: u8| if holds { mark } else { 0 };
         Element {
             key: token.key,
             weight: token.weight,
-            marks: marks
-                .iter()
-                .filter(|mark| mark.0)
-                .fold(0, |all, mark| all | mark.1),
+            marks: mark(token.kind.is_value(), VALUE)
+                | mark(token.kind.is_name() && !is_symbol, NAME)
+                | mark(token.antonym_id != 0 || token.is(Traits::SCOPE), CONTRAST)
+                | mark(subject, SUBJECT),
         }
     };
     let mut elements: Vec<_> = tokens.iter().enumerate().map(element).collect();
@@ -105,6 +100,12 @@ impl Tally {
         self.count <= limit.count && self.weight <= limit.weight
     }
 
+    /// The lower count and the lower weight of the two.
+    pub fn least(mut self, other: Tally) -> Tally {
+        (self.count, self.weight) = (self.count.min(other.count), self.weight.min(other.weight));
+        self
+    }
+
     pub fn plus(self, weight: u8, marks: u8) -> Tally {
         Tally {
             count: self.count + 1,
@@ -122,14 +123,21 @@ pub struct OverlapSide {
 }
 
 impl OverlapSide {
+    pub fn all_shared(own: &[Element]) -> OverlapSide {
+        let add = |sum: Tally, element: &Element| sum.plus(element.weight, 0);
+        OverlapSide {
+            whole: own.iter().fold(Tally::default(), add),
+            unshared: Tally::default(),
+        }
+    }
+
     pub fn new(own: &[Element], other: &[Element]) -> OverlapSide {
-        own.iter()
-            .fold(OverlapSide::default(), |mut side, element| {
-                side.whole = side.whole.plus(element.weight, 0);
-                if other.iter().all(|theirs| theirs.key != element.key) {
-                    side.unshared = side.unshared.plus(element.weight, element.marks);
-                }
-                side
-            })
+        let mut side = OverlapSide::all_shared(own);
+        for element in own {
+            if other.iter().all(|theirs| theirs.key != element.key) {
+                side.unshared = side.unshared.plus(element.weight, element.marks);
+            }
+        }
+        side
     }
 }

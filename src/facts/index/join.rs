@@ -1,225 +1,192 @@
-//! Finds the pairs that share enough tokens. Each statement's tokens are put in order of rarity;
-//! a bucket holds the statements that have the same first few *shared* tokens and can afford to
-//! lack those they passed over. Large buckets split on the next shared token, small ones are
-//! searched pair by pair. Every alike pair meets on the path that spells out what it shares.
+//! Finds alike statements without trying all pairs: a set-similarity join by prefix filtering.
+//!
+//! With tokens ordered rarest first, a statement that may have `n` tokens to itself shares one of
+//! its first `n + 1` with any match, so it is indexed under those alone. If `n` is 1, `ferns orla
+//! waters daily` goes under `ferns` and `orla`, and `cacti orla waters daily` under `cacti` and
+//! `orla`. They meet in the bucket of `orla`, and the common `daily` gets no bucket.
+//! Entries made from a template have no rare token, so a large bucket is indexed again.
 
-use super::Linker;
-use super::clusters::span;
-use super::ranking::{BucketEntry, Ranked, rank};
+use super::linker::{Linker, connect};
+use crate::facts::Fact;
 use crate::facts::compare::likeness::Likeness;
-use crate::facts::compare::overlap::{OverlapSide, Tally, VALUE};
+use crate::facts::compare::overlap::{self, Element, OverlapSide, Tally, VALUE};
+use crate::facts::text::digest::DigestMap;
 
-/// A bucket is searched pair by pair if that takes at most this many tries a statement.
-/// Tests split early, so that small inputs reach every branch.
-const SMALL: usize = if cfg!(test) { 3 } else { 96 };
+/// Up to this size a bucket is searched pair by pair. Tests index early, so that small inputs reach
+/// every branch.
+const SMALL_BUCKET: usize = if cfg!(test) { 3 } else { 96 };
+/// No token separates statements that use the same words in other roles. After this many failed
+/// comparisons in one bucket of those, each is compared only with its next few neighbours.
+const FAILURES_BEFORE_NEIGHBOURS: usize = 500_000;
+const NEIGHBOURS: usize = 5;
 
-/// Hundreds of statements that use the same words in other roles can be told apart only pair by
-/// pair. After this many such pairs in one bucket, each is tried with its neighbours alone.
-const PATIENCE: usize = 500_000;
-const NEIGHBOURS: usize = 6;
+/// A statement in a bucket. All members of a bucket share the tokens that led to it.
+#[derive(Clone, Copy)]
+struct Posting<'a> {
+    /// Connected facts with identical tokens, which are searched as one.
+    copies: &'a [usize],
+    /// Its tokens after the one that the bucket is for.
+    rest: &'a [Element],
+    /// Counts the tokens that it skipped on the way here as unshared.
+    side: OverlapSide,
+    last_skipped: Option<u64>,
+}
 
-struct PairSearch<'a, 'b> {
+struct Join<'a, 'b> {
+    facts: &'a [&'a Fact],
     linker: &'a mut Linker<'b>,
-    twins: &'a [&'a [u32]],
     likeness: Likeness,
-    tokens: Vec<Ranked>,
-    /// No statement in the present bucket is smaller.
-    least: Tally,
 }
 
-/// Links every two of `twins` (sets of facts with one shape) that are alike.
-pub fn connect(linker: &mut Linker, twins: &[&[u32]], likeness: Likeness) {
-    let (tokens, mut cursors) = rank(twins.iter().map(|ids| linker.fact(ids[0])), likeness);
-    let polarity =
-        |cursor: &BucketEntry| likeness.polarity(linker.fact(twins[cursor.statement as usize][0]));
-    cursors.sort_by_cached_key(polarity);
-    let polarities = cursors.chunk_by(|a, b| polarity(a) == polarity(b));
-    let mut buckets: Vec<Vec<BucketEntry>> = polarities.map(<[BucketEntry]>::to_vec).collect();
-    let mut search = PairSearch {
-        linker,
-        twins,
-        likeness,
-        tokens,
-        least: Tally::default(),
-    };
-    while let Some(bucket) = buckets.pop() {
-        search.bucket(bucket, &mut buckets);
-    }
-}
-
-impl PairSearch<'_, '_> {
-    fn ahead(&self, cursor: &BucketEntry) -> &[Ranked] {
-        &self.tokens[cursor.next as usize..cursor.end as usize]
-    }
-
-    fn allowance(&self, side: &OverlapSide) -> Tally {
-        self.likeness.allowance(side.whole, self.least)
-    }
-
-    /// Counts `token` as one that the other statement lacks; false if that is too many.
-    fn pass(&self, side: &mut OverlapSide, token: &Ranked) -> bool {
-        side.unshared = side.unshared.plus(token.weight, token.marks);
-        side.unshared.fits(self.allowance(side))
-    }
-
-    /// For two statements that share enough.
-    fn link(&mut self, a: u32, b: u32) -> bool {
-        let (ours, theirs) = (self.twins[a as usize], self.twins[b as usize]);
-        let (a, b) = (self.linker.fact(ours[0]), self.linker.fact(theirs[0]));
-        self.linker.connected.together(ours[0], theirs[0])
-            || (self.likeness.uses_words_alike(a, b) && self.linker.link_any(ours, theirs))
-    }
-
-    fn bucket(&mut self, mut bucket: Vec<BucketEntry>, buckets: &mut Vec<Vec<BucketEntry>>) {
-        let wholes = || bucket.iter().map(|cursor| cursor.side.whole);
-        self.least.count = wholes().map(|whole| whole.count).min().unwrap_or(0);
-        self.least.weight = wholes().map(|whole| whole.weight).min().unwrap_or(0);
-        // One of any pair has passed over no value (for `Near`, nothing at all).
-        bucket.sort_by_key(|cursor| cursor.side.unshared.marks & VALUE);
-        let free = bucket.partition_point(|cursor| cursor.side.unshared.marks & VALUE == 0);
-        if free <= SMALL {
-            return self.try_pairs(&bucket, free);
-        }
-        // Near-copies of one statement connect here, which spares the search below.
-        self.try_pairs(&bucket, 1);
-        let first = |cursor: &BucketEntry| self.twins[cursor.statement as usize][0];
-        let connected = &mut self.linker.connected;
-        if !bucket
-            .iter()
-            .all(|cursor| connected.together(first(&bucket[0]), first(cursor)))
-        {
-            self.link_finished(&bucket);
-            self.split(&bucket, buckets);
-        }
-    }
-
-    /// Tries each of the first `count` statements with all after it.
-    fn try_pairs(&mut self, bucket: &[BucketEntry], count: usize) {
-        let sketches: Vec<Sketch> = bucket.iter().map(|cursor| self.sketch(cursor)).collect();
-        for (nth, (a, ours)) in bucket.iter().zip(&sketches).enumerate().take(count) {
-            for (b, theirs) in bucket.iter().zip(&sketches).skip(nth + 1) {
-                if ours.admits(theirs) && theirs.admits(ours) && self.share_enough(a, b) {
-                    self.link(a.statement, b.statement);
-                }
-            }
-        }
-    }
-
-    fn sketch(&self, cursor: &BucketEntry) -> Sketch {
-        let (allowed, used) = (self.allowance(&cursor.side), cursor.side.unshared);
-        let by_weight =
-            allowed.weight.saturating_sub(used.weight) / u16::from(cursor.rest.lightest.max(1));
-        let by_count = allowed.count.saturating_sub(used.count);
-        Sketch {
-            bits: cursor.rest.bits,
-            spare: by_weight.min(by_count.into()).into(),
-        }
-    }
-
-    /// Whether two statements share enough, if what they passed over is indeed unshared.
-    fn share_enough(&self, a: &BucketEntry, b: &BucketEntry) -> bool {
-        let (mut ours, mut theirs) = (self.ahead(a), self.ahead(b));
-        let (mut a, mut b) = (a.side, b.side);
-        while a.unshared.marks & b.unshared.marks == 0 {
-            let affordable = match (ours, theirs) {
-                ([], []) => return self.likeness.shares_enough(a, b),
-                ([x, xs @ ..], [y, ys @ ..]) if x.rank == y.rank => {
-                    (ours, theirs) = (xs, ys);
-                    true
-                }
-                ([x, xs @ ..], _) if theirs.first().is_none_or(|y| x.rank < y.rank) => {
-                    ours = xs;
-                    self.pass(&mut a, x)
-                }
-                _ => theirs
-                    .split_off_first()
-                    .is_some_and(|y| self.pass(&mut b, y)),
-            };
-            if !affordable {
-                break;
-            }
-        }
-        false
-    }
-
-    /// Links the statements that need share nothing beyond this bucket's tokens.
-    fn link_finished(&mut self, bucket: &[BucketEntry]) {
-        let nearly = bucket
-            .iter()
-            .filter(|cursor| cursor.end - cursor.next <= self.sketch(cursor).spare);
-        let finished = nearly.filter_map(|cursor| {
-            let mut side = cursor.side;
-            let affordable = self
-                .ahead(cursor)
-                .iter()
-                .all(|token| self.pass(&mut side, token));
-            affordable.then_some((side, cursor.statement))
+/// Links every two `statements` that are alike. Each is the ids of facts with identical tokens.
+pub fn link_alike(
+    facts: &[&Fact],
+    statements: &[&[usize]],
+    likeness: Likeness,
+    linker: &mut Linker,
+) {
+    let tokens = rarest_first(statements.iter().map(|copies| facts[copies[0]]));
+    let mut postings = Vec::new();
+    for (copies, rest) in statements.iter().zip(&tokens) {
+        postings.push(Posting {
+            copies,
+            rest,
+            side: OverlapSide::all_shared(rest),
+            last_skipped: None,
         });
-        let mut finished: Vec<(OverlapSide, u32)> = finished.collect();
-        finished.sort_unstable();
+    }
+    let polarity = |posting: &Posting| likeness.polarity(facts[posting.copies[0]]);
+    postings.sort_by_cached_key(polarity);
+    let mut join = Join {
+        facts,
+        linker,
+        likeness,
+    };
+    for postings in postings.chunk_by(|a, b| polarity(a) == polarity(b)).rev() {
+        join.search(postings.to_vec());
+    }
+}
+
+/// Each fact's tokens, sorted by a new key: the token's frequency, then its first appearance.
+fn rarest_first<'a>(facts: impl Iterator<Item = &'a Fact>) -> Vec<Vec<Element>> {
+    let mut all: Vec<_> = facts.map(|fact| overlap::elements(&fact.tokens)).collect();
+    let mut keys = DigestMap::default();
+    for token in all.iter().flatten() {
+        let appearance = keys.len() as u64;
+        *keys.entry(token.key).or_insert(appearance) += 1 << 32;
+    }
+    for tokens in &mut all {
+        for token in tokens.iter_mut() {
+            token.key = keys[&token.key];
+        }
+        tokens.sort_unstable_by_key(|token| token.key);
+    }
+    all
+}
+
+/// False if all of `bucket` skipped one token, since they meet in that token's bucket instead, or
+/// if all skipped a token with one mark, such as a value each.
+fn can_match(bucket: &[Posting]) -> bool {
+    let skipped = bucket[0].last_skipped;
+    let skipped_one = skipped.is_some() && bucket.iter().all(|p| p.last_skipped == skipped);
+    let common_marks = bucket.iter().fold(!0, |all, p| all & p.side.unshared.marks);
+    !skipped_one && common_marks == 0
+}
+
+impl Join<'_, '_> {
+    fn search(&mut self, mut bucket: Vec<Posting>) {
+        // Of two that are alike, one has skipped no value. Only those count towards the size.
+        let skipped_value = |posting: &Posting| posting.side.unshared.marks & VALUE != 0;
+        bucket.sort_by_key(skipped_value);
+        let size = bucket.partition_point(|posting| !skipped_value(posting));
+        if size <= SMALL_BUCKET {
+            for at in 0..size {
+                self.link_all(bucket[at], &bucket[at + 1..]);
+            }
+        } else if !self.link_all(bucket[0], &bucket[1..]) {
+            self.index(&bucket);
+        }
+    }
+
+    /// Compares `one` with each of `others`. Returns whether all are connected with it.
+    fn link_all(&mut self, one: Posting, others: &[Posting]) -> bool {
+        let failures = others.iter().filter(|other| !self.link(one, **other));
+        failures.count() == 0
+    }
+
+    /// Puts each posting in the bucket of every token that can be its next shared one, and
+    /// searches the buckets.
+    fn index(&mut self, postings: &[Posting]) {
+        let sizes = postings.iter().map(|posting| posting.side.whole);
+        let smallest = sizes.reduce(Tally::least).unwrap_or_default();
+        let (mut rows, mut exhausted) = (Vec::new(), Vec::new());
+        'postings: for mut posting in postings.iter().copied() {
+            let allowance = (self.likeness).allowance(posting.side.whole, smallest);
+            while let Some(token) = posting.rest.split_off_first() {
+                rows.push((token.key, posting));
+                posting.last_skipped = Some(token.key);
+                if !self.skip(&mut posting.side, token, allowance) {
+                    continue 'postings;
+                }
+            }
+            exhausted.push(posting);
+        }
+        self.search_exhausted(exhausted);
+        rows.sort_unstable_by_key(|(key, _)| *key);
+        let buckets = rows.chunk_by(|a, b| a.0 == b.0);
+        for bucket in buckets.filter(|bucket| bucket.len() > 1) {
+            let bucket: Vec<Posting> = bucket.iter().map(|row| row.1).collect();
+            if can_match(&bucket) {
+                self.search(bucket);
+            }
+        }
+    }
+
+    /// Counts `token` as unshared. Returns whether `side` is still within its `allowance`.
+    fn skip(&self, side: &mut OverlapSide, token: &Element, allowance: Tally) -> bool {
+        side.unshared = (side.unshared).plus(token.weight, self.likeness.marks(token.marks));
+        side.unshared.fits(allowance)
+    }
+
+    /// Searches postings that have no tokens left, so that their sides tell which share enough.
+    fn search_exhausted(&mut self, mut bucket: Vec<Posting>) {
+        bucket.sort_unstable_by_key(|posting| (posting.side, posting.copies[0]));
         let likeness = self.likeness;
-        let mut patience = PATIENCE + finished.len() * NEIGHBOURS;
-        let link = |a, b| {
-            // Out of patience, every pair passes for linked, which ends the search.
-            let linked = patience == 0 || self.link(a, b);
-            patience -= usize::from(!linked);
-            linked
-        };
-        span(&finished, |a, b| likeness.shares_enough(a, b), link);
-        if patience == 0 {
-            for window in finished.windows(NEIGHBOURS) {
-                let (side, statement) = window[0];
-                for other in window[1..]
-                    .iter()
-                    .filter(|other| likeness.shares_enough(side, other.0))
-                {
-                    self.link(statement, other.1);
-                }
+        let compatible = |a, b| likeness.shares_enough(a, b);
+        let budget = FAILURES_BEFORE_NEIGHBOURS + bucket.len() * NEIGHBOURS;
+        let link = |a, b| self.link(a, b);
+        if !connect(&bucket, |posting| posting.side, compatible, budget, link) {
+            for (at, posting) in bucket.iter().enumerate() {
+                self.link_all(
+                    *posting,
+                    &bucket[at + 1..bucket.len().min(at + 1 + NEIGHBOURS)],
+                );
             }
         }
     }
 
-    /// Makes a bucket for each token that can be the next shared one.
-    fn split(&self, bucket: &[BucketEntry], buckets: &mut Vec<Vec<BucketEntry>>) {
-        let mut moves = Vec::with_capacity(bucket.len() * 3);
-        for mut cursor in bucket.iter().copied() {
-            for token in self.ahead(&cursor) {
-                cursor.next += 1;
-                cursor.rest = token.rest;
-                moves.push((token.rank, cursor));
-                cursor.passed = Some(token.rank);
-                if !self.pass(&mut cursor.side, token) {
-                    break;
-                }
+    /// The final side of `own` against `other`; none if it has too much to itself.
+    fn side_against(&self, own: Posting, other: Posting) -> Option<OverlapSide> {
+        let mut side = own.side;
+        let allowance = self.likeness.allowance(side.whole, other.side.whole);
+        let is_unshared = |token: &&Element| other.rest.iter().all(|t| t.key != token.key);
+        for token in own.rest.iter().filter(is_unshared) {
+            if !self.skip(&mut side, token, allowance) {
+                return None;
             }
         }
-        moves.sort_unstable_by_key(|step| step.0);
-        for run in moves
-            .chunk_by(|a, b| a.0 == b.0)
-            .rev()
-            .filter(|run| run.len() > 1)
-        {
-            let cursors = || run.iter().map(|step| step.1);
-            let common_marks = cursors().fold(!0, |all, c| all & c.side.unshared.marks);
-            // If all passed over the same token they share it, and meet on another path.
-            let passed = run[0].1.passed;
-            let off_path = passed.is_some() && cursors().all(|cursor| cursor.passed == passed);
-            if common_marks == 0 && !off_path {
-                buckets.push(cursors().collect());
-            }
-        }
+        Some(side)
     }
-}
 
-/// A statement's remaining tokens as bits, to rule most pairs out in a few instructions.
-struct Sketch {
-    bits: u64,
-    /// How many more tokens it can afford to lack, at most.
-    spare: u32,
-}
-
-impl Sketch {
-    fn admits(&self, other: &Sketch) -> bool {
-        (self.bits & !other.bits).count_ones() <= self.spare
+    /// Verifies a candidate pair and links it. Returns whether the two are connected.
+    fn link(&mut self, a: Posting, b: Posting) -> bool {
+        let (ours, theirs) = (a.copies, b.copies);
+        if self.linker.are_connected(ours[0], theirs[0]) {
+            return true;
+        }
+        let sides = (self.side_against(a, b)).and_then(|own| Some((own, self.side_against(b, a)?)));
+        sides.is_some_and(|(a, b)| self.likeness.shares_enough(a, b))
+            && (self.likeness).uses_words_alike(self.facts[ours[0]], self.facts[theirs[0]])
+            && (ours.iter()).any(|&a| theirs.iter().any(|&b| self.linker.link(a, b)))
     }
 }

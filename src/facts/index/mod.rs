@@ -1,178 +1,101 @@
-//! Finds what `compare` would find on all pairs, in near-linear time. Equal wordings and
-//! conflicts are found by sorting digests; the two likenesses by the search in `join`.
+//! Groups the facts that `compare` would relate, without comparing all pairs. Identical facts are
+//! found by sorting their digests, and alike ones by the set-similarity join in `join`.
 
-mod clusters;
 mod join;
-mod ranking;
+mod linker;
+mod union_find;
 
 use std::borrow::Borrow;
 
 use super::compare::likeness::Likeness;
-use super::{Fact, Group, Relation, compare};
-use clusters::{Clusters, span};
+use super::{Fact, Group, Relation, conflict_candidates};
+use linker::{Linker, connect};
+use union_find::UnionFind;
 
-/// The related facts, ordered by first member. A cluster of duplicates is one group, and is
-/// `Duplicate` only if all its wordings are equal. Conflicts then join what is not yet connected,
-/// and similarities what is left, so a fact is in at most one group of each of the three.
-/// Pairs that are `exempt` are never related.
-pub fn groups(
-    facts: &[impl Borrow<Fact>],
-    exempt: &(dyn Fn(usize, usize) -> bool + Sync),
-) -> Vec<Group> {
+/// The groups of duplicates and of similar facts, ordered by first member. A group of duplicates
+/// is `Duplicate` only if all its wordings are equal. Facts that duplicates or conflicts already
+/// connect are not reported as similar. Pairs that are `exempt` are never related.
+pub fn groups(facts: &[impl Borrow<Fact>], exempt: &dyn Fn(usize, usize) -> bool) -> Vec<Group> {
     let facts: &[&Fact] = &facts.iter().map(Borrow::borrow).collect::<Vec<_>>();
     let partitions = partitions(facts);
-    let mut linker = Linker {
-        facts,
-        exempt,
-        connected: Clusters::new(facts.len()),
-        links: Vec::new(),
-    };
-    let mut groups = Vec::new();
-    for relation in [
-        Relation::NearDuplicate,
-        Relation::Conflict,
-        Relation::Similar,
-    ] {
-        for arena in &partitions {
-            match relation {
-                Relation::Conflict => linker.conflicts(arena),
-                Relation::Similar => linker.alike(arena, Likeness::Similar),
-                Relation::Duplicate | Relation::NearDuplicate => {
-                    linker.equal_wordings(arena);
-                    linker.alike(arena, Likeness::Near);
-                }
-            }
-        }
-        groups.extend(linker.take_groups(relation));
+    let mut linker = Linker::new(facts.len(), exempt);
+    for ids in &partitions {
+        link_equal(ids, |id| facts[id].wording, &mut linker);
+        let tokens = |id: usize| facts[id].is_statement().then_some(facts[id].tokens_digest);
+        link_equal(ids, tokens, &mut linker);
+        link_alike(facts, ids, Likeness::Near, &mut linker);
     }
-    groups.sort_by_cached_key(|group| group.members[0]);
+    let mut groups = linked_groups(facts, &linker.links, Relation::NearDuplicate);
+
+    // Conflicts make no group. They are linked only so that they are not also called similar.
+    for (a, b) in conflict_candidates(facts) {
+        linker.link(a, b);
+    }
+    linker.links.clear();
+
+    for ids in &partitions {
+        link_alike(facts, ids, Likeness::Similar, &mut linker);
+    }
+    groups.extend(linked_groups(facts, &linker.links, Relation::Similar));
+    groups.sort_by_key(|group| group.members[0]);
     groups
 }
 
-/// Sets of facts in which any two may relate: all that have their own subject, and all under
-/// each heading that is the subject of one.
-fn partitions(facts: &[&Fact]) -> Vec<Vec<u32>> {
-    let fact = |id: &u32| &facts[*id as usize];
-    let mut ids: Vec<u32> = (0..).take(facts.len()).collect();
-    ids.retain(|id| fact(id).wording.is_some());
-    let free: Vec<u32> = ids.iter().copied().filter(|id| !fact(id).keyed).collect();
-    if free.len() == ids.len()
-        || ids
-            .iter()
-            .all(|id| fact(id).heading == fact(&ids[0]).heading)
-    {
+/// Sets of facts in which any two may relate: all that have a subject of their own, and all under
+/// each heading that is the subject of some.
+fn partitions(facts: &[&Fact]) -> Vec<Vec<usize>> {
+    let mut ids: Vec<usize> = (0..facts.len()).collect();
+    ids.retain(|&id| facts[id].wording.is_some());
+    let same_heading = |a: &usize, b: &usize| facts[*a].heading == facts[*b].heading;
+    if ids.iter().all(|id| same_heading(id, &ids[0])) {
         return vec![ids];
     }
-    ids.sort_by_cached_key(|id| fact(id).heading);
-    let sections = ids.chunk_by(|a, b| fact(a).heading == fact(b).heading);
-    let keyed = sections.filter(|ids| ids.len() > 1 && ids.iter().any(|id| fact(id).keyed));
-    [free]
-        .into_iter()
-        .chain(keyed.map(<[u32]>::to_vec))
-        .collect()
+    let sentences = ids.iter().copied().filter(|&id| !facts[id].keyed);
+    let mut partitions = vec![sentences.collect()];
+    ids.sort_by_cached_key(|&id| facts[id].heading);
+    let sections = ids.chunk_by(same_heading);
+    let keyed = sections.filter(|ids| ids.len() > 1 && ids.iter().any(|&id| facts[id].keyed));
+    partitions.extend(keyed.map(<[usize]>::to_vec));
+    partitions
 }
 
-struct Linker<'a> {
-    facts: &'a [&'a Fact],
-    exempt: &'a dyn Fn(usize, usize) -> bool,
-    /// By every relation found so far.
-    connected: Clusters,
-    /// The pairs that joined two clusters since the last groups were taken.
-    links: Vec<(u32, u32)>,
+/// Links the facts that have the same `digest`.
+fn link_equal(ids: &[usize], digest: impl Fn(usize) -> Option<u64>, linker: &mut Linker) {
+    let row = |&id: &usize| Some((digest(id)?, id));
+    let mut rows: Vec<_> = ids.iter().filter_map(row).collect();
+    rows.sort_unstable();
+    for run in rows.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() > 1) {
+        let link = |(_, a), (_, b)| linker.link(a, b);
+        connect(run, |_| (), |_, _| true, usize::MAX, link);
+    }
 }
 
-impl<'a> Linker<'a> {
-    fn fact(&self, id: u32) -> &'a Fact {
-        self.facts[id as usize]
-    }
+fn link_alike(facts: &[&Fact], ids: &[usize], likeness: Likeness, linker: &mut Linker) {
+    let mut ids = ids.to_vec();
+    ids.retain(|&id| facts[id].is_statement());
+    // Connected facts with identical tokens enter the join as one.
+    let mut key = |id: &usize| (facts[*id].tokens_digest, linker.components.find(*id));
+    ids.sort_by_cached_key(&mut key);
+    let mut statements: Vec<&[usize]> = ids.chunk_by(|a, b| key(a) == key(b)).collect();
+    statements.sort_by_cached_key(|copies| copies[0]);
+    join::link_alike(facts, &statements, likeness, linker);
+}
 
-    fn is_exempt(&self, a: u32, b: u32) -> bool {
-        (self.exempt)(a.min(b) as usize, a.max(b) as usize)
-    }
-
-    /// Connects two related facts unless they are exempt, and says whether they are connected.
-    fn link(&mut self, a: u32, b: u32) -> bool {
-        if !self.connected.together(a, b) {
-            if self.is_exempt(a, b) {
-                return false;
-            }
-            debug_assert!(compare(self.fact(a), self.fact(b)).is_some());
-            self.connected.join(a, b);
-            self.links.push((a, b));
+/// The connected components of `links`.
+fn linked_groups(facts: &[&Fact], links: &[(usize, usize)], relation: Relation) -> Vec<Group> {
+    let mut components = UnionFind::new(facts.len());
+    links.iter().for_each(|&(a, b)| components.union(a, b));
+    let ends = links.iter().flat_map(|&(a, b)| [a, b]);
+    let mut rows: Vec<_> = ends.map(|id| (components.find(id), id)).collect();
+    rows.sort_unstable();
+    rows.dedup();
+    let group = |run: &[(usize, usize)]| {
+        let equal = |&(first, id): &(usize, usize)| facts[first].wording == facts[id].wording;
+        let exact = relation == Relation::NearDuplicate && run.iter().all(equal);
+        Group {
+            relation: if exact { Relation::Duplicate } else { relation },
+            members: run.iter().map(|row| row.1).collect(),
         }
-        true
-    }
-
-    /// Links facts of one key whose parts `meet`.
-    fn link_by_key(&mut self, mut rows: Vec<(u64, u64, u32)>, meet: fn(u64, u64) -> bool) {
-        rows.sort_unstable();
-        for run in rows.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() > 1) {
-            let members: Vec<_> = run.iter().map(|row| (row.1, row.2)).collect();
-            span(&members, meet, |a, b| self.link(a, b));
-        }
-    }
-
-    fn equal_wordings(&mut self, arena: &[u32]) {
-        let rows = arena
-            .iter()
-            .filter_map(|&id| Some((self.fact(id).wording?, 0, id)));
-        self.link_by_key(rows.collect(), |_, _| true);
-    }
-
-    fn conflicts(&mut self, arena: &[u32]) {
-        let rows = arena.iter().flat_map(|&id| {
-            let claims = self.fact(id).claims.iter();
-            claims.map(move |claim| (claim.question, claim.answer, id))
-        });
-        self.link_by_key(rows.collect(), |a, b| a != b);
-    }
-
-    fn alike(&mut self, arena: &[u32], likeness: Likeness) {
-        let statements = arena
-            .iter()
-            .copied()
-            .filter(|&id| self.fact(id).is_statement());
-        let mut rows: Vec<_> = statements.map(|id| (self.fact(id).shape, 0, id)).collect();
-        if likeness == Likeness::Near {
-            self.link_by_key(rows.clone(), |_, _| true);
-        }
-        // Connected facts of one shape enter the search as one.
-        for row in &mut rows {
-            row.1 = self.connected.root(row.2).into();
-        }
-        rows.sort_unstable();
-        let ids: Vec<u32> = rows.iter().map(|row| row.2).collect();
-        let mut rest = &ids[..];
-        let mut twins: Vec<&[u32]> = Vec::new();
-        for run in rows.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-            twins.extend(rest.split_off(..run.len()));
-        }
-        twins.sort_unstable_by_key(|ids| ids[0]);
-        join::connect(self, &twins, likeness);
-    }
-
-    /// Links two sets of twins through the first pair that is not exempt.
-    fn link_any(&mut self, ours: &[u32], theirs: &[u32]) -> bool {
-        ours.iter()
-            .any(|&a| theirs.iter().any(|&b| self.link(a, b)))
-    }
-
-    fn take_groups(&mut self, relation: Relation) -> Vec<Group> {
-        let links = std::mem::take(&mut self.links);
-        let mut linked = Clusters::new(self.facts.len());
-        links.iter().for_each(|&(a, b)| linked.join(a, b));
-        let ends = links.iter().flat_map(|&(a, b)| [a, b]);
-        let mut rows: Vec<_> = ends.map(|id| (linked.root(id), id)).collect();
-        rows.sort_unstable();
-        rows.dedup();
-        let group = |run: &[(u32, u32)]| {
-            let equal = |row: &(u32, u32)| self.fact(row.0).wording == self.fact(row.1).wording;
-            let exact = relation == Relation::NearDuplicate && run.iter().all(equal);
-            Group {
-                relation: if exact { Relation::Duplicate } else { relation },
-                members: run.iter().map(|row| row.1 as usize).collect(),
-            }
-        };
-        rows.chunk_by(|a, b| a.0 == b.0).map(group).collect()
-    }
+    };
+    rows.chunk_by(|a, b| a.0 == b.0).map(group).collect()
 }

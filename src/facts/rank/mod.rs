@@ -1,5 +1,5 @@
-//! Ranks texts against a query: BM25 over word stems, pairs of words and dates, and over pieces of
-//! words for what stems miss.
+//! Ranks texts against a query: BM25 over word stems, pairs of words and dates, and over character
+//! 4-grams for what stems miss.
 
 mod query;
 mod reading;
@@ -8,12 +8,12 @@ use jiff::civil::Date;
 
 use super::text::language::Languages;
 use super::text::stem::Language;
-use super::text::words;
+use super::text::{digest, words};
 pub use query::Query;
 use query::TermId;
 use reading::SearchUnit;
 
-/// How soon repeats of a term stop counting, and how much a long text is marked down.
+/// BM25's `k1` and `b`: how soon repeats of a term stop counting, and the penalty for a long text.
 const SATURATION: f64 = 0.9;
 const LENGTH_WEIGHT: f64 = 0.4;
 
@@ -23,7 +23,7 @@ pub struct TermCounts {
     /// Sorted, each as often as the text has it.
     terms: Vec<TermId>,
     length: usize,
-    /// Whether the text is about the query at all. Pieces of words only add to its score.
+    /// Whether the text is about the query at all. 4-grams only add to its score.
     found: bool,
 }
 
@@ -43,7 +43,7 @@ impl Query {
                 }
                 SearchUnit::Run(run) => {
                     tally.length += run.chars().count();
-                    self.count(reading::grams(run).map(reading::gram_key), &mut tally);
+                    self.count(reading::grams(run).map(digest::hash), &mut tally);
                 }
             }
             tally.found = tally.found || self.is_found_by(&tally.terms[start..]);
@@ -66,7 +66,7 @@ impl Query {
         tally.length += 1;
         let term = reading::word_keys(word, language).find_map(|key| self.term(key));
         tally.terms.extend(term);
-        self.count(reading::pieces(word), tally);
+        self.count(reading::four_grams(word), tally);
         self.count(previous.zip(term).map(query::pair_key), tally);
         if language == Language::German {
             tally.terms.extend(self.compounds_with(word));
@@ -82,19 +82,20 @@ impl Query {
     /// Each text's score; zero for one that is not about the query.
     pub fn scores(&self, tallies: &[TermCounts]) -> Vec<f64> {
         let texts = tallies.len() as f64;
-        let mut holders = vec![0.0; self.weights.len()];
+        let mut frequencies = vec![0.0; self.weights.len()];
         for (term, _) in tallies.iter().flat_map(TermCounts::counts) {
-            holders[term] += 1.0;
+            frequencies[term] += 1.0;
         }
-        let rarity =
-            |term: TermId| (1.0 + (texts - holders[term] + 0.5) / (holders[term] + 0.5)).ln();
+        let idf = |term: TermId| {
+            (1.0 + (texts - frequencies[term] + 0.5) / (frequencies[term] + 0.5)).ln()
+        };
         let words: usize = tallies.iter().map(|tally| tally.length).sum();
-        let usual_length = words.max(1) as f64 / texts;
+        let average_length = words.max(1) as f64 / texts;
         let score = |tally: &TermCounts| {
-            let length = tally.length as f64 / usual_length;
+            let length = tally.length as f64 / average_length;
             let damping = SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * length);
             let of_term = |(term, count): (TermId, f64)| {
-                self.weights[term] * rarity(term) * count / (count + damping)
+                self.weights[term] * idf(term) * count / (count + damping)
             };
             tally.counts().map(of_term).sum()
         };

@@ -1,20 +1,20 @@
 //! What a query looks for: its terms, what each counts for, and which of them find a text.
 
 use super::reading::{self, SearchUnit};
-use crate::facts::text::digest::{self, Map};
+use crate::facts::text::digest::{self, DigestMap};
 use crate::facts::text::language::Languages;
 use crate::facts::text::stem::{self, Language};
 use crate::facts::text::words;
 use crate::markdown::date::{self, DateValue};
 
-/// What a term counts for. The pieces of a word share their weight.
+/// What a term counts for. The 4-grams of a word share their weight.
 const WORD: f64 = 1.0;
-const ALL_PIECES: f64 = 1.25;
+const ALL_GRAMS: f64 = 1.25;
 const PAIR: f64 = 0.25;
 const CHARACTER: f64 = 0.25;
 const COMPOUND: f64 = 0.5;
-/// With fewer pieces or letters, one word is like too many others.
-const FEWEST_PIECES: usize = 4;
+/// With fewer 4-grams or letters, one word is like too many others.
+const FEWEST_GRAMS: usize = 4;
 const SHORTEST_PART: usize = 4;
 /// Of a longer query, only the start is read.
 const MOST_BYTES: usize = 2048;
@@ -26,8 +26,8 @@ pub struct Query {
     pub(super) weights: Vec<f64>,
     /// Whether each term finds a text by itself.
     finds: Vec<bool>,
-    by_key: Map<TermId>,
-    /// The pieces of each long word. A word with most of them is that word, misspelled or longer.
+    by_key: DigestMap<TermId>,
+    /// The 4-grams of each long word. A word with most of them is that word, misspelled or longer.
     spellings: Vec<Vec<TermId>>,
     /// Each word's German stem, which may be a compound or a part of one.
     stems: Vec<(String, TermId)>,
@@ -75,24 +75,21 @@ impl Query {
             .iter()
             .map(|language| stem::key(word, *language).0);
         // `Иван` loses its ending as if it were a participle, and is itself the stem of `Иваном`.
-        let bare = (language == Language::Russian).then(|| digest::of(word));
+        let bare = (language == Language::Russian).then(|| digest::hash(word));
         let term = self.add(stems.chain(aliases).chain(bare), WORD, true);
-        let pieces: Vec<u64> = reading::pieces(word).collect();
-        let (weight, is_phrase) = (
-            ALL_PIECES / pieces.len().max(2) as f64,
-            reading::is_thai(word),
-        );
-        let add = |piece| self.add([piece], weight, is_phrase);
-        let pieces: Vec<TermId> = pieces.into_iter().map(add).collect();
+        let grams: Vec<u64> = reading::four_grams(word).collect();
+        let weight = ALL_GRAMS / grams.len().max(2) as f64;
+        let add = |gram| self.add([gram], weight, reading::is_thai(word));
+        let grams: Vec<TermId> = grams.into_iter().map(add).collect();
         if word.contains(char::is_numeric) {
             return term;
         }
-        if pieces.len() >= FEWEST_PIECES {
-            self.spellings.push(pieces);
+        if grams.len() >= FEWEST_GRAMS {
+            self.spellings.push(grams);
         }
         let stem = stem::stem(word, Language::German);
         if stem.is_ascii() && stem.len() >= SHORTEST_PART {
-            let compound = self.add([digest::mix(digest::of(&stem), 0)], COMPOUND, true);
+            let compound = self.add([digest::mix(digest::hash(&stem), 0)], COMPOUND, true);
             self.stems.push((stem.into_owned(), compound));
         }
         term
@@ -103,17 +100,17 @@ impl Query {
         if !literally && reading::is_stop_word(run, Language::Chinese) {
             return;
         }
-        let meant = meant_grams(run, literally);
+        let words = word_grams(run, literally);
         for gram in reading::grams(run) {
-            let is_word = meant.contains(&gram);
+            let is_word = words.contains(&gram);
             let weight = if is_word { WORD } else { CHARACTER };
-            self.add([reading::gram_key(gram)], weight, is_word);
+            self.add([digest::hash(gram)], weight, is_word);
         }
         // Kana spell sounds, so one pair of them says little. Hiragana are mostly grammar.
         let is_spelled = !run.contains(|c| words::is_han(c) || reading::is_hangul(c))
             && (literally || !run.starts_with(words::is_hiragana));
         if is_spelled && run.chars().nth(1).is_some() {
-            let add = |pair| self.add([reading::gram_key(pair)], WORD / 2.0, false);
+            let add = |pair| self.add([digest::hash(pair)], WORD / 2.0, false);
             let pairs = reading::pairs(run).map(add).collect();
             self.spellings.push(pairs);
         }
@@ -145,14 +142,12 @@ impl Query {
     /// One term, which a text may have by any of these keys.
     fn add(&mut self, keys: impl IntoIterator<Item = u64>, weight: f64, finds: bool) -> TermId {
         let keys: Vec<u64> = keys.into_iter().collect();
-        let term = keys
-            .iter()
-            .find_map(|key| self.term(*key))
-            .unwrap_or_else(|| {
-                self.weights.push(weight);
-                self.finds.push(finds);
-                self.weights.len() - 1
-            });
+        let known = keys.iter().find_map(|key| self.term(*key));
+        let term = known.unwrap_or_else(|| {
+            self.weights.push(weight);
+            self.finds.push(finds);
+            self.weights.len() - 1
+        });
         self.weights[term] = self.weights[term].max(weight);
         self.finds[term] |= finds;
         self.by_key.extend(keys.into_iter().map(|key| (key, term)));
@@ -165,9 +160,9 @@ impl Query {
 
     /// Whether one word of a text, which has these terms, makes it a text about the query.
     pub(super) fn is_found_by(&self, terms: &[TermId]) -> bool {
-        let is_spelled = |pieces: &Vec<TermId>| {
-            let shared = pieces.iter().filter(|piece| terms.contains(piece));
-            shared.count() * 5 >= pieces.len() * 3
+        let is_spelled = |grams: &Vec<TermId>| {
+            let shared = grams.iter().filter(|gram| terms.contains(gram));
+            shared.count() * 5 >= grams.len() * 3
         };
         !terms.is_empty()
             && (terms.iter().any(|term| self.finds[*term]) || self.spellings.iter().any(is_spelled))
@@ -195,7 +190,7 @@ pub(super) fn pair_key((one, other): (TermId, TermId)) -> u64 {
 
 /// The characters and pairs of a run that may be words. A Korean word starts with its stem. Han
 /// characters make words in pairs, or alone between kana and stop words.
-fn meant_grams(run: &str, literally: bool) -> Vec<&str> {
+fn word_grams(run: &str, literally: bool) -> Vec<&str> {
     fn words_of(part: &str) -> impl Iterator<Item = &str> {
         let alone = (part.chars().count() == 1).then_some(part);
         reading::pairs(part).chain(alone)

@@ -1,4 +1,4 @@
-//! Cuts a query or a text into the units that are matched, and gives the keys that they meet by.
+//! Cuts a query or a text into the units that are matched, and gives their keys.
 
 use std::sync::LazyLock;
 
@@ -6,12 +6,11 @@ use jiff::civil::Date;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::facts::text::digest::{self, Map};
+use crate::facts::text::digest::{self, DigestMap};
 use crate::facts::text::lexicon::Lexicon;
 use crate::facts::text::stem::{self, Language};
 use crate::facts::text::words::{self, Word, WordKind};
 
-const PIECE: usize = 4;
 const LONGEST_WORD: usize = 64;
 
 /// Folded, as [`words::fold`] does it, and without the accents of Latin letters.
@@ -26,11 +25,11 @@ pub enum SearchUnit<'a> {
 pub fn each_unit(words: &[Word], latin: Language, mut visit: impl FnMut(SearchUnit)) {
     let mut folded = String::new();
     for word in words {
-        if matches!(word.shape, WordKind::Pause | WordKind::Symbol) {
+        if matches!(word.kind, WordKind::Pause | WordKind::Symbol) {
             continue;
         }
         fold(word.text, &mut folded);
-        if matches!(word.shape, WordKind::Unspaced | WordKind::Katakana) {
+        if matches!(word.kind, WordKind::Unspaced | WordKind::Katakana) {
             visit(SearchUnit::Run(&folded));
             continue;
         }
@@ -47,7 +46,7 @@ pub fn each_unit(words: &[Word], latin: Language, mut visit: impl FnMut(SearchUn
         let language = if is_russian { Language::Russian } else { latin };
         visit(SearchUnit::Word(&folded, language));
         let is_joint = |c: char| !c.is_alphanumeric();
-        if word.shape != WordKind::Letters
+        if word.kind != WordKind::Letters
             && folded.contains(is_joint)
             && folded.contains(char::is_alphabetic)
         {
@@ -71,26 +70,23 @@ pub fn is_hangul(letter: char) -> bool {
 
 /// A word's stem, and then the word that it counts as: `went` as `go`, `k8s` as `kubernetes`.
 pub fn word_keys(word: &str, language: Language) -> impl Iterator<Item = u64> {
-    let alias = Lexicon::of(language)
-        .spelled(word)
+    let alias = Lexicon::get(language)
+        .by_spelling(word)
         .and_then(|entry| entry.alias);
     [stem::key(word, language).0].into_iter().chain(alias)
 }
 
 /// Every run of four letters, with the word's two ends as letters.
-pub fn pieces(word: &str) -> impl Iterator<Item = u64> {
+pub fn four_grams(word: &str) -> impl Iterator<Item = u64> {
     let mut window = 0_u128;
     let slide = move |letter: char| {
         window = window << 32 | u128::from(letter as u32);
         digest::mix(window as u64, (window >> 64) as u64)
     };
-    let letters = word.chars().take(if is_thai(word) {
-        usize::MAX
-    } else {
-        LONGEST_WORD
-    });
+    let is_cut = !is_thai(word);
+    let letters = (word.chars()).take(if is_cut { LONGEST_WORD } else { usize::MAX });
     let padded = [' '].into_iter().chain(letters).chain([' ']);
-    padded.map(slide).skip(PIECE - 1)
+    padded.map(slide).skip(3)
 }
 
 /// Thai and Lao put spaces only between phrases.
@@ -111,10 +107,6 @@ pub fn pairs(run: &str) -> impl Iterator<Item = &str> {
     neighbours.map(|((start, _), (at, c))| &run[start..at + c.len_utf8()])
 }
 
-pub fn gram_key(gram: &str) -> u64 {
-    digest::of(gram)
-}
-
 /// A month, or with `day` one day of it, in any year.
 pub fn calendar_key(month: i8, day: Option<i8>) -> u64 {
     digest::mix(month as u64, day.unwrap_or(0) as u64)
@@ -127,27 +119,27 @@ pub fn day_key(day: Date) -> u64 {
     )
 }
 
-/// All that a query may call a day by.
+/// The keys by which a query finds `day`: its year, its month, month and day, or the whole date.
 pub fn date_keys(day: Date) -> [u64; 4] {
     [
-        digest::of(&day.year().to_string()),
+        digest::hash(&day.year().to_string()),
         calendar_key(day.month(), None),
         calendar_key(day.month(), Some(day.day())),
         day_key(day),
     ]
 }
 
-/// Whether it asks, or stands in every text. That depends on the language: `war` and `hat` say
+/// Whether it is a question word, or too common to rank by. That depends on the language: `war` and `hat` say
 /// nothing in German.
 pub fn is_stop_word(word: &str, language: Language) -> bool {
-    static STOP_WORDS: LazyLock<Map<()>> = LazyLock::new(|| {
+    static STOP_WORDS: LazyLock<DigestMap<()>> = LazyLock::new(|| {
         let lines = include_str!("../text/lexicon/stop.txt").lines();
         let lists = lines.filter_map(|line| line.split_once(": "));
         let keys = lists.flat_map(|(tag, list)| list.split(' ').map(move |word| key(tag, word)));
         keys.map(|key| (key, ())).collect()
     });
     fn key(tag: &str, word: &str) -> u64 {
-        digest::mix(digest::of(tag), digest::of(word))
+        digest::mix(digest::hash(tag), digest::hash(word))
     }
     let tag = match language {
         Language::English => "en",

@@ -2,6 +2,7 @@
 
 mod index;
 
+use super::Relation::{Conflict, Duplicate, NearDuplicate, Similar};
 use super::{Fact, Relation, compare};
 
 fn verdict(a: &str, b: &str) -> Option<Relation> {
@@ -26,120 +27,59 @@ fn pairs(section: &str) -> Vec<(&'static str, &'static str)> {
     pairs
 }
 
-fn expect(section: &str, allowed: &[Option<Relation>]) {
-    let verdicts = pairs(section)
-        .into_iter()
-        .map(|(a, b)| (verdict(a, b), a, b));
-    let wrong: Vec<_> = verdicts
-        .filter(|row| !allowed.contains(&row.0))
-        .map(|row| format!("{row:?}"))
-        .collect();
-    assert!(wrong.is_empty(), "{section}:\n{}", wrong.join("\n"));
-}
-
 #[test]
-fn case_markup_and_punctuation_do_not_count() {
-    expect("duplicate", &[Some(Relation::Duplicate)]);
-}
-
-#[test]
-fn reordering_inflection_and_detail_make_a_near_duplicate() {
-    expect("near-duplicate", &[Some(Relation::NearDuplicate)]);
-}
-
-#[test]
-fn a_changed_sign_target_or_role_is_never_a_duplicate() {
-    expect(
-        "no duplicate",
-        &[None, Some(Relation::Similar), Some(Relation::Conflict)],
-    );
-}
-
-#[test]
-fn facts_that_can_both_hold_are_neither_duplicate_nor_conflict() {
-    expect("distinct", &[None, Some(Relation::Similar)]);
-}
-
-#[test]
-fn one_question_with_two_answers_is_a_conflict() {
-    expect("conflict", &[Some(Relation::Conflict)]);
-}
-
-#[test]
-fn one_reworded_word_is_similar() {
-    expect("similar", &[Some(Relation::Similar)]);
+fn each_listed_pair_gets_a_verdict_that_its_section_allows() {
+    let sections: [(&str, &[Option<Relation>]); 6] = [
+        ("duplicate", &[Some(Duplicate)]),
+        ("near-duplicate", &[Some(NearDuplicate)]),
+        ("no duplicate", &[None, Some(Similar), Some(Conflict)]),
+        ("distinct", &[None, Some(Similar)]),
+        ("conflict", &[Some(Conflict)]),
+        ("similar", &[Some(Similar)]),
+    ];
+    let mut wrong = String::new();
+    for (section, allowed) in sections {
+        for (a, b) in pairs(section) {
+            if !allowed.contains(&verdict(a, b)) {
+                wrong += &format!("{section}: {a} ¦ {b}: {:?}\n", verdict(a, b));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong}");
 }
 
 #[test]
 fn placeholders_relate_to_nothing() {
-    for text in [
-        "None.",
-        "TBD",
-        "n/a",
-        "*(none yet)*",
-        "Blockers: none",
-        "...",
-        "",
-        "暂无",
-        "нет",
-    ] {
+    for text in "None.¦TBD¦n/a¦*(none yet)*¦Blockers: none¦...¦¦暂无¦нет".split('¦') {
         assert_eq!(verdict(text, text), None, "{text}");
     }
 }
 
 #[test]
 fn a_short_field_is_about_its_heading() {
-    for field in [
-        "Port: 80",
-        "**Port:** 80",
-        "**Port** 80",
-        "port = 80",
-        "端口：80",
-        "`src/app.rs`",
-    ] {
+    let fields = "Port: 80¦**Port:** 80¦**Port** 80¦port = 80¦端口：80¦`src/app.rs`";
+    for field in fields.split('¦') {
         assert_eq!(under((field, "Wiki"), (field, "Shop")), None, "{field}");
-        assert_eq!(
-            under((field, "Wiki"), (field, "**wiki**")),
-            Some(Relation::Duplicate),
-            "{field}"
-        );
+        let same_heading = under((field, "Wiki"), (field, "**wiki**"));
+        assert_eq!(same_heading, Some(Duplicate), "{field}");
     }
     assert_eq!(under(("Port: 80", "Wiki"), ("Port: 81", "Shop")), None);
-    assert_eq!(
-        under(("Port: 80", "Wiki"), ("Port: 81", "Wiki")),
-        Some(Relation::Conflict)
-    );
+    assert_eq!(verdict("Port: 80", "Port: 81"), Some(Conflict));
 }
 
 #[test]
 fn a_sentence_is_the_same_under_any_heading() {
-    for text in [
-        "The demo is at 14:30",
-        "Note: the shop needs a login",
-        "**Never** push to main",
-    ] {
-        assert_eq!(
-            under((text, "Wiki"), (text, "Shop")),
-            Some(Relation::Duplicate),
-            "{text}"
-        );
+    let texts = "The demo is at 14:30¦Note: the shop needs a login¦**Never** push to main";
+    for text in texts.split('¦') {
+        let found = under((text, "Wiki"), (text, "Shop"));
+        assert_eq!(found, Some(Duplicate), "{text}");
     }
-}
-
-#[test]
-fn the_fuller_wording_weighs_more() {
-    let weight = |text| Fact::new(text, None).weight();
-    assert_eq!(weight("The shop is closed on Sundays"), 3);
-    assert_eq!(weight("Shop closed Sundays for stocktaking"), 4);
 }
 
 #[test]
 fn huge_entries_are_compared_to_their_end() {
     let body = "alpha beta gamma 12 ".repeat(20_000);
     let (one, other) = (format!("{body} north"), format!("{body} south"));
-    assert_eq!(
-        verdict(&one, &one.to_uppercase()),
-        Some(Relation::Duplicate)
-    );
+    assert_eq!(verdict(&one, &one.to_uppercase()), Some(Duplicate));
     assert_eq!(verdict(&one, &other), None);
 }

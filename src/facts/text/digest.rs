@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
-/// Folds `next` into `state`; the order of the calls matters.
+/// Folds `next` into `state` with the SplitMix64 finaliser. The order of the calls matters.
 pub fn mix(state: u64, next: u64) -> u64 {
     let mut x = (state.rotate_left(23) ^ next).wrapping_add(0x9e37_79b9_7f4a_7c15);
     x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -12,7 +12,7 @@ pub fn mix(state: u64, next: u64) -> u64 {
     x ^ (x >> 31)
 }
 
-pub fn of(text: &str) -> u64 {
+pub fn hash(text: &str) -> u64 {
     let start = mix(0, text.len() as u64);
     text.as_bytes().chunks(8).fold(start, |state, chunk| {
         let word = chunk.iter().fold(0, |word, &b| word << 8 | u64::from(b));
@@ -20,13 +20,13 @@ pub fn of(text: &str) -> u64 {
     })
 }
 
-/// A map whose keys are digests already.
-pub type Map<V> = HashMap<u64, V, BuildHasherDefault<Unmixed>>;
+/// A map whose keys are digests, and so need no further hashing.
+pub type DigestMap<V> = HashMap<u64, V, BuildHasherDefault<IdentityHasher>>;
 
 #[derive(Default)]
-pub struct Unmixed(u64);
+pub struct IdentityHasher(u64);
 
-impl Hasher for Unmixed {
+impl Hasher for IdentityHasher {
     fn finish(&self) -> u64 {
         self.0
     }

@@ -28,10 +28,10 @@ pub fn is_short(words: &[Word], text: &str) -> bool {
     match split(words, &["-", "–", "—"]).or(bold) {
         Some((key, value)) if length(key) <= 2 && !value.is_empty() => {
             let valued =
-                value.iter().any(|word| word.shape == WordKind::Literal) || length(value) == 1;
+                value.iter().any(|word| word.kind == WordKind::Literal) || length(value) == 1;
             valued && length(value) <= LONGEST_LOOSE_VALUE
         }
-        _ => matches!(words, [word] if word.shape == WordKind::Literal),
+        _ => matches!(words, [word] if word.kind == WordKind::Literal),
     }
 }
 
@@ -49,21 +49,21 @@ fn introduces(key: &[Word]) -> bool {
         return false;
     };
     let folded = word.text.to_lowercase();
-    let language = if word.shape == WordKind::Unspaced {
+    let language = if word.kind == WordKind::Unspaced {
         Language::Chinese
     } else {
         Language::English
     };
-    let lexicon = Lexicon::of(language);
+    let lexicon = Lexicon::get(language);
     let entry = lexicon
-        .spelled(&folded)
-        .unwrap_or_else(|| lexicon.stemmed(stem::key(&folded, language).0));
-    entry.traits.has(Traits::REPORTING)
+        .by_spelling(&folded)
+        .unwrap_or_else(|| lexicon.by_stem(stem::key(&folded, language).0));
+    entry.traits.intersects(Traits::REPORTING)
 }
 
 /// In words: two Han characters make one.
 fn length(words: &[Word]) -> usize {
-    let size = |word: &Word| match word.shape {
+    let size = |word: &Word| match word.kind {
         WordKind::Pause | WordKind::Symbol | WordKind::Target => 0,
         WordKind::Unspaced => word.text.chars().count().div_ceil(2),
         _ => 1,

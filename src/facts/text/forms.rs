@@ -7,7 +7,7 @@ use super::words::{self, Word, WordKind};
 use super::{digest, wording};
 
 /// Where a word stands, as far as that changes how it reads.
-pub struct Setting<'a> {
+pub struct WordContext<'a> {
     pub folded: &'a str,
     /// The text before the word.
     pub before: &'a str,
@@ -18,16 +18,16 @@ pub struct Setting<'a> {
     pub title_case: bool,
 }
 
-impl Setting<'_> {
+impl WordContext<'_> {
     /// None for a mere inflection. `entry` is what the lists say of this very spelling.
     pub fn token(&self, word: &Word, entry: WordInfo, language: Language) -> Option<Token> {
         let mut token = self.bare_token(word, entry, language)?;
-        let mut by_stem = Lexicon::of(language).stemmed(token.key);
+        let mut by_stem = Lexicon::get(language).by_stem(token.key);
         // `internally` picks nothing out, as `internal` does.
         if token.is(Traits::GENERIC) {
-            by_stem.traits = by_stem.traits.without(Traits::SCOPE);
+            by_stem.traits.remove(Traits::SCOPE);
         }
-        token.traits = token.traits | entry.traits | by_stem.traits;
+        token.traits |= entry.traits | by_stem.traits;
         token.antonym_id = if entry.antonym_id == 0 {
             by_stem.antonym_id
         } else {
@@ -40,43 +40,29 @@ impl Setting<'_> {
     }
 
     fn bare_token(&self, word: &Word, entry: WordInfo, language: Language) -> Option<Token> {
-        let mut token = match word.shape {
+        let token = |text, kind, weight| Token::new(digest::hash(text), kind, weight);
+        let mut token = match word.kind {
             WordKind::Letters => self.spaced_word(word, language),
             WordKind::Unspaced if word.text.chars().all(words::is_hiragana) => {
                 // The first kana after a Han character is its inflection.
-                let inflects = self.before.ends_with(words::is_han);
-                if inflects && entry.traits == Traits::NONE {
+                if self.before.ends_with(words::is_han) && entry.traits.is_empty() {
                     return None;
                 }
-                Token::new(digest::of(word.text), TokenKind::Character, 1)
+                token(word.text, TokenKind::Character, 1)
             }
             WordKind::Unspaced => {
-                let weight = if word.text.chars().nth(1).is_some() {
-                    5
-                } else {
-                    3
-                };
-                Token::new(digest::of(word.text), TokenKind::Character, weight)
+                let is_compound = word.text.chars().nth(1).is_some();
+                let weight = if is_compound { 5 } else { 3 };
+                token(word.text, TokenKind::Character, weight)
             }
-            WordKind::Katakana => Token::new(
-                digest::of(word.text.trim_end_matches('ー')),
-                TokenKind::Word,
-                6,
-            ),
-            WordKind::Target => Token {
-                traits: Traits::GENERIC,
-                ..Token::new(
-                    wording::of_word(word, &mut String::new()),
-                    TokenKind::Literal,
-                    8,
-                )
-            },
-            WordKind::Symbol => Token::new(digest::of(word.text), TokenKind::Literal, 2),
-            _ => Token::new(
-                wording::of_word(word, &mut String::new()),
-                TokenKind::Literal,
-                8,
-            ),
+            WordKind::Katakana => token(word.text.trim_end_matches('ー'), TokenKind::Word, 6),
+            WordKind::Symbol => token(word.text, TokenKind::Literal, 2),
+            _ => {
+                let key = wording::word_digest(word, &mut String::new());
+                let mut token = Token::new(key, TokenKind::Literal, 8);
+                (token.traits).set(Traits::GENERIC, word.kind == WordKind::Target);
+                token
+            }
         };
         if let Some(key) = entry.alias {
             (token.key, token.spelling) = (key, 0);
@@ -90,7 +76,7 @@ impl Setting<'_> {
         let capital = word.text.starts_with(char::is_uppercase);
         let opens = self.first && !self.determined;
         let inner_capital = word.text.chars().skip(1).any(char::is_uppercase);
-        let spelling = |text| digest::of(text) as u32 | 1;
+        let spelling = |text| digest::hash(text) as u32 | 1;
         if word.in_code {
             (token.kind, token.spelling) = (TokenKind::Literal, spelling(self.folded));
         } else if (capital && !opens && !self.title_case) || inner_capital {
@@ -108,15 +94,12 @@ impl Setting<'_> {
         }
         if token.kind == TokenKind::Word {
             // In German only a noun has a capital.
-            let no_noun = language == Language::German && !capital;
-            let class = if no_noun {
-                Traits::VERBAL
-            } else {
-                Traits::NONE
-            };
-            token.traits = token.traits | class | ending(self.folded, language);
+            if language == Language::German && !capital {
+                token.traits |= Traits::VERBAL;
+            }
+            token.traits |= ending(self.folded, language);
         } else if ending(self.folded, language) == Traits::ORIGIN {
-            token.traits = token.traits | Traits::ORIGIN;
+            token.traits |= Traits::ORIGIN;
         }
         token
     }
@@ -124,15 +107,11 @@ impl Setting<'_> {
 
 /// Capitals tell nothing in a title.
 pub fn is_title_case(words: &[Word]) -> bool {
-    let long = || {
-        words
-            .iter()
-            .filter(|word| word.shape == WordKind::Letters && word.text.len() > 3)
-    };
-    let capitals = long()
-        .filter(|word| word.text.starts_with(char::is_uppercase))
-        .count();
-    capitals > 3 && capitals * 6 >= long().count() * 5
+    let is_long = |word: &&Word| word.kind == WordKind::Letters && word.text.len() > 3;
+    let is_capital = |word: &&Word| word.text.starts_with(char::is_uppercase);
+    let long = words.iter().filter(is_long);
+    let capitals = long.clone().filter(is_capital).count();
+    capitals > 3 && capitals * 6 >= long.count() * 5
 }
 
 /// What a word's ending gives away.
@@ -163,6 +142,6 @@ fn ending(word: &str, language: Language) -> Traits {
         Language::Russian if ends(&["ский", "ская", "ское", "ские"]) => {
             Traits::ORIGIN
         }
-        _ => Traits::NONE,
+        _ => Traits::empty(),
     }
 }

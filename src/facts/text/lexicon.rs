@@ -1,11 +1,11 @@
 //! What the word lists in `lexicon/` say about a word. A list's line is `TAG: word word ...`;
 //! `a=b=c` makes `b` and `c` count as `a`, and `opposite: a b | c d` sets two sides against
 //! each other. Words are written folded: lower case, no apostrophes. A word stands for all
-//! with its stem, unless it ends in `!` or its tag is one of grammar.
+//! with its stem, unless it ends in `!` or its tag is in `GRAMMAR`. Other tags name `Traits` flags.
 
 use std::sync::OnceLock;
 
-use super::digest::{self, Map};
+use super::digest::{self, DigestMap};
 use super::stem::{self, Language};
 use super::token::{PhraseRole, Traits};
 
@@ -82,37 +82,16 @@ const GRAMMAR: [(&str, Grammar); 29] = [
     ("source-mark", Grammar::Particle(PhraseRole::From)),
 ];
 
-const TRAITS: [(&str, Traits); 18] = [
-    ("made", Traits::MADE),
-    ("quoting", Traits::QUOTING),
-    ("modal", Traits::MODAL),
-    ("descriptive", Traits::DESCRIPTIVE),
-    ("light", Traits::LIGHT),
-    ("generic", Traits::GENERIC),
-    ("hedge", Traits::HEDGE),
-    ("scope", Traits::SCOPE),
-    ("label", Traits::LABEL),
-    ("attribute", Traits::ATTRIBUTE),
-    ("one-valued", Traits::ONE_VALUED),
-    ("one-holder", Traits::ONE_HOLDER),
-    ("many-valued", Traits::MANY_VALUED),
-    ("once", Traits::ONCE),
-    ("change", Traits::CHANGE),
-    ("past", Traits::PAST),
-    ("reporting", Traits::REPORTING),
-    ("same", Traits::NONE),
-];
-
 pub struct Lexicon {
     /// By the word as it is spelled.
-    spellings: Map<WordInfo>,
+    spellings: DigestMap<WordInfo>,
     /// By stem, so that a list need not hold every inflection.
-    stems: Map<WordInfo>,
+    stems: DigestMap<WordInfo>,
     language: Language,
 }
 
 impl Lexicon {
-    pub fn of(language: Language) -> &'static Lexicon {
+    pub fn get(language: Language) -> &'static Lexicon {
         static LEXICONS: [OnceLock<Lexicon>; 5] = [const { OnceLock::new() }; 5];
         let list = match language {
             Language::English => include_str!("lexicon/en.txt"),
@@ -125,37 +104,34 @@ impl Lexicon {
     }
 
     /// The entry for exactly this spelling.
-    pub fn spelled(&self, word: &str) -> Option<WordInfo> {
-        self.spellings.get(&digest::of(word)).copied()
+    pub fn by_spelling(&self, word: &str) -> Option<WordInfo> {
+        self.spellings.get(&digest::hash(word)).copied()
     }
 
     /// What holds for every word with this stem.
-    pub fn stemmed(&self, key: u64) -> WordInfo {
+    pub fn by_stem(&self, key: u64) -> WordInfo {
         self.stems.get(&key).copied().unwrap_or_default()
     }
 
     fn parse(list: &str, language: Language) -> Lexicon {
         let mut lexicon = Lexicon {
-            spellings: Map::default(),
-            stems: Map::default(),
+            spellings: DigestMap::default(),
+            stems: DigestMap::default(),
             language,
         };
         let lines = list.lines().filter(|line| !line.starts_with('#'));
         for ((tag, words), axis) in lines.filter_map(|line| line.split_once(": ")).zip(1..) {
+            let grammar = GRAMMAR.iter().find(|row| row.0 == tag).map(|row| row.1);
+            let flag = Traits::from_name(&tag.to_ascii_uppercase().replace('-', "_"));
             for (words, side) in words.split(" | ").zip(0..) {
-                let entry = WordInfo {
-                    grammar: GRAMMAR.iter().find(|row| row.0 == tag).map(|row| row.1),
-                    traits: TRAITS
-                        .iter()
-                        .find(|row| row.0 == tag)
-                        .map_or(Traits::NONE, |row| row.1),
-                    alias: None,
-                    antonym_id: if tag == "opposite" {
-                        axis * 2 + side
-                    } else {
-                        0
-                    },
+                let mut entry = WordInfo {
+                    grammar,
+                    traits: flag.filter(|_| grammar.is_none()).unwrap_or_default(),
+                    ..WordInfo::default()
                 };
+                if tag == "opposite" {
+                    entry.antonym_id = axis * 2 + side;
+                }
                 words.split(' ').for_each(|word| lexicon.add(word, entry));
             }
         }
@@ -165,24 +141,24 @@ impl Lexicon {
     /// Grammar, tense and words that end in `!` hold for one spelling; the rest for the stem.
     fn add(&mut self, word: &str, entry: WordInfo) {
         let unspaced = matches!(self.language, Language::Chinese | Language::Japanese);
-        let by_spelling = entry.grammar.is_some() || entry.traits.has(Traits::PAST);
+        let by_spelling = entry.grammar.is_some() || entry.traits.intersects(Traits::PAST);
         let mut spellings = word.split('=').filter(|spelling| !spelling.is_empty());
         let first = spellings.next().unwrap_or(word);
         let bare = first.trim_end_matches('!');
-        let key = || digest::of(&stem::stem(bare, self.language));
+        let key = || digest::hash(&stem::stem(bare, self.language));
         let known = if by_spelling || unspaced || bare != first {
-            self.spellings.entry(digest::of(bare)).or_default()
+            self.spellings.entry(digest::hash(bare)).or_default()
         } else {
             self.stems.entry(key()).or_default()
         };
         known.grammar = known.grammar.or(entry.grammar);
-        known.traits = known.traits | entry.traits;
+        known.traits |= entry.traits;
         known.antonym_id = known.antonym_id.max(entry.antonym_id);
         let traits = known.traits;
         for other in spellings {
-            let known = self.spellings.entry(digest::of(other)).or_default();
+            let known = self.spellings.entry(digest::hash(other)).or_default();
             known.alias = Some(key());
-            known.traits = known.traits | traits;
+            known.traits |= traits;
             known.antonym_id = known.antonym_id.max(entry.antonym_id);
         }
     }

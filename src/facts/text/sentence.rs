@@ -1,7 +1,7 @@
 //! Reads words into tokens: content words and values, each marked with what the function words
 //! around it say (its role, whether it is negated, where clauses end).
 
-use super::forms::{self, Setting};
+use super::forms::{self, WordContext};
 use super::language::Languages;
 use super::lexicon::{Grammar, Lexicon, WordInfo};
 use super::stem::Language;
@@ -9,7 +9,8 @@ use super::token::{Gap, PhraseRole, Token, TokenKind, Traits};
 use super::words::{self, Word, WordKind};
 use super::{digest, values, wording};
 
-/// Comparing two statements is quadratic in their tokens, so all that follows this many is one.
+/// Comparing two statements is quadratic in their tokens, so all words after this many tokens
+/// become one token.
 pub const MOST_TOKENS: usize = 250;
 /// In capitals these are names, not function words.
 const ACRONYMS: [&str; 5] = ["US", "IT", "MIT", "WHO", "AM"];
@@ -55,7 +56,7 @@ pub fn read(words: Vec<Word>, text: &str) -> Sentence {
         folded: String::new(),
         gap: Gap::Sentence,
         role: PhraseRole::None,
-        marks: Traits::NONE,
+        marks: Traits::empty(),
         role_is_fresh: false,
         clause_start: 0,
         clause_negated: false,
@@ -65,7 +66,8 @@ pub fn read(words: Vec<Word>, text: &str) -> Sentence {
         rest = &rest[reader.step(rest)..];
     }
     if !rest.is_empty() {
-        // Unread, it may say anything, so it is no mere detail and no value to disagree on.
+        // The unread rest may say anything. These flags keep it from counting as added detail,
+        // or as a value that two statements conflict on.
         reader.marks = Traits::HEDGE | Traits::LABEL;
         reader.push(Token::new(wording::digest(rest), TokenKind::Number, 8));
     }
@@ -86,20 +88,20 @@ impl SentenceParser<'_> {
     /// Reads the next word, or the few that spell a value, and returns how many.
     fn step(&mut self, words: &[Word]) -> usize {
         let word = &words[0];
-        if word.shape == WordKind::Pause {
+        if word.kind == WordKind::Pause {
             self.pause(word);
             return 1;
         }
         if word.hyphenated && self.gap == Gap::Space {
             self.gap = Gap::Hyphen;
         }
-        let language = self.languages.of(word);
+        let language = self.languages.for_word(word);
         words::fold(word.text, &mut self.folded);
-        let is_name = word.shape == WordKind::Target
+        let is_name = word.kind == WordKind::Target
             || ACRONYMS.contains(&word.text)
             || (word.text == "A" && self.gap <= Gap::Space);
-        let listed = Lexicon::of(language)
-            .spelled(&self.folded)
+        let listed = Lexicon::get(language)
+            .by_spelling(&self.folded)
             .filter(|_| !is_name);
         let entry = listed.unwrap_or_default();
         // In code, and as the particle of `sign-in`, a function word is part of a name.
@@ -142,13 +144,13 @@ impl SentenceParser<'_> {
     }
 
     fn hedge(&mut self, word: &str) {
-        let mut token = Token::new(digest::of(word), TokenKind::Word, 2);
+        let mut token = Token::new(digest::hash(word), TokenKind::Word, 2);
         token.traits = Traits::HEDGE;
         self.push(token);
     }
 
     fn grammar(&mut self, grammar: Grammar, language: Language, next: Option<&Word>) {
-        let ends_clause = next.is_none_or(|word| word.shape == WordKind::Pause);
+        let ends_clause = next.is_none_or(|word| word.kind == WordKind::Pause);
         let before_figure = next.is_some_and(|word| {
             word.text
                 .starts_with(|c: char| c.is_ascii_digit() || "$€£".contains(c))
@@ -158,9 +160,9 @@ impl SentenceParser<'_> {
             Grammar::Past => self.sentence.past = true,
             Grammar::Article | Grammar::Indefinite => {
                 if grammar == Grammar::Indefinite {
-                    self.marks = self.marks | Traits::INDEFINITE;
+                    self.marks |= Traits::INDEFINITE;
                 }
-                self.marks = self.marks | Traits::DETERMINED;
+                self.marks |= Traits::DETERMINED;
                 self.start_phrase(if self.role_is_fresh {
                     self.role
                 } else {
@@ -171,13 +173,13 @@ impl SentenceParser<'_> {
             Grammar::Copula | Grammar::NegatedCopula | Grammar::PastCopula => {
                 if grammar == Grammar::PastCopula {
                     self.sentence.past = true;
-                    self.marks = self.marks | Traits::PAST;
+                    self.marks |= Traits::PAST;
                 }
                 if grammar == Grammar::NegatedCopula {
                     self.negate(ends_clause);
                 }
                 self.gap = self.gap.max(Gap::Verb);
-                self.marks = self.marks | Traits::PREDICATE;
+                self.marks |= Traits::PREDICATE;
                 self.role = PhraseRole::None;
             }
             Grammar::Having => {
@@ -195,13 +197,13 @@ impl SentenceParser<'_> {
             }
             // With no phrase to govern it is the end of a verb: `logging is on`, `signed in`.
             Grammar::Preposition(_) | Grammar::On if ends_clause && self.folded.is_ascii() => {
-                let entry = Lexicon::of(language).spelled(&self.folded);
-                let mut token = Token::new(digest::of(&self.folded), TokenKind::Word, 2);
+                let entry = Lexicon::get(language).by_spelling(&self.folded);
+                let mut token = Token::new(digest::hash(&self.folded), TokenKind::Word, 2);
                 token.antonym_id = entry.map_or(0, |entry| entry.antonym_id);
                 self.push(token);
             }
             Grammar::On => {
-                self.marks = self.marks | Traits::UPON;
+                self.marks |= Traits::UPON;
                 self.start_phrase(PhraseRole::At);
             }
             Grammar::Preposition(role) => self.start_phrase(role),
@@ -230,18 +232,18 @@ impl SentenceParser<'_> {
             self.start_phrase(PhraseRole::None);
         }
         if role == PhraseRole::Subject {
-            self.marks = self.marks | Traits::PREDICATE;
+            self.marks |= Traits::PREDICATE;
         }
     }
 
     fn negate(&mut self, backwards: bool) {
         // `никогда не` is one negation.
-        let repeats = self.marks.has(Traits::DENIED);
+        let repeats = self.marks.intersects(Traits::DENIED);
         self.sentence.negations = self.sentence.negations.saturating_add((!repeats).into());
         self.clause_negated = true;
         match self.sentence.tokens.last_mut().filter(|_| backwards) {
-            Some(last) => last.traits = last.traits | Traits::DENIED | Traits::NEGATED,
-            None => self.marks = self.marks | Traits::DENIED,
+            Some(last) => last.traits |= Traits::DENIED | Traits::NEGATED,
+            None => self.marks |= Traits::DENIED,
         }
     }
 
@@ -249,7 +251,7 @@ impl SentenceParser<'_> {
         let clause = &mut self.sentence.tokens[self.clause_start..];
         if self.clause_negated && !clause.is_empty() {
             for token in clause {
-                token.traits = token.traits | Traits::NEGATED;
+                token.traits |= Traits::NEGATED;
             }
             self.clause_negated = false;
         }
@@ -259,7 +261,7 @@ impl SentenceParser<'_> {
         self.marks = if gap == Gap::Colon {
             Traits::PREDICATE
         } else {
-            Traits::NONE
+            Traits::empty()
         };
     }
 
@@ -268,14 +270,14 @@ impl SentenceParser<'_> {
         if owner {
             self.folded.pop();
         }
-        let setting = Setting {
+        let context = WordContext {
             folded: &self.folded,
             before: &self.text[..word.start],
             first: self.gap == Gap::Sentence,
-            determined: self.marks.has(Traits::DETERMINED),
+            determined: self.marks.intersects(Traits::DETERMINED),
             title_case: self.title_case,
         };
-        let Some(token) = setting.token(word, entry, language) else {
+        let Some(token) = context.token(word, entry, language) else {
             return;
         };
         self.push(token);
@@ -292,9 +294,9 @@ impl SentenceParser<'_> {
         if token.is(Traits::VERBAL) && self.gap == Gap::Space {
             self.role = PhraseRole::None;
         }
-        token.traits = token.traits | self.marks;
+        token.traits |= self.marks;
         (token.gap, token.role) = (self.gap, self.role);
         self.sentence.tokens.push(token);
-        (self.gap, self.marks, self.role_is_fresh) = (Gap::Space, Traits::NONE, false);
+        (self.gap, self.marks, self.role_is_fresh) = (Gap::Space, Traits::empty(), false);
     }
 }

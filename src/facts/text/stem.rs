@@ -48,16 +48,16 @@ pub fn stem(word: &str, language: Language) -> Cow<'_, str> {
 /// The digest of a folded word's stem, and the stem's length in characters.
 pub fn key(word: &str, language: Language) -> (u64, u8) {
     thread_local! {
-        // Stemming costs more than all the rest of reading a word.
+        // A direct-mapped cache, as stemming costs more than all the rest of reading a word.
         static RECENT: RefCell<Vec<(u64, u64, u8)>> = RefCell::new(vec![(0, 0, 0); CACHE_SLOTS]);
     }
-    let id = digest::mix(digest::of(word), language as u64);
+    let id = digest::mix(digest::hash(word), language as u64);
     RECENT.with_borrow_mut(|recent| {
         let slot = &mut recent[id as usize % CACHE_SLOTS];
         if slot.0 != id {
             let stem = stem(word, language);
             let length = u8::try_from(stem.chars().count()).unwrap_or(u8::MAX);
-            *slot = (id, digest::of(&stem), length);
+            *slot = (id, digest::hash(&stem), length);
         }
         (slot.1, slot.2)
     })

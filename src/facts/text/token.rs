@@ -1,6 +1,6 @@
 //! A content word or value of a statement, and its place in the sentence.
 
-use std::ops::BitOr;
+use bitflags::bitflags;
 
 use super::digest::mix;
 
@@ -48,6 +48,14 @@ impl TokenKind {
         )
     }
 
+    /// The kind that it is compared as: `20` and `v20` are one value.
+    pub fn family(self) -> TokenKind {
+        match self {
+            TokenKind::Version => TokenKind::Number,
+            kind => kind,
+        }
+    }
+
     pub fn is_name(self) -> bool {
         matches!(self, TokenKind::Name | TokenKind::Literal)
     }
@@ -85,89 +93,68 @@ pub enum Gap {
     Sentence,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
-pub struct Traits(u32);
-
-impl Traits {
-    pub const NONE: Traits = Traits(0);
-    /// Adds nothing, though another in its place would: `must`, `she`.
-    pub const LIGHT: Traits = Traits(1);
-    /// A noun or adverb that leaves the subject what it was: `process`, `silently`.
-    pub const GENERIC: Traits = Traits(1 << 1);
-    /// Doubts, limits or takes back a statement: `maybe`, `unless`, `reverted`.
-    pub const HEDGE: Traits = Traits(1 << 2);
-    /// Picks one of several like things: `staging`, `backup`.
-    pub const SCOPE: Traits = Traits(1 << 3);
-    /// A number after it names a thing: `ticket`.
-    pub const LABEL: Traits = Traits(1 << 4);
-    /// Something that a thing has one of: `timezone`.
-    pub const ATTRIBUTE: Traits = Traits(1 << 5);
-    /// A verb with one object at a time: `lives`.
-    pub const ONE_VALUED: Traits = Traits(1 << 6);
-    /// A verb with one subject at a time: `leads`.
-    pub const ONE_HOLDER: Traits = Traits(1 << 7);
-    pub const MANY_VALUED: Traits = Traits(1 << 8);
-    /// An event that happens to a thing once: `born`.
-    pub const ONCE: Traits = Traits(1 << 9);
-    /// Introduces a new value: `raised`.
-    pub const CHANGE: Traits = Traits(1 << 10);
-    pub const PAST: Traits = Traits(1 << 11);
-    /// Names the kind of an entry, not its subject: `note`, `decision`.
-    pub const REPORTING: Traits = Traits(1 << 12);
-    /// Stands in a negated clause.
-    pub const NEGATED: Traits = Traits(1 << 13);
-    /// The first token after a negation.
-    pub const DENIED: Traits = Traits(1 << 14);
-    /// The first token after `is`, `=` or a colon.
-    pub const PREDICATE: Traits = Traits(1 << 15);
-    /// Capitalised where any word would be, so perhaps a name.
-    pub const CAPITAL: Traits = Traits(1 << 16);
-    /// The first token after an article.
-    pub const DETERMINED: Traits = Traits(1 << 17);
-    /// Says what a thing looks like, not which one is meant: `brown`, `young`.
-    pub const DESCRIPTIVE: Traits = Traits(1 << 18);
-    /// Has the form of a verb, in a language whose verbs move about the sentence.
-    pub const VERBAL: Traits = Traits(1 << 19);
-    /// Spelled like a person's name: a capital, then small letters.
-    pub const PERSONAL: Traits = Traits(1 << 20);
-    /// Ends in `-ing`.
-    pub const PARTICIPLE: Traits = Traits(1 << 21);
-    /// Ends in `-s`.
-    pub const INFLECTED: Traits = Traits(1 << 22);
-    /// The first token after `because`.
-    pub const REASON: Traits = Traits(1 << 23);
-    /// `can`, `must`: a negation swallows it, as in `cannot`.
-    pub const MODAL: Traits = Traits(1 << 24);
-    /// The first token after `on`.
-    pub const UPON: Traits = Traits(1 << 25);
-    /// The first token after `a`.
-    pub const INDEFINITE: Traits = Traits(1 << 26);
-    /// `says`
-    pub const QUOTING: Traits = Traits(1 << 27);
-    /// Says where something is from: `Swedish`.
-    pub const ORIGIN: Traits = Traits(1 << 28);
-    /// Done to a thing once, though its doer may do it again: `was written`.
-    pub const MADE: Traits = Traits(1 << 29);
-
-    pub const fn or(self, other: Traits) -> Traits {
-        Traits(self.0 | other.0)
-    }
-
-    pub fn without(self, others: Traits) -> Traits {
-        Traits(self.0 & !others.0)
-    }
-
-    /// Whether any of `others` is among these.
-    pub fn has(self, others: Traits) -> bool {
-        self.0 & others.0 != 0
-    }
-}
-
-impl BitOr for Traits {
-    type Output = Traits;
-
-    fn bitor(self, other: Traits) -> Traits {
-        self.or(other)
+bitflags! {
+    /// What the word lists, the spelling and the function words around it say of a token.
+    #[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
+    pub struct Traits: u32 {
+        /// Adds nothing, though another in its place would: `must`, `she`.
+        const LIGHT = 1;
+        /// A noun or adverb that leaves the subject what it was: `process`, `silently`.
+        const GENERIC = 1 << 1;
+        /// Doubts, limits or takes back a statement: `maybe`, `unless`, `reverted`.
+        const HEDGE = 1 << 2;
+        /// Picks one of several like things: `staging`, `backup`.
+        const SCOPE = 1 << 3;
+        /// A number after it names a thing: `ticket`.
+        const LABEL = 1 << 4;
+        /// Something that a thing has one of: `timezone`.
+        const ATTRIBUTE = 1 << 5;
+        /// A verb with one object at a time: `lives`.
+        const ONE_VALUED = 1 << 6;
+        /// A verb with one subject at a time: `leads`.
+        const ONE_HOLDER = 1 << 7;
+        const MANY_VALUED = 1 << 8;
+        /// An event that happens to a thing once: `born`.
+        const ONCE = 1 << 9;
+        /// Introduces a new value: `raised`.
+        const CHANGE = 1 << 10;
+        const PAST = 1 << 11;
+        /// Names the kind of an entry, not its subject: `note`, `decision`.
+        const REPORTING = 1 << 12;
+        /// Stands in a negated clause.
+        const NEGATED = 1 << 13;
+        /// The first token after a negation.
+        const DENIED = 1 << 14;
+        /// The first token after `is`, `=` or a colon.
+        const PREDICATE = 1 << 15;
+        /// Capitalised where any word would be, so perhaps a name.
+        const CAPITAL = 1 << 16;
+        /// The first token after an article.
+        const DETERMINED = 1 << 17;
+        /// Says what a thing looks like, not which one is meant: `brown`, `young`.
+        const DESCRIPTIVE = 1 << 18;
+        /// Has the form of a verb, in a language whose verbs move about the sentence.
+        const VERBAL = 1 << 19;
+        /// Spelled like a person's name: a capital, then small letters.
+        const PERSONAL = 1 << 20;
+        /// Ends in `-ing`.
+        const PARTICIPLE = 1 << 21;
+        /// Ends in `-s`.
+        const INFLECTED = 1 << 22;
+        /// The first token after `because`.
+        const REASON = 1 << 23;
+        /// `can`, `must`: a negation swallows it, as in `cannot`.
+        const MODAL = 1 << 24;
+        /// The first token after `on`.
+        const UPON = 1 << 25;
+        /// The first token after `a`.
+        const INDEFINITE = 1 << 26;
+        /// `says`
+        const QUOTING = 1 << 27;
+        /// Says where something is from: `Swedish`.
+        const ORIGIN = 1 << 28;
+        /// Done to a thing once, though its doer may do it again: `was written`.
+        const MADE = 1 << 29;
     }
 }
 
@@ -175,7 +162,7 @@ impl Token {
     pub fn new(key: u64, kind: TokenKind, weight: u8) -> Token {
         Token {
             key,
-            traits: Traits::NONE,
+            traits: Traits::empty(),
             antonym_id: 0,
             spelling: 0,
             kind,
@@ -185,28 +172,25 @@ impl Token {
         }
     }
 
-    /// Of every field.
+    /// A digest of every field.
     pub fn digest(&self) -> u64 {
-        let Token {
-            key,
-            traits,
-            antonym_id,
-            spelling,
-            kind,
-            role,
-            gap,
-            weight,
-        } = *self;
-        let place = u32::from_le_bytes([kind as u8, role as u8, gap as u8, weight]);
-        let join = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+        let place = [
+            self.kind as u8,
+            self.role as u8,
+            self.gap as u8,
+            self.weight,
+        ];
+        let pack = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+        let word = mix(self.key, pack(self.traits.bits(), self.spelling));
         mix(
-            mix(key, join(traits.0, spelling)),
-            join(place, antonym_id.into()),
+            word,
+            pack(u32::from_le_bytes(place), self.antonym_id.into()),
         )
     }
 
+    /// Whether it has any of `traits`.
     pub fn is(&self, traits: Traits) -> bool {
-        self.traits.has(traits)
+        self.traits.intersects(traits)
     }
 }
 

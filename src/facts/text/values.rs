@@ -16,13 +16,7 @@ pub struct Value {
 
 impl Value {
     fn new(kind: TokenKind, id: u64, words: usize) -> Value {
-        // `20` and `v20` are one value.
-        let family = if kind == TokenKind::Version {
-            TokenKind::Number
-        } else {
-            kind
-        };
-        let key = digest::mix(id, family as u64);
+        let key = digest::mix(id, kind.family() as u64);
         Value { kind, key, words }
     }
 }
@@ -31,7 +25,7 @@ impl Value {
 /// split from.
 pub fn read(words: &[Word], folded: &str, text: &str, language: Language) -> Option<Value> {
     let first = words.first()?;
-    if first.shape == WordKind::Letters || first.shape == WordKind::Unspaced {
+    if first.kind == WordKind::Letters || first.kind == WordKind::Unspaced {
         return match units::named(folded) {
             Some((TokenKind::Number, count)) => {
                 calendar(words, text).or_else(|| amount(&count.to_string(), "", words))
@@ -40,7 +34,7 @@ pub fn read(words: &[Word], folded: &str, text: &str, language: Language) -> Opt
             None => month(first).and_then(|_| calendar(words, text)),
         };
     }
-    if first.shape == WordKind::Symbol {
+    if first.kind == WordKind::Symbol {
         return price(words, language);
     }
     calendar(words, text)
@@ -139,7 +133,7 @@ fn version(folded: &str) -> Option<Value> {
     let dotted = bare.len() < folded.len() || bare.matches('.').count() > 1;
     let numeric = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
     (dotted && bare.split('.').all(numeric))
-        .then(|| Value::new(TokenKind::Version, digest::of(bare), 1))
+        .then(|| Value::new(TokenKind::Version, digest::hash(bare), 1))
 }
 
 /// A word's leading number without separators of thousands, and the letters after it.
@@ -171,7 +165,7 @@ fn amount(digits: &str, suffix: &str, words: &[Word]) -> Option<Value> {
     }
     let bare = Value::new(
         TokenKind::Number,
-        digest::of(&(digits.to_owned() + suffix)),
+        digest::hash(&(digits.to_owned() + suffix)),
         1,
     );
     let Some((size, unit, count)) = measure(digits, suffix, words) else {
@@ -179,7 +173,7 @@ fn amount(digits: &str, suffix: &str, words: &[Word]) -> Option<Value> {
     };
     Some(match unit {
         Some(unit) => measured(size, unit, count),
-        None => Value::new(TokenKind::Number, digest::of(&size.to_string()), count),
+        None => Value::new(TokenKind::Number, digest::hash(&size.to_string()), count),
     })
 }
 

@@ -12,31 +12,31 @@ const PLACEHOLDERS: &str = "none noneyet nonesofar nonecurrently noneknown noner
 
 pub fn digest(words: &[Word]) -> u64 {
     let mut folded = String::new();
-    words.iter().fold(0, |state, word| match word.shape {
+    words.iter().fold(0, |state, word| match word.kind {
         WordKind::Pause => state,
         // Spaces and punctuation between these characters divide nothing.
         WordKind::Unspaced | WordKind::Katakana => word
             .text
             .chars()
             .fold(state, |state, c| digest::mix(state, c.into())),
-        _ => digest::mix(state, of_word(word, &mut folded)),
+        _ => digest::mix(state, word_digest(word, &mut folded)),
     })
 }
 
 /// Case counts only in a short flag: `-d` is not `-D`.
-pub fn of_word(word: &Word, folded: &mut String) -> u64 {
+pub fn word_digest(word: &Word, folded: &mut String) -> u64 {
     if word.text.starts_with('-') && word.text.len() <= 4 {
-        return digest::of(word.text);
+        return digest::hash(word.text);
     }
     words::fold(word.text, folded);
-    digest::of(folded)
+    digest::hash(folded)
 }
 
 /// Whether `words` say nothing: `None.`, `TBD`, or punctuation alone.
 pub fn is_placeholder(words: &[Word]) -> bool {
     const LONGEST: usize = 32;
     let (mut all, mut folded) = (String::new(), String::new());
-    for word in words.iter().filter(|word| word.shape != WordKind::Pause) {
+    for word in words.iter().filter(|word| word.kind != WordKind::Pause) {
         if all.len() + word.text.len() > LONGEST {
             return false;
         }

@@ -27,7 +27,7 @@ pub struct Word<'a> {
     pub text: &'a str,
     /// Byte offset in the text that was split.
     pub start: usize,
-    pub shape: WordKind,
+    pub kind: WordKind,
     pub in_code: bool,
     /// Joined to the word before by a hyphen.
     pub hyphenated: bool,
@@ -52,7 +52,7 @@ pub fn normalise(text: &str) -> Cow<'_, str> {
 /// Writes `word` to `folded` in lower case and without apostrophes.
 pub fn fold(word: &str, folded: &mut String) {
     folded.clear();
-    if word.is_ascii() && !word.contains('\'') {
+    if word.bytes().all(|byte| byte.is_ascii() && byte != b'\'') {
         folded.push_str(word);
         folded.make_ascii_lowercase();
         return;
@@ -135,14 +135,14 @@ impl<'a> Splitter<'a> {
         rest.find(|c| !belongs(c)).unwrap_or(rest.len())
     }
 
-    fn take(&mut self, len: usize, shape: WordKind) {
+    fn take(&mut self, len: usize, kind: WordKind) {
         let follows = |last: &Word| last.start + last.text.len() + 1 == self.at;
         let hyphenated =
             self.text[..self.at].ends_with('-') && self.words.last().is_some_and(follows);
         self.words.push(Word {
             text: &self.rest()[..len],
             start: self.at,
-            shape,
+            kind,
             in_code: self.in_code,
             hyphenated,
         });
@@ -264,12 +264,12 @@ impl<'a> Splitter<'a> {
         }
         for (nth, part) in word.split('-').enumerate() {
             self.at += usize::from(nth > 0);
-            let shape = if is_letters(part) {
+            let kind = if is_letters(part) {
                 WordKind::Letters
             } else {
                 WordKind::Literal
             };
-            self.take(part.len(), shape);
+            self.take(part.len(), kind);
         }
     }
 }

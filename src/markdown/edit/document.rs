@@ -13,6 +13,12 @@ pub struct Line {
     end: &'static str,
 }
 
+impl PartialEq for Line {
+    fn eq(&self, other: &Line) -> bool {
+        self.text == other.text
+    }
+}
+
 impl Line {
     pub fn new(text: impl Into<String>) -> Line {
         let text = text.into();
@@ -40,13 +46,10 @@ impl Document {
         while !rest.is_empty() {
             let (line, after) = rest.split_at(rest.find(['\r', '\n']).unwrap_or(rest.len()));
             let end = ["\r\n", "\n", "\r"]
-                .into_iter()
-                .find(|end| after.starts_with(end))
-                .unwrap_or("");
-            lines.push(Line {
-                end,
-                ..Line::new(line)
-            });
+                .iter()
+                .find(|end| after.starts_with(**end));
+            let (text, end) = (line.to_owned(), *end.unwrap_or(&""));
+            lines.push(Line { text, end });
             rest = &after[end.len()..];
         }
         let count = |end: &&str| lines.iter().filter(|line| line.end == *end).count();
@@ -68,18 +71,16 @@ impl Document {
 
     /// Puts the lines of `text` in place of those at `range`.
     pub fn splice(&mut self, range: Range<usize>, text: &str) {
-        let new = Document::parse(text)
-            .lines
-            .into_iter()
-            .map(|line| Line::new(line.text));
-        self.lines.splice(range, new);
+        let new = Document::parse(text).lines.into_iter();
+        self.lines
+            .splice(range, new.map(|line| Line::new(line.text)));
     }
 
     pub fn append(&mut self, text: &str) {
         self.splice(self.lines.len()..self.lines.len(), text);
     }
 
-    /// The same file with other lines. One that ends as none of its own does takes the usual end.
+    /// The same file with other lines. A line end that the file does not use becomes its usual one.
     pub fn with_lines(&self, mut lines: Vec<Line>) -> Document {
         let ends: HashSet<&str> = self.lines.iter().map(|line| line.end).collect();
         for line in lines.iter_mut().filter(|line| !ends.contains(line.end)) {

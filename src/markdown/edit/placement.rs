@@ -8,10 +8,10 @@ use crate::markdown::{Heading, Note};
 
 /// Adds `text`, which has no bullet, after the last entry of `section` or else of the last section.
 /// A section that is not there is started at the end.
-pub fn add_entry(document: &mut Document, shape: EntryFormat, section: Option<&str>, text: &str) {
+pub fn add_entry(document: &mut Document, format: EntryFormat, section: Option<&str>, text: &str) {
     let last = document.lines.iter().rposition(|line| !line.is_blank());
     let end = last.map_or(0, |last| last + 1);
-    if shape == EntryFormat::Block {
+    if format == EntryFormat::Block {
         let separated =
             last.is_none_or(|last| entry::is_block_separator(&document.lines[last].text));
         let separator = if separated { "" } else { "§\n" };
@@ -32,7 +32,7 @@ pub fn add_entry(document: &mut Document, shape: EntryFormat, section: Option<&s
 pub fn section_of(note: &Note, entry: &entry::Entry) -> Option<String> {
     let above = headings(note).take_while(|heading| heading.span.start < entry.span.start);
     let heading = above.last()?;
-    // The name of a later twin would find the earlier one.
+    // If an earlier heading has the same name, the name would find that one instead.
     let found = extent(note, Some(heading.rendered.trim()))?;
     found
         .contains(&entry.span.start)
@@ -112,9 +112,9 @@ fn item(text: &str, model: Option<&str>, follows: bool) -> String {
 }
 
 /// Removes the first entry whose source is `source`. Says whether there was one.
-pub fn remove_entry(document: &mut Document, shape: EntryFormat, source: &str) -> bool {
+pub fn remove_entry(document: &mut Document, format: EntryFormat, source: &str) -> bool {
     let note = Note::from_bytes(document.to_bytes());
-    let entries = entry::entries(&note, shape);
+    let entries = entry::entries(&note, format);
     let Some(entry) = entries
         .iter()
         .find(|entry| note.text[entry.span.clone()] == *source)
@@ -128,9 +128,9 @@ pub fn remove_entry(document: &mut Document, shape: EntryFormat, source: &str) -
             .get(at)
             .is_some_and(|l| entry::is_block_separator(&l.text))
     };
-    if shape == EntryFormat::Block && is_separator(lines.end) {
+    if format == EntryFormat::Block && is_separator(lines.end) {
         lines.end += 1;
-    } else if shape == EntryFormat::Block && is_separator(lines.start.wrapping_sub(1)) {
+    } else if format == EntryFormat::Block && is_separator(lines.start.wrapping_sub(1)) {
         lines.start -= 1;
     }
     document.splice(lines, "");

@@ -27,13 +27,8 @@ pub fn apply(diff: &str, old: &Document) -> Result<Patched, String> {
     if header.iter().any(|line| line.starts_with("+++ /dev/null")) {
         return Err("deletes the file".to_owned());
     }
-    if lines.peek().is_none()
-        || header
-            .iter()
-            .filter(|line| line.starts_with("--- "))
-            .count()
-            > 1
-    {
+    let files = header.iter().filter(|line| line.starts_with("--- "));
+    if lines.peek().is_none() || files.count() > 1 {
         return Err("is not a unified diff of one file".to_owned());
     }
     let mut patched = Patched {
@@ -42,7 +37,7 @@ pub fn apply(diff: &str, old: &Document) -> Result<Patched, String> {
     };
     let mut copied = 0;
     while let Some(head) = lines.find(|line| !line.trim().is_empty()) {
-        let (start, counts) = hunk_head(head)
+        let (start, counts) = hunk_header(head)
             .ok_or("has lines outside its hunks, or a hunk whose counts are wrong")?;
         let between = old
             .lines
@@ -50,42 +45,29 @@ pub fn apply(diff: &str, old: &Document) -> Result<Patched, String> {
             .ok_or("has a hunk that is out of order, or past the end of the file")?;
         patched.document.lines.extend_from_slice(between);
         copied = start + counts[0];
-        hunk(&mut lines, old, start, counts, &mut patched)?;
+        apply_hunk(&mut lines, old, start, counts, &mut patched)?;
     }
-    patched
-        .document
-        .lines
-        .extend_from_slice(old.lines.get(copied..).unwrap_or(&[]));
+    let rest = old.lines.get(copied..).unwrap_or(&[]);
+    patched.document.lines.extend_from_slice(rest);
     Ok(patched)
 }
 
 /// Where the hunk starts in the old file, from 0, and how many lines each side has.
-fn hunk_head(line: &str) -> Option<(usize, [usize; 2])> {
-    let (old, new) = line
-        .strip_prefix("@@ -")?
-        .split_once(" @@")?
-        .0
-        .split_once(" +")?;
+fn hunk_header(line: &str) -> Option<(usize, [usize; 2])> {
+    let (ranges, _) = line.strip_prefix("@@ -")?.split_once(" @@")?;
+    let (old, new) = ranges.split_once(" +")?;
+    let number = |digits: &str| Some(digits.parse::<u32>().ok()? as usize);
     let range = |range: &str| {
         let (start, count) = range.split_once(',').unwrap_or((range, "1"));
-        Some((
-            start.parse::<u32>().ok()? as usize,
-            count.parse::<u32>().ok()? as usize,
-        ))
+        number(start).zip(number(count))
     };
     let ((start, old), (_, new)) = (range(old)?, range(new)?);
     // A hunk with no old lines names the line before it.
-    Some((
-        if old == 0 {
-            start
-        } else {
-            start.checked_sub(1)?
-        },
-        [old, new],
-    ))
+    Some((start.checked_sub(usize::from(old > 0))?, [old, new]))
 }
 
-fn hunk(
+/// `left` counts the lines that the hunk still has on the old and on the new side.
+fn apply_hunk(
     lines: &mut Peekable<Lines>,
     old: &Document,
     mut at: usize,
@@ -93,7 +75,7 @@ fn hunk(
     patched: &mut Patched,
 ) -> Result<(), String> {
     const MISCOUNTED: &str = "has a hunk whose counts are wrong";
-    let mut ends_open = [false; 2];
+    let mut lacks_newline = [false; 2];
     while left != [0, 0] {
         let line = lines.next().ok_or(MISCOUNTED)?;
         // Editors strip the one space of an empty context line.
@@ -107,13 +89,13 @@ fn hunk(
             "+" => [false, true],
             _ => return Err(MISCOUNTED.to_owned()),
         };
-        let is_open = lines.next_if(|line| line.starts_with('\\')).is_some();
+        let is_unterminated = lines.next_if(|line| line.starts_with('\\')).is_some();
         for side in (0..2).filter(|side| sides[*side]) {
             left[side] = left[side].checked_sub(1).ok_or(MISCOUNTED)?;
-            ends_open[side] |= is_open;
+            lacks_newline[side] |= is_unterminated;
         }
         // A file of nothing but a BOM has no line.
-        if text == BOM && is_open {
+        if text == BOM && is_unterminated {
             continue;
         }
         // The first line of either side may carry a BOM, which is the file's and not the line's.
@@ -131,8 +113,8 @@ fn hunk(
         }
         at += usize::from(sides[0]);
     }
-    if ends_open != [false; 2] {
-        patched.document.final_newline = !ends_open[1];
+    if lacks_newline != [false; 2] {
+        patched.document.final_newline = !lacks_newline[1];
     }
     Ok(())
 }

@@ -5,32 +5,32 @@ use std::collections::{HashMap, HashSet};
 
 use super::merge;
 use super::pieces::{Piece, Pieces, is_separator};
-use crate::markdown::diff;
+use crate::markdown::diff::{self, Hunk};
 use crate::markdown::edit::document::{Document, Line};
 use crate::markdown::entry::EntryFormat;
 
 /// The share of its words that a piece must keep to count as edited, and not as replaced.
-const ALIKE: f32 = 0.6;
+const MIN_WORD_SIMILARITY: f32 = 0.6;
 /// How far from its old place an edited piece is sought.
-const REACH: usize = 8;
+const SEARCH_DISTANCE: usize = 8;
 
 pub struct MergedFile {
     pub bytes: Vec<u8>,
     pub conflicts: usize,
 }
 
-/// `texts` are the base, ours and theirs. In a file `of_facts`, one fact with two dates is one fact.
-pub fn merge_entries(texts: [&str; 3], shape: EntryFormat, of_facts: bool) -> MergedFile {
-    let [base, mut ours, mut theirs] = texts.map(|text| Pieces::of(text, shape));
-    let conflicts = settle_edits(&base, &mut ours, &mut theirs);
-    drop_shared_additions(&base, &ours, &mut theirs, of_facts);
+/// `texts` are the base, ours and theirs. If the file `holds_facts`, one fact with two dates is one fact.
+pub fn merge_entries(texts: [&str; 3], format: EntryFormat, holds_facts: bool) -> MergedFile {
+    let [base, mut ours, mut theirs] = texts.map(|text| Pieces::parse(text, format));
+    let conflicts = merge_edits(&base, &mut ours, &mut theirs);
+    drop_shared_additions(&base, &ours, &mut theirs, holds_facts);
     // Each piece stands in for a line, so that no merge can cut one.
     let as_lines = |side: &Pieces| {
         let lines = side.texts().into_iter().map(Line::new);
         side.document.with_lines(lines.collect())
     };
     let order = merge(&as_lines(&base), &as_lines(&ours), &as_lines(&theirs)).document;
-    let lines = laid_out(&order.texts(), [&base, &ours, &theirs], shape);
+    let lines = join_pieces(&order.texts(), [&base, &ours, &theirs], format);
     let mut document = ours.document.with_lines(lines);
     document.final_newline |= conflicts > 0;
     MergedFile {
@@ -42,32 +42,27 @@ pub fn merge_entries(texts: [&str; 3], shape: EntryFormat, of_facts: bool) -> Me
 /// For a file that makes sense only whole: if both sides changed it, a person decides.
 pub fn merge_whole(texts: [&str; 3]) -> MergedFile {
     let [base, ours, theirs] = texts;
-    let (bytes, conflicts) = match () {
-        _ if ours == base => (theirs.into(), 0),
-        _ if theirs == base || theirs == ours => (ours.into(), 0),
-        _ => {
-            let [mut ours, theirs] = [ours, theirs].map(Document::parse);
-            let hunks = diff::hunks(&ours.texts(), &theirs.texts());
-            for hunk in hunks.iter().rev() {
-                let both = marked(
-                    &ours.lines[hunk.old.clone()],
-                    &theirs.lines[hunk.new.clone()],
-                );
-                ours.lines.splice(hunk.old.clone(), both);
-            }
-            (ours.to_bytes(), hunks.len())
-        }
-    };
+    if ours == base || theirs == base || theirs == ours {
+        let bytes = if ours == base { theirs } else { ours }.into();
+        return MergedFile {
+            bytes,
+            conflicts: 0,
+        };
+    }
+    let [mut ours, theirs] = [ours, theirs].map(Document::parse);
+    let hunks = diff::hunks(&ours.texts(), &theirs.texts());
+    let conflicts = hunks.len();
+    for Hunk { old, new } in hunks.into_iter().rev() {
+        let both = with_conflict_markers(&ours.lines[old.clone()], &theirs.lines[new]);
+        ours.lines.splice(old, both);
+    }
+    let bytes = ours.to_bytes();
     MergedFile { bytes, conflicts }
 }
 
-fn marked(ours: &[Line], theirs: &[Line]) -> Vec<Line> {
-    let mark = |text| [Line::new(text)];
-    let (start, middle, end) = (
-        mark("<<<<<<< ours"),
-        mark("======="),
-        mark(">>>>>>> theirs"),
-    );
+fn with_conflict_markers(ours: &[Line], theirs: &[Line]) -> Vec<Line> {
+    let [start, middle, end] =
+        ["<<<<<<< ours", "=======", ">>>>>>> theirs"].map(|text| [Line::new(text)]);
     [&start, ours, &middle, theirs, &end].concat()
 }
 
@@ -75,27 +70,28 @@ fn marked(ours: &[Line], theirs: &[Line]) -> Vec<Line> {
 #[derive(Clone, Copy)]
 enum PieceFate {
     Removed,
-    /// It gave way to this one piece, in quite other words.
+    /// This one piece took its place, with mostly other words.
     Replaced(usize),
     Edited(usize),
 }
 
-/// By their place in `old`.
+/// The fate of each piece of `old` that `new` lacks, by its position in `old`.
 fn fates(old: &[String], new: &[String]) -> HashMap<usize, PieceFate> {
     let (had, has): (HashSet<_>, HashSet<_>) = (old.iter().collect(), new.iter().collect());
     let mut fates = HashMap::new();
     for hunk in diff::hunks(old, new) {
-        let mut fresh: Vec<usize> = hunk
-            .new
-            .clone()
-            .filter(|at| !had.contains(&new[*at]))
-            .collect();
+        let mut fresh = Vec::from_iter(hunk.new.filter(|at| !had.contains(&new[*at])));
         for at in hunk.old.clone().filter(|at| !has.contains(&old[*at])) {
-            let likeness =
-                |(rank, other): (usize, &usize)| (rank, diff::likeness(&old[at], &new[*other]));
-            let near = fresh.iter().enumerate().take(REACH).map(likeness);
+            let similarity = |other: &usize| diff::word_similarity(&old[at], &new[*other]);
+            let near = fresh
+                .iter()
+                .take(SEARCH_DISTANCE)
+                .map(similarity)
+                .enumerate();
             let fate = match near.max_by(|a, b| a.1.total_cmp(&b.1)) {
-                Some((rank, ratio)) if ratio >= ALIKE => PieceFate::Edited(fresh.remove(rank)),
+                Some((rank, ratio)) if ratio >= MIN_WORD_SIMILARITY => {
+                    PieceFate::Edited(fresh.remove(rank))
+                }
                 Some(_) if hunk.old.len() == 1 => PieceFate::Replaced(fresh[0]),
                 _ => PieceFate::Removed,
             };
@@ -105,8 +101,8 @@ fn fates(old: &[String], new: &[String]) -> HashMap<usize, PieceFate> {
     fates
 }
 
-/// Makes one piece of each two that claim the same old one. Gives how many of those conflict.
-fn settle_edits(base: &Pieces, ours: &mut Pieces, theirs: &mut Pieces) -> usize {
+/// Where both sides changed one piece, merges their two versions. Returns the number of conflicts.
+fn merge_edits(base: &Pieces, ours: &mut Pieces, theirs: &mut Pieces) -> usize {
     use PieceFate::{Edited, Removed, Replaced};
     let old = base.texts();
     let [our_fates, their_fates] = [&*ours, &*theirs].map(|side| fates(&old, &side.texts()));
@@ -120,15 +116,15 @@ fn settle_edits(base: &Pieces, ours: &mut Pieces, theirs: &mut Pieces) -> usize 
                     one.lines = lines;
                     continue;
                 }
-                let lines = marked(&one.lines, &other.lines);
+                let lines = with_conflict_markers(&one.lines, &other.lines);
                 (one, lines)
             }
             (Edited(a), Some(Removed)) => {
-                let lines = marked(&ours.all[a].lines, &[]);
+                let lines = with_conflict_markers(&ours.all[a].lines, &[]);
                 (&mut ours.all[a], lines)
             }
             (Removed, Some(Edited(b))) => {
-                let lines = marked(&[], &theirs.all[b].lines);
+                let lines = with_conflict_markers(&[], &theirs.all[b].lines);
                 (&mut theirs.all[b], lines)
             }
             _ => continue,
@@ -154,12 +150,12 @@ fn both_edits(old: &Piece, one: &Piece, other: &Piece) -> Option<Vec<Line>> {
     (!merged.overlaps).then(|| lines.collect())
 }
 
-fn drop_shared_additions(base: &Pieces, ours: &Pieces, theirs: &mut Pieces, of_facts: bool) {
+fn drop_shared_additions(base: &Pieces, ours: &Pieces, theirs: &mut Pieces, holds_facts: bool) {
     let old: HashSet<String> = base.texts().into_iter().collect();
     let added = |piece: &Piece| {
         let (entry, text) = (piece.entry.as_ref()?, piece.text());
         let is_new = !old.contains(&text) && !text.starts_with("<<<<<<<");
-        let said = if of_facts {
+        let said = if holds_facts {
             entry.text.trim_end_matches('.').to_lowercase()
         } else {
             text
@@ -173,25 +169,22 @@ fn drop_shared_additions(base: &Pieces, ours: &Pieces, theirs: &mut Pieces, of_f
 }
 
 /// The pieces whose texts are `order`, each with the gap that belongs above it.
-fn laid_out(order: &[&str], sides: [&Pieces; 3], shape: EntryFormat) -> Vec<Line> {
-    let by_text = sides.map(|side| {
+fn join_pieces(order: &[&str], sides: [&Pieces; 3], format: EntryFormat) -> Vec<Line> {
+    let mut by_text = sides.map(|side| {
         let mut by_text: HashMap<String, Vec<&Piece>> = HashMap::new();
         for piece in side.all.iter().rev() {
             by_text.entry(piece.text()).or_default().push(piece);
         }
         by_text
     });
-    let gaps = sides
-        .iter()
-        .flat_map(|side| &side.all)
-        .map(|piece| &piece.gap);
-    let separator = gaps.into_iter().find(|gap| gap.iter().any(is_separator));
-    let separator = separator.cloned().unwrap_or_else(|| vec![Line::new("§")]);
-    let (mut lines, mut after_entry, mut by_text) = (Vec::new(), false, by_text);
+    let mut pieces = sides.iter().flat_map(|side| &side.all);
+    let separated = pieces.find(|piece| piece.gap.iter().any(is_separator));
+    let separator = separated.map_or_else(|| vec![Line::new("§")], |piece| piece.gap.clone());
+    let (mut lines, mut after_entry) = (Vec::new(), false);
     for text in order {
         let [old, ours, theirs] = by_text.each_mut().map(|side| side.get_mut(*text)?.pop());
         let piece = match (old, ours, theirs) {
-            (Some(old), Some(ours), Some(theirs)) if same(&old.gap, &ours.gap) => theirs,
+            (Some(old), Some(ours), Some(theirs)) if old.gap == ours.gap => theirs,
             (_, Some(piece), _) | (_, _, Some(piece)) | (Some(piece), _, _) => piece,
             _ => {
                 lines.extend(text.lines().map(Line::new));
@@ -200,7 +193,7 @@ fn laid_out(order: &[&str], sides: [&Pieces; 3], shape: EntryFormat) -> Vec<Line
         };
         let joins_a_list =
             old.is_none() && after_entry && piece.entry.is_some() && !piece.follows_entry;
-        lines.extend_from_slice(match (shape, piece.gap.iter().any(is_separator)) {
+        lines.extend_from_slice(match (format, piece.gap.iter().any(is_separator)) {
             (EntryFormat::Block, false) if !lines.is_empty() => &separator,
             (EntryFormat::Block, true) if lines.is_empty() => &[],
             (EntryFormat::Item, _) if joins_a_list => &[],
@@ -210,12 +203,6 @@ fn laid_out(order: &[&str], sides: [&Pieces; 3], shape: EntryFormat) -> Vec<Line
         after_entry = piece.entry.is_some();
     }
     let [old, ours, theirs] = sides.map(|side| &side.tail);
-    lines.extend_from_slice(if same(old, ours) { theirs } else { ours });
+    lines.extend_from_slice(if old == ours { theirs } else { ours });
     lines
-}
-
-fn same(one: &[Line], other: &[Line]) -> bool {
-    one.iter()
-        .map(|line| &line.text)
-        .eq(other.iter().map(|line| &line.text))
 }

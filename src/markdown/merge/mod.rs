@@ -24,9 +24,7 @@ pub fn merge(base: &Document, first: &Document, second: &Document) -> Merged {
     let mut additions: Vec<(&Hunk, usize)> = Vec::new();
     for (which, side) in sides.iter().enumerate() {
         for hunk in &side.hunks {
-            removed[hunk.old.clone()]
-                .iter_mut()
-                .for_each(|count| *count += 1);
+            hunk.old.clone().for_each(|at| removed[at] += 1);
             additions.push((hunk, which));
         }
     }
@@ -35,16 +33,12 @@ pub fn merge(base: &Document, first: &Document, second: &Document) -> Merged {
     let mut additions = additions.into_iter().peekable();
     let mut lines: Vec<Line> = Vec::new();
     for at in 0..=old.len() {
-        let mut added_here: Vec<&str> = Vec::new();
+        let mut added_here: &[Line] = &[];
         while let Some((hunk, which)) = additions.next_if(|(hunk, _)| hunk.old.start == at) {
             let new = &sides[which].document.lines[hunk.new.clone()];
             // Both sides may have added the same, as after a cherry-pick.
-            let shared = new
-                .iter()
-                .zip(&added_here)
-                .take_while(|(line, other)| line.text == **other);
-            let shared = whole_entries(new, shared.count(), &added_here);
-            added_here = new.iter().map(|line| line.text.as_str()).collect();
+            let shared = shared_entries(new, added_here);
+            added_here = new;
             let kept = new[shared..]
                 .iter()
                 .filter(|line| !sides[which].only_moved(line, &sides[1 - which]));
@@ -65,21 +59,19 @@ pub fn merge(base: &Document, first: &Document, second: &Document) -> Merged {
     Merged { document, overlaps }
 }
 
-/// Cuts a run of `shared` lines back to where an entry ends on both sides, so that two entries
-/// that only start alike are not fused.
-fn whole_entries(new: &[Line], shared: usize, other: &[&str]) -> usize {
-    let continues = |line: &str| line.starts_with([' ', '\t']);
-    let ends_at = |at: &usize| {
-        !new.get(*at).is_some_and(|line| continues(&line.text))
-            && !other.get(*at).is_some_and(|l| continues(l))
-    };
+/// The length of the common prefix, cut back to where an entry ends on both sides, so that two
+/// entries that only start alike are not fused.
+fn shared_entries(one: &[Line], other: &[Line]) -> usize {
+    let shared = one.iter().zip(other).take_while(|(a, b)| a == b).count();
+    let continues = |line: &Line| line.text.starts_with([' ', '\t']);
+    let ends_at = |&at: &usize| !one.get(at).into_iter().chain(other.get(at)).any(continues);
     (0..=shared).rev().find(ends_at).unwrap_or(0)
 }
 
 struct MergeSide<'a> {
     document: &'a Document,
     hunks: Vec<Hunk>,
-    /// For each line that it took from its place, how many more of it there are than before.
+    /// For each line that it removed somewhere, the copies added minus the copies removed.
     gain: HashMap<&'a str, isize>,
 }
 
@@ -107,11 +99,7 @@ impl<'a> MergeSide<'a> {
         !line.is_blank()
             && gain(self) == Some(0)
             && gain(other).is_some_and(|gain| gain < 0)
-            && !other
-                .document
-                .lines
-                .iter()
-                .any(|theirs| theirs.text == line.text)
+            && !other.document.lines.contains(line)
     }
 
     /// This side's copy of the base's line `at`, which it did not change.

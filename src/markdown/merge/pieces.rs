@@ -30,9 +30,9 @@ pub struct Pieces {
 }
 
 impl Pieces {
-    pub fn of(text: &str, shape: EntryFormat) -> Pieces {
+    pub fn parse(text: &str, format: EntryFormat) -> Pieces {
         let (document, note) = (Document::parse(text), Note::from_bytes(text.into()));
-        let entries = entry::entries(&note, shape).into_iter();
+        let entries = entry::entries(&note, format).into_iter();
         let mut entries: HashMap<usize, Entry> = entries.map(|one| (one.line(), one)).collect();
         let in_code = |line| {
             note.structure()
@@ -42,11 +42,11 @@ impl Pieces {
         let (mut all, mut gap): (Vec<Piece>, Vec<Line>) = Default::default();
         let mut open_until = 0;
         for (number, line) in (1..).zip(&document.lines) {
-            if line.is_blank() || (shape == EntryFormat::Block && is_separator(line)) {
+            if line.is_blank() || (format == EntryFormat::Block && is_separator(line)) {
                 gap.push(line.clone());
                 continue;
             }
-            let continues = match shape {
+            let continues = match format {
                 EntryFormat::Block => !gap.iter().any(is_separator),
                 EntryFormat::Item => {
                     number <= open_until || (number > 1 && in_code(number) && in_code(number - 1))

@@ -1,91 +1,139 @@
-//! Who is calling: a person or an agent.
+//! Who is calling, and what they may do. A surface builds the caller and hands it down.
 
 use std::env;
 use std::io::{self, IsTerminal};
 
 use jiff::civil::Date;
 
+use crate::hosts::AGENT_MARKS;
 use crate::markdown::text::one_line;
-
-/// A host's name, and the variables that it sets for what its agent runs.
-const HOSTS: [(&str, &[&str]); 7] = [
-    (
-        "claude",
-        &["CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID"],
-    ),
-    (
-        "codex",
-        &[
-            "CODEX_THREAD_ID",
-            "CODEX_SESSION_ID",
-            "CODEX_SANDBOX",
-            "CODEX_CI",
-        ],
-    ),
-    ("gemini", &["GEMINI_CLI", "GEMINI_SESSION_ID"]),
-    ("cursor", &["CURSOR_AGENT"]),
-    ("openclaw", &["OPENCLAW_SHELL"]),
-    ("hermes", &["HERMES_SESSION_ID"]),
-    ("agent", &["AI_AGENT"]),
-];
-
-const SESSIONS: [&str; 6] = [
-    "MEMVET_SESSION",
-    "CLAUDE_CODE_SESSION_ID",
-    "CODEX_THREAD_ID",
-    "CODEX_SESSION_ID",
-    "GEMINI_SESSION_ID",
-    "HERMES_SESSION_ID",
-];
 
 #[derive(Clone, Debug)]
 pub struct Caller {
-    /// The agent's name; `None` for a person.
-    pub agent: Option<String>,
-    /// Whether somebody is there to be asked.
-    pub on_terminal: bool,
-    /// Whether `--yes` was given.
-    pub yes: bool,
+    pub kind: CallerKind,
+    pub role: Role,
+    pub surface: Surface,
     /// The session, if the caller or their host names one.
     pub session: Option<String>,
 }
 
+#[derive(Clone, Debug)]
+pub enum CallerKind {
+    Agent(String),
+    /// Without a `name`, the one in git's settings counts, and then the `login`.
+    Person {
+        name: Option<String>,
+        login: Option<String>,
+    },
+}
+
+/// Each role may do all that those before it may. None may do more than the zones allow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Reader,
+    /// Every change waits for approval.
+    Proposer,
+    Writer,
+    /// A person who is on a terminal, or passed `--yes`.
+    Approver,
+}
+
+/// How the request arrived.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Surface {
+    CommandLine,
+    /// `memvet call`: on this machine, but its JSON may have been written by anyone.
+    Call,
+    /// MCP, or a host's hook.
+    Host,
+}
+
+/// What [`Caller::may`] decides on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Right {
+    Propose,
+    /// Have a change applied at once, where the zones allow that.
+    Apply,
+    Approve,
+    /// Change settings and `ledger:` blocks in an editor.
+    EditByHand,
+    SeeExcludedGlobs,
+    /// Inspect or change the machine's set-up: hooks, repositories, hosts' settings.
+    UseMachine,
+    /// Name any file or folder, be it in the vault or not.
+    NameAnyPath,
+}
+
 impl Caller {
-    pub fn from_env(yes: bool, session: Option<String>) -> Caller {
+    pub fn from_env(surface: Surface, yes: bool, session: Option<String>) -> Caller {
         let on_terminal = io::stdin().is_terminal();
-        let marked = HOSTS
+        let is_set = |names: &[&str]| first_set(names).is_some();
+        let marked = AGENT_MARKS
             .iter()
-            .find(|(_, marks)| marks.iter().any(|mark| variable(mark).is_some()));
-        // An editor's extension sets this one in a person's terminal too. A git hook has no
+            .find(|(_, sessions, others)| is_set(sessions) || is_set(others));
+        // An editor's extension sets `CLAUDECODE` in a person's terminal too. A git hook has no
         // terminal on stdin, but has one on stderr.
         let unattended = !on_terminal && !io::stderr().is_terminal();
-        let claude = (unattended && variable("CLAUDECODE").is_some()).then_some("claude");
-        let host = marked.map(|(host, _)| *host).or(claude);
+        let claude = (unattended && is_set(&["CLAUDECODE"])).then_some("claude");
+        let host = marked.map(|(host, ..)| *host).or(claude);
+        let agent = first_set(&["MEMVET_AGENT"]).or(host.map(str::to_owned));
+        let is_present = agent.is_none() && (on_terminal || yes);
+        let person = CallerKind::Person {
+            name: first_set(&["GIT_AUTHOR_NAME"]),
+            login: first_set(&["USER", "USERNAME"]),
+        };
         Caller {
-            agent: variable("MEMVET_AGENT").or(host.map(str::to_owned)),
-            on_terminal,
-            yes,
+            kind: agent.map_or(person, CallerKind::Agent),
+            role: if is_present {
+                Role::Approver
+            } else {
+                Role::Writer
+            },
+            surface,
             session: session
                 .filter(|name| !name.is_empty())
-                .or_else(|| SESSIONS.into_iter().find_map(variable)),
+                .or_else(|| first_set(&["MEMVET_SESSION"]))
+                .or_else(|| AGENT_MARKS.iter().find_map(|row| first_set(row.1))),
         }
     }
 
-    /// The agent's name, or else the person's: as git knows it, or as the system does.
+    /// The caller behind a host, who is always an agent: `name`, unless the environment has one.
+    pub fn behind_host(name: &str, session: Option<String>) -> Caller {
+        let caller = Caller::from_env(Surface::Host, false, session);
+        Caller {
+            kind: CallerKind::Agent(caller.agent().unwrap_or(name).to_owned()),
+            role: Role::Writer,
+            ..caller
+        }
+    }
+
+    /// The one place that decides what a caller may do.
+    pub fn may(&self, right: Right) -> bool {
+        let is_person = self.agent().is_none();
+        match right {
+            Right::Propose => self.role > Role::Reader,
+            Right::Apply => self.role >= Role::Writer,
+            Right::Approve => is_person && self.role == Role::Approver,
+            Right::EditByHand | Right::SeeExcludedGlobs => is_person,
+            Right::UseMachine => self.surface != Surface::Host,
+            Right::NameAnyPath => self.surface == Surface::CommandLine,
+        }
+    }
+
+    pub fn agent(&self) -> Option<&str> {
+        match &self.kind {
+            CallerKind::Agent(name) => Some(name),
+            CallerKind::Person { .. } => None,
+        }
+    }
+
+    /// The name that the history records. `in_git` is `user.name` in the vault's repository.
     pub fn name(&self, in_git: Option<&str>) -> String {
-        let person = || {
-            variable("GIT_AUTHOR_NAME")
-                .or(in_git.map(str::to_owned))
-                .or_else(|| variable("USER").or_else(|| variable("USERNAME")))
+        let name = match &self.kind {
+            CallerKind::Agent(name) => Some(name.as_str()),
+            CallerKind::Person { name, login } => name.as_deref().or(in_git).or(login.as_deref()),
         };
-        one_line(
-            &self
-                .agent
-                .clone()
-                .or_else(person)
-                .unwrap_or_else(|| "human".to_owned()),
-            200,
-        )
+        one_line(name.unwrap_or("human"), 200)
     }
 
     /// The session that was named, or else one for each actor and day.
@@ -93,23 +141,12 @@ impl Caller {
         let daily = || format!("{}-{today}", actor.to_lowercase().replace(' ', "-"));
         one_line(&self.session.clone().unwrap_or_else(daily), 250)
     }
-
-    /// The same caller where no person can be: an agent, by this name if it has none.
-    pub fn as_agent(&self, name: &str) -> Caller {
-        Caller {
-            agent: self.agent.clone().or(Some(name.to_owned())),
-            on_terminal: false,
-            yes: false,
-            ..self.clone()
-        }
-    }
-
-    /// Whether a person stands behind this very call.
-    pub fn is_present_human(&self) -> bool {
-        self.agent.is_none() && (self.on_terminal || self.yes)
-    }
 }
 
-fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|value| !value.is_empty())
+/// The value of the first of these environment variables that is not empty.
+fn first_set(names: &[&str]) -> Option<String> {
+    names
+        .iter()
+        .flat_map(env::var)
+        .find(|value| !value.is_empty())
 }

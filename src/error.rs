@@ -1,8 +1,8 @@
 //! The one error type, its stable codes, and the exit codes.
 
 use std::fmt::{self, Display};
+use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -150,22 +150,21 @@ impl Display for Error {
     }
 }
 
-/// What the first panic said, on whichever thread, until [`without_panic`] reports it.
-static PANIC: Mutex<Option<String>> = Mutex::new(None);
-
-fn first_panic() -> MutexGuard<'static, Option<String>> {
-    PANIC.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Keeps a panic's message off stderr, where a host would take it for an answer.
-pub fn silence_panics() {
+/// Logs where a panic happened. Its message may quote a note, so that is left to
+/// [`without_panic`], whose error is masked like any other.
+pub fn log_panics() {
     panic::set_hook(Box::new(|panic| {
-        first_panic().get_or_insert(panic.to_string());
+        if let Some(place) = panic.location() {
+            let _ = writeln!(io::stderr(), "memvet: panic at {place}");
+        }
     }));
 }
 
 /// Turns a panic on any thread into an error, since Rust's own exit code is none of memvet's.
 pub fn without_panic<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
-    panic::catch_unwind(AssertUnwindSafe(job))
-        .unwrap_or_else(|_| Err(Error::bug(first_panic().take().unwrap_or_default())))
+    panic::catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(|payload| {
+        let formatted = payload.downcast_ref::<String>().map(String::as_str);
+        let message = formatted.or(payload.downcast_ref::<&str>().copied());
+        Err(Error::bug(message.unwrap_or("a panic")))
+    })
 }

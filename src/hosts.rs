@@ -1,4 +1,4 @@
-//! The agent hosts that run `memvet hook`: where each keeps its hooks, and what it calls things.
+//! Agent hosts: how each is recognised, where it keeps its hooks, and what it calls things.
 
 /// The moments of a session at which memvet acts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +63,26 @@ pub struct Host {
     pub project_variable: Option<&'static str>,
     pub own_memory: Option<OwnMemory>,
 }
+
+/// The variables that a host sets for the commands of its agent: the host's name, those that hold
+/// the session's id, and the others. Not all of these hosts have hooks.
+pub const AGENT_MARKS: [(&str, &[&str], &[&str]); 7] = [
+    (
+        "claude",
+        &["CLAUDE_CODE_SESSION_ID"],
+        &["CLAUDE_CODE_CHILD_SESSION"],
+    ),
+    (
+        "codex",
+        &["CODEX_THREAD_ID", "CODEX_SESSION_ID"],
+        &["CODEX_SANDBOX", "CODEX_CI"],
+    ),
+    ("gemini", &["GEMINI_SESSION_ID"], &["GEMINI_CLI"]),
+    ("cursor", &[], &["CURSOR_AGENT"]),
+    ("openclaw", &[], &["OPENCLAW_SHELL"]),
+    ("hermes", &["HERMES_SESSION_ID"], &[]),
+    ("agent", &[], &["AI_AGENT"]),
+];
 
 const CLAUDE_EVENTS: [(Moment, &str); 4] = [
     (Moment::SessionStart, "SessionStart"),

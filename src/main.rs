@@ -31,15 +31,20 @@ use std::process::ExitCode;
 use cli::Dispatch;
 
 fn main() -> ExitCode {
-    error::silence_panics();
+    error::log_panics();
     let arguments: Vec<_> = std::env::args_os().collect();
     let exit = match cli::run(&arguments) {
         Dispatch::Done(exit) => exit,
         Dispatch::Hook => hook::run(&arguments),
         Dispatch::Mcp {
-            context,
+            vault,
+            session,
             allow_raw_diff,
-        } => mcp::serve(context, allow_raw_diff),
+        } => mcp::serve(&mcp::Server {
+            vault,
+            session,
+            allow_raw_diff,
+        }),
     };
     ExitCode::from(exit as u8)
 }

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
 
 use crate::progress::Progress;
 
-/// Does two jobs at once, or one after the other where no thread can be had.
+/// Does two jobs at once, or one after the other if no thread can be started.
 pub fn both<A, B: Send>(here: impl FnOnce() -> A, aside: impl Fn() -> B + Sync) -> (A, B) {
     thread::scope(|scope| {
         let other = thread::Builder::new().spawn_scoped(scope, &aside);
@@ -54,12 +54,39 @@ fn spread(count: usize, batch: usize, job: &(dyn Fn(usize, Range<usize>) + Sync)
             run(index);
         }
     };
-    let cores = thread::available_parallelism().map_or(1, usize::from);
     thread::scope(|scope| {
-        // Where no thread can be had, this one does it all.
-        let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
-        let others: Vec<_> = (1..cores.min(batches)).filter_map(spawn).collect();
+        // If no thread is free or none can be started, this one does all the work.
+        let spawn = |_| {
+            let permit = Permit::take()?;
+            let job = move || {
+                let _held = permit;
+                work()
+            };
+            thread::Builder::new().spawn_scoped(scope, job).ok()
+        };
+        let others: Vec<_> = (1..batches).map_while(spawn).collect();
         work();
         others.into_iter().for_each(finish);
     });
+}
+
+/// How many more worker threads may run. All calls share it, nested and concurrent ones too.
+static FREE_THREADS: LazyLock<AtomicUsize> =
+    LazyLock::new(|| (thread::available_parallelism().map_or(1, usize::from) - 1).into());
+
+/// One of [`FREE_THREADS`], which is given back on drop.
+struct Permit;
+
+impl Permit {
+    fn take() -> Option<Permit> {
+        let taken =
+            FREE_THREADS.try_update(Ordering::Relaxed, Ordering::Relaxed, |n| n.checked_sub(1));
+        taken.ok().map(|_| Permit)
+    }
+}
+
+impl Drop for Permit {
+    fn drop(&mut self) {
+        FREE_THREADS.fetch_add(1, Ordering::Relaxed);
+    }
 }

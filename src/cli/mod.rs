@@ -3,14 +3,21 @@
 mod command;
 mod help;
 mod print;
+mod review;
+mod terminal;
 mod usage;
 
 use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 
-use clap::{ArgMatches, FromArgMatches};
+use clap::FromArgMatches;
 
+use crate::caller::{Caller, Surface};
 use crate::error::{self, Code, Error, Exit, Result};
 use crate::ops::{self, Context, Format};
+use crate::output::text;
+use crate::progress;
 use command::{CallArgs, Globals, Mcp};
 use print::Printer;
 
@@ -21,7 +28,8 @@ pub enum Dispatch {
     /// A host's event waits on stdin. Its arguments are not parsed here: a bad one must not block.
     Hook,
     Mcp {
-        context: Context,
+        vault: Option<PathBuf>,
+        session: Option<String>,
         allow_raw_diff: bool,
     },
 }
@@ -58,28 +66,38 @@ pub fn run(arguments: &[OsString]) -> Dispatch {
         json: matches.get_flag("json") || format == Some(&Format::Json) || called.is_some(),
     };
     let outcome = error::without_panic(|| {
-        let context = context(matches, printer.json)?;
-        let answer = match (name.as_str(), called) {
-            ("mcp", _) => {
-                let Mcp { allow_raw_diff, .. } =
-                    Mcp::from_arg_matches(matches).map_err(Error::bug)?;
-                return Ok(Dispatch::Mcp {
-                    context,
-                    allow_raw_diff,
-                });
-            }
-            (_, Some(call)) => (definition.clone()?.call_with_json)(call.input()?, &context)?,
-            (_, None) => (definition.clone()?.call_with_matches)(matches, &context)?,
+        let globals = Globals::from_arg_matches(matches).map_err(Error::bug)?;
+        let surface = called
+            .as_ref()
+            .map_or(Surface::CommandLine, |_| Surface::Call);
+        let context = context(&globals, surface, printer.json)?;
+        if name == "mcp" {
+            let mcp = Mcp::from_arg_matches(matches).map_err(Error::bug)?;
+            return Ok(Dispatch::Mcp {
+                vault: globals.vault,
+                session: globals.session,
+                allow_raw_diff: mcp.allow_raw_diff,
+            });
+        }
+        if text::is_interactive(&io::stderr()) {
+            progress::enable();
+        }
+        let answer = match called {
+            Some(call) => (definition.clone()?.call_with_json)(call.input()?, &context)?,
+            None => (definition.clone()?.call_with_matches)(matches, &context)?,
         };
         printer.answer(&*answer).map(Dispatch::Done)
     });
     outcome.unwrap_or_else(|error| Dispatch::Done(printer.error(error)))
 }
 
-fn context(matches: &ArgMatches, prints_json: bool) -> Result<Context> {
-    let globals = Globals::from_arg_matches(matches).map_err(Error::bug)?;
-    Ok(Context {
-        prints_json,
-        ..Context::from_env(globals.vault, globals.yes, globals.session)?
-    })
+fn context(globals: &Globals, surface: Surface, prints_json: bool) -> Result<Context> {
+    let caller = Caller::from_env(surface, globals.yes, globals.session.clone());
+    let mut context = Context::from_env(caller, globals.vault.clone())?;
+    context.prints_json = prints_json;
+    context.confirmed = globals.yes;
+    if io::stdin().is_terminal() {
+        context.prompts = Some(&terminal::Terminal);
+    }
+    Ok(context)
 }

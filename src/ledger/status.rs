@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::history::log::{self, LogFilter, LogRecord};
 use super::history::store::{Store, StoreLocation};
 use super::proposals::list::{self, Summary};
-use crate::caller::Caller;
+use crate::caller::{Caller, Right};
 use crate::error::Result;
 use crate::vault::Vault;
 use crate::vault::profile::ProfileName;
@@ -52,7 +52,7 @@ impl Overview {
             profile: vault.layout.profile.name,
             memory: vault.layout.main.clone(),
             mode: mode.map_or("", |(name, _)| name),
-            zones: zones(vault, caller.agent.is_none()),
+            zones: zones(vault, caller.may(Right::SeeExcludedGlobs)),
             history: match store.place {
                 StoreLocation::Repository => "repository",
                 StoreLocation::External => "external",
@@ -66,15 +66,15 @@ impl Overview {
     }
 }
 
-fn zones(vault: &Vault, is_person: bool) -> BTreeMap<&'static str, Vec<String>> {
+fn zones(vault: &Vault, with_excluded: bool) -> BTreeMap<&'static str, Vec<String>> {
     // Another zone's glob may name something inside the excluded one.
     let globs = |zone| {
-        let shown = |glob: &&String| is_person || !vault.zones.excludes(glob);
+        let shown = |glob: &&String| with_excluded || !vault.zones.excludes(glob);
         vault.zones.globs(zone).filter(shown).cloned().collect()
     };
     ZONES
         .into_iter()
-        .filter(|(_, zone)| is_person || *zone != Zone::Excluded)
+        .filter(|(_, zone)| with_excluded || *zone != Zone::Excluded)
         .map(|(name, zone)| (name, globs(zone)))
         .collect()
 }

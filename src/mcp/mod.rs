@@ -9,18 +9,14 @@ mod tools;
 use std::io::{self, BufRead, Read, Write};
 
 use crate::error::Exit;
-use crate::ops::Context;
+
 use crate::output::json;
-use protocol::Server;
+pub use protocol::Server;
 
 const MOST_BYTES: usize = 16 * 1024 * 1024;
 
 /// Serves until stdin ends.
-pub fn serve(context: Context, allow_raw_diff: bool) -> Exit {
-    let server = Server {
-        context,
-        allow_raw_diff,
-    };
+pub fn serve(server: &Server) -> Exit {
     let mut input = io::stdin().lock();
     loop {
         let mut line = Vec::new();

@@ -1,10 +1,12 @@
 //! JSON-RPC, and the two eras of MCP. Each request says by itself which era it is of.
 
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
 use super::tool::Tool;
 use super::tools::TOOLS;
-use crate::clock::Clock;
+use crate::caller::Caller;
 use crate::error::{self, Result};
 use crate::ops::Context;
 use crate::output::{json, text};
@@ -25,7 +27,9 @@ const INVALID_PARAMS: i32 = -32602;
 const UNKNOWN_VERSION: i32 = -32022;
 
 pub struct Server {
-    pub context: Context,
+    /// As named at the start. It is resolved anew for each call.
+    pub vault: Option<PathBuf>,
+    pub session: Option<String>,
     pub allow_raw_diff: bool,
 }
 
@@ -159,29 +163,24 @@ impl Server {
             _ => return Err(fault(INVALID_PARAMS, "`arguments` is not an object")),
         };
         let text = |value: &Value| json!([{"type": "text", "text": json::line(value)}]);
-        Ok(
-            match error::without_panic(|| tool.call(arguments, &self.context_now()?))
-                .map(json::masked)
-            {
-                Ok(result) => {
-                    json!({"content": text(&result), "structuredContent": result, "isError": false})
-                }
-                // Some clients check structured content against a schema even here, and hide the message.
-                Err(error) => {
-                    json!({"content": text(&json!({"error": text::presentable(&error)})), "isError": true})
-                }
-            },
-        )
+        let result = error::without_panic(|| tool.call(arguments, &self.context()?));
+        Ok(match result {
+            Ok(result) => {
+                json!({"content": text(&result), "structuredContent": result, "isError": false})
+            }
+            // Some clients validate structured content even for an error, and hide the message.
+            Err(error) => {
+                json!({"content": text(&json!({"error": text::presentable(&error)})), "isError": true})
+            }
+        })
     }
 
     /// The caller is an agent, whatever the server was started with.
-    fn context_now(&self) -> Result<Context> {
-        Ok(Context {
-            named_vault: self.context.named_vault.clone(),
-            caller: self.context.caller.as_agent("mcp"),
-            clock: Clock::from_env()?,
-            prints_json: true,
-        })
+    fn context(&self) -> Result<Context> {
+        let caller = Caller::behind_host("mcp", self.session.clone());
+        let mut context = Context::from_env(caller, self.vault.clone())?;
+        context.prints_json = true;
+        Ok(context)
     }
 }
 

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::results;
 use super::tool::{Argument, Tool, optional, required};
+use crate::ops::vault_ledger;
 
 const REASON: Argument = required("reason");
 const HASH: Argument = required("expected_hash").to("hash");
@@ -196,7 +197,7 @@ pub const TOOLS: &[Tool] = &[
         &[required("query")],
     ),
     Tool {
-        run: results::status,
+        run: |call| vault_ledger::status(call.context),
         ..tool(
             "ledger_status",
             "status",

@@ -2,7 +2,7 @@
 
 use super::{Context, Operation};
 use crate::memory::query::tokens;
-use crate::output::json::{envelope, line};
+use crate::output::json::{data, envelope, line};
 use crate::output::text::Screen;
 
 /// Where not everything fits, no item takes more than a quarter of the budget, so that a long one
@@ -66,7 +66,7 @@ pub fn fit<O: Operation>(
 
 fn printed<O: Operation>(input: &O, context: &Context, output: &O::Output) -> String {
     if context.prints_json {
-        return line(&envelope(O::ABOUT.name, Ok(serde_json::json!(output)))) + "\n";
+        return line(&envelope(O::ABOUT.name, data(output))) + "\n";
     }
     let mut screen = Screen::new(false);
     input.text(output, &mut screen);

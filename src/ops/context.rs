@@ -1,83 +1,154 @@
 //! What every operation gets besides its input: the vault, the caller and the time.
 
-use std::path::{Path, PathBuf};
+use std::env;
+use std::path::{Component, Path, PathBuf};
 
+use super::commands::reviewing::decide::Reviewed;
 use super::input::AsOf;
-use crate::caller::Caller;
+use crate::caller::{Caller, Right};
 use crate::clock::Clock;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::ledger::Writer;
 use crate::ledger::history::as_of;
 use crate::ledger::snapshots::store::Snapshots;
+use crate::output::text::Screen;
 use crate::vault::profile::ProfileName;
 use crate::vault::{Vault, locate};
 
 pub struct Context {
-    /// The vault as the caller named it, if they did.
-    pub named_vault: Option<PathBuf>,
     pub caller: Caller,
     pub clock: Clock,
+    /// The real path of the caller's current folder.
+    pub here: PathBuf,
+    /// The vault as the caller named it, if they did.
+    pub named_vault: Option<PathBuf>,
+    /// The vault's real path. Not every operation needs one, so the error waits until it is asked for.
+    root: Result<PathBuf>,
+    /// Git runs a hook at the top of the work tree. This is where its command was typed.
+    pub typed_in: PathBuf,
+    /// Whether git runs this in a repository that is receiving a push.
+    pub receives_push: bool,
     /// Whether the answer is printed as JSON, which takes more tokens than text.
     pub prints_json: bool,
+    /// Whether `--yes` was given.
+    pub confirmed: bool,
+    /// Set by a surface that has somebody to ask.
+    pub prompts: Option<&'static dyn Prompts>,
+}
+
+/// The questions that an operation can have a surface ask.
+pub trait Prompts {
+    /// Shows a plan, and asks whether to go ahead.
+    fn confirm(&self, plan: &dyn Fn(&mut Screen)) -> Result<bool>;
+    /// Shows each proposal, and carries out the answer.
+    fn review(&self, context: &Context) -> Result<Reviewed>;
 }
 
 impl Context {
-    pub fn from_env(
-        named_vault: Option<PathBuf>,
-        yes: bool,
-        session: Option<String>,
-    ) -> Result<Context> {
+    /// Reads the environment and resolves the vault. Only a surface calls this, once per request.
+    pub fn from_env(caller: Caller, vault: Option<PathBuf>) -> Result<Context> {
+        let here = crate::git::real_path(".").unwrap_or_else(|_| ".".into());
+        let named_vault = vault.or_else(Context::vault_in_env);
+        let named = named_vault
+            .as_ref()
+            .map(|name| locate::named(name, &here))
+            .transpose();
         Ok(Context {
-            named_vault,
-            caller: Caller::from_env(yes, session),
+            caller,
             clock: Clock::from_env()?,
+            root: named.and_then(|named| locate::locate(named.as_deref(), &here)),
+            typed_in: here.join(env::var_os("GIT_PREFIX").unwrap_or_default()),
+            receives_push: env::var_os("GIT_QUARANTINE_PATH").is_some(),
+            here,
+            named_vault,
             prints_json: false,
+            confirmed: false,
+            prompts: None,
         })
     }
 
-    /// The vault's real path. A command's own `argument` comes first.
-    pub fn root(&self, argument: Option<&Path>) -> Result<PathBuf> {
-        locate::locate(argument.or(self.named_vault.as_deref()))
+    pub fn vault_in_env() -> Option<PathBuf> {
+        let name = env::var_os("MEMVET_VAULT").filter(|name| !name.is_empty());
+        name.map(PathBuf::from)
+    }
+
+    /// The vault's real path.
+    pub fn root(&self) -> Result<PathBuf> {
+        self.root.clone()
+    }
+
+    /// The folder that an operation's `dir` names, else the vault that the caller named. It need
+    /// not exist. Only the command line may give a `dir` outside the vault.
+    pub fn named(&self, dir: Option<&Path>) -> Result<Option<PathBuf>> {
+        let Some(name) = dir.or(self.named_vault.as_deref()) else {
+            return Ok(None);
+        };
+        let folder = locate::named(name, &self.here)?;
+        if dir.is_some() && !self.caller.may(Right::NameAnyPath) {
+            let root = self
+                .named(None)?
+                .map_or_else(|| self.root(), |it| locate::place(&it))?;
+            let place = locate::place(&folder)?;
+            // A `..` remains only after a folder that does not exist yet.
+            if !place.starts_with(root) || place.components().any(|it| it == Component::ParentDir) {
+                let message = format!("`{}` is outside the vault", name.display());
+                let hint = "leave `dir` out, or give a folder inside the vault";
+                return Err(Error::new(Code::ForbiddenZone, message, hint));
+            }
+        }
+        Ok(Some(folder))
+    }
+
+    /// As [`Context::root`], but an operation's own `dir` comes first.
+    pub fn root_at(&self, dir: Option<&Path>) -> Result<PathBuf> {
+        match dir {
+            Some(_) => locate::locate(self.named(dir)?.as_deref(), &self.here),
+            None => self.root(),
+        }
     }
 
     /// As [`Context::root`], for a vault that may have lost its main file or its whole folder.
     pub fn root_or_its_place(&self) -> Result<PathBuf> {
-        if let Some(named) = locate::named(self.named_vault.as_deref())? {
+        if let Some(named) = self.named(None)? {
             return locate::place(&named);
         }
-        let (here, root) = (locate::place(Path::new("."))?, self.root(None)?);
+        let (root, found) = (self.root()?, locate::enclosing(&self.here).is_some());
         let was_vault =
             |folder: &&Path| Snapshots::of(folder).is_ok_and(|snapshots| snapshots.exist());
-        let found = locate::enclosing(&here).is_some();
-        let nearer = here
-            .ancestors()
-            .take_while(|folder| !found || *folder != root);
+        let nearer = self.here.ancestors().take_while(|it| !found || *it != root);
         let mut nearer = nearer.filter(|folder| Some(*folder) != locate::home().as_deref());
         Ok(nearer.find(was_vault).map_or(root.clone(), Path::to_owned))
     }
 
+    /// `folder` as the caller can type it: empty if that is where they are.
+    pub fn path_to(&self, folder: Option<&Path>) -> String {
+        let folder = folder.unwrap_or(&self.here);
+        let path = folder.strip_prefix(&self.typed_in).unwrap_or(folder);
+        path.to_string_lossy().into_owned()
+    }
+
     /// Waits for the vault's lock.
     pub fn writer(&self) -> Result<Writer<'_>> {
-        Writer::open(&self.root(None)?, &self.caller, &self.clock)
+        Writer::open(&self.root()?, &self.caller, &self.clock)
     }
 
     /// As [`Context::writer`], for a command that needs `init`.
     pub fn ledger_writer(&self) -> Result<Writer<'_>> {
-        Writer::open_initialised(&self.root(None)?, &self.caller, &self.clock)
+        Writer::open_initialised(&self.root()?, &self.caller, &self.clock)
     }
 
     pub fn vault(&self) -> Result<Vault> {
-        Vault::open(&self.root(None)?, None)
+        Vault::open(&self.root()?, None)
     }
 
     /// The vault on disk, or as its history had it `when`. Today's zones hold either way.
     pub fn vault_as_of(
         &self,
-        argument: Option<&Path>,
+        dir: Option<&Path>,
         profile: Option<ProfileName>,
         when: &AsOf,
     ) -> Result<Vault> {
-        let root = self.root(argument)?;
+        let root = self.root_at(dir)?;
         match &when.as_of {
             None => Vault::open(&root, profile),
             Some(when) => Ok(as_of::vault(&Vault::settings_only(&root)?, when, profile)?.0),
@@ -89,7 +160,7 @@ impl Context {
         let Some(when) = &when.as_of else {
             return Ok((self.vault()?, self.clock.clone()));
         };
-        let (vault, time) = as_of::vault(&Vault::settings_only(&self.root(None)?)?, when, None)?;
+        let (vault, time) = as_of::vault(&Vault::settings_only(&self.root()?)?, when, None)?;
         Ok((vault, self.clock.turned_back_to(time)))
     }
 }

@@ -7,9 +7,8 @@ mod constraints;
 mod context;
 mod input;
 mod operation;
-mod review;
 pub mod schema;
-mod terminal;
+pub mod vault_ledger;
 
 use crate::error::{Code, Error, Result};
 use crate::suggest;
@@ -21,7 +20,7 @@ use commands::memories::{brief, conflicts, lifecycle, recall, remember, sweep};
 use commands::reading::{links, read, search, status};
 use commands::reviewing::{decide, log, pending, undo, why};
 use commands::writing::{add, append, init, propose};
-pub use context::Context;
+pub use context::{Context, Prompts};
 pub use operation::{About, Access, Answer, Definition, Group, Operation};
 
 pub const REGISTRY: &[Definition] = &[

@@ -10,12 +10,16 @@ use serde_json::{Map, Value};
 
 use super::schema::{self, Describe};
 use super::{Context, constraints};
+use crate::caller::{Caller, Right};
 use crate::error::{Code, Error, Exit, Result};
+use crate::output::json;
 use crate::output::text::Screen;
 
 /// An operation is the type of its input. Its doc comments are its help and its schema's text.
 pub trait Operation: Args + DeserializeOwned + JsonSchema + 'static {
     const ABOUT: About;
+    /// What it needs besides its [`Access`]. An operation with such a need is local only.
+    const NEEDS: Option<Right> = None;
     type Output: Serialize + JsonSchema;
 
     fn run(&self, context: &Context) -> Result<Self::Output>;
@@ -76,6 +80,7 @@ pub enum Access {
 
 /// What an operation gave, ready for any surface to encode.
 pub trait Answer {
+    /// With its secrets masked.
     fn data(&self) -> Result<Value>;
     fn text(&self, screen: &mut Screen);
     fn exit(&self) -> Exit;
@@ -115,7 +120,7 @@ impl Definition {
     }
 }
 
-fn from_json<O: Operation>(input: Value) -> Result<O> {
+pub fn from_json<O: Operation>(input: Value) -> Result<O> {
     O::deserialize(validated(O::ABOUT, O::json_schema, O::augment_args, input)?)
         .map_err(|cause| invalid(O::ABOUT, &format_args!("the input does not fit: {cause}")))
 }
@@ -144,22 +149,34 @@ fn invalid(about: About, cause: &dyn Display) -> Error {
 }
 
 #[inline(never)]
-fn ensure_allowed(about: About, context: &Context) -> Result<()> {
-    if about.access == Access::Human && !context.caller.is_present_human() {
-        Err(human_required(about.name, context))
-    } else {
-        Ok(())
-    }
+fn ensure_allowed(name: &str, access: Access, needs: Option<Right>, caller: &Caller) -> Result<()> {
+    let needed = needs.filter(|right| !caller.may(*right));
+    let (problem, hint) = match (needed, access) {
+        (Some(Right::NameAnyPath), _) => (
+            "replaces any file, so `call` does not offer it",
+            "to change a note, use `memvet propose`",
+        ),
+        (Some(_), _) => ("is local only", "run it on the command line"),
+        (_, Access::Human) if !caller.may(Right::Approve) => {
+            return Err(human_required(name, caller));
+        }
+        (_, Access::Write) if !caller.may(Right::Propose) => {
+            ("writes, and the caller may only read", "ask the user")
+        }
+        _ => return Ok(()),
+    };
+    let message = format!("`{name}` {problem}");
+    Err(Error::new(Code::ForbiddenZone, message, hint))
 }
 
 fn call<O: Operation>(input: O, context: &Context) -> Result<Box<dyn Answer>> {
-    ensure_allowed(O::ABOUT, context)?;
+    ensure_allowed(O::ABOUT.name, O::ABOUT.access, O::NEEDS, &context.caller)?;
     let output = input.run(context)?;
     Ok(Box::new(Answered { input, output }))
 }
 
-pub fn human_required(command: &str, context: &Context) -> Error {
-    match &context.caller.agent {
+pub fn human_required(command: &str, caller: &Caller) -> Error {
+    match caller.agent() {
         Some(agent) => Error::new(
             Code::HumanRequired,
             format!("`{command}` is a person's decision, and the caller is the agent `{agent}`"),
@@ -180,7 +197,7 @@ struct Answered<O: Operation> {
 
 impl<O: Operation> Answer for Answered<O> {
     fn data(&self) -> Result<Value> {
-        serde_json::to_value(&self.output).map_err(Error::bug)
+        json::data(&self.output)
     }
 
     fn text(&self, screen: &mut Screen) {

@@ -3,39 +3,52 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::text::{is_unprintable, presentable};
 use crate::check::secret;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 const SCHEMA_VERSION: u32 = 1;
 
+/// `outcome` holds what [`data`] gave.
 pub fn envelope(command: &str, outcome: Result<Value>) -> Value {
     let mut envelope =
         json!({"schemaVersion": SCHEMA_VERSION, "ok": outcome.is_ok(), "command": command});
     match outcome {
-        Ok(data) => envelope["data"] = masked(data),
+        Ok(data) => envelope["data"] = data,
         Err(error) => envelope["error"] = json!(presentable(&error)),
     }
     envelope
 }
 
-/// `value` with the secrets in all its strings masked, paths included.
-pub fn masked(mut value: Value) -> Value {
-    fn mask(value: &mut Value) {
-        match value {
-            Value::Array(items) => items.iter_mut().for_each(mask),
-            Value::Object(fields) => fields.values_mut().for_each(mask),
-            Value::String(text) => {
-                if let Cow::Owned(masked) = secret::redacted(text) {
-                    *text = masked;
-                }
-            }
-            _ => {}
-        }
-    }
+/// An answer as JSON, with the secrets in all its strings masked, paths included. Every
+/// operation's output passes through here, so no surface has to mask.
+pub fn data(output: &impl Serialize) -> Result<Value> {
+    let mut value = serde_json::to_value(output).map_err(Error::bug)?;
     mask(&mut value);
+    Ok(value)
+}
+
+fn mask(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(mask),
+        Value::Object(fields) => fields.values_mut().for_each(mask),
+        Value::String(text) => {
+            if let Cow::Owned(masked) = secret::redacted(text) {
+                *text = masked;
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The object `value` with the fields of `more` too, which win.
+pub fn with(mut value: Value, more: Value) -> Value {
+    if let (Some(fields), Value::Object(more)) = (value.as_object_mut(), more) {
+        fields.extend(more);
+    }
     value
 }
 

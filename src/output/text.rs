@@ -173,8 +173,12 @@ impl Screen {
 
 pub fn wants_colour(stream: &impl IsTerminal) -> bool {
     let refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    let dumb = env::var_os("TERM").is_some_and(|term| term == "dumb");
-    stream.is_terminal() && !refused && !dumb
+    is_interactive(stream) && !refused
+}
+
+/// Whether `stream` is a terminal that understands escape sequences.
+pub fn is_interactive(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && env::var_os("TERM").is_none_or(|term| term != "dumb")
 }
 
 /// A control character, or one that breaks or reorders what a terminal shows.

@@ -266,3 +266,36 @@ fn call_names_what_is_wrong_with_its_input() {
         assert!(ran.stdout.contains(said), "{ran:?}");
     }
 }
+
+#[test]
+fn call_takes_a_dir_only_inside_its_vault() {
+    let vault = Sandbox::initialised(&[("MEMORY.md", MEMORY), ("Sub/Plan.md", "In May.\n")]);
+    vault.write("../other/MEMORY.md", MEMORY);
+    let mut outside = vec!["../other", "..", "../missing", "New/../../missing"];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("../other", vault.path("Link")).unwrap();
+        outside.push("Link");
+    }
+    let call = |name, dir| vault.run(&["call", name, &json!({"dir": dir}).to_string(), "--yes"]);
+    for dir in outside {
+        for name in ["check", "init"] {
+            assert_eq!(call(name, dir).error(), "FORBIDDEN_ZONE", "{name} {dir}");
+        }
+    }
+    assert!(!vault.path("../missing").exists() && !vault.path("../other/.ledger").exists());
+    assert_eq!(call("check", "Sub").data()["notes"], 1);
+    assert_eq!(call("check", ".").data()["memory"], "MEMORY.md");
+    let typed = vault.run(&["check", "../other", "--json"]);
+    assert_eq!(typed.data()["memory"], "MEMORY.md");
+}
+
+#[test]
+fn call_cannot_write_a_note_through_the_merge_driver() {
+    let vault = Sandbox::initialised(&[("MEMORY.md", MEMORY), ("Plan.md", "- In May.\n")]);
+    vault.write("../theirs", "- In June.\n");
+    let input = r#"{"base":"Plan.md","ours":"Plan.md","theirs":"../theirs"}"#;
+    let ran = vault.run(&["call", "merge-driver", input]);
+    assert_eq!((ran.code, ran.error()), (1, "FORBIDDEN_ZONE".into()));
+    assert_eq!(vault.read("Plan.md"), "- In May.\n");
+}

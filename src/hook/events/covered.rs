@@ -8,14 +8,14 @@ use super::Session;
 use crate::git;
 use crate::hosts::OwnMemory;
 use crate::ledger::snapshots::store::Snapshots;
+use crate::ops::Context;
 use crate::vault::locate::{self, host_memory};
 use crate::vault::{Disk, Vault};
 
 impl Session {
     /// Their real paths, found without starting git or reading a note.
     pub(super) fn vaults(&self) -> Vec<PathBuf> {
-        let from_env = env::var_os("MEMVET_VAULT").map(PathBuf::from);
-        let named = self.named_vault.clone().or(from_env);
+        let named = self.named_vault.clone().or_else(Context::vault_in_env);
         let named = named.filter(|name| !name.as_os_str().is_empty());
         let mut roots = Vec::new();
         // The agent may have gone on to a linked worktree, which has memory files of its own.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::record::SessionRecord;
 use super::{Reply, Session, covered, wording};
+use crate::caller::Caller;
 use crate::error::Result;
 use crate::ledger::history::store::Store;
 use crate::ledger::proposals::Proposal;
@@ -24,9 +25,8 @@ pub fn brief(session: &Session, goes_on: bool) -> Result<Reply> {
     let room = session.host.context_cap / roots.len().max(1);
     let (mut reply, mut parts, mut taken) = (Reply::default(), Vec::new(), Vec::new());
     for root in roots {
-        let mut context = Context::from_env(Some(root.clone()), false, session.id.clone())?;
-        let host = session.host.name;
-        context.caller.agent.get_or_insert_with(|| host.to_owned());
+        let caller = Caller::behind_host(session.host.name, session.id.clone());
+        let context = Context::from_env(caller, Some(root.clone()))?;
         let mut screen = Screen::new(false);
         match begin(session, &root, &context, &mut screen) {
             Ok(snapshot) => taken.push((root, snapshot)),

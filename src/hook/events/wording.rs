@@ -6,6 +6,7 @@ use super::Session;
 use crate::check::Finding;
 use crate::guard::repository::Ruling;
 use crate::ledger::snapshots::NewProblems;
+use crate::ops::Context;
 use crate::ops::commands::guarding::guard::next_steps::{Loss, LossLocation, quoted};
 use crate::ops::commands::guarding::guard::report::{self, Objection};
 use crate::output::text::Screen;
@@ -25,7 +26,7 @@ pub fn command(session: &Session, root: &Path) -> String {
 fn way_to(session: &Session, root: &Path) -> String {
     let is_here = locate::place(&session.cwd).is_ok_and(|cwd| cwd == root)
         && locate::enclosing(root).is_some_and(|found| found == root)
-        && locate::named(None).is_ok_and(|named| named.is_none());
+        && Context::vault_in_env().is_none();
     if is_here {
         String::new()
     } else {

@@ -1,6 +1,7 @@
 //! Ends a proposal's wait: approved, rejected, withdrawn, or applied once git is free again.
 
-use super::Proposal;
+use super::list::Waiting;
+use super::{Proposal, Shown};
 use crate::error::{Code, Error, Result};
 use crate::ledger::change::outcome::{Outcome, WriteStatus};
 use crate::ledger::change::plan::{IfStale, Plan, stale};
@@ -9,17 +10,29 @@ use crate::ledger::write::{Approval, Writer};
 use crate::vault::records::proposals;
 
 impl Writer<'_> {
-    /// Applies a proposal in the name of the caller, who must be a person. With `instead`, that is
-    /// what the person made of it in review.
+    /// Applies a proposal in the name of the caller, who must be a person. After a review, it is
+    /// refused unless it would still do exactly what was `shown`.
     pub fn approve(
         &mut self,
         id: &str,
         if_stale: IfStale,
-        instead: Option<&Change>,
+        shown: Option<Shown>,
     ) -> Result<Outcome> {
-        let proposal = Proposal::read(&*self.vault.source, id)?;
-        let change = instead.unwrap_or(&proposal.change);
-        let outcome = self.retrying(|writer| writer.settle(&proposal, change, if_stale, true))?;
+        let mut proposal = Proposal::read(&*self.vault.source, id)?;
+        if let Some(instead) = shown.as_ref().and_then(|shown| shown.instead) {
+            proposal.change = instead.clone();
+        }
+        let outcome = self.retrying(|writer| {
+            let now = || Waiting::of(&writer.vault, &writer.store, writer.clock, &proposal);
+            if shown
+                .as_ref()
+                .is_some_and(|it| it.view_id != now().view_id())
+            {
+                let message = "the vault changed while you were reading, so nothing was applied";
+                return Err(Error::new(Code::StaleHash, message, "review it again"));
+            }
+            writer.settle(&proposal, if_stale, true)
+        })?;
         self.refresh().map(|()| outcome)
     }
 
@@ -77,9 +90,8 @@ impl Writer<'_> {
         for proposal in waiting {
             match &proposal.held {
                 Some(held) if held.branch == branch => {
-                    let outcome = self.retrying(|writer| {
-                        writer.settle(&proposal, &proposal.change, IfStale::Refuse, false)
-                    });
+                    let outcome =
+                        self.retrying(|writer| writer.settle(&proposal, IfStale::Refuse, false));
                     let outcome = outcome.map_err(|error| with_way_out(error, &proposal.id));
                     released.push((proposal.id, outcome));
                     self.refresh()?;
@@ -95,13 +107,8 @@ impl Writer<'_> {
         Ok(released)
     }
 
-    fn settle(
-        &self,
-        proposal: &Proposal,
-        change: &Change,
-        if_stale: IfStale,
-        approved: bool,
-    ) -> Result<Outcome> {
+    fn settle(&self, proposal: &Proposal, if_stale: IfStale, approved: bool) -> Result<Outcome> {
+        let Proposal { id, change, .. } = proposal;
         let assessed = self.assess(change, if_stale);
         let assessed = assessed.map_err(|error| match (error.code, change.edits.first()) {
             // With `--rebase` too, a proposal that no longer fits is stale.
@@ -111,23 +118,17 @@ impl Writer<'_> {
             },
             // A step in a memory's life is for one exact text, so it is never rebased.
             (Code::StaleHash, _) if change.memory.is_some() => Error {
-                hint: format!(
-                    "run `memvet reject {}`; it can then be asked for anew",
-                    proposal.id
-                ),
+                hint: format!("run `memvet reject {id}`; it can then be asked for anew"),
                 ..error
             },
             _ => error,
         })?;
         if let Some(approval_reason) = assessed.approval_reason.as_ref().filter(|_| !approved) {
-            let message = format!(
-                "{} now needs approval, since {approval_reason}",
-                proposal.id
-            );
+            let message = format!("{id} now needs approval, since {approval_reason}");
             return Err(Error::new(
                 Code::ApprovalRequired,
                 message,
-                format!("a person can run `memvet approve {}`", proposal.id),
+                format!("a person can run `memvet approve {id}`"),
             ));
         }
         let outcome = assessed.outcome(change);

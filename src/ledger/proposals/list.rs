@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::Proposal;
 use crate::check::Finding;
 use crate::clock::Clock;
+use crate::digest;
 use crate::error::{Code, Result};
 use crate::ledger::change::plan::IfStale;
 use crate::ledger::change::{Action, Change, Op};
@@ -36,7 +37,7 @@ pub struct Summary {
     pub waits_for: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ProposalState {
     Pending,
@@ -170,6 +171,12 @@ impl Waiting {
             warnings: Vec::new(),
             diff: Some(String::new()),
         }
+    }
+
+    /// Identifies what a reviewer sees: whether it is stale, and its diff.
+    pub fn view_id(&self) -> String {
+        let view = format!("{:?}\n{}", self.state, self.diff.as_deref().unwrap_or(""));
+        digest::short(view.as_bytes())
     }
 
     pub fn without_diff(self) -> Waiting {

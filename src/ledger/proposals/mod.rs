@@ -16,6 +16,14 @@ use crate::vault::records::proposals;
 
 const VERSION: u32 = 1;
 
+/// What a person saw when they approved a proposal.
+pub struct Shown<'a> {
+    /// From [`list::Waiting::view_id`].
+    pub view_id: String,
+    /// Their edited version of the change, if they made one.
+    pub instead: Option<&'a Change>,
+}
+
 /// Who asks for a change, and why.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Request {

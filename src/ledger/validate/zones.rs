@@ -1,5 +1,6 @@
 //! Decides by the zones whether a change applies at once, waits for approval, or is refused.
 
+use crate::caller::{Caller, Right};
 use crate::error::{Code, Error, Result};
 use crate::ledger::change::plan::{Plan, Planned};
 use crate::ledger::change::{Change, Op};
@@ -31,6 +32,16 @@ pub fn approval_reason(
             .or(by_zone);
     }
     Ok(approval_reason)
+}
+
+/// What the zones decided, narrowed by the caller's role. A role never removes a need for approval.
+pub fn narrowed(caller: &Caller, approval_reason: Option<String>) -> Result<Option<String>> {
+    if !caller.may(Right::Propose) {
+        let message = "the caller may only read";
+        return Err(Error::new(Code::ForbiddenZone, message, "ask the user"));
+    }
+    let by_role = || "the caller may only propose".to_owned();
+    Ok(approval_reason.or((!caller.may(Right::Apply)).then(by_role)))
 }
 
 pub fn not_initialised(what: &str) -> Error {
@@ -100,4 +111,28 @@ fn by_standing(op: Op, file: &Planned) -> Option<String> {
     let touches = !matches!(op, Op::Restore | Op::Init)
         && (is_canonical(file.before.as_deref()) || is_canonical(file.after.as_deref()));
     touches.then(|| format!("{} is, or would become, a canonical memory", file.path))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::caller::{Caller, Role};
+
+    #[test]
+    fn a_role_only_narrows() {
+        let waits = |role, by_zone: Option<&str>| {
+            let caller = Caller {
+                role,
+                ..Caller::behind_host("bot", None)
+            };
+            Some(
+                super::narrowed(&caller, by_zone.map(Into::into))
+                    .ok()?
+                    .is_some(),
+            )
+        };
+        assert_eq!(waits(Role::Reader, None), None);
+        assert_eq!(waits(Role::Proposer, None), Some(true));
+        assert_eq!(waits(Role::Writer, None), Some(false));
+        assert_eq!(waits(Role::Approver, Some("trusted")), Some(true));
+    }
 }

@@ -17,7 +17,7 @@ use super::history::message::{self, Message};
 use super::history::store::{Store, StoreLocation};
 use super::proposals::{Held, Proposal, Request};
 use super::validate::{Assessed, assess, rules, zones};
-use crate::caller::Caller;
+use crate::caller::{Caller, Right};
 use crate::clock::Clock;
 use crate::digest;
 use crate::error::{Code, Result};
@@ -130,7 +130,7 @@ impl<'a> Writer<'a> {
     ) -> Result<Outcome> {
         let request = self.request(reason)?;
         self.retrying(|writer| {
-            writer.submit_once(change, &request, writer.caller.is_present_human())
+            writer.submit_once(change, &request, writer.caller.may(Right::Approve))
         })
     }
 
@@ -146,7 +146,9 @@ impl<'a> Writer<'a> {
 
     /// Runs every check on `change`, against the vault as it is under the lock.
     pub fn assess(&self, change: &Change, if_stale: IfStale) -> Result<Assessed> {
-        assess(&self.vault, &self.store, self.clock, change, if_stale)
+        let mut assessed = assess(&self.vault, &self.store, self.clock, change, if_stale)?;
+        assessed.approval_reason = zones::narrowed(self.caller, assessed.approval_reason)?;
+        Ok(assessed)
     }
 
     fn submit_once(&self, change: &Change, request: &Request, approves: bool) -> Result<Outcome> {

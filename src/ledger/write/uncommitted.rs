@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use super::Writer;
+use crate::caller::Right;
 use crate::error::{Code, Error, Result};
 use crate::git::Commit;
 use crate::guard::{self, Case, Judgement};
@@ -174,7 +175,7 @@ impl Writer<'_> {
             partial: self.store.place != StoreLocation::Repository,
             ..Case::new(&before, after.clone(), &changed, self.clock.today())
         })?;
-        if self.caller.agent.is_some() && self.store.place != StoreLocation::Provisional {
+        if !self.caller.may(Right::EditByHand) && self.store.place != StoreLocation::Provisional {
             let forged =
                 guard::rules::forged::findings(&before, &after, &changed, &|_, _| Ok(false))?;
             judgement.additions.extend(forged);

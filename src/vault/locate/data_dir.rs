@@ -1,8 +1,10 @@
 //! memvet's own folder outside every vault, for snapshots and external histories.
 
 use std::env;
-use std::fs::{DirBuilder, File};
+use std::fs::{DirBuilder, File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use crate::digest;
 use crate::error::{Code, Error, Result};
@@ -39,25 +41,53 @@ pub fn key(root: &Path) -> String {
     digest::short(root.as_os_str().as_encoded_bytes())
 }
 
-/// Makes `folder`, for this user's eyes only, and waits until no other process works in it.
+/// Creates `folder`, readable by this user only, and waits up to 30 seconds for its lock.
 /// The lock lasts as long as the file that is returned, and dies with the process.
 pub fn lock(folder: &Path) -> Result<File> {
+    lock_within(folder, Duration::from_secs(30))
+}
+
+fn lock_within(folder: &Path, patience: Duration) -> Result<File> {
+    let failed = |cause| Error::io(format!("lock {}", folder.display()), cause);
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    let locked = builder.recursive(true).create(folder).and_then(|()| {
-        let file = File::options()
-            .create(true)
-            .append(true)
-            // Windows locks no file that is open only for appending.
-            .read(true)
-            .open(folder.join("lock"))?;
-        file.lock().map(|()| file)
-    });
-    locked.map_err(|cause| Error::io(format!("lock {}", folder.display()), cause))
+    builder.recursive(true).create(folder).map_err(failed)?;
+    // Windows locks no file that is open only for appending.
+    let mut options = File::options();
+    options.create(true).append(true).read(true);
+    let file = options.open(folder.join("lock")).map_err(failed)?;
+    let deadline = Instant::now() + patience;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(cause)) => return Err(failed(cause)),
+            Err(_) if Instant::now() < deadline => thread::sleep(Duration::from_millis(4)),
+            Err(_) => break,
+        }
+    }
+    let message = format!(
+        "another memvet still holds the lock in {}",
+        folder.display()
+    );
+    let hint = "try again; if it stays locked, end the memvet process that is stuck";
+    Err(Error::new(Code::ConcurrentWrite, message, hint))
 }
 
 /// Whether [`lock`] would have to wait just now.
 pub fn is_locked(folder: &Path) -> bool {
     File::open(folder.join("lock")).is_ok_and(|file| file.try_lock().is_err())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_held_lock_gives_a_retriable_error_at_the_deadline() {
+        let folder = tempfile::tempdir().unwrap();
+        let _held = lock(folder.path()).unwrap();
+        let error = lock_within(folder.path(), Duration::ZERO).unwrap_err();
+        assert!(error.code == Code::ConcurrentWrite && error.retriable);
+    }
 }

@@ -12,11 +12,11 @@ use super::profile::layout;
 use super::settings::{self, zones};
 use crate::error::{Code, Error, Result};
 
-/// The real path of the vault: the one given, else `MEMVET_VAULT`, else the nearest one.
-pub fn locate(given: Option<&Path>) -> Result<PathBuf> {
-    match named(given)? {
-        Some(folder) => existing(&folder),
-        None => nearest(&existing(Path::new("."))?),
+/// The real path of the vault: the `named` one, else the nearest to the folder `here`.
+pub fn locate(named: Option<&Path>, here: &Path) -> Result<PathBuf> {
+    match named {
+        Some(folder) => existing(folder),
+        None => nearest(&existing(here)?),
     }
 }
 
@@ -26,11 +26,8 @@ pub fn home() -> Option<PathBuf> {
 
 fn existing(folder: &Path) -> Result<PathBuf> {
     let not_found = |problem: String, hint: &str| {
-        Error::new(
-            Code::VaultNotFound,
-            format!("{} {problem}", folder.display()),
-            hint,
-        )
+        let message = format!("{} {problem}", folder.display());
+        Error::new(Code::VaultNotFound, message, hint)
     };
     let hint = "give the folder that holds the memory, or the Obsidian vault";
     match crate::git::real_path(folder) {
@@ -103,14 +100,12 @@ pub fn folder_in_repository(root: &Path) -> String {
     below.map(super::files::disk::slashed).unwrap_or_default()
 }
 
-/// The vault that the caller named, by the flag or by `MEMVET_VAULT`.
-pub fn named(given: Option<&Path>) -> Result<Option<PathBuf>> {
-    let from_env = env::var_os("MEMVET_VAULT").filter(|value| !value.is_empty());
-    match given.or(from_env.as_deref().map(Path::new)) {
-        Some(word) if word.as_os_str() == "auto" => {
-            host_memory::folder(&existing(Path::new("."))?).map(Some)
-        }
-        folder => Ok(folder.map(Path::to_owned)),
+/// The folder that a vault's name stands for. `auto` is Claude Code's memory of the project `here`.
+pub fn named(name: &Path, here: &Path) -> Result<PathBuf> {
+    if name.as_os_str() == "auto" {
+        host_memory::folder(&existing(here)?)
+    } else {
+        Ok(name.to_owned())
     }
 }
 
@@ -119,16 +114,9 @@ pub fn place(folder: &Path) -> Result<PathBuf> {
     let whole =
         std::path::absolute(folder).map_err(|cause| Error::io("find the current folder", cause))?;
     let real = |above: &Path| {
-        Some(
-            crate::git::real_path(above)
-                .ok()?
-                .join(whole.strip_prefix(above).ok()?),
-        )
+        let below = whole.strip_prefix(above).ok()?;
+        Some(crate::git::real_path(above).ok()?.join(below))
     };
-    Ok(whole
-        .ancestors()
-        .find_map(real)
-        .unwrap_or_else(|| whole.clone())
-        .components()
-        .collect())
+    let found = whole.ancestors().find_map(real);
+    Ok(found.as_ref().unwrap_or(&whole).components().collect())
 }

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::setup;
+use crate::caller::Right;
 use crate::error::{Exit, Result};
 use crate::ops::{About, Access, Context, Group, Operation};
 use crate::output::text::{Screen, Style};
@@ -38,6 +39,7 @@ impl Operation for Doctor {
         access: Access::Read,
         example: "--strict",
     };
+    const NEEDS: Option<Right> = Some(Right::UseMachine);
     type Output = Examined;
 
     fn run(&self, context: &Context) -> Result<Examined> {

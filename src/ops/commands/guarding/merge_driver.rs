@@ -8,6 +8,7 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::caller::Right;
 use crate::error::{Code, Error, Exit, Result};
 use crate::ledger::write::atomic_file;
 use crate::markdown::Note;
@@ -47,6 +48,7 @@ impl Operation for MergeDriver {
         access: Access::Write,
         example: "%O %A %B %P",
     };
+    const NEEDS: Option<Right> = Some(Right::NameAnyPath);
     type Output = Merge;
 
     fn run(&self, _: &Context) -> Result<Merge> {

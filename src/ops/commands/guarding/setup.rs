@@ -8,6 +8,7 @@ use clap::builder::PossibleValuesParser;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::caller::Right;
 use crate::error::{Code, Error, Exit, Result};
 use crate::git::Repo;
 use crate::hosts::{HOSTS, Host};
@@ -55,11 +56,12 @@ impl Operation for Setup {
         access: Access::Write,
         example: "--git-hook --host claude --mcp",
     };
+    const NEEDS: Option<Right> = Some(Right::UseMachine);
     type Output = SetUp;
 
     fn run(&self, context: &Context) -> Result<SetUp> {
-        if (self.remove || self.replace_python_guard) && !context.caller.is_present_human() {
-            return Err(human_required(&self.command(), context));
+        if (self.remove || self.replace_python_guard) && !context.caller.may(Right::Approve) {
+            return Err(human_required(&self.command(), &context.caller));
         }
         let is_bare = !self.git_hook && !self.mcp && self.host.is_empty();
         if is_bare && !self.remove {
@@ -69,7 +71,7 @@ impl Operation for Setup {
         }
         let (hosts, project) = (self.hosts()?, project(self.project.as_deref(), context)?);
         let mut steps = Vec::new();
-        let here = context.root(None)?;
+        let here = context.root()?;
         if self.git_hook || (is_bare && locate::repository_root(&here).is_some()) {
             steps.extend(self.in_git(&here)?);
         }
@@ -171,18 +173,19 @@ fn host_names() -> Vec<&'static str> {
 
 /// The vault, and the folder whose settings are meant: the `named` one, else the vault's own.
 pub fn project(named: Option<&Path>, context: &Context) -> Result<Project> {
-    let vault = context.root(None)?;
+    let vault = context.root()?;
     let root = match named {
-        Some(folder) => locate::locate(Some(folder))?,
+        Some(folder) => {
+            locate::locate(Some(&locate::named(folder, &context.here)?), &context.here)?
+        }
         // A host's own memory lies far from the project that it is about.
         None if context.named_vault.as_deref() == Some(Path::new("auto")) => {
-            Project::root_of(&locate::place(Path::new("."))?)
+            Project::root_of(&context.here)
         }
         None => Project::root_of(&vault),
     };
     // With no vault here and none named, the one that the project was set up for is meant.
-    let is_guess = locate::named(context.named_vault.as_deref())?.is_none()
-        && locate::enclosing(&vault).is_none();
+    let is_guess = context.named_vault.is_none() && locate::enclosing(&vault).is_none();
     let installed = is_guess.then(|| Project::installed_vault(&root)).flatten();
     let vault = installed.unwrap_or(vault);
     Ok(Project { root, vault })

@@ -75,7 +75,7 @@ impl Operation for TakeSnapshot {
         let root = if self.list {
             context.root_or_its_place()?
         } else {
-            context.root(None)?
+            context.root()?
         };
         let snapshot_guard = SnapshotGuard::new(&root, &context.clock)?;
         if !self.list {

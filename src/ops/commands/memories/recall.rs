@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::check::rules::memories::lifecycle::Ageing;
 use crate::error::Result;
 use crate::memory::query::hit::{Hit, Standing};
-use crate::memory::query::recall::{self, RecallFilter};
+use crate::memory::query::recall::{self, RecallFilter, Recalled};
 use crate::ops::budget::{self, AnswerPart};
 use crate::ops::input::{AsOf, Paging, Text, day};
 use crate::ops::{About, Access, Context, Group, Operation};
@@ -53,7 +53,7 @@ pub struct Recall {
     notes: bool,
     #[command(flatten)]
     #[serde(flatten)]
-    paging: Paging,
+    pub paging: Paging,
     #[command(flatten)]
     #[serde(flatten)]
     when: AsOf,
@@ -80,17 +80,11 @@ impl Operation for Recall {
     type Output = Recollection;
 
     fn run(&self, context: &Context) -> Result<Recollection> {
-        let filter = self.filter()?;
-        let query = self.query.as_ref().filter(|query| !query.trim().is_empty());
-        let query = query.map(Text::non_empty).transpose()?;
-        let (vault, clock) = context.vault_and_clock(&self.when)?;
-        let mut ageing = Ageing::of(&vault, &clock)?;
-        ageing.day = filter.valid_at.unwrap_or(ageing.day);
         // With a budget and no limit, the budget is the limit.
         let usual_limit = self
             .budget
             .map_or(USUAL_LIMIT, |tokens| tokens / SHORTEST_HIT);
-        let found = recall::recall(&vault, query, &filter, ageing, self.paging.end(usual_limit));
+        let found = self.find(context, self.paging.end(usual_limit))?;
         let hits = found.hits.get(self.paging.offset..).unwrap_or(&[]);
         let answer = |part: AnswerPart| {
             let shown = hits.iter().take(part.items);
@@ -120,8 +114,9 @@ impl Operation for Recall {
 }
 
 impl Recall {
-    fn filter(&self) -> Result<RecallFilter<'_>> {
-        Ok(RecallFilter {
+    /// The best hits, up to `most`.
+    pub fn find(&self, context: &Context, most: usize) -> Result<Recalled> {
+        let filter = RecallFilter {
             entity: self.entity.as_deref(),
             tags: &self.tag,
             status: self.status,
@@ -129,7 +124,13 @@ impl Recall {
             since: day("--since", &self.since)?.map(|moment| moment.timestamp()),
             valid_at: day("--valid-at", &self.valid_at)?.map(|moment| moment.date()),
             notes: self.notes,
-        })
+        };
+        let query = self.query.as_ref().filter(|query| !query.trim().is_empty());
+        let query = query.map(Text::non_empty).transpose()?;
+        let (vault, clock) = context.vault_and_clock(&self.when)?;
+        let mut ageing = Ageing::of(&vault, &clock)?;
+        ageing.day = filter.valid_at.unwrap_or(ageing.day);
+        Ok(recall::recall(&vault, query, &filter, ageing, most))
     }
 }
 

@@ -4,7 +4,6 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::check::secret;
 use crate::error::Result;
 use crate::markdown::text::counted;
 use crate::memory::query::browse::{self, Inbound, LinkStatus, Outbound};
@@ -45,12 +44,9 @@ impl Operation for Links {
 
     fn run(&self, context: &Context) -> Result<Linked> {
         let (file, outbound, inbound) = browse::links(&context.vault()?, &self.path)?;
-        let (mut outbound, more_out) = self.paging.cut(outbound, USUAL_LIMIT);
-        let (mut inbound, more_in) = self.paging.cut(inbound, USUAL_LIMIT);
-        let targets = outbound.iter_mut().map(|link| &mut link.target);
-        for target in targets.chain(inbound.iter_mut().map(|link| &mut link.target)) {
-            *target = secret::redacted(target).into_owned();
-        }
+        let (outbound, more_out) = self.paging.cut(outbound, USUAL_LIMIT);
+        let (inbound, more_in) = self.paging.cut(inbound, USUAL_LIMIT);
+
         Ok(Linked {
             path: file.to_string(),
             outbound,

@@ -82,7 +82,7 @@ impl Operation for List {
     type Output = Listed;
 
     fn run(&self, context: &Context) -> Result<Listed> {
-        let vault = Vault::settings_only(&context.root(None)?)?;
+        let vault = Vault::settings_only(&context.root()?)?;
         let (folder, items) = browse::list(&vault, self.path.as_deref().unwrap_or("."))?;
         let (entries, omitted) = self.paging.cut(items, USUAL_LIMIT);
         Ok(Listed {

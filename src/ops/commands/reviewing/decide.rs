@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Code, Error, Exit, Result};
 use crate::ledger::change::plan::IfStale;
 use crate::ledger::{Outcome, proposals};
+use crate::markdown::text::counted;
 use crate::ops::input::Text;
-use crate::ops::review::{self, Reviewed};
 use crate::ops::{About, Access, Context, Group, Operation};
 use crate::output::outcome;
 use crate::output::text::{Screen, Style};
@@ -58,6 +58,26 @@ pub enum Decided {
     One(Outcome),
     Many(Batch),
     Reviewed(Reviewed),
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Reviewed {
+    /// What was approved.
+    pub results: Vec<Outcome>,
+    pub rejected: Vec<String>,
+    /// How many still wait.
+    pub waiting: usize,
+}
+
+impl Reviewed {
+    fn tally(&self) -> String {
+        let (approved, rejected) = (self.results.len(), self.rejected.len());
+        if approved + rejected + self.waiting == 0 {
+            return "no proposal is waiting".to_owned();
+        }
+        let left = counted(self.waiting, "proposal");
+        format!("{approved} approved, {rejected} rejected, {left} left")
+    }
 }
 
 /// One that fails does not stop the others.
@@ -127,7 +147,7 @@ impl Decided {
                 screen.lines("no proposal was decided");
             }
             Decided::Many(batch) => batch.show(show_one, screen),
-            Decided::Reviewed(reviewed) => reviewed.show(screen),
+            Decided::Reviewed(reviewed) => _ = screen.lines(reviewed.tally()),
         }
     }
 
@@ -158,8 +178,8 @@ impl Operation for Approve {
 
     fn run(&self, context: &Context) -> Result<Decided> {
         if self.ids.is_empty() && !self.all {
-            if context.caller.on_terminal {
-                return review::review(context).map(Decided::Reviewed);
+            if let Some(prompts) = context.prompts {
+                return prompts.review(context).map(Decided::Reviewed);
             }
             let hint = "give the ids that `memvet pending` lists, or `--all`; in a terminal, `approve` alone reviews them";
             return Err(Error::new(Code::InvalidArgs, "no proposal is named", hint));

@@ -54,7 +54,7 @@ impl Operation for Log {
     type Output = Logged;
 
     fn run(&self, context: &Context) -> Result<Logged> {
-        let vault = Vault::settings_only(&context.root(None)?)?;
+        let vault = Vault::settings_only(&context.root()?)?;
         let filter = LogFilter {
             path: self.path.as_deref(),
             session: self.session.as_deref(),

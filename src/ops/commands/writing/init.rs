@@ -6,9 +6,10 @@ use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::caller::Right;
 use crate::error::{Exit, Result};
 use crate::ops::commands::guarding::setup;
-use crate::ops::{About, Access, Context, Group, Operation, terminal};
+use crate::ops::{About, Access, Context, Group, Operation};
 use crate::output::text::{Screen, Style};
 use crate::setup::init::InitPlan;
 use crate::setup::{Step, StepState};
@@ -60,15 +61,16 @@ impl Operation for Init {
         access: Access::Write,
         example: "--external-history",
     };
+    const NEEDS: Option<Right> = Some(Right::UseMachine);
     type Output = Initialised;
 
     fn run(&self, context: &Context) -> Result<Initialised> {
-        let given = self.dir.as_deref().or(context.named_vault.as_deref());
-        let root = match locate::named(given)? {
+        let root = match context.named(self.dir.as_deref())? {
             Some(new) if !new.exists() => locate::place(&new)?,
-            _ => context.root(given)?,
+            _ => context.root_at(self.dir.as_deref())?,
         };
         let plan = InitPlan::of(&root, self.external_history, !self.no_hook, &context.clock)?;
+        let prompts = context.prompts.filter(|_| !context.confirmed);
         let mut output = Initialised {
             status: InitStatus::Planned,
             txn_id: None,
@@ -76,9 +78,13 @@ impl Operation for Init {
             profile: plan.vault.layout.profile.name,
             steps: plan.steps(StepState::Planned),
             notices: plan.warnings.clone(),
-            asked: !context.caller.yes && context.caller.on_terminal,
+            asked: prompts.is_some(),
         };
-        if context.caller.yes || (output.asked && confirm(&output)?) {
+        let confirmed = match prompts {
+            Some(prompts) => prompts.confirm(&|screen| show(&output, screen))?,
+            None => context.confirmed,
+        };
+        if confirmed {
             (output.steps, output.txn_id) = plan.carry_out(&context.caller, &context.clock)?;
             let acted = |step: &Step| matches!(step.state, StepState::Created | StepState::Updated);
             output.status = if output.steps.iter().any(acted) {
@@ -120,12 +126,4 @@ fn show(output: &Initialised, screen: &mut Screen) {
         screen.put(Style::Warning, "warning: ").lines(warning);
     }
     screen.end();
-}
-
-fn confirm(plan: &Initialised) -> Result<bool> {
-    let answer = terminal::ask(|screen| {
-        show(plan, screen);
-        screen.plain("No note will be changed. Go ahead? [y/N] ");
-    })?;
-    Ok(answer.is_some_and(|answer| matches!(&*answer.to_lowercase(), "y" | "yes")))
 }

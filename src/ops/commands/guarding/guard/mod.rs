@@ -4,14 +4,13 @@ pub mod next_steps;
 mod range;
 pub mod report;
 
-use std::env;
-use std::path::Path;
 use std::sync::Arc;
 
 use clap::Args;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::caller::Right;
 use crate::error::{Code, Error, Exit, Result};
 use crate::git::Repo;
 use crate::guard::repository::{self, Committer, Ruling};
@@ -86,7 +85,7 @@ impl Operation for Guard {
         } else {
             let guard = self.in_repository(context)?;
             match &self.range {
-                Some(range) => in_range(&guard, range, self.trust_approvals, &mut output)?,
+                Some(range) => in_range(&guard, context, range, self.trust_approvals, &mut output)?,
                 None => in_index(&guard, context, &mut output)?,
             }
         }
@@ -121,7 +120,7 @@ impl Guard {
             .vault
             .with_limits(self.max_deletions, self.max_deleted_lines);
         let mut judgement = snapshot_guard.judge(&reference)?;
-        if context.caller.agent.is_some() {
+        if !context.caller.may(Right::EditByHand) {
             // A snapshot holds no other file of `.ledger/`.
             let forged = snapshot_guard.forged(&reference, &[settings::FILE, zones::FILE])?;
             judgement.additions.extend(forged);
@@ -132,13 +131,13 @@ impl Guard {
             archive: reference.vault.archive(),
             warning: None,
         };
-        output.add(ruling, LossLocation::Disk, &way_to(Some(&root)));
+        output.add(ruling, LossLocation::Disk, &context.path_to(Some(&root)));
         output.against = Some(reference.name);
         Ok(())
     }
 
     fn in_repository(&self, context: &Context) -> Result<repository::RepoGuard> {
-        let named = locate::named(context.named_vault.as_deref())?;
+        let named = context.named(None)?;
         let root = named.as_deref().map(locate::place).transpose()?;
         // In a hook, git says through the environment which index is being committed.
         let inherited = Repo::inherited()?;
@@ -183,9 +182,9 @@ fn in_index(guard: &repository::RepoGuard, context: &Context, output: &mut Guard
     } else {
         LossLocation::Merge
     };
-    let top = way_to(guard.repo.work_tree.as_deref());
+    let top = context.path_to(guard.repo.work_tree.as_deref());
     let committer = Committer {
-        is_agent: context.caller.agent.is_some(),
+        is_agent: !context.caller.may(Right::EditByHand),
         elsewhere: approvals::elsewhere,
     };
     for ruling in guard.staged(committer)? {
@@ -208,15 +207,4 @@ impl Guarded {
         let findings = ruling.judgement.into_findings();
         self.findings.extend(findings.into_iter().map(objection));
     }
-}
-
-/// `folder` as the caller can type it: nothing if that is where they are.
-pub fn way_to(folder: Option<&Path>) -> String {
-    let here = env::current_dir().and_then(crate::git::real_path);
-    let here = here.unwrap_or_default();
-    let folder = folder.unwrap_or(&here);
-    // Git runs a hook at the top of the work tree, wherever `git commit` was typed.
-    let typed_in = here.join(env::var_os("GIT_PREFIX").unwrap_or_default());
-    let way = folder.strip_prefix(typed_in).unwrap_or(folder);
-    way.to_string_lossy().into_owned()
 }

@@ -1,17 +1,17 @@
 //! `guard --range`: judges commits one by one, and tells approved transactions and undos from losses.
 
 use std::collections::BTreeSet;
-use std::env;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::Guarded;
 use super::next_steps::{self, LossLocation};
-use super::{Guarded, way_to};
 use crate::error::{Code, Error, Result};
 use crate::git::{Commit, Repo};
 use crate::guard::repository::{self, Ruling};
 use crate::ledger::history::{Transaction, undo};
+use crate::ops::Context;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -26,6 +26,7 @@ pub struct Approved {
 
 pub fn in_range(
     guard: &repository::RepoGuard,
+    context: &Context,
     range: &str,
     trusts: bool,
     output: &mut Guarded,
@@ -49,7 +50,7 @@ pub fn in_range(
     };
     // In a clone the new branch has its ref already. Where it is being pushed to, it has not, so
     // a ref that holds its tip is an old one.
-    let is_remote = guard.repo.work_tree.is_none() || env::var_os("GIT_QUARANTINE_PATH").is_some();
+    let is_remote = guard.repo.work_tree.is_none() || context.receives_push;
     if from.is_none() && is_remote && guard.repo.is_on_a_ref(&to.oid)? {
         return Ok(());
     }
@@ -61,7 +62,7 @@ pub fn in_range(
         (None, Some(parent)) => guard.repo.commit(parent.as_str())?,
         (from, _) => from,
     };
-    let top = way_to(guard.repo.work_tree.as_deref());
+    let top = context.path_to(guard.repo.work_tree.as_deref());
     let mut first_refused = None;
     for commit in &commits {
         let mut rulings = guard.commit(commit, trusted.as_ref())?;

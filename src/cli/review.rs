@@ -1,21 +1,19 @@
 //! `approve` with no id: shows each proposal and asks. The vault is locked only to carry out an
-//! answer, and a change is applied only if it is still the one that was shown.
+//! answer; the ledger then checks that the change is still the one that was shown.
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
-use super::Context;
-use super::commands::reviewing::pending;
 use super::terminal::{self, EditorCopy};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::ledger::Outcome;
 use crate::ledger::change::Change;
 use crate::ledger::change::plan::IfStale;
 use crate::ledger::history::store::Store;
 use crate::ledger::proposals::amend::Amendable;
 use crate::ledger::proposals::list::{ProposalState, Waiting};
-use crate::ledger::proposals::{self, Proposal};
-use crate::markdown::text::counted;
+use crate::ledger::proposals::{self, Proposal, Shown};
+use crate::ops::Context;
+use crate::ops::commands::reviewing::decide::Reviewed;
+use crate::ops::commands::reviewing::pending;
+
 use crate::output::outcome;
 use crate::output::text::{Screen, Style};
 use crate::vault::Vault;
@@ -48,27 +46,6 @@ const CHOICES: [(Choice, &str, &str); 6] = [
     (Choice::Skip, "skip", "leave it waiting"),
     (Choice::Quit, "quit", "leave it and the rest waiting"),
 ];
-
-#[derive(Default, Serialize, JsonSchema)]
-pub struct Reviewed {
-    /// What was approved.
-    results: Vec<Outcome>,
-    rejected: Vec<String>,
-    /// How many still wait.
-    waiting: usize,
-}
-
-impl Reviewed {
-    pub fn show(&self, screen: &mut Screen) {
-        match (self.results.len(), self.rejected.len(), self.waiting) {
-            (0, 0, 0) => screen.lines("no proposal is waiting"),
-            (approved, rejected, waiting) => screen.lines(format!(
-                "{approved} approved, {rejected} rejected, {} left",
-                counted(waiting, "proposal")
-            )),
-        };
-    }
-}
 
 pub fn review(context: &Context) -> Result<Reviewed> {
     let ids = proposals::oldest_first(&context.vault()?);
@@ -124,7 +101,10 @@ impl Turn<'_> {
             match is_over {
                 Ok(true) => return Ok(choice),
                 Ok(false) => terminal::say(|screen| _ = screen.end())?,
-                Err(error) => complain(&error)?,
+                Err(error) => terminal::say(|screen| {
+                    screen.error(&error);
+                    screen.end();
+                })?,
             }
         }
     }
@@ -159,21 +139,19 @@ impl Turn<'_> {
     }
 
     fn approve(&mut self, shown: &Waiting, reviewed: &mut Reviewed) -> Result<bool> {
-        let mut writer = self.context.ledger_writer()?;
-        let now = self.look(&writer.vault, &writer.store);
-        if (now.state, &now.diff) != (shown.state, &shown.diff) {
-            drop(writer);
-            let moved = "the vault changed while you were reading, so nothing was applied";
-            terminal::say(|screen| _ = screen.put(Style::Warning, moved).end())?;
-            return Ok(false);
-        }
         let if_stale = if shown.can_rebase {
             IfStale::Rebase
         } else {
             IfStale::Refuse
         };
-        let applied = writer.approve(self.id, if_stale, self.instead.as_ref())?;
-        drop(writer);
+        let shown = Shown {
+            view_id: shown.view_id(),
+            instead: self.instead.as_ref(),
+        };
+        let applied = self
+            .context
+            .ledger_writer()?
+            .approve(self.id, if_stale, Some(shown))?;
         if let Some((_, draft)) = self.editing.take() {
             draft.discard();
         }
@@ -241,13 +219,6 @@ impl Turn<'_> {
             None => Ok(()),
         }
     }
-}
-
-fn complain(error: &Error) -> Result<()> {
-    terminal::say(|screen| {
-        screen.error(error);
-        screen.end();
-    })
 }
 
 /// Enter alone chooses nothing, so that no slip of the hand decides a proposal.

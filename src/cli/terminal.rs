@@ -8,8 +8,24 @@ use std::process::Command;
 
 use crate::digest;
 use crate::error::{Error, Result};
+use crate::ops::commands::reviewing::decide::Reviewed;
+use crate::ops::{Context, Prompts};
 use crate::output::text::Screen;
 use crate::vault::path;
+
+pub struct Terminal;
+
+impl Prompts for Terminal {
+    fn confirm(&self, plan: &dyn Fn(&mut Screen)) -> Result<bool> {
+        say(plan)?;
+        let answer = ask(|screen| _ = screen.plain("No note will be changed. Go ahead? [y/N] "))?;
+        Ok(answer.is_some_and(|answer| matches!(&*answer.to_lowercase(), "y" | "yes")))
+    }
+
+    fn review(&self, context: &Context) -> Result<Reviewed> {
+        super::review::review(context)
+    }
+}
 
 pub fn say(compose: impl FnOnce(&mut Screen)) -> Result<()> {
     let mut screen = Screen::for_stream(&io::stderr());

@@ -112,7 +112,7 @@ impl Caller {
         let is_person = self.agent().is_none();
         match right {
             Right::Propose => self.role > Role::Reader,
-            Right::Apply => self.role >= Role::Writer,
+            Right::Apply => self.role > Role::Proposer,
             Right::Approve => is_person && self.role == Role::Approver,
             Right::EditByHand | Right::SeeExcludedGlobs => is_person,
             Right::UseMachine => self.surface != Surface::Host,

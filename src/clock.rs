@@ -5,7 +5,7 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 
 #[derive(Clone, Debug)]
 pub struct Clock {
@@ -28,11 +28,8 @@ impl Clock {
             None => Timestamp::now().to_zoned_datetime(local_zone()),
             Some(text) => moment(&text).ok_or_else(|| {
                 let message = format!("MEMVET_NOW is `{text}`, which is no ISO date or time");
-                Error::new(
-                    Code::InvalidArgs,
-                    message,
-                    "write it like 2026-03-06 or 2026-03-06T09:30:00Z",
-                )
+                let hint = "write it like 2026-03-06 or 2026-03-06T09:30:00Z";
+                Error::usage(message, hint)
             })?,
         };
         Ok(Clock { now })

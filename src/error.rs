@@ -106,8 +106,6 @@ pub struct Error {
 }
 
 impl Error {
-    #[cold]
-    #[inline(never)]
     pub fn new(code: Code, message: impl Into<String>, hint: impl Into<String>) -> Error {
         Error {
             code,
@@ -117,15 +115,19 @@ impl Error {
         }
     }
 
-    /// For a cause that the caller can mend, under a code where it usually cannot.
+    /// A request that cannot be understood.
+    pub fn usage(message: impl Into<String>, hint: impl Into<String>) -> Error {
+        Error::new(Code::InvalidArgs, message, hint)
+    }
+
+    /// For a cause that the caller can fix, under a code where it usually cannot.
     pub fn retriable(mut self) -> Error {
         self.retriable = true;
         self
     }
 
     /// `action` completes "cannot …", as in `read MEMORY.md`.
-    #[cold]
-    #[inline(never)]
+
     pub fn io(action: impl Display, cause: impl Display) -> Error {
         Error::new(
             Code::IoError,

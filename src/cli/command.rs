@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::{ArgMatches, Args, Command};
 use serde_json::Value;
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 use crate::ops::{Group, REGISTRY};
 
 #[derive(Args)]
@@ -83,7 +83,7 @@ impl CallArgs {
                 .read_to_end(&mut bytes);
             read.map_err(|cause| Error::io("read stdin", cause))?;
         }
-        let invalid = |message: String, hint| Error::new(Code::InvalidArgs, message, hint);
+        let invalid = |message: String, hint| Error::usage(message, hint);
         if bytes.len() > MOST_BYTES {
             return Err(invalid(
                 "the input is over 16 MiB".into(),
@@ -100,8 +100,8 @@ impl CallArgs {
 }
 
 fn rows(group: Group) -> impl Iterator<Item = Row> {
-    let operations = REGISTRY.iter().filter(move |one| one.about.group == group);
-    let operations = operations.map(|one| (one.about.name, one.arguments, one.about.example));
+    let operations = REGISTRY.iter().filter(move |one| one.group == group);
+    let operations = operations.map(|one| (one.name, one.arguments, one.example));
     operations.chain(
         SURFACES
             .into_iter()

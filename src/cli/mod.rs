@@ -62,7 +62,7 @@ pub fn run(arguments: &[OsString]) -> Dispatch {
     let printer = Printer {
         command: definition
             .as_ref()
-            .map_or(&name, |definition| definition.about.name),
+            .map_or(&name, |definition| definition.name),
         json: matches.get_flag("json") || format == Some(&Format::Json) || called.is_some(),
     };
     let outcome = error::without_panic(|| {

@@ -7,7 +7,7 @@ use clap::error::{ContextKind, ErrorKind};
 use super::print::Printer;
 use super::{command, help};
 use crate::check::secret;
-use crate::error::{Code, Error, Exit};
+use crate::error::{Error, Exit};
 use crate::ops::REGISTRY;
 use crate::output::text;
 use crate::suggest;
@@ -49,7 +49,7 @@ pub fn report(error: &clap::Error, words: &[&str]) -> Exit {
     let typed = |name: &&str| {
         name.starts_with(first) && flags.windows(2).any(|pair| pair.join(" ") == *name)
     };
-    let mut names = REGISTRY.iter().map(|definition| definition.about.name);
+    let mut names = REGISTRY.iter().map(|definition| definition.name);
     let is_known = names
         .clone()
         .chain(["call", "mcp"])
@@ -61,7 +61,7 @@ pub fn report(error: &clap::Error, words: &[&str]) -> Exit {
     let mistyped = (error.kind() == ErrorKind::UnknownArgument)
         .then(|| mistyped_flag(command, flags, error))
         .flatten();
-    let error = mistyped.unwrap_or_else(|| Error::new(Code::InvalidArgs, cause(error), hint));
+    let error = mistyped.unwrap_or_else(|| Error::usage(cause(error), hint));
     Printer { command, json }.error(error)
 }
 
@@ -86,11 +86,7 @@ fn mistyped_flag(name: &str, words: &[&str], error: &clap::Error) -> Option<Erro
         .find(is_unknown)
         .filter(|word| **word != blamed)?;
     let message = format!("`{name}` has no flag `{wrong}`");
-    Some(Error::new(
-        Code::InvalidArgs,
-        message,
-        suggest::suggest(wrong, &known),
-    ))
+    Some(Error::usage(message, suggest::suggest(wrong, &known)))
 }
 
 fn print_help(help: &clap::Error, mut stream: impl IsTerminal + Write) -> io::Result<()> {

@@ -14,7 +14,7 @@ use std::io::{self, IsTerminal, Read, Write};
 
 use serde_json::Value;
 
-use crate::error::{Code, Error, Exit, Result, without_panic};
+use crate::error::{Error, Exit, Result, without_panic};
 use crate::output::text::Screen;
 use flags::Flags;
 
@@ -49,7 +49,7 @@ fn respond(flags: &Flags) -> Result<Exit> {
 fn payload() -> Result<Option<Value>> {
     let unusable = |problem: String| {
         let hint = "`memvet hook` is for an agent host to run; `memvet setup --host` installs it";
-        Error::new(Code::InvalidArgs, format!("the event {problem}"), hint)
+        Error::usage(format!("the event {problem}"), hint)
     };
     if io::stdin().is_terminal() {
         return Err(unusable("must come on stdin, which is a terminal".into()));

@@ -41,11 +41,8 @@ pub fn remembered(call: &ToolCall) -> Result<Value> {
 pub fn distilled(call: &ToolCall) -> Result<Value> {
     if call.input["from"] == json!([]) {
         let hint = "give the ids of the memories that it was drawn from";
-        return Err(Error::new(
-            Code::InvalidSource,
-            "there are no sources",
-            hint,
-        ));
+        let message = "there are no sources";
+        return Err(Error::new(Code::InvalidSource, message, hint));
     }
     call.data().map(queued)
 }

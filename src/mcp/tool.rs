@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::error::{Code, Result};
-use crate::ops::{self, Access, Context, Definition, schema};
+use crate::ops::{self, Access, Context, Definition, validate};
 
 pub struct Tool {
     pub name: &'static str,
@@ -81,7 +81,7 @@ impl Tool {
     pub fn listing(&self) -> Value {
         let reads = self
             .definition()
-            .is_ok_and(|definition| definition.about.access == Access::Read);
+            .is_ok_and(|definition| definition.access == Access::Read);
         let annotations = if reads {
             json!({"readOnlyHint": true, "openWorldHint": false})
         } else {
@@ -118,7 +118,7 @@ impl Tool {
         given
             .filter(|(_, value)| *value == "")
             .for_each(|(_, value)| *value = Value::Null);
-        schema::conform(&self.schema(), &mut arguments)?;
+        validate::conform(&self.schema(), &mut arguments)?;
         let renamed =
             |one: &Argument| Some((one.key.to_owned(), arguments.get_mut(one.name)?.take()));
         let input: Map<String, Value> = self.arguments.iter().filter_map(renamed).collect();

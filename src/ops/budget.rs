@@ -66,7 +66,7 @@ pub fn fit<O: Operation>(
 
 fn printed<O: Operation>(input: &O, context: &Context, output: &O::Output) -> String {
     if context.prints_json {
-        return line(&envelope(O::ABOUT.name, data(output))) + "\n";
+        return line(&envelope(O::NAME, data(output))) + "\n";
     }
     let mut screen = Screen::new(false);
     input.text(output, &mut screen);

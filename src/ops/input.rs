@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::clock;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 use crate::ledger::change::replace::Replacement;
 
 const MOST_BYTES: usize = 1024 * 1024;
@@ -79,7 +79,7 @@ impl Text {
             ),
             _ => return Ok(self),
         };
-        Err(Error::new(Code::InvalidArgs, message, hint))
+        Err(Error::usage(message, hint))
     }
 }
 
@@ -135,8 +135,7 @@ impl Paging {
 pub fn day(flag: &str, given: &Option<String>) -> Result<Option<ZonedDateTime>> {
     let read = |text: &String| {
         let message = || format!("`{text}` is no date, so {flag} cannot take it");
-        clock::moment(text)
-            .ok_or_else(|| Error::new(Code::InvalidArgs, message(), "write it like 2026-03-06"))
+        clock::moment(text).ok_or_else(|| Error::usage(message(), "write it like 2026-03-06"))
     };
     given.as_ref().map(read).transpose()
 }
@@ -149,11 +148,7 @@ pub fn replacements(old: &[Text], new: &[Text], counts: &[usize]) -> Result<Vec<
         || counts.contains(&0)
     {
         let hint = "give one `--new` for each `--old`; a count is 1 or more, for all or for each";
-        return Err(Error::new(
-            Code::InvalidArgs,
-            "the replacements do not pair up",
-            hint,
-        ));
+        return Err(Error::usage("the replacements do not pair up", hint));
     }
     let replacement = |(index, (old, new)): (usize, (&Text, &Text))| Replacement {
         old: old.to_string(),

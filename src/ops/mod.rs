@@ -3,11 +3,12 @@
 
 mod budget;
 pub mod commands;
-mod constraints;
+
 mod context;
 mod input;
 mod operation;
-pub mod schema;
+mod prelude;
+pub mod validate;
 pub mod vault_ledger;
 
 use crate::error::{Code, Error, Result};
@@ -21,55 +22,55 @@ use commands::reading::{links, read, search, status};
 use commands::reviewing::{decide, log, pending, undo, why};
 use commands::writing::{add, append, init, propose};
 pub use context::{Context, Prompts};
-pub use operation::{About, Access, Answer, Definition, Group, Operation};
+pub use operation::{Access, Answer, Definition, Group, Operation};
 
 pub const REGISTRY: &[Definition] = &[
-    Definition::of::<check::Check>(),
-    Definition::of::<explain::Explain>(),
-    Definition::of::<baseline::Baseline>(),
-    Definition::of::<fix::Fix>(),
-    Definition::of::<guard::Guard>(),
-    Definition::of::<snapshot::TakeSnapshot>(),
-    Definition::of::<restore::Restore>(),
-    Definition::of::<accept::Accept>(),
-    Definition::of::<setup::Setup>(),
-    Definition::of::<doctor::Doctor>(),
-    Definition::of::<merge_driver::MergeDriver>(),
-    Definition::of::<init::Init>(),
-    Definition::of::<add::Add>(),
-    Definition::of::<append::Append>(),
-    Definition::of::<propose::Replace>(),
-    Definition::of::<propose::Create>(),
-    Definition::of::<propose::Delete>(),
-    Definition::of::<propose::Move>(),
-    Definition::of::<propose::Patch>(),
-    Definition::of::<pending::Pending>(),
-    Definition::of::<decide::Approve>(),
-    Definition::of::<decide::Reject>(),
-    Definition::of::<decide::Withdraw>(),
-    Definition::of::<undo::Undo>(),
-    Definition::of::<log::Log>(),
-    Definition::of::<why::Why>(),
-    Definition::of::<sweep::Sweep>(),
-    Definition::of::<status::ShowStatus>(),
-    Definition::of::<read::Read>(),
-    Definition::of::<read::List>(),
-    Definition::of::<search::Search>(),
-    Definition::of::<links::Links>(),
-    Definition::of::<remember::Remember>(),
-    Definition::of::<recall::Recall>(),
-    Definition::of::<brief::Brief>(),
-    Definition::of::<lifecycle::Revise>(),
-    Definition::of::<lifecycle::Promote>(),
-    Definition::of::<lifecycle::Retire>(),
-    Definition::of::<lifecycle::Forget>(),
-    Definition::of::<lifecycle::Reconfirm>(),
-    Definition::of::<remember::Distill>(),
-    Definition::of::<conflicts::Conflicts>(),
-    Definition::of::<conflicts::LogConflict>(),
-    Definition::of::<conflicts::Resolve>(),
-    Definition::of::<conflicts::Dismiss>(),
-    Definition::of::<contract::Contract>(),
+    Definition::of::<check::Check>(Group::Check),
+    Definition::of::<explain::Explain>(Group::Check),
+    Definition::of::<baseline::Baseline>(Group::Check),
+    Definition::of::<fix::Fix>(Group::Check),
+    Definition::of::<guard::Guard>(Group::Guard),
+    Definition::of::<snapshot::TakeSnapshot>(Group::Guard),
+    Definition::of::<restore::Restore>(Group::Guard),
+    Definition::of::<accept::Accept>(Group::Guard),
+    Definition::of::<setup::Setup>(Group::Guard),
+    Definition::of::<doctor::Doctor>(Group::Guard),
+    Definition::of::<merge_driver::MergeDriver>(Group::Guard),
+    Definition::of::<init::Init>(Group::Write),
+    Definition::of::<add::Add>(Group::Write),
+    Definition::of::<append::Append>(Group::Write),
+    Definition::of::<propose::Replace>(Group::Write),
+    Definition::of::<propose::Create>(Group::Write),
+    Definition::of::<propose::Delete>(Group::Write),
+    Definition::of::<propose::Move>(Group::Write),
+    Definition::of::<propose::Patch>(Group::Write),
+    Definition::of::<pending::Pending>(Group::Review),
+    Definition::of::<decide::Approve>(Group::Review),
+    Definition::of::<decide::Reject>(Group::Review),
+    Definition::of::<decide::Withdraw>(Group::Review),
+    Definition::of::<undo::Undo>(Group::Review),
+    Definition::of::<log::Log>(Group::Review),
+    Definition::of::<why::Why>(Group::Review),
+    Definition::of::<sweep::Sweep>(Group::Memories),
+    Definition::of::<status::ShowStatus>(Group::Read),
+    Definition::of::<read::Read>(Group::Read),
+    Definition::of::<read::List>(Group::Read),
+    Definition::of::<search::Search>(Group::Read),
+    Definition::of::<links::Links>(Group::Read),
+    Definition::of::<remember::Remember>(Group::Memories),
+    Definition::of::<recall::Recall>(Group::Memories),
+    Definition::of::<brief::Brief>(Group::Memories),
+    Definition::of::<lifecycle::Revise>(Group::Memories),
+    Definition::of::<lifecycle::Promote>(Group::Memories),
+    Definition::of::<lifecycle::Retire>(Group::Memories),
+    Definition::of::<lifecycle::Forget>(Group::Memories),
+    Definition::of::<lifecycle::Reconfirm>(Group::Memories),
+    Definition::of::<remember::Distill>(Group::Memories),
+    Definition::of::<conflicts::Conflicts>(Group::Memories),
+    Definition::of::<conflicts::LogConflict>(Group::Memories),
+    Definition::of::<conflicts::Resolve>(Group::Memories),
+    Definition::of::<conflicts::Dismiss>(Group::Memories),
+    Definition::of::<contract::Contract>(Group::Connect),
 ];
 
 /// The operation that a caller named; its words may be joined by `_`, `.` or `-`. If there is
@@ -79,13 +80,11 @@ pub fn named(name: &str, code: Code) -> Result<&'static Definition> {
     let wanted = spaced(name);
     REGISTRY
         .iter()
-        .find(|one| one.about.name == name || spaced(one.about.name) == wanted)
+        .find(|one| one.name == name || spaced(one.name) == wanted)
         .ok_or_else(|| {
-            let names: Vec<&str> = REGISTRY.iter().map(|one| one.about.name).collect();
-            Error::new(
-                code,
-                format!("there is no operation `{name}`"),
-                suggest::suggest(name, &names),
-            )
+            let names: Vec<&str> = REGISTRY.iter().map(|one| one.name).collect();
+            let message = format!("there is no operation `{name}`");
+            let hint = suggest::suggest(name, &names);
+            Error::new(code, message, hint)
         })
 }

@@ -1,23 +1,25 @@
 //! What an operation is, and the form with its types erased that surfaces work with.
 
-use std::fmt::Display;
-
 use clap::{ArgMatches, Args, Command};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::schema::{self, Describe};
-use super::{Context, constraints};
+use super::{Context, validate};
 use crate::caller::{Caller, Right};
 use crate::error::{Code, Error, Exit, Result};
-use crate::output::json;
+use crate::ledger::Outcome;
 use crate::output::text::Screen;
+use crate::output::{json, outcome};
 
 /// An operation is the type of its input. Its doc comments are its help and its schema's text.
 pub trait Operation: Args + DeserializeOwned + JsonSchema + 'static {
-    const ABOUT: About;
+    /// As typed. A subcommand has a space in it.
+    const NAME: &str;
+    const ACCESS: Access;
+    /// The arguments of a typical call.
+    const EXAMPLE: &str;
     /// What it needs besides its [`Access`]. An operation with such a need is local only.
     const NEEDS: Option<Right> = None;
     type Output: Serialize + JsonSchema;
@@ -32,14 +34,28 @@ pub trait Operation: Args + DeserializeOwned + JsonSchema + 'static {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct About {
-    /// As typed. A subcommand has a space in it.
-    pub name: &'static str,
-    pub group: Group,
-    pub access: Access,
-    /// The arguments of a typical call.
-    pub example: &'static str,
+/// An operation that submits a change, and answers with nothing but what became of it.
+pub trait WriteOperation: Args + DeserializeOwned + JsonSchema + 'static {
+    const NAME: &str;
+    const ACCESS: Access = Access::Write;
+    const EXAMPLE: &str;
+
+    fn write(&self, context: &Context) -> Result<Outcome>;
+}
+
+impl<W: WriteOperation> Operation for W {
+    const NAME: &str = W::NAME;
+    const ACCESS: Access = W::ACCESS;
+    const EXAMPLE: &str = W::EXAMPLE;
+    type Output = Outcome;
+
+    fn run(&self, context: &Context) -> Result<Outcome> {
+        self.write(context)
+    }
+
+    fn text(&self, output: &Outcome, screen: &mut Screen) {
+        outcome::show(output, screen);
+    }
 }
 
 /// The job that a command belongs to.
@@ -87,7 +103,10 @@ pub trait Answer {
 }
 
 pub struct Definition {
-    pub about: About,
+    pub name: &'static str,
+    pub group: Group,
+    pub access: Access,
+    pub example: &'static str,
     /// Adds the operation's help and arguments to a command.
     pub arguments: fn(Command) -> Command,
     pub call_with_matches: fn(&ArgMatches, &Context) -> Result<Box<dyn Answer>>,
@@ -97,58 +116,35 @@ pub struct Definition {
 }
 
 impl Definition {
-    pub const fn of<O: Operation>() -> Definition {
+    pub const fn of<O: Operation>(group: Group) -> Definition {
         Definition {
-            about: O::ABOUT,
+            name: O::NAME,
+            group,
+            access: O::ACCESS,
+            example: O::EXAMPLE,
             arguments: O::augment_args,
             call_with_matches: |matches, context| {
                 call(O::from_arg_matches(matches).map_err(Error::bug)?, context)
             },
             call_with_json: |input, context| call(from_json::<O>(input)?, context),
-            input_schema: || schema::of_input(O::json_schema),
-            output_schema: || schema::of_output(O::Output::json_schema),
+            input_schema: || validate::input_schema(O::json_schema),
+            output_schema: || validate::output_schema(O::Output::json_schema),
         }
     }
 
     /// What it does, in one line.
     pub fn summary(&self) -> String {
         let command = (self.arguments)(Command::new("memvet"));
-        command
-            .get_about()
-            .map(ToString::to_string)
-            .unwrap_or_default()
+        command.get_about().unwrap_or_default().to_string()
     }
 }
 
 pub fn from_json<O: Operation>(input: Value) -> Result<O> {
-    O::deserialize(validated(O::ABOUT, O::json_schema, O::augment_args, input)?)
-        .map_err(|cause| invalid(O::ABOUT, &format_args!("the input does not fit: {cause}")))
+    let input = validate::input(O::NAME, O::json_schema, O::augment_args, input)?;
+    O::deserialize(input)
+        .map_err(|cause| validate::misfit(O::NAME, format!("the input does not fit: {cause}")))
 }
 
-/// This and the next two are not inlined, lest the binary hold a copy for each operation.
-#[inline(never)]
-fn validated(
-    about: About,
-    describe: Describe,
-    arguments: fn(Command) -> Command,
-    mut input: Value,
-) -> Result<Map<String, Value>> {
-    schema::conform(&schema::of_input(describe), &mut input)?;
-    constraints::check(arguments(Command::new("memvet")), &input)
-        .map_err(|cause| invalid(about, &cause))?;
-    Ok(input
-        .as_object_mut()
-        .map(std::mem::take)
-        .unwrap_or_default())
-}
-
-#[inline(never)]
-fn invalid(about: About, cause: &dyn Display) -> Error {
-    let hint = format!("`memvet contract '{}'` gives the schema", about.name);
-    Error::new(Code::InvalidArgs, cause.to_string(), hint)
-}
-
-#[inline(never)]
 fn ensure_allowed(name: &str, access: Access, needs: Option<Right>, caller: &Caller) -> Result<()> {
     let needed = needs.filter(|right| !caller.may(*right));
     let (problem, hint) = match (needed, access) {
@@ -170,24 +166,24 @@ fn ensure_allowed(name: &str, access: Access, needs: Option<Right>, caller: &Cal
 }
 
 fn call<O: Operation>(input: O, context: &Context) -> Result<Box<dyn Answer>> {
-    ensure_allowed(O::ABOUT.name, O::ABOUT.access, O::NEEDS, &context.caller)?;
+    ensure_allowed(O::NAME, O::ACCESS, O::NEEDS, &context.caller)?;
     let output = input.run(context)?;
     Ok(Box::new(Answered { input, output }))
 }
 
 pub fn human_required(command: &str, caller: &Caller) -> Error {
-    match caller.agent() {
-        Some(agent) => Error::new(
-            Code::HumanRequired,
-            format!("`{command}` is a person's decision, and the caller is the agent `{agent}`"),
+    let (problem, hint) = match caller.agent() {
+        Some(agent) => (
+            format!("the caller is the agent `{agent}`"),
             format!("ask the user to run `memvet {command}` in their own terminal"),
         ),
-        None => Error::new(
-            Code::HumanRequired,
-            format!("`{command}` is a person's decision, and there is no terminal"),
-            "run it in a terminal, or pass `--yes` from a script of your own",
+        None => (
+            "there is no terminal".to_owned(),
+            "run it in a terminal, or pass `--yes` from a script of your own".to_owned(),
         ),
-    }
+    };
+    let message = format!("`{command}` is a person's decision, and {problem}");
+    Error::new(Code::HumanRequired, message, hint)
 }
 
 struct Answered<O: Operation> {

@@ -23,7 +23,7 @@ pub fn show(diff: &str, screen: &mut Screen) {
         for run in body.chunk_by(|a, b| is_change(a) && is_change(b)) {
             match run {
                 [line] if line.starts_with("@@") => _ = screen.put(Style::Place, line).end(),
-                [line] if !is_change(line) => _ = screen.plain(line).end(),
+                [line] if !is_change(line) => _ = screen.line(line),
                 _ => show_change(run, screen),
             }
         }

@@ -98,7 +98,7 @@ fn show_one(finding: &Finding, most_related: usize, screen: &mut Screen) {
     screen
         .plain("  ")
         .put(Style::Strong, format!("{}:{}", finding.path, finding.line));
-    screen.plain(": ").plain(&finding.message).end();
+    screen.plain(": ").line(&finding.message);
     let last_line = finding
         .related
         .iter()

@@ -20,24 +20,18 @@ pub fn show(outcome: &Outcome, screen: &mut Screen) {
     match outcome.status {
         WriteStatus::Applied => screen
             .put(Style::Good, "applied")
-            .plain(format!(": {about} ({txn})"))
-            .end(),
+            .line(format!(": {about} ({txn})")),
         WriteStatus::Unchanged => screen
             .put(Style::Good, "unchanged")
-            .plain(format!(": nothing to do for {about}").trim_end_matches(" for "))
-            .end(),
+            .line(format!(": nothing to do for {about}").trim_end_matches(" for ")),
         WriteStatus::Queued if outcome.held => {
-            screen
-                .put(Style::Warning, "held")
-                .plain(format!(": {about} ({proposal}); {why}"))
-                .end();
+            screen.put(Style::Warning, "held");
+            screen.line(format!(": {about} ({proposal}); {why}"));
             screen.help("", "nothing is lost, and nothing is written yet; `memvet sweep` applies it once git is free")
         }
         WriteStatus::Queued => {
-            screen
-                .put(Style::Warning, "queued")
-                .plain(format!(": {about} ({proposal}), since {why}"))
-                .end();
+            screen.put(Style::Warning, "queued");
+            screen.line(format!(": {about} ({proposal}), since {why}"));
             screen.help(
                 "",
                 &format!("nothing changes until a person runs `memvet approve {proposal}`"),

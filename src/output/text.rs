@@ -86,6 +86,11 @@ impl Screen {
         self.put(Style::Plain, text)
     }
 
+    /// Adds `text` to the current line, and ends it.
+    pub fn line(&mut self, text: impl AsRef<str>) -> &mut Screen {
+        self.plain(text).end()
+    }
+
     /// Ends the current line.
     pub fn end(&mut self) -> &mut Screen {
         self.disarm_line();
@@ -118,7 +123,7 @@ impl Screen {
     /// Adds `text` line by line, and ends the last one.
     pub fn lines(&mut self, text: impl AsRef<str>) -> &mut Screen {
         for line in secret::redacted(text.as_ref()).lines() {
-            self.plain(line).end();
+            self.line(line);
         }
         self
     }
@@ -130,7 +135,7 @@ impl Screen {
             if index > 0 {
                 self.plain(indent).plain("      ");
             }
-            self.plain(line).end();
+            self.line(line);
         }
         self
     }
@@ -139,9 +144,7 @@ impl Screen {
     pub fn field(&mut self, label: &str, value: impl AsRef<str>) -> &mut Screen {
         let labels = [label].into_iter().chain(std::iter::repeat(""));
         for (label, line) in labels.zip(secret::redacted(value.as_ref()).lines()) {
-            self.put(Style::Faint, format!("  {label:10}"))
-                .plain(line)
-                .end();
+            self.put(Style::Faint, format!("  {label:10}")).line(line);
         }
         self
     }

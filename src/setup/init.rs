@@ -149,11 +149,9 @@ impl InitPlan {
         let Some(file) = ignored.iter().min_by_key(|file| zones::is_reserved(file)) else {
             return Ok(());
         };
-        Err(Error::new(
-            Code::GitIgnored,
-            format!("git ignores {file}, and memvet commits no ignored file"),
-            "keep the history outside the repository with `memvet init --external-history`, or stop ignoring it",
-        ))
+        let message = format!("git ignores {file}, and memvet commits no ignored file");
+        let hint = "keep the history outside the repository with `memvet init --external-history`, or stop ignoring it";
+        Err(Error::new(Code::GitIgnored, message, hint))
     }
 
     fn change(&self) -> Change {

@@ -93,7 +93,7 @@ pub fn of_forgery(session: &Session, findings: Vec<Finding>) -> String {
 /// The findings give way, so that the ways on in `tail` always fit into `room`.
 fn framed(head: &str, findings: Vec<Finding>, tail: &str, room: usize) -> String {
     let mut screen = Screen::new(false);
-    screen.plain(head).end().end();
+    screen.line(head).end();
     let objection = |finding| Objection::new(finding, "", None);
     let objections: Vec<Objection> = findings.into_iter().map(objection).collect();
     for same_rule in objections.chunk_by(|a, b| a.finding.rule == b.finding.rule) {

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Command;
 use crate::hook::events::covered::expanded;
 use crate::hook::shell;
-use crate::ops::Access;
-use crate::ops::REGISTRY;
+use crate::ops::{Access, REGISTRY};
 
 /// How many shells deep a line is followed.
 const DEEPEST: usize = 8;
@@ -259,9 +258,11 @@ fn human_command(arguments: &[String]) -> Option<String> {
         }
     };
     let starts_with = |command: &str| format!("{name} ").starts_with(&format!("{command} "));
-    let mut commands = REGISTRY.iter().map(|definition| definition.about);
-    match commands.find(|about| about.access == Access::Human && starts_with(about.name)) {
-        Some(about) => Some(about.name.to_owned()),
+    match REGISTRY
+        .iter()
+        .find(|it| it.access == Access::Human && starts_with(it.name))
+    {
+        Some(definition) => Some(definition.name.to_owned()),
         None => removal
             .filter(|_| starts_with("setup"))
             .map(|flag| format!("setup {flag}")),

@@ -131,11 +131,8 @@ impl Planner<'_> {
             }
             None => return Ok(None),
         };
-        Err(Error::new(
-            Code::TargetExists,
-            format!("`{file}` {problem}"),
-            hint,
-        ))
+        let message = format!("`{file}` {problem}");
+        Err(Error::new(Code::TargetExists, message, hint))
     }
 
     fn edit(&mut self, edit: &Edit) -> Result<()> {
@@ -145,12 +142,8 @@ impl Planner<'_> {
         match &edit.action {
             Action::Create { .. } if file.after.is_some() => {
                 let hint = "change it with `memvet propose replace`, or choose another path";
-                return Err(Error::new(
-                    Code::TargetExists,
-                    format!("{} exists already", file.path),
-                    hint,
-                )
-                .retriable());
+                let message = format!("{} exists already", file.path);
+                return Err(Error::new(Code::TargetExists, message, hint).retriable());
             }
             Action::Create { text } => file.after = Some(text.clone().into()),
             Action::Append { text, start } => {
@@ -200,11 +193,8 @@ impl Planner<'_> {
         let file = self.file(to)?;
         if file.after.is_some() || file.path == from {
             let hint = "choose another name; letter case alone does not make one";
-            return Err(Error::new(
-                Code::DestinationExists,
-                format!("{} exists already", file.path),
-                hint,
-            ));
+            let message = format!("{} exists already", file.path);
+            return Err(Error::new(Code::DestinationExists, message, hint));
         }
         (file.after, file.moved_from) = (bytes, Some(from));
         Ok(())
@@ -258,11 +248,9 @@ pub fn text_of<'a>(path: &str, bytes: &'a [u8]) -> Result<&'a str> {
         .ok()
         .filter(|text| !text.contains('\0'));
     text.ok_or_else(|| {
-        Error::new(
-            Code::NotText,
-            format!("{path} is not UTF-8 text"),
-            "save it as UTF-8 first",
-        )
+        let message = format!("{path} is not UTF-8 text");
+        let hint = "save it as UTF-8 first";
+        Error::new(Code::NotText, message, hint)
     })
 }
 
@@ -276,22 +264,16 @@ pub fn existing(vault: &Vault, file: &SafePath) -> Result<Vec<u8>> {
 
 pub fn stale(path: &str) -> Error {
     let hint = "read the note again and propose anew; `approve --rebase` applies replacements that still match";
-    Error::new(
-        Code::StaleHash,
-        format!("{path} has changed since it was read"),
-        hint,
-    )
+    let message = format!("{path} has changed since it was read");
+    Error::new(Code::StaleHash, message, hint)
 }
 
 pub fn ensure_patch(vault: &Vault, path: &str, size: usize, removed: usize) -> Result<()> {
     let threshold = Config::read(&*vault.source)?.patch_threshold;
     if size > SMALL_NOTE && removed as f64 > size as f64 * threshold {
         let message = format!("the edit replaces {removed} of the {size} bytes of {path}");
-        return Err(Error::new(
-            Code::PatchTooLarge,
-            message,
-            "change only the passages that must change, or create a new note",
-        ));
+        let hint = "change only the passages that must change, or create a new note";
+        return Err(Error::new(Code::PatchTooLarge, message, hint));
     }
     Ok(())
 }

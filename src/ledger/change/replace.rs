@@ -46,11 +46,8 @@ pub fn replace(path: &str, text: &str, replacements: &[Replacement]) -> Result<R
         .any(|pair| pair[0].whole.end > pair[1].whole.start)
     {
         let message = format!("two replacements match the same text in {path}");
-        return Err(Error::new(
-            Code::OverlappingReplacements,
-            message,
-            "merge them into one",
-        ));
+        let hint = "merge them into one";
+        return Err(Error::new(Code::OverlappingReplacements, message, hint));
     }
     let mut replaced = Replaced {
         text: String::new(),
@@ -83,21 +80,14 @@ fn matches(path: &str, unix: &str, replacement: &Replacement) -> Result<Vec<Occu
     );
     if old.is_empty() || old == new {
         let hint = "give the text to find as `--old`, and another text as `--new`";
-        return Err(Error::new(
-            Code::SyntaxBreak,
-            "a replacement is empty, or changes nothing",
-            hint,
-        )
-        .retriable());
+        let message = "a replacement is empty, or changes nothing";
+        return Err(Error::new(Code::SyntaxBreak, message, hint).retriable());
     }
     let starts: Vec<usize> = unix.match_indices(&old).map(|(at, _)| at).collect();
     if starts.is_empty() {
         let message = format!("{path} does not hold `{}`", redacted_excerpt(&old));
-        return Err(Error::new(
-            Code::TextNotFound,
-            message,
-            "read the note again, and copy the text exactly",
-        ));
+        let hint = "read the note again, and copy the text exactly";
+        return Err(Error::new(Code::TextNotFound, message, hint));
     }
     if starts.len() != replacement.count {
         let (found, expected) = (starts.len(), replacement.count);

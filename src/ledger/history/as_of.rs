@@ -82,20 +82,17 @@ pub fn vault(now: &Vault, when: &str, profile: Option<ProfileName>) -> Result<(V
         }
     }
     Err(if is_known {
-        Error::new(
-            Code::NotFound,
-            format!("the history holds nothing of this vault as of `{when}`"),
-            "give a later date, or a commit or transaction that `memvet log` shows",
-        )
+        let message = format!("the history holds nothing of this vault as of `{when}`");
+        let hint = "give a later date, or a commit or transaction that `memvet log` shows";
+        Error::new(Code::NotFound, message, hint)
     } else {
         unknown(when)
     })
 }
 
 fn unknown(given: &str) -> Error {
-    Error::new(
-        Code::InvalidArgs,
-        format!("`{given}` is neither a date nor a commit of the vault's history"),
-        "write `--as-of` like 2026-03-06, 2026-03-06T09:30:00Z, HEAD~3 or a transaction's id",
-    )
+    let message = format!("`{given}` is neither a date nor a commit of the vault's history");
+    let hint =
+        "write `--as-of` like 2026-03-06, 2026-03-06T09:30:00Z, HEAD~3 or a transaction's id";
+    Error::usage(message, hint)
 }

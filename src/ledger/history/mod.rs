@@ -184,19 +184,16 @@ pub fn find(store: &Store, id: &str) -> Result<Transaction> {
     })?;
     found.ok_or_else(|| {
         if claimed {
-            Error::new(
-                Code::NotFound,
-                format!(
-                    "the commit of {id} was amended or squashed, so it is no longer a transaction"
-                ),
-                "it holds other work now; take back what you need by hand, or with `git revert`",
-            )
+            let message = format!(
+                "the commit of {id} was amended or squashed, so it is no longer a transaction"
+            );
+            let hint =
+                "it holds other work now; take back what you need by hand, or with `git revert`";
+            Error::new(Code::NotFound, message, hint)
         } else {
-            Error::new(
-                Code::NotFound,
-                format!("there is no transaction `{id}`"),
-                "`memvet log` lists them",
-            )
+            let message = format!("there is no transaction `{id}`");
+            let hint = "`memvet log` lists them";
+            Error::new(Code::NotFound, message, hint)
         }
     })
 }

@@ -48,11 +48,8 @@ impl Store {
                         "{} has no `vaultId`, which names the external history",
                         config_json::FILE
                     );
-                    Error::new(
-                        Code::InvalidSettings,
-                        message,
-                        "put it back, or run `memvet init --external-history`",
-                    )
+                    let hint = "put it back, or run `memvet init --external-history`";
+                    Error::new(Code::InvalidSettings, message, hint)
                 })?;
                 Store::external(vault, &id)
             }

@@ -40,29 +40,21 @@ pub fn targets(store: &Store, target: &str) -> Result<Vec<Transaction>> {
         let message = format!(
             "{amended} of the session `{session}` was amended or squashed, so nothing was undone"
         );
-        return Err(Error::new(
-            Code::RevertConflict,
-            message,
-            format!("undo the others one by one; `memvet log --session {session}` lists them"),
-        ));
+        let hint =
+            format!("undo the others one by one; `memvet log --session {session}` lists them");
+        return Err(Error::new(Code::RevertConflict, message, hint));
     }
     if all.is_empty() {
         let message = format!("the session `{session}` has no transactions");
-        return Err(Error::new(
-            Code::NotFound,
-            message,
-            "`memvet log` shows each transaction's session",
-        ));
+        let hint = "`memvet log` shows each transaction's session";
+        return Err(Error::new(Code::NotFound, message, hint));
     }
     // An undo in the session is no work of its own: taking it back would redo what it undid.
     all.retain(|one| !one.reverted && !is_final(one) && one.message.get(message::UNDOES).is_none());
     if all.is_empty() {
         let message = format!("nothing of the session `{session}` is left to undo");
-        return Err(Error::new(
-            Code::AlreadyReverted,
-            message,
-            "to redo, undo the undo that `memvet log` shows",
-        ));
+        let hint = "to redo, undo the undo that `memvet log` shows";
+        return Err(Error::new(Code::AlreadyReverted, message, hint));
     }
     Ok(all)
 }
@@ -71,11 +63,8 @@ pub fn undoable(transaction: Transaction) -> Result<Transaction> {
     let (id, op) = (&transaction.id, transaction.field(message::OP));
     if transaction.reverted {
         let hint = "to redo it, undo the undo that `memvet log` shows";
-        return Err(Error::new(
-            Code::AlreadyReverted,
-            format!("{id} was undone already"),
-            hint,
-        ));
+        let message = format!("{id} was undone already");
+        return Err(Error::new(Code::AlreadyReverted, message, hint));
     }
     if is_final(&transaction) {
         let hint = match op {
@@ -225,9 +214,6 @@ fn with_later_edits(old: Option<&[u8]>, new: &[u8], now: &[u8]) -> Reverted {
 fn conflict(id: &str, file: &str) -> Error {
     let message =
         format!("later work changed the lines of {file} that {id} wrote, so nothing was undone");
-    Error::new(
-        Code::RevertConflict,
-        message,
-        format!("undo the later work first (`memvet log {file}`), or edit the note by hand"),
-    )
+    let hint = format!("undo the later work first (`memvet log {file}`), or edit the note by hand");
+    Error::new(Code::RevertConflict, message, hint)
 }

@@ -78,7 +78,7 @@ pub fn explain(vault: &Vault, clock: &Clock, target: &str) -> Result<Explained> 
             let message = format!("`{target}` is neither PATH:LINE nor an id");
             let hint =
                 "write it like `MEMORY.md:12`; `memvet log PATH` gives a whole file's history";
-            return Err(Error::new(Code::InvalidArgs, message, hint));
+            return Err(Error::usage(message, hint));
         }
         _ => inquiry.memory(target)?,
     };

@@ -1,7 +1,7 @@
 //! What a person makes of a proposal in review: its own edits, and then theirs on top.
 
 use crate::clock::Clock;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 use crate::ledger::assess;
 use crate::ledger::change::plan::{IfStale, text_of};
 use crate::ledger::change::{Action, Change, Edit};
@@ -23,7 +23,7 @@ impl Amendable {
         let written = files.find_map(|file| Some((&file.path, file.after.as_deref()?)));
         let (path, bytes) = written.ok_or_else(|| {
             let message = "this proposal has no new text to edit";
-            Error::new(Code::InvalidArgs, message, "approve, reject or skip it")
+            Error::usage(message, "approve, reject or skip it")
         })?;
         Ok(Amendable {
             change: change.clone(),

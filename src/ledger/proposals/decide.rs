@@ -47,11 +47,8 @@ impl Writer<'_> {
         let proposer = Proposal::read(&*self.vault.source, id)?.request.actor;
         if proposer != self.actor() {
             let message = format!("{id} was proposed by {proposer}, and only they can withdraw it");
-            return Err(Error::new(
-                Code::HumanRequired,
-                message,
-                format!("a person can run `memvet reject {id}`"),
-            ));
+            let hint = format!("a person can run `memvet reject {id}`");
+            return Err(Error::new(Code::HumanRequired, message, hint));
         }
         self.close(Op::Withdraw, id, reason)
     }
@@ -125,11 +122,8 @@ impl Writer<'_> {
         })?;
         if let Some(approval_reason) = assessed.approval_reason.as_ref().filter(|_| !approved) {
             let message = format!("{id} now needs approval, since {approval_reason}");
-            return Err(Error::new(
-                Code::ApprovalRequired,
-                message,
-                format!("a person can run `memvet approve {id}`"),
-            ));
+            let hint = format!("a person can run `memvet approve {id}`");
+            return Err(Error::new(Code::ApprovalRequired, message, hint));
         }
         let outcome = assessed.outcome(change);
         let approval = Approval {

@@ -110,11 +110,9 @@ impl Proposal {
             .and_then(|value| value["version"].as_u64())
             .is_some_and(|v| v > VERSION.into())
         {
-            return Err(Error::new(
-                Code::InvalidSettings,
-                format!("{id} was written by a later memvet"),
-                "upgrade memvet",
-            ));
+            let message = format!("{id} was written by a later memvet");
+            let hint = "upgrade memvet";
+            return Err(Error::new(Code::InvalidSettings, message, hint));
         }
         let is_intact = |one: &Proposal| {
             one.id == id
@@ -126,11 +124,8 @@ impl Proposal {
             .filter(is_intact);
         proposal.ok_or_else(|| {
             let message = format!("the file of {id} was changed after it was proposed");
-            Error::new(
-                Code::Tampered,
-                message,
-                format!("`memvet reject {id}` removes it; then propose again"),
-            )
+            let hint = format!("`memvet reject {id}` removes it; then propose again");
+            Error::new(Code::Tampered, message, hint)
         })
     }
 }
@@ -143,11 +138,9 @@ pub fn pending_file(source: &dyn Source, id: &str) -> Result<String> {
     Some(proposals::file(id))
         .filter(|file| is_id && source.is_file(file))
         .ok_or_else(|| {
-            Error::new(
-                Code::NotFound,
-                format!("no proposal `{id}` is waiting"),
-                "`memvet pending` lists those that are",
-            )
+            let message = format!("no proposal `{id}` is waiting");
+            let hint = "`memvet pending` lists those that are";
+            Error::new(Code::NotFound, message, hint)
         })
 }
 

@@ -198,11 +198,8 @@ impl<'a> SnapshotGuard<'a> {
             .ok_or_else(|| {
                 let hint =
                     "`git log` lists the commits, and `memvet snapshot --list` the snapshots";
-                Error::new(
-                    Code::NotFound,
-                    format!("`{revision}` is neither a commit nor a snapshot"),
-                    hint,
-                )
+                let message = format!("`{revision}` is neither a commit nor a snapshot");
+                Error::new(Code::NotFound, message, hint)
             })
     }
 

@@ -115,11 +115,8 @@ pub fn refusal(finding: &Finding) -> Error {
         .map(|place| &place.text)
         .or(finding.text.as_ref());
     let quoted = quoted.map(|text| format!(": {text}")).unwrap_or_default();
-    Error::new(
-        code,
-        format!("this would break `{rule}` at {path}:{line}; {message}{quoted}"),
-        &finding.hint,
-    )
+    let message = format!("this would break `{rule}` at {path}:{line}; {message}{quoted}");
+    Error::new(code, message, &finding.hint)
 }
 
 fn ensure_frontmatter(path: &str, before: Option<&Note>, after: Option<&Note>) -> Result<()> {
@@ -134,12 +131,8 @@ fn ensure_frontmatter(path: &str, before: Option<&Note>, after: Option<&Note>) -
         None => return Ok(()),
     };
     let hint = "keep it valid YAML between two `---` lines";
-    Err(Error::new(
-        Code::SyntaxBreak,
-        format!("the frontmatter of {path} {problem}"),
-        hint,
-    )
-    .retriable())
+    let message = format!("the frontmatter of {path} {problem}");
+    Err(Error::new(Code::SyntaxBreak, message, hint).retriable())
 }
 
 fn ensure_ungoverned(file: &Planned, before: Option<&Note>, after: Option<&Note>) -> Result<()> {

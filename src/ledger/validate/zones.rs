@@ -45,11 +45,9 @@ pub fn narrowed(caller: &Caller, approval_reason: Option<String>) -> Result<Opti
 }
 
 pub fn not_initialised(what: &str) -> Error {
-    Error::new(
-        Code::NotInitialised,
-        format!("{what} needs a vault with a ledger"),
-        "a person sets one up with `memvet init`",
-    )
+    let message = format!("{what} needs a vault with a ledger");
+    let hint = "a person sets one up with `memvet init`";
+    Error::new(Code::NotInitialised, message, hint)
 }
 
 fn ensure_writable(
@@ -71,11 +69,8 @@ fn ensure_writable(
     let generated = matches!(vault.layout.role(path), Some(Role::Main | Role::Topic));
     if generated && vault.layout.profile.name == ProfileName::Codex {
         let message = format!("Codex generates {path}, and would overwrite any change");
-        return Err(Error::new(
-            Code::ForbiddenZone,
-            message,
-            "keep the fact in another note, or use `memvet remember`",
-        ));
+        let hint = "keep the fact in another note, or use `memvet remember`";
+        return Err(Error::new(Code::ForbiddenZone, message, hint));
     }
     Ok(())
 }
@@ -92,11 +87,8 @@ fn by_zone(vault: &Vault, op: Op, file: &Planned) -> Result<Option<String>> {
     if trusted && mode == TrustedMode::Safe {
         let message =
             format!("{path} is in the trusted zone, which is read-only in the mode `safe`");
-        return Err(Error::new(
-            Code::ForbiddenZone,
-            message,
-            "write to the agent zone, or ask the user to make the edit",
-        ));
+        let hint = "write to the agent zone, or ask the user to make the edit";
+        return Err(Error::new(Code::ForbiddenZone, message, hint));
     }
     Ok(if trusted {
         Some(format!("{path} is in the trusted zone"))

@@ -82,9 +82,7 @@ impl Writer<'_> {
 
 /// Somebody else wrote between our reading and our writing.
 fn raced(what: &str) -> Error {
-    Error::new(
-        Code::ConcurrentWrite,
-        format!("{what} changed while memvet was writing, so nothing was written"),
-        "try again",
-    )
+    let message = format!("{what} changed while memvet was writing, so nothing was written");
+    let hint = "try again";
+    Error::new(Code::ConcurrentWrite, message, hint)
 }

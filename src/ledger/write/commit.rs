@@ -75,11 +75,9 @@ impl Writer<'_> {
         }
         let ignored = self.store.repo.ignored_among(&self.store.folder, &paths)?;
         ignored.first().map_or(Ok(()), |file| {
-            Err(Error::new(
-                Code::GitIgnored,
-                format!("git ignores {file}, and memvet commits no ignored file"),
-                "stop ignoring it, or keep the history outside the repository: `memvet init --external-history`",
-            ))
+            let message = format!("git ignores {file}, and memvet commits no ignored file");
+let hint = "stop ignoring it, or keep the history outside the repository: `memvet init --external-history`";
+Err(Error::new(Code::GitIgnored, message, hint))
         })
     }
 

@@ -1,17 +1,13 @@
 //! `contract`: every operation, with the JSON Schemas of its input and its output.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::error::{Code, Result};
-use crate::ops::{About, Access, Context, Definition, Group, Operation, REGISTRY};
-use crate::output::text::Screen;
+use crate::ops::prelude::*;
+use crate::ops::{Definition, REGISTRY};
 
 /// Print the operations, with JSON Schemas for their input and output
 #[derive(Args, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Contract {
     /// Only this operation, such as `check` or 'propose replace'
     name: Option<String>,
@@ -37,9 +33,9 @@ pub struct Term {
 impl From<&Definition> for Term {
     fn from(definition: &Definition) -> Term {
         Term {
-            name: definition.about.name,
+            name: definition.name,
             summary: definition.summary(),
-            access: definition.about.access,
+            access: definition.access,
             input_schema: (definition.input_schema)(),
             output_schema: (definition.output_schema)(),
         }
@@ -47,12 +43,9 @@ impl From<&Definition> for Term {
 }
 
 impl Operation for Contract {
-    const ABOUT: About = About {
-        name: "contract",
-        group: Group::Connect,
-        access: Access::Read,
-        example: "remember",
-    };
+    const NAME: &str = "contract";
+    const ACCESS: Access = Access::Read;
+    const EXAMPLE: &str = "remember";
     type Output = Terms;
 
     fn run(&self, _: &Context) -> Result<Terms> {

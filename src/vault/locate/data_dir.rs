@@ -27,11 +27,9 @@ pub fn folder(kind: &str) -> Result<PathBuf> {
         _ => Some(env::home_dir()?.join(".local/share")),
     };
     let data = given("XDG_DATA_HOME").or_else(usual).ok_or_else(|| {
-        Error::new(
-            Code::IoError,
-            "there is no home folder to keep private data in",
-            "set HOME or XDG_DATA_HOME",
-        )
+        let message = "there is no home folder to keep private data in";
+        let hint = "set HOME or XDG_DATA_HOME";
+        Error::new(Code::IoError, message, hint)
     })?;
     Ok(data.join("memvet").join(kind))
 }

@@ -28,11 +28,9 @@ pub fn folder(start: &Path) -> Result<PathBuf> {
         return Ok(folder);
     }
     let (project, folder) = (project.display(), folder.display());
-    Err(Error::new(
-        Code::VaultNotFound,
-        format!("Claude Code has no memory of {project}: {folder} does not exist"),
-        "run this in the project's folder; for a vault that is named auto, write `./auto`",
-    ))
+    let message = format!("Claude Code has no memory of {project}: {folder} does not exist");
+    let hint = "run this in the project's folder; for a vault that is named auto, write `./auto`";
+    Err(Error::new(Code::VaultNotFound, message, hint))
 }
 
 /// Gemini CLI's memory of the project that it was started in, if it has any.

@@ -51,11 +51,10 @@ fn nearest(start: &Path) -> Result<PathBuf> {
         return Ok(root);
     }
     if Some(start) == home().as_deref() {
-        return Err(Error::new(
-            Code::VaultNotFound,
-            "this is the home folder, which is never taken for a vault unless it is named",
-            "go to the vault, or name it with `--vault DIR`",
-        ));
+        let message =
+            "this is the home folder, which is never taken for a vault unless it is named";
+        let hint = "go to the vault, or name it with `--vault DIR`";
+        return Err(Error::new(Code::VaultNotFound, message, hint));
     }
     Ok(start.to_owned())
 }

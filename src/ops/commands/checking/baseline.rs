@@ -1,22 +1,13 @@
 //! `baseline`: accept today's findings, so that only new ones count.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use crate::check::{self, Policy, known};
-use crate::error::Result;
-use crate::ledger::Outcome;
 use crate::ledger::change::{Action, Change, Op};
-use crate::markdown::text::counted;
-use crate::ops::{About, Access, Context, Group, Operation};
+use crate::ops::prelude::*;
 use crate::output::outcome;
-use crate::output::text::{Screen, Style};
 use crate::vault::records::baseline;
 
 /// Accept today's findings, so that only new ones count
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Baseline {}
 
 #[derive(Serialize, JsonSchema)]
@@ -28,12 +19,9 @@ pub struct Recorded {
 }
 
 impl Operation for Baseline {
-    const ABOUT: About = About {
-        name: "baseline",
-        group: Group::Check,
-        access: Access::Human,
-        example: "--yes",
-    };
+    const NAME: &str = "baseline";
+    const ACCESS: Access = Access::Human;
+    const EXAMPLE: &str = "--yes";
     type Output = Recorded;
 
     fn run(&self, context: &Context) -> Result<Recorded> {
@@ -55,11 +43,9 @@ impl Operation for Baseline {
         screen
             .put(Style::Good, "recorded ")
             .plain(counted(output.recorded, "finding"));
-        screen
-            .plain(format!(
-                " in {}; from now on only new ones count",
-                baseline::FILE
-            ))
-            .end();
+        screen.line(format!(
+            " in {}; from now on only new ones count",
+            baseline::FILE
+        ));
     }
 }

@@ -2,16 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use clap::ValueEnum;
 
 use crate::check::{self, Finding, Policy, Report, Verdict, rules};
-use crate::error::{Code, Error, Exit, Result};
-use crate::markdown::text::counted;
-use crate::ops::input::AsOf;
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::text::{Screen, Style};
+use crate::ops::prelude::*;
 use crate::output::{findings, github};
 use crate::vault::files::walk::{File, Readability};
 use crate::vault::links::resolve::Resolver;
@@ -22,7 +16,7 @@ use crate::vault::{Vault, locate};
 
 /// Judge the memory's health: exit 0 healthy, 1 degraded, 2 breach
 #[derive(Args, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Check {
     /// The vault; by default the nearest one
     pub dir: Option<PathBuf>,
@@ -71,12 +65,9 @@ pub struct Checked {
 }
 
 impl Operation for Check {
-    const ABOUT: About = About {
-        name: "check",
-        group: Group::Check,
-        access: Access::Read,
-        example: "~/notes --rule dead-link --all",
-    };
+    const NAME: &str = "check";
+    const ACCESS: Access = Access::Read;
+    const EXAMPLE: &str = "~/notes --rule dead-link --all";
     type Output = Checked;
 
     fn run(&self, context: &Context) -> Result<Checked> {
@@ -84,11 +75,8 @@ impl Operation for Check {
             rules::named(rule, Code::InvalidArgs)?;
         }
         let paths = Globs::new(self.path.clone()).map_err(|cause| {
-            Error::new(
-                Code::InvalidArgs,
-                cause,
-                "write it like `--path 'Projects/**'`",
-            )
+            let hint = "write it like `--path 'Projects/**'`";
+            Error::usage(cause, hint)
         })?;
         let vault = context.vault_as_of(self.dir.as_deref(), self.profile, &self.as_of)?;
         let policy = Policy::of(&vault)?;
@@ -131,7 +119,7 @@ impl Operation for Check {
             }
         }
         for notice in notices {
-            screen.put(Style::Note, "note: ").plain(notice).end();
+            screen.put(Style::Note, "note: ").line(notice);
         }
         verdict(report, screen);
     }
@@ -181,5 +169,5 @@ pub fn verdict(report: &Report, screen: &mut Screen) {
     if report.baselined > 0 {
         screen.plain(format!(" ({} more in the baseline)", report.baselined));
     }
-    screen.plain(format!("; score {}/100", report.score)).end();
+    screen.line(format!("; score {}/100", report.score));
 }

@@ -1,21 +1,14 @@
 //! `explain`: a rule's page.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use crate::check::rule::Rule;
 use crate::check::rules;
-use crate::error::{Code, Result};
 use crate::guard;
-use crate::ops::{About, Access, Context, Group, Operation};
+use crate::ops::prelude::*;
 use crate::output::findings;
-use crate::output::text::{Screen, Style};
 use crate::vault::settings::Class;
 
 /// Say what a rule means and how to mend its findings
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Explain {
     /// The rule's id; without one, every rule is listed
     rule: Option<String>,
@@ -49,12 +42,9 @@ impl From<&Rule> for Page {
 }
 
 impl Operation for Explain {
-    const ABOUT: About = About {
-        name: "explain",
-        group: Group::Check,
-        access: Access::Read,
-        example: "near-duplicate",
-    };
+    const NAME: &str = "explain";
+    const ACCESS: Access = Access::Read;
+    const EXAMPLE: &str = "near-duplicate";
     type Output = Explanation;
 
     fn run(&self, _: &Context) -> Result<Explanation> {
@@ -91,7 +81,7 @@ impl Operation for Explain {
                         findings::style(one.class),
                         format!("{:9}", one.class.name()),
                     );
-                    screen.plain(one.summary).end();
+                    screen.line(one.summary);
                 }
             }
         }

@@ -1,19 +1,10 @@
 //! `fix`: mends what can be mended without a guess, in one step that can be undone.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::caller::Right;
 use crate::check::Finding;
-use crate::error::Result;
 use crate::fix::{Correction, Repair};
 use crate::ledger::history::store::Store;
-use crate::ledger::{Outcome, WriteStatus, Writer};
-use crate::markdown::text::counted;
-use crate::ops::input::Text;
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::text::{Screen, Style};
+use crate::ledger::{WriteStatus, Writer};
+use crate::ops::prelude::*;
 use crate::output::{diff, findings, outcome};
 
 /// How many repairs of one kind are listed.
@@ -21,7 +12,6 @@ const LISTED: usize = 5;
 
 /// Date entries, archive duplicates and old entries, and repoint links; shows a diff first
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Fix {
     /// Make the changes, as one transaction
     #[arg(long)]
@@ -47,12 +37,9 @@ pub struct Fixed {
 }
 
 impl Operation for Fix {
-    const ABOUT: About = About {
-        name: "fix",
-        group: Group::Check,
-        access: Access::Write,
-        example: "--apply",
-    };
+    const NAME: &str = "fix";
+    const ACCESS: Access = Access::Write;
+    const EXAMPLE: &str = "--apply";
     type Output = Fixed;
 
     fn run(&self, context: &Context) -> Result<Fixed> {
@@ -95,14 +82,12 @@ impl Operation for Fix {
             }
             _ if output.diff.is_empty() => {
                 screen.put(Style::Warning, "nothing that `fix` can mend");
-                screen.plain(format!(": {left} left")).end();
+                screen.line(format!(": {left} left"));
             }
             None => {
                 let repairs = counted(output.mended.len(), "repair");
-                screen
-                    .put(Style::Note, "would make ")
-                    .plain(format!("{repairs}, and leave {left}"))
-                    .end();
+                screen.put(Style::Note, "would make ");
+                screen.line(format!("{repairs}, and leave {left}"));
                 screen.help(
                     "",
                     "`memvet fix --apply` does so, in one step that can be undone",
@@ -173,15 +158,12 @@ fn summary(mended: &[Correction]) -> String {
 fn show_mends(mended: &[Correction], screen: &mut Screen) {
     for group in by_rule(mended) {
         screen.put(Style::Good, format!("mend[{}]", group[0].rule));
-        screen
-            .plain(format!(": {}", counted(group.len(), "repair")))
-            .end();
+        screen.line(format!(": {}", counted(group.len(), "repair")));
         for mend in group.iter().take(LISTED) {
             screen
                 .plain("  ")
                 .put(Style::Strong, &mend.path)
-                .plain(format!(": {}", mend.message))
-                .end();
+                .line(format!(": {}", mend.message));
         }
         if group.len() > LISTED {
             screen

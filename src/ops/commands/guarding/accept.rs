@@ -1,22 +1,14 @@
 //! `accept`: a person overrules the guard.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use crate::check::Finding;
-use crate::error::{Code, Error, Result};
 use crate::fix::accept;
 use crate::ledger::snapshots::SnapshotGuard;
-use crate::ledger::{Outcome, WriteStatus, Writer};
-use crate::ops::input::Text;
-use crate::ops::{About, Access, Context, Group, Operation};
+use crate::ledger::{WriteStatus, Writer};
+use crate::ops::prelude::*;
 use crate::output::outcome;
-use crate::output::text::{Screen, Style};
 
 /// Commit the files that the guard refuses, as they are on disk, with your approval
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Accept {
     /// Why the change is meant, for the history
     #[arg(long, allow_hyphen_values = true)]
@@ -32,12 +24,9 @@ pub struct Accepted {
 }
 
 impl Operation for Accept {
-    const ABOUT: About = About {
-        name: "accept",
-        group: Group::Guard,
-        access: Access::Human,
-        example: "--reason 'The old project is over'",
-    };
+    const NAME: &str = "accept";
+    const ACCESS: Access = Access::Human;
+    const EXAMPLE: &str = "--reason 'The old project is over'";
     type Output = Accepted;
 
     fn run(&self, context: &Context) -> Result<Accepted> {

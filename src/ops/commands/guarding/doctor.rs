@@ -2,20 +2,13 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use super::setup;
-use crate::caller::Right;
-use crate::error::{Exit, Result};
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::text::{Screen, Style};
+use crate::ops::prelude::*;
 use crate::setup::doctor::{self, DoctorCheck, Severity};
 
 /// Say what is wrong with the set-up, and how to mend it
 #[derive(Args, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Doctor {
     /// Exit with 1 on a warning too
     #[arg(long)]
@@ -33,12 +26,9 @@ pub struct Examined {
 }
 
 impl Operation for Doctor {
-    const ABOUT: About = About {
-        name: "doctor",
-        group: Group::Guard,
-        access: Access::Read,
-        example: "--strict",
-    };
+    const NAME: &str = "doctor";
+    const ACCESS: Access = Access::Read;
+    const EXAMPLE: &str = "--strict";
     const NEEDS: Option<Right> = Some(Right::UseMachine);
     type Output = Examined;
 

@@ -4,26 +4,17 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::caller::Right;
-use crate::error::{Code, Error, Exit, Result};
 use crate::ledger::write::atomic_file;
 use crate::markdown::Note;
 use crate::markdown::entry::{self, EntryFormat};
 use crate::markdown::merge::by_entry::{merge_entries, merge_whole};
-use crate::markdown::text::counted;
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::text::{Screen, Style};
+use crate::ops::prelude::*;
 use crate::vault::memories::ledger_block::LedgerBlock;
 use crate::vault::profile::layout::Role;
 use crate::vault::{Disk, Vault, locate};
 
 /// Merge two versions of a memory file by entry; git runs this
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct MergeDriver {
     /// The version that both started from (%O)
     base: PathBuf,
@@ -42,12 +33,9 @@ pub struct Merge {
 }
 
 impl Operation for MergeDriver {
-    const ABOUT: About = About {
-        name: "merge-driver",
-        group: Group::Guard,
-        access: Access::Write,
-        example: "%O %A %B %P",
-    };
+    const NAME: &str = "merge-driver";
+    const ACCESS: Access = Access::Write;
+    const EXAMPLE: &str = "%O %A %B %P";
     const NEEDS: Option<Right> = Some(Right::NameAnyPath);
     type Output = Merge;
 
@@ -118,11 +106,8 @@ fn read(file: &Path) -> Result<String> {
         .filter(|text| !text.contains('\0'));
     text.ok_or_else(|| {
         let message = "only UTF-8 text can be merged by entry";
-        Error::new(
-            Code::InvalidArgs,
-            message,
-            "`git merge-file` merges it by line",
-        )
+        let hint = "`git merge-file` merges it by line";
+        Error::usage(message, hint)
     })
 }
 

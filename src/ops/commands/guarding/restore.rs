@@ -3,25 +3,17 @@
 use std::fs;
 use std::path::Path;
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::error::{Code, Error, Result};
 use crate::fix::restore::{self, Restored};
 use crate::ledger::change::{Action, Change, Edit, Op};
 use crate::ledger::snapshots::SnapshotGuard;
-use crate::ledger::{Outcome, WriteStatus, Writer};
-use crate::markdown::text::counted;
-use crate::ops::input::Text;
-use crate::ops::{About, Access, Context, Group, Operation};
+use crate::ledger::{WriteStatus, Writer};
+use crate::ops::prelude::*;
 use crate::output::outcome;
-use crate::output::text::{Screen, Style};
 use crate::vault::{Disk, locate, path};
 
 /// Put back lost memory, and keep what was added since
 #[derive(Args, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Restore {
     /// Only this memory file, or those in this folder
     path: Option<String>,
@@ -53,12 +45,9 @@ pub struct RestoredFile {
 }
 
 impl Operation for Restore {
-    const ABOUT: About = About {
-        name: "restore",
-        group: Group::Guard,
-        access: Access::Write,
-        example: "MEMORY.md --from HEAD~3",
-    };
+    const NAME: &str = "restore";
+    const ACCESS: Access = Access::Write;
+    const EXAMPLE: &str = "MEMORY.md --from HEAD~3";
     type Output = Restoration;
 
     fn run(&self, context: &Context) -> Result<Restoration> {
@@ -91,11 +80,8 @@ impl Operation for Restore {
                 .any(|file| wanted(file))
             {
                 let message = format!("{} holds no memory file at `{only}`", reference.name);
-                return Err(Error::new(
-                    Code::NotFound,
-                    message,
-                    "give the path from the vault's root, or none at all",
-                ));
+                let hint = "give the path from the vault's root, or none at all";
+                return Err(Error::new(Code::NotFound, message, hint));
             }
             judgement.fates.retain(|(file, _)| wanted(file));
         }
@@ -141,14 +127,12 @@ impl Operation for Restore {
             return outcome::show(&output.outcome, screen);
         }
         for RestoredFile { path, lines } in &output.restored {
-            screen
-                .put(Style::Good, "restored ")
-                .plain(format!(
-                    "{path}: {} from {}",
-                    counted(*lines, "line"),
-                    output.from
-                ))
-                .end();
+            screen.put(Style::Good, "restored ");
+            screen.line(format!(
+                "{path}: {} from {}",
+                counted(*lines, "line"),
+                output.from
+            ));
         }
         if output.restored.is_empty() {
             screen.lines(format!("nothing was lost since {}", output.from));

@@ -3,18 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clap::Args;
 use clap::builder::PossibleValuesParser;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
-use crate::caller::Right;
-use crate::error::{Code, Error, Exit, Result};
 use crate::git::Repo;
 use crate::hosts::{HOSTS, Host};
 use crate::ops::operation::human_required;
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::text::{Screen, Style};
+use crate::ops::prelude::*;
 use crate::setup::hosts::Component;
 use crate::setup::hosts::project::Project;
 use crate::setup::{Step, StepState, git_hook, merge_driver};
@@ -22,7 +16,7 @@ use crate::vault::{Disk, Vault, locate};
 
 /// Install memvet into git or an agent's host, or take it out
 #[derive(Args, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Setup {
     /// Run `memvet guard` before each commit, beside any hook that is there, and merge by entry
     #[arg(long)]
@@ -50,12 +44,9 @@ pub struct SetUp {
 }
 
 impl Operation for Setup {
-    const ABOUT: About = About {
-        name: "setup",
-        group: Group::Guard,
-        access: Access::Write,
-        example: "--git-hook --host claude --mcp",
-    };
+    const NAME: &str = "setup";
+    const ACCESS: Access = Access::Write;
+    const EXAMPLE: &str = "--git-hook --host claude --mcp";
     const NEEDS: Option<Right> = Some(Right::UseMachine);
     type Output = SetUp;
 
@@ -67,7 +58,7 @@ impl Operation for Setup {
         if is_bare && !self.remove {
             let hint = "`memvet setup --git-hook` guards every commit, and \
                         `memvet setup --host claude` every session";
-            return Err(Error::new(Code::InvalidArgs, "say what to set up", hint));
+            return Err(Error::usage("say what to set up", hint));
         }
         let (hosts, project) = (self.hosts()?, project(self.project.as_deref(), context)?);
         let mut steps = Vec::new();
@@ -122,11 +113,7 @@ impl Setup {
     fn hosts(&self) -> Result<Vec<&'static Host>> {
         if let Some(name) = self.host.iter().find(|name| Host::named(name).is_none()) {
             let hint = format!("the hosts are {}", host_names().join(", "));
-            return Err(Error::new(
-                Code::InvalidArgs,
-                format!("no host is named `{name}`"),
-                hint,
-            ));
+            return Err(Error::usage(format!("no host is named `{name}`"), hint));
         }
         let is_meant = |host: &&Host| match self.host.is_empty() {
             false => self.host.iter().any(|name| name == host.name),
@@ -146,11 +133,10 @@ impl Setup {
 
     fn in_git(&self, root: &Path) -> Result<Vec<Step>> {
         let repo = Repo::around(root)?.ok_or_else(|| {
-            Error::new(
-                Code::GitError,
-                "this is not a git repository, so it has no hooks",
-                "run `git init` first, or use `memvet snapshot` and `memvet guard --worktree`",
-            )
+            let message = "this is not a git repository, so it has no hooks";
+            let hint =
+                "run `git init` first, or use `memvet snapshot` and `memvet guard --worktree`";
+            Error::new(Code::GitError, message, hint)
         })?;
         let mut steps = match (self.remove, self.replace_python_guard) {
             (true, _) => git_hook::remove(&repo),

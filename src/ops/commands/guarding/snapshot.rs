@@ -1,21 +1,13 @@
 //! `snapshot`: a private copy of the memory files.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::error::Result;
 use crate::ledger::snapshots::{SnapshotGuard, store};
-use crate::markdown::text::counted;
-use crate::ops::input::Paging;
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::text::{Screen, Style};
+use crate::ops::prelude::*;
 
 const USUAL_LIMIT: usize = 50;
 
 /// Copy the memory files to a private place outside the vault
 #[derive(Args, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct TakeSnapshot {
     /// List the snapshots, newest first, and take none
     #[arg(long)]
@@ -63,12 +55,9 @@ impl From<&store::Snapshot> for ListedSnapshot {
 }
 
 impl Operation for TakeSnapshot {
-    const ABOUT: About = About {
-        name: "snapshot",
-        group: Group::Guard,
-        access: Access::Write,
-        example: "--vault ~/.openclaw/workspace",
-    };
+    const NAME: &str = "snapshot";
+    const ACCESS: Access = Access::Write;
+    const EXAMPLE: &str = "--vault ~/.openclaw/workspace";
     type Output = Snapshotted;
 
     fn run(&self, context: &Context) -> Result<Snapshotted> {
@@ -111,17 +100,14 @@ impl Operation for TakeSnapshot {
                 } else {
                     "unchanged since"
                 };
-                screen
-                    .put(Style::Good, did)
-                    .plain(format!(
-                        " snapshot {id}, of {}",
-                        counted(*files, "memory file")
-                    ))
-                    .end();
+                screen.put(Style::Good, did);
+                screen.line(format!(
+                    " snapshot {id}, of {}",
+                    counted(*files, "memory file")
+                ));
                 if !passed {
-                    screen
-                        .put(Style::Warning, "warning: ")
-                        .lines("memory was lost since the last snapshot that passed");
+                    screen.put(Style::Warning, "warning: ");
+                    screen.lines("memory was lost since the last snapshot that passed");
                     screen.help(
                         "",
                         "`memvet guard --worktree` shows what, and `memvet restore` puts it back",

@@ -1,22 +1,15 @@
 //! `brief`: what a session should start with.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 use super::{conflicts, recall};
-use crate::error::Result;
-use crate::markdown::text::counted;
 use crate::memory::query::brief::{self, Briefing, Health};
 use crate::ops::budget::{self, AnswerPart};
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::text::{Screen, Style};
+use crate::ops::prelude::*;
 
 pub const USUAL_BUDGET: usize = 2000;
 
 /// Sum up for the start of a session: health, proposals, conflicts, canonical facts, the last daily note
 #[derive(Args, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Brief {
     /// Print no more than about this many tokens; by default 2000
     #[arg(long, value_name = "TOKENS")]
@@ -24,12 +17,9 @@ pub struct Brief {
 }
 
 impl Operation for Brief {
-    const ABOUT: About = About {
-        name: "brief",
-        group: Group::Memories,
-        access: Access::Read,
-        example: "--budget 800",
-    };
+    const NAME: &str = "brief";
+    const ACCESS: Access = Access::Read;
+    const EXAMPLE: &str = "--budget 800";
     type Output = Briefing;
 
     fn run(&self, context: &Context) -> Result<Briefing> {
@@ -113,5 +103,5 @@ fn section<T>(title: &str, items: &[T], screen: &mut Screen, show: impl Fn(&T, &
 }
 
 fn indented(line: &str, screen: &mut Screen) {
-    screen.plain("  ").plain(line).end();
+    screen.plain("  ").line(line);
 }

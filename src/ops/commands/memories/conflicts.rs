@@ -1,16 +1,7 @@
 //! `conflicts`, and its `log`, `resolve` and `dismiss`.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::error::Result;
-use crate::ledger::Outcome;
 use crate::memory::write::disputes::{self, ListedConflict};
-use crate::ops::input::{Paging, Text};
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::outcome;
-use crate::output::text::{Screen, Style};
+use crate::ops::prelude::*;
 use crate::vault::records::decisions::ConflictState;
 
 const USUAL_LIMIT: usize = 100;
@@ -25,7 +16,6 @@ pub struct Conflicts {
 
 /// Record that two facts disagree, where memvet cannot see it
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct LogConflict {
     /// A memory's id, or an entry as PATH:LINE
     a: String,
@@ -38,7 +28,6 @@ pub struct LogConflict {
 
 /// Close a conflict as dealt with; no memory is changed
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Resolve {
     /// The conflict
     id: String,
@@ -49,7 +38,6 @@ pub struct Resolve {
 
 /// Close a conflict as no conflict; new values open a new one
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Dismiss {
     /// The conflict
     id: String,
@@ -65,12 +53,9 @@ pub struct Open {
 }
 
 impl Operation for Conflicts {
-    const ABOUT: About = About {
-        name: "conflicts",
-        group: Group::Memories,
-        access: Access::Read,
-        example: "--limit 10",
-    };
+    const NAME: &str = "conflicts";
+    const ACCESS: Access = Access::Read;
+    const EXAMPLE: &str = "--limit 10";
     type Output = Open;
 
     fn run(&self, context: &Context) -> Result<Open> {
@@ -105,23 +90,16 @@ pub fn show(conflict: &ListedConflict, screen: &mut Screen) {
             .id
             .clone()
             .unwrap_or_else(|| format!("{}:{}", side.path, side.line));
-        screen
-            .put(Style::Faint, format!("  {name} | "))
-            .plain(&side.text)
-            .end();
+        screen.put(Style::Faint, format!("  {name} | "));
+        screen.line(&side.text);
     }
 }
 
-impl Operation for LogConflict {
-    const ABOUT: About = About {
-        name: "conflicts log",
-        group: Group::Memories,
-        access: Access::Write,
-        example: "mem_5143b02ba7c2 MEMORY.md:12 --reason 'Heating needs mains power.'",
-    };
-    type Output = Outcome;
+impl WriteOperation for LogConflict {
+    const NAME: &str = "conflicts log";
+    const EXAMPLE: &str = "mem_5143b02ba7c2 MEMORY.md:12 --reason 'Heating needs mains power.'";
 
-    fn run(&self, context: &Context) -> Result<Outcome> {
+    fn write(&self, context: &Context) -> Result<Outcome> {
         let mut writer = context.ledger_writer()?;
         let request = writer.request(self.reason.as_deref())?;
         let (id, change) =
@@ -133,10 +111,6 @@ impl Operation for LogConflict {
             id: Some(id),
             ..outcome.unwrap_or_default()
         })
-    }
-
-    fn text(&self, output: &Outcome, screen: &mut Screen) {
-        outcome::show(output, screen);
     }
 }
 
@@ -160,16 +134,12 @@ fn close(
     })
 }
 
-impl Operation for Resolve {
-    const ABOUT: About = About {
-        name: "conflicts resolve",
-        group: Group::Memories,
-        access: Access::Human,
-        example: "cf_52c1d09e7ab34f60",
-    };
-    type Output = Outcome;
+impl WriteOperation for Resolve {
+    const NAME: &str = "conflicts resolve";
+    const ACCESS: Access = Access::Human;
+    const EXAMPLE: &str = "cf_52c1d09e7ab34f60";
 
-    fn run(&self, context: &Context) -> Result<Outcome> {
+    fn write(&self, context: &Context) -> Result<Outcome> {
         close(
             context,
             &self.id,
@@ -177,31 +147,19 @@ impl Operation for Resolve {
             self.reason.as_deref(),
         )
     }
-
-    fn text(&self, output: &Outcome, screen: &mut Screen) {
-        outcome::show(output, screen);
-    }
 }
 
-impl Operation for Dismiss {
-    const ABOUT: About = About {
-        name: "conflicts dismiss",
-        group: Group::Memories,
-        access: Access::Human,
-        example: "cf_52c1d09e7ab34f60 --reason 'One is the soft launch.'",
-    };
-    type Output = Outcome;
+impl WriteOperation for Dismiss {
+    const NAME: &str = "conflicts dismiss";
+    const ACCESS: Access = Access::Human;
+    const EXAMPLE: &str = "cf_52c1d09e7ab34f60 --reason 'One is the soft launch.'";
 
-    fn run(&self, context: &Context) -> Result<Outcome> {
+    fn write(&self, context: &Context) -> Result<Outcome> {
         close(
             context,
             &self.id,
             ConflictState::Dismissed,
             self.reason.as_deref(),
         )
-    }
-
-    fn text(&self, output: &Outcome, screen: &mut Screen) {
-        outcome::show(output, screen);
     }
 }

@@ -1,23 +1,16 @@
 //! `revise`, `promote`, `retire`, `forget` and `reconfirm`: one transaction each.
 
-use clap::{Args, ValueEnum};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use clap::ValueEnum;
 
-use crate::error::{Code, Error, Result};
-use crate::ledger::Outcome;
 use crate::ledger::change::Change;
 use crate::memory::write::duplicate_check::{self, DuplicateCheck};
 use crate::memory::write::lifecycle::TargetMemory;
-use crate::ops::input::{self, Text};
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::outcome;
-use crate::output::text::Screen;
+use crate::ops::input;
+use crate::ops::prelude::*;
 use crate::vault::memories::note::MemoryStatus;
 
 /// Replace exact text in a memory
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Revise {
     /// The memory
     id: String,
@@ -43,7 +36,6 @@ pub struct Revise {
 
 /// Raise a memory from scratch to working, or with approval from working to canonical
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Promote {
     /// The memory
     id: String,
@@ -63,7 +55,6 @@ enum Higher {
 
 /// Mark a working or canonical memory as no longer true; it stays on record
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Retire {
     /// The memory
     id: String,
@@ -77,7 +68,6 @@ pub struct Retire {
 
 /// Take a memory out of recall and search
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Forget {
     /// The memory
     id: String,
@@ -88,7 +78,6 @@ pub struct Forget {
 
 /// Say that a memory still holds, and start its time to live anew
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Reconfirm {
     /// The memory
     id: String,
@@ -108,27 +97,11 @@ fn step(
     writer.submit(&change, reason.as_deref())
 }
 
-/// The rest of an operation whose answer is an [`Outcome`].
-macro_rules! about {
-    ($name:literal, $example:literal) => {
-        const ABOUT: About = About {
-            name: $name,
-            group: Group::Memories,
-            access: Access::Write,
-            example: $example,
-        };
-        type Output = Outcome;
+impl WriteOperation for Revise {
+    const NAME: &str = "revise";
+    const EXAMPLE: &str = "mem_379114eea7c2 --old '$1,350' --new '$1,420'";
 
-        fn text(&self, output: &Outcome, screen: &mut Screen) {
-            outcome::show(output, screen);
-        }
-    };
-}
-
-impl Operation for Revise {
-    about!("revise", "mem_379114eea7c2 --old '$1,350' --new '$1,420'");
-
-    fn run(&self, context: &Context) -> Result<Outcome> {
+    fn write(&self, context: &Context) -> Result<Outcome> {
         let mut writer = context.ledger_writer()?;
         let target = TargetMemory::named(&writer.vault, &self.id)?;
         let change = match &self.patch {
@@ -148,10 +121,11 @@ impl Operation for Revise {
     }
 }
 
-impl Operation for Promote {
-    about!("promote", "mem_379114eea7c2 working");
+impl WriteOperation for Promote {
+    const NAME: &str = "promote";
+    const EXAMPLE: &str = "mem_379114eea7c2 working";
 
-    fn run(&self, context: &Context) -> Result<Outcome> {
+    fn write(&self, context: &Context) -> Result<Outcome> {
         let status = match self.status {
             Higher::Working => MemoryStatus::Working,
             Higher::Canonical => MemoryStatus::Canonical,
@@ -162,13 +136,12 @@ impl Operation for Promote {
     }
 }
 
-impl Operation for Retire {
-    about!(
-        "retire",
-        "mem_1d50fe39a7c2 --superseded-by mem_4b31edbfa7c2 --reason 'The supplier changed.'"
-    );
+impl WriteOperation for Retire {
+    const NAME: &str = "retire";
+    const EXAMPLE: &str =
+        "mem_1d50fe39a7c2 --superseded-by mem_4b31edbfa7c2 --reason 'The supplier changed.'";
 
-    fn run(&self, context: &Context) -> Result<Outcome> {
+    fn write(&self, context: &Context) -> Result<Outcome> {
         let reason = self.reason.as_deref().unwrap_or("").trim();
         step(context, &self.id, &self.reason, |target| {
             target.retire(reason, self.superseded_by.as_deref())
@@ -176,18 +149,20 @@ impl Operation for Retire {
     }
 }
 
-impl Operation for Forget {
-    about!("forget", "mem_d37e7094a7c2 --reason 'The errand is done.'");
+impl WriteOperation for Forget {
+    const NAME: &str = "forget";
+    const EXAMPLE: &str = "mem_d37e7094a7c2 --reason 'The errand is done.'";
 
-    fn run(&self, context: &Context) -> Result<Outcome> {
+    fn write(&self, context: &Context) -> Result<Outcome> {
         step(context, &self.id, &self.reason, |target| target.forget())
     }
 }
 
-impl Operation for Reconfirm {
-    about!("reconfirm", "mem_379114eea7c2");
+impl WriteOperation for Reconfirm {
+    const NAME: &str = "reconfirm";
+    const EXAMPLE: &str = "mem_379114eea7c2";
 
-    fn run(&self, context: &Context) -> Result<Outcome> {
+    fn write(&self, context: &Context) -> Result<Outcome> {
         step(context, &self.id, &self.reason, |target| {
             target.reconfirm(&context.clock)
         })

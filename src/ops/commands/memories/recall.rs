@@ -1,17 +1,11 @@
 //! `recall`: what the memory holds about something, and how far each fact can be trusted.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use crate::check::rules::memories::lifecycle::Ageing;
-use crate::error::Result;
 use crate::memory::query::hit::{Hit, Standing};
 use crate::memory::query::recall::{self, RecallFilter, Recalled};
 use crate::ops::budget::{self, AnswerPart};
-use crate::ops::input::{AsOf, Paging, Text, day};
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::text::{Screen, Style};
+use crate::ops::input::day;
+use crate::ops::prelude::*;
 use crate::vault::memories::note::MemoryStatus;
 
 const USUAL_LIMIT: usize = 20;
@@ -71,12 +65,9 @@ pub struct Recollection {
 }
 
 impl Operation for Recall {
-    const ABOUT: About = About {
-        name: "recall",
-        group: Group::Memories,
-        access: Access::Read,
-        example: "'when is the greenhouse due' --budget 500",
-    };
+    const NAME: &str = "recall";
+    const ACCESS: Access = Access::Read;
+    const EXAMPLE: &str = "'when is the greenhouse due' --budget 500";
     type Output = Recollection;
 
     fn run(&self, context: &Context) -> Result<Recollection> {
@@ -143,7 +134,7 @@ pub fn show_hit(hit: &Hit, screen: &mut Screen) {
     screen.end();
     let lines = hit.content.lines().filter(|line| !line.trim().is_empty());
     for line in lines.chain(hit.detail.cut.then_some("…")) {
-        screen.plain("  ").plain(line).end();
+        screen.plain("  ").line(line);
     }
 }
 

@@ -1,23 +1,16 @@
 //! `remember` and `distill`: a new memory.
 
-use clap::{Args, ValueEnum};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use clap::ValueEnum;
 
 use crate::check::rules::memories::lifecycle::{self, Ageing};
-use crate::error::{Code, Error, Result};
-use crate::ledger::Outcome;
 use crate::memory::write::duplicate_check::{self, DuplicateCheck};
 use crate::memory::write::remember::{self, NewMemory};
-use crate::ops::input::{Text, day};
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::outcome;
-use crate::output::text::Screen;
+use crate::ops::input::day;
+use crate::ops::prelude::*;
 use crate::vault::memories::note::MemoryStatus;
 
 /// Keep a fact as a memory with a lifecycle; it starts as scratch
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Remember {
     /// The fact; `-` reads it from stdin
     #[arg(allow_hyphen_values = true)]
@@ -58,7 +51,6 @@ pub struct Remember {
 
 /// Keep a conclusion as a memory that cites the memories it was drawn from
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 #[command(override_usage = "memvet distill [OPTIONS] <TEXT> --from <ID>...")]
 pub struct Distill {
     /// The conclusion; `-` reads it from stdin
@@ -148,16 +140,11 @@ fn write(context: &Context, draft: &NewMemory, reason: Option<&str>) -> Result<O
     })
 }
 
-impl Operation for Remember {
-    const ABOUT: About = About {
-        name: "remember",
-        group: Group::Memories,
-        access: Access::Write,
-        example: "'Deadline: 2027-03-15' --entity greenhouse --tag plan",
-    };
-    type Output = Outcome;
+impl WriteOperation for Remember {
+    const NAME: &str = "remember";
+    const EXAMPLE: &str = "'Deadline: 2027-03-15' --entity greenhouse --tag plan";
 
-    fn run(&self, context: &Context) -> Result<Outcome> {
+    fn write(&self, context: &Context) -> Result<Outcome> {
         let draft = NewMemory {
             text: self.text.non_empty()?,
             entity: self.entity.as_deref(),
@@ -173,22 +160,14 @@ impl Operation for Remember {
         };
         write(context, &draft, self.reason.as_deref())
     }
-
-    fn text(&self, output: &Outcome, screen: &mut Screen) {
-        outcome::show(output, screen);
-    }
 }
 
-impl Operation for Distill {
-    const ABOUT: About = About {
-        name: "distill",
-        group: Group::Memories,
-        access: Access::Write,
-        example: "'The shed is costed and has a supplier.' --from mem_379114eea7c2 mem_4b31edbfa7c2",
-    };
-    type Output = Outcome;
+impl WriteOperation for Distill {
+    const NAME: &str = "distill";
+    const EXAMPLE: &str =
+        "'The shed is costed and has a supplier.' --from mem_379114eea7c2 mem_4b31edbfa7c2";
 
-    fn run(&self, context: &Context) -> Result<Outcome> {
+    fn write(&self, context: &Context) -> Result<Outcome> {
         let draft = NewMemory {
             text: self.text.non_empty()?,
             entity: self.entity.as_deref(),
@@ -200,9 +179,5 @@ impl Operation for Distill {
             ..NewMemory::default()
         };
         write(context, &draft, self.reason.as_deref())
-    }
-
-    fn text(&self, output: &Outcome, screen: &mut Screen) {
-        outcome::show(output, screen);
     }
 }

@@ -1,23 +1,16 @@
 //! `sweep`: does what was left waiting, and says what needs a second look.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use crate::check::rules::memories::lifecycle::Ageing;
-use crate::error::{Exit, Result};
-use crate::ledger::{Outcome, WriteStatus, Writer};
+use crate::ledger::{WriteStatus, Writer};
 use crate::memory::write::expiry::{self, Doubt};
 use crate::memory::write::lifecycle::TargetMemory;
 use crate::ops::commands::reviewing::decide::Batch;
-use crate::ops::{About, Access, Context, Group, Operation};
+use crate::ops::prelude::*;
 use crate::output::outcome;
-use crate::output::text::{Screen, Style};
 use crate::vault::settings::config_json::Config;
 
 /// Apply held writes, forget expired scratch, and list what needs a second look
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Sweep {}
 
 #[derive(Serialize, JsonSchema)]
@@ -31,12 +24,9 @@ pub struct Swept {
 }
 
 impl Operation for Sweep {
-    const ABOUT: About = About {
-        name: "sweep",
-        group: Group::Memories,
-        access: Access::Write,
-        example: "",
-    };
+    const NAME: &str = "sweep";
+    const ACCESS: Access = Access::Write;
+    const EXAMPLE: &str = "";
     type Output = Swept;
 
     fn run(&self, context: &Context) -> Result<Swept> {
@@ -68,10 +58,8 @@ impl Operation for Sweep {
     fn text(&self, Swept { writes, review, .. }: &Swept, screen: &mut Screen) {
         writes.show(outcome::show, screen);
         for Doubt { id, reason, .. } in review {
-            screen
-                .put(Style::Warning, "review")
-                .plain(format!(": {id}: {reason}"))
-                .end();
+            screen.put(Style::Warning, "review");
+            screen.line(format!(": {id}: {reason}"));
         }
         if !review.is_empty() {
             screen.help(

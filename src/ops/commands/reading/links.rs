@@ -1,21 +1,12 @@
 //! `links`: where a note's links lead, and which notes link to it.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::error::Result;
-use crate::markdown::text::counted;
 use crate::memory::query::browse::{self, Inbound, LinkStatus, Outbound};
-use crate::ops::input::Paging;
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::text::{Screen, Style};
+use crate::ops::prelude::*;
 
 const USUAL_LIMIT: usize = 200;
 
 /// List a note's links, and the links to it
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Links {
     /// The file, from the vault's root
     path: String,
@@ -34,12 +25,9 @@ pub struct Linked {
 }
 
 impl Operation for Links {
-    const ABOUT: About = About {
-        name: "links",
-        group: Group::Read,
-        access: Access::Read,
-        example: "Projects/Garden.md",
-    };
+    const NAME: &str = "links";
+    const ACCESS: Access = Access::Read;
+    const EXAMPLE: &str = "Projects/Garden.md";
     type Output = Linked;
 
     fn run(&self, context: &Context) -> Result<Linked> {
@@ -80,7 +68,7 @@ impl Operation for Links {
             .end();
         for link in &output.inbound {
             screen.put(Style::Place, format!("  {}:{}: ", link.path, link.line));
-            screen.plain(&link.target).end();
+            screen.line(&link.target);
         }
         screen.omitted(output.omitted, self.paging.end(USUAL_LIMIT));
     }

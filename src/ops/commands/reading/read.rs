@@ -1,22 +1,14 @@
 //! `read` and `list`: a file's text, and a folder's names.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::error::Result;
 use crate::memory::query::browse::{self, Item, ItemKind};
 use crate::memory::query::read::{self, FileText, Lines};
-use crate::ops::input::{AsOf, Paging};
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::text::{Screen, Style};
+use crate::ops::prelude::*;
 use crate::vault::Vault;
 
 const USUAL_LIMIT: usize = 1000;
 
 /// Print a note, with any secret in it masked
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Read {
     /// The file, from the vault's root
     path: String,
@@ -29,12 +21,9 @@ pub struct Read {
 }
 
 impl Operation for Read {
-    const ABOUT: About = About {
-        name: "read",
-        group: Group::Read,
-        access: Access::Read,
-        example: "Projects/Garden.md --lines 1:40",
-    };
+    const NAME: &str = "read";
+    const ACCESS: Access = Access::Read;
+    const EXAMPLE: &str = "Projects/Garden.md --lines 1:40";
     type Output = FileText;
 
     fn run(&self, context: &Context) -> Result<FileText> {
@@ -53,7 +42,7 @@ impl Operation for Read {
 
 /// List the files and folders in a folder
 #[derive(Args, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct List {
     /// The folder; by default the vault's root
     #[arg(value_name = "DIR")]
@@ -73,12 +62,9 @@ pub struct Listed {
 }
 
 impl Operation for List {
-    const ABOUT: About = About {
-        name: "list",
-        group: Group::Read,
-        access: Access::Read,
-        example: "Projects",
-    };
+    const NAME: &str = "list";
+    const ACCESS: Access = Access::Read;
+    const EXAMPLE: &str = "Projects";
     type Output = Listed;
 
     fn run(&self, context: &Context) -> Result<Listed> {
@@ -97,7 +83,7 @@ impl Operation for List {
         for item in &output.entries {
             match item.kind {
                 ItemKind::Dir => screen.put(Style::Note, format!("{}/", item.name)).end(),
-                ItemKind::File => screen.plain(&item.name).end(),
+                ItemKind::File => screen.line(&item.name),
             };
         }
         screen.omitted(output.omitted, self.paging.end(USUAL_LIMIT));

@@ -1,30 +1,19 @@
 //! `status`: how the vault is set up, what waits, and what happened last.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use crate::error::Result;
 use crate::ledger::status::Overview;
-use crate::markdown::text::counted;
 use crate::ops::commands::reviewing::{log, pending};
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::text::{Screen, Style};
+use crate::ops::prelude::*;
 
 const PROPOSALS_SHOWN: usize = 10;
 
 /// Show the vault's set-up, what waits for review, and the last transactions
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct ShowStatus {}
 
 impl Operation for ShowStatus {
-    const ABOUT: About = About {
-        name: "status",
-        group: Group::Read,
-        access: Access::Read,
-        example: "",
-    };
+    const NAME: &str = "status";
+    const ACCESS: Access = Access::Read;
+    const EXAMPLE: &str = "";
     type Output = Overview;
 
     fn run(&self, context: &Context) -> Result<Overview> {

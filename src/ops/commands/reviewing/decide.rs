@@ -1,21 +1,13 @@
 //! `approve`, `reject` and `withdraw`: the ends of a proposal.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::error::{Code, Error, Exit, Result};
 use crate::ledger::change::plan::IfStale;
-use crate::ledger::{Outcome, proposals};
-use crate::markdown::text::counted;
-use crate::ops::input::Text;
-use crate::ops::{About, Access, Context, Group, Operation};
+use crate::ledger::proposals;
+use crate::ops::prelude::*;
 use crate::output::outcome;
-use crate::output::text::{Screen, Style};
 
 /// Apply proposals; with no id, review them one by one
 #[derive(Args, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Approve {
     /// The proposals
     #[arg(value_name = "ID")]
@@ -30,7 +22,6 @@ pub struct Approve {
 
 /// Close proposals without applying them
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Reject {
     /// The proposals
     #[arg(value_name = "ID", required = true)]
@@ -42,7 +33,6 @@ pub struct Reject {
 
 /// Take back a proposal of your own
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Withdraw {
     /// The proposal
     id: String,
@@ -161,19 +151,14 @@ impl Decided {
 
 fn show_closed(outcome: &Outcome, screen: &mut Screen) {
     let id = outcome.approval_id.as_deref().unwrap_or("");
-    screen
-        .put(Style::Good, "closed")
-        .plain(format!(": {id}; no note was changed"))
-        .end();
+    screen.put(Style::Good, "closed");
+    screen.line(format!(": {id}; no note was changed"));
 }
 
 impl Operation for Approve {
-    const ABOUT: About = About {
-        name: "approve",
-        group: Group::Review,
-        access: Access::Human,
-        example: "apr_3f9c0a7d51b2e846",
-    };
+    const NAME: &str = "approve";
+    const ACCESS: Access = Access::Human;
+    const EXAMPLE: &str = "apr_3f9c0a7d51b2e846";
     type Output = Decided;
 
     fn run(&self, context: &Context) -> Result<Decided> {
@@ -182,7 +167,7 @@ impl Operation for Approve {
                 return prompts.review(context).map(Decided::Reviewed);
             }
             let hint = "give the ids that `memvet pending` lists, or `--all`; in a terminal, `approve` alone reviews them";
-            return Err(Error::new(Code::InvalidArgs, "no proposal is named", hint));
+            return Err(Error::usage("no proposal is named", hint));
         }
         let mut writer = context.ledger_writer()?;
         let ids = if self.all {
@@ -208,12 +193,9 @@ impl Operation for Approve {
 }
 
 impl Operation for Reject {
-    const ABOUT: About = About {
-        name: "reject",
-        group: Group::Review,
-        access: Access::Human,
-        example: "apr_3f9c0a7d51b2e846 --reason 'The date was right.'",
-    };
+    const NAME: &str = "reject";
+    const ACCESS: Access = Access::Human;
+    const EXAMPLE: &str = "apr_3f9c0a7d51b2e846 --reason 'The date was right.'";
     type Output = Decided;
 
     fn run(&self, context: &Context) -> Result<Decided> {
@@ -233,12 +215,9 @@ impl Operation for Reject {
 }
 
 impl Operation for Withdraw {
-    const ABOUT: About = About {
-        name: "withdraw",
-        group: Group::Review,
-        access: Access::Write,
-        example: "apr_3f9c0a7d51b2e846",
-    };
+    const NAME: &str = "withdraw";
+    const ACCESS: Access = Access::Write;
+    const EXAMPLE: &str = "apr_3f9c0a7d51b2e846";
     type Output = Outcome;
 
     fn run(&self, context: &Context) -> Result<Outcome> {

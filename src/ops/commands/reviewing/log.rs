@@ -1,16 +1,9 @@
 //! `log`: the vault's transactions, newest first.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::error::Result;
 use crate::ledger::history::log::{self, LogFilter, LogRecord, TransactionStatus};
 use crate::ledger::history::store::Store;
 use crate::markdown::text::excerpt;
-use crate::ops::input::Paging;
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::text::{Screen, Style};
+use crate::ops::prelude::*;
 use crate::vault::Vault;
 
 const USUAL_LIMIT: usize = 50;
@@ -20,7 +13,7 @@ const PATHS_SHOWN: usize = 3;
 
 /// List transactions, newest first
 #[derive(Args, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Log {
     /// Only those that changed this file or folder
     path: Option<String>,
@@ -45,12 +38,9 @@ pub struct Logged {
 }
 
 impl Operation for Log {
-    const ABOUT: About = About {
-        name: "log",
-        group: Group::Review,
-        access: Access::Read,
-        example: "MEMORY.md --limit 5",
-    };
+    const NAME: &str = "log";
+    const ACCESS: Access = Access::Read;
+    const EXAMPLE: &str = "MEMORY.md --limit 5";
     type Output = Logged;
 
     fn run(&self, context: &Context) -> Result<Logged> {
@@ -115,6 +105,6 @@ pub fn show(record: &LogRecord, screen: &mut Screen) {
     );
     screen.end();
     if !record.reason.is_empty() {
-        screen.plain("  ").plain(excerpt(&record.reason, 100)).end();
+        screen.plain("  ").line(excerpt(&record.reason, 100));
     }
 }

@@ -1,26 +1,19 @@
 //! `pending`: the proposals that wait, or one of them with its diff.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use super::log::minute;
 use crate::check::secret;
-use crate::error::Result;
 use crate::ledger::history::store::Store;
 use crate::ledger::proposals;
 use crate::ledger::proposals::list::{ProposalState, Summary, Waiting};
 use crate::markdown::text::excerpt;
-use crate::ops::input::Paging;
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::text::{Screen, Style};
+use crate::ops::prelude::*;
 use crate::output::{diff, findings};
 
 const USUAL_LIMIT: usize = 200;
 
 /// List the proposals that wait; with an id, show what it would change
 #[derive(Args, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Pending {
     /// One proposal
     id: Option<String>,
@@ -40,12 +33,9 @@ pub struct Proposals {
 }
 
 impl Operation for Pending {
-    const ABOUT: About = About {
-        name: "pending",
-        group: Group::Review,
-        access: Access::Read,
-        example: "apr_3f9c0a7d51b2e846",
-    };
+    const NAME: &str = "pending";
+    const ACCESS: Access = Access::Read;
+    const EXAMPLE: &str = "apr_3f9c0a7d51b2e846";
     type Output = Proposals;
 
     fn run(&self, context: &Context) -> Result<Proposals> {
@@ -117,9 +107,7 @@ pub fn byline(summary: &Summary, screen: &mut Screen) {
     }
     let who = format!("  {}, {}  ", summary.actor, minute(&summary.created));
     screen.put(Style::Faint, who);
-    screen
-        .plain(excerpt(&secret::redacted(&summary.reason), 100))
-        .end();
+    screen.line(excerpt(&secret::redacted(&summary.reason), 100));
 }
 
 /// All that a person needs to decide on one proposal.

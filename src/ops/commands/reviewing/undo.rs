@@ -1,20 +1,11 @@
 //! `undo`: takes a transaction or a session back.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use crate::error::Result;
-use crate::ledger::Outcome;
 use crate::ledger::history::undo;
-use crate::ops::input::Text;
-use crate::ops::{About, Access, Context, Group, Operation};
+use crate::ops::prelude::*;
 use crate::output::outcome;
-use crate::output::text::{Screen, Style};
 
 /// Take back a transaction or a whole session, and keep every later edit
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Undo {
     /// A transaction's id, or `session:ID`
     target: String,
@@ -24,12 +15,9 @@ pub struct Undo {
 }
 
 impl Operation for Undo {
-    const ABOUT: About = About {
-        name: "undo",
-        group: Group::Review,
-        access: Access::Write,
-        example: "txn_7b1e40c2a9d35f68",
-    };
+    const NAME: &str = "undo";
+    const ACCESS: Access = Access::Write;
+    const EXAMPLE: &str = "txn_7b1e40c2a9d35f68";
     type Output = Outcome;
 
     fn run(&self, context: &Context) -> Result<Outcome> {
@@ -48,7 +36,7 @@ impl Operation for Undo {
             return outcome::show(output, screen);
         };
         let said = format!(": {} ({txn})", self.target);
-        screen.put(Style::Good, "undone").plain(said).end();
+        screen.put(Style::Good, "undone").line(said);
         screen.help("", &format!("`memvet undo {txn}` brings it back"));
     }
 }

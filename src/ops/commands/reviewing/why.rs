@@ -1,31 +1,21 @@
 //! `why`: who wrote a line, when, for what reason, and who approved it.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 use super::log::{self, minute};
 use super::pending;
-use crate::error::Result;
 use crate::ledger::history::why::{self, Explained, Origin, Written};
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::text::{Screen, Style};
+use crate::ops::prelude::*;
 
 /// Say who wrote a line, when and why, who approved it, and how to undo it
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Why {
     /// PATH:LINE, or the id of a transaction, a proposal or a memory
     target: String,
 }
 
 impl Operation for Why {
-    const ABOUT: About = About {
-        name: "why",
-        group: Group::Review,
-        access: Access::Read,
-        example: "MEMORY.md:12",
-    };
+    const NAME: &str = "why";
+    const ACCESS: Access = Access::Read;
+    const EXAMPLE: &str = "MEMORY.md:12";
     type Output = Explained;
 
     fn run(&self, context: &Context) -> Result<Explained> {
@@ -35,7 +25,7 @@ impl Operation for Why {
     fn text(&self, output: &Explained, screen: &mut Screen) {
         if let Some(at) = &output.at {
             screen.put(Style::Place, format!("{}:{}  ", at.path, at.line));
-            screen.plain(&at.text).end().end();
+            screen.line(&at.text).end();
         }
         match &output.origin {
             Origin::Transaction(written) => show(written, screen),

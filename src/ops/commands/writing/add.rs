@@ -1,20 +1,12 @@
 //! `add`: one more entry in the main file.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use crate::error::Result;
-use crate::ledger::{Outcome, WriteStatus};
+use crate::ledger::WriteStatus;
 use crate::memory::write::add::{self, Addition, Built};
-use crate::ops::input::Text;
-use crate::ops::{About, Access, Context, Group, Operation};
+use crate::ops::prelude::*;
 use crate::output::outcome;
-use crate::output::text::{Screen, Style};
 
 /// Add an entry to the main file, dated and in the file's own style
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Add {
     /// The fact, in one sentence; `-` reads it from stdin
     #[arg(allow_hyphen_values = true)]
@@ -31,12 +23,9 @@ pub struct Add {
 }
 
 impl Operation for Add {
-    const ABOUT: About = About {
-        name: "add",
-        group: Group::Write,
-        access: Access::Write,
-        example: "'Deploys go out on Tuesdays.' --section Process",
-    };
+    const NAME: &str = "add";
+    const ACCESS: Access = Access::Write;
+    const EXAMPLE: &str = "'Deploys go out on Tuesdays.' --section Process";
     type Output = Outcome;
 
     fn run(&self, context: &Context) -> Result<Outcome> {
@@ -64,7 +53,7 @@ impl Operation for Add {
         match (output.status, &output.path) {
             (WriteStatus::Unchanged, Some(path)) => {
                 let said = format!(": {path} says this already");
-                screen.put(Style::Good, "unchanged").plain(said).end();
+                screen.put(Style::Good, "unchanged").line(said);
                 outcome::show_warnings(output, screen);
             }
             _ => outcome::show(output, screen),

@@ -1,20 +1,10 @@
 //! `append`: more text at the end of a note.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use crate::error::{Code, Error, Result};
-use crate::ledger::Outcome;
 use crate::memory::write::append;
-use crate::ops::input::Text;
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::outcome;
-use crate::output::text::Screen;
+use crate::ops::prelude::*;
 
 /// Append to a note, to today's daily note or to the inbox; the note is created if need be
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Append {
     /// The note, unless it is the daily note or the inbox
     #[arg(allow_hyphen_values = true)]
@@ -51,8 +41,7 @@ impl Append {
             ([path, text], false, false) => Ok((AppendTarget::Note(path.non_empty()?), text)),
             ([text], true, false) => Ok((AppendTarget::Daily, text)),
             ([text], false, true) => Ok((AppendTarget::Inbox, text)),
-            _ => Err(Error::new(
-                Code::InvalidArgs,
+            _ => Err(Error::usage(
                 "`append` takes one note and one text",
                 "write `append PATH TEXT`, `append --daily TEXT` or `append --inbox TEXT`, with the text in quotes",
             )),
@@ -60,16 +49,11 @@ impl Append {
     }
 }
 
-impl Operation for Append {
-    const ABOUT: About = About {
-        name: "append",
-        group: Group::Write,
-        access: Access::Write,
-        example: "--daily '- Moved the nightly import to 04:00.'",
-    };
-    type Output = Outcome;
+impl WriteOperation for Append {
+    const NAME: &str = "append";
+    const EXAMPLE: &str = "--daily '- Moved the nightly import to 04:00.'";
 
-    fn run(&self, context: &Context) -> Result<Outcome> {
+    fn write(&self, context: &Context) -> Result<Outcome> {
         let (target, text) = self.arguments()?;
         let text = text.non_empty()?;
         let mut writer = context.writer()?;
@@ -79,9 +63,5 @@ impl Operation for Append {
             AppendTarget::Inbox => append::to_inbox(text, &context.clock),
         };
         writer.submit(&change, self.reason.as_deref())
-    }
-
-    fn text(&self, output: &Outcome, screen: &mut Screen) {
-        outcome::show(output, screen);
     }
 }

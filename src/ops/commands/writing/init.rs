@@ -2,15 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::caller::Right;
-use crate::error::{Exit, Result};
 use crate::ops::commands::guarding::setup;
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::text::{Screen, Style};
+use crate::ops::prelude::*;
 use crate::setup::init::InitPlan;
 use crate::setup::{Step, StepState};
 use crate::vault::locate;
@@ -18,7 +11,7 @@ use crate::vault::profile::ProfileName;
 
 /// Set up approvals, history and the guard; in an empty folder, a starter vault too
 #[derive(Args, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Init {
     /// The vault; it is created if it does not exist
     dir: Option<PathBuf>,
@@ -55,12 +48,9 @@ pub struct Initialised {
 }
 
 impl Operation for Init {
-    const ABOUT: About = About {
-        name: "init",
-        group: Group::Write,
-        access: Access::Write,
-        example: "--external-history",
-    };
+    const NAME: &str = "init";
+    const ACCESS: Access = Access::Write;
+    const EXAMPLE: &str = "--external-history";
     const NEEDS: Option<Right> = Some(Right::UseMachine);
     type Output = Initialised;
 

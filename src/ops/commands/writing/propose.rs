@@ -1,22 +1,13 @@
 //! `propose replace`, `create`, `delete` and `move`: changes that wait for a person.
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use crate::error::{Code, Error, Result};
-use crate::ledger::Outcome;
 use crate::ledger::change::Change;
 use crate::memory::write::{edit, relocate};
-use crate::ops::input::{self, Text};
-use crate::ops::{About, Access, Context, Group, Operation};
-use crate::output::outcome;
-use crate::output::text::Screen;
+use crate::ops::input;
+use crate::ops::prelude::*;
 use crate::vault::Vault;
 
 /// Propose to replace exact text in a note
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Replace {
     /// The note
     path: String,
@@ -40,7 +31,6 @@ pub struct Replace {
 
 /// Propose a new note
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Create {
     /// Where it is to be
     path: String,
@@ -54,7 +44,6 @@ pub struct Create {
 
 /// Propose to delete a note; the reply lists the links that would die
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Delete {
     /// The note
     path: String,
@@ -68,7 +57,6 @@ pub struct Delete {
 
 /// Propose to move or rename a file; the links to it, and its own, are repointed
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Move {
     /// The note or attachment
     from: String,
@@ -89,102 +77,62 @@ pub fn file(
     build: impl FnOnce(&Vault) -> Result<Change>,
 ) -> Result<Outcome> {
     if reason.trim().is_empty() {
-        return Err(Error::new(
-            Code::InvalidArgs,
-            "the reason is empty",
-            "say in `--reason` why the change is right",
-        ));
+        let message = "the reason is empty";
+        let hint = "say in `--reason` why the change is right";
+        return Err(Error::usage(message, hint));
     }
     let mut writer = context.ledger_writer()?;
     let change = build(&writer.vault)?;
     writer.submit(&change, Some(reason))
 }
 
-const fn about(name: &'static str, example: &'static str) -> About {
-    About {
-        name,
-        group: Group::Write,
-        access: Access::Write,
-        example,
-    }
-}
+impl WriteOperation for Replace {
+    const NAME: &str = "propose replace";
+    const EXAMPLE: &str = "Plan.md --old 'in May' --new 'in June' --reason 'The launch moved.'";
 
-impl Operation for Replace {
-    const ABOUT: About = about(
-        "propose replace",
-        "Plan.md --old 'in May' --new 'in June' --reason 'The launch moved.'",
-    );
-    type Output = Outcome;
-
-    fn run(&self, context: &Context) -> Result<Outcome> {
+    fn write(&self, context: &Context) -> Result<Outcome> {
         let replacements = input::replacements(&self.old, &self.new, &self.count)?;
         file(context, &self.reason, |vault| {
             edit::replace(vault, &self.path, self.hash.as_deref(), replacements)
         })
     }
-
-    fn text(&self, output: &Outcome, screen: &mut Screen) {
-        outcome::show(output, screen);
-    }
 }
 
-impl Operation for Create {
-    const ABOUT: About = about(
-        "propose create",
-        "Projects/Pond.md '# Pond' --reason 'A new project.'",
-    );
-    type Output = Outcome;
+impl WriteOperation for Create {
+    const NAME: &str = "propose create";
+    const EXAMPLE: &str = "Projects/Pond.md '# Pond' --reason 'A new project.'";
 
-    fn run(&self, context: &Context) -> Result<Outcome> {
+    fn write(&self, context: &Context) -> Result<Outcome> {
         file(context, &self.reason, |vault| {
             edit::create(vault, &self.path, self.text.non_empty()?)
         })
     }
-
-    fn text(&self, output: &Outcome, screen: &mut Screen) {
-        outcome::show(output, screen);
-    }
 }
 
-impl Operation for Delete {
-    const ABOUT: About = about(
-        "propose delete",
-        "Scratch.md --reason 'Its content is in Plan.md now.'",
-    );
-    type Output = Outcome;
+impl WriteOperation for Delete {
+    const NAME: &str = "propose delete";
+    const EXAMPLE: &str = "Scratch.md --reason 'Its content is in Plan.md now.'";
 
-    fn run(&self, context: &Context) -> Result<Outcome> {
+    fn write(&self, context: &Context) -> Result<Outcome> {
         file(context, &self.reason, |vault| {
             edit::delete(vault, &self.path, self.hash.as_deref())
         })
     }
-
-    fn text(&self, output: &Outcome, screen: &mut Screen) {
-        outcome::show(output, screen);
-    }
 }
 
-impl Operation for Move {
-    const ABOUT: About = about(
-        "propose move",
-        "Pond.md Projects/Pond.md --reason 'It is a project now.'",
-    );
-    type Output = Outcome;
+impl WriteOperation for Move {
+    const NAME: &str = "propose move";
+    const EXAMPLE: &str = "Pond.md Projects/Pond.md --reason 'It is a project now.'";
 
-    fn run(&self, context: &Context) -> Result<Outcome> {
+    fn write(&self, context: &Context) -> Result<Outcome> {
         file(context, &self.reason, |vault| {
             relocate::build(vault, &self.from, &self.to, self.hash.as_deref())
         })
-    }
-
-    fn text(&self, output: &Outcome, screen: &mut Screen) {
-        outcome::show(output, screen);
     }
 }
 
 /// Propose a unified diff to one note
 #[derive(Args, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 pub struct Patch {
     /// The note
     path: String,
@@ -199,20 +147,13 @@ pub struct Patch {
     reason: Text,
 }
 
-impl Operation for Patch {
-    const ABOUT: About = about(
-        "propose patch",
-        "Plan.md - --hash HASH --reason 'The launch moved.' < plan.diff",
-    );
-    type Output = Outcome;
+impl WriteOperation for Patch {
+    const NAME: &str = "propose patch";
+    const EXAMPLE: &str = "Plan.md - --hash HASH --reason 'The launch moved.' < plan.diff";
 
-    fn run(&self, context: &Context) -> Result<Outcome> {
+    fn write(&self, context: &Context) -> Result<Outcome> {
         file(context, &self.reason, |vault| {
             edit::patch(vault, &self.path, self.hash.as_deref(), &self.patch)
         })
-    }
-
-    fn text(&self, output: &Outcome, screen: &mut Screen) {
-        outcome::show(output, screen);
     }
 }

@@ -6,18 +6,12 @@ pub mod report;
 
 use std::sync::Arc;
 
-use clap::Args;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::caller::Right;
-use crate::error::{Code, Error, Exit, Result};
 use crate::git::Repo;
 use crate::guard::repository::{self, Committer, Ruling};
 use crate::ledger::history::approvals;
 use crate::ledger::snapshots::SnapshotGuard;
-use crate::ops::{About, Access, Context, Format, Group, Operation};
-use crate::output::text::Screen;
+use crate::ops::Format;
+use crate::ops::prelude::*;
 use crate::vault::locate;
 use crate::vault::settings::{self, zones};
 use next_steps::{Loss, LossLocation, NextStep};
@@ -26,7 +20,7 @@ use report::Objection;
 
 /// Refuse a change that loses memory: what is staged, a range of commits, or the files on disk
 #[derive(Args, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Guard {
     /// Judge each commit after A up to B, with the settings of A
     #[arg(long, value_name = "A..B", conflicts_with = "worktree")]
@@ -70,12 +64,9 @@ pub struct Guarded {
 }
 
 impl Operation for Guard {
-    const ABOUT: About = About {
-        name: "guard",
-        group: Group::Guard,
-        access: Access::Read,
-        example: "--range origin/main..HEAD",
-    };
+    const NAME: &str = "guard";
+    const ACCESS: Access = Access::Read;
+    const EXAMPLE: &str = "--range origin/main..HEAD";
     type Output = Guarded;
 
     fn run(&self, context: &Context) -> Result<Guarded> {
@@ -160,11 +151,8 @@ impl Guard {
         let repo = repo.ok_or_else(|| {
             let hint =
                 "without a repository, use `memvet snapshot` and then `memvet guard --worktree`";
-            Error::new(
-                Code::GitError,
-                "this is not a git repository, so nothing is staged or committed",
-                hint,
-            )
+            let message = "this is not a git repository, so nothing is staged or committed";
+            Error::new(Code::GitError, message, hint)
         })?;
         Ok(repository::RepoGuard {
             only: only.filter(|folder| repo.work_tree.is_some() || !folder.is_empty()),

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Guarded;
 use super::next_steps::{self, LossLocation};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 use crate::git::{Commit, Repo};
 use crate::guard::repository::{self, Ruling};
 use crate::ledger::history::{Transaction, undo};
@@ -33,11 +33,8 @@ pub fn in_range(
 ) -> Result<()> {
     let Some((from, to)) = range.split_once("...").or(range.split_once("..")) else {
         let message = format!("`{range}` is not a range");
-        return Err(Error::new(
-            Code::InvalidArgs,
-            message,
-            "write it like `--range origin/main..HEAD`",
-        ));
+        let hint = "write it like `--range origin/main..HEAD`";
+        return Err(Error::usage(message, hint));
     };
     let end = |name: &str| match name {
         "" => guard.repo.named_commit("HEAD").map(Some),

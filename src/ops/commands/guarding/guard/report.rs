@@ -52,17 +52,15 @@ impl Objection {
 
 pub fn show(input: &Guard, output: &Guarded, screen: &mut Screen) {
     for warning in &output.notices {
-        screen.put(Style::Warning, "warning: ").plain(warning).end();
+        screen.put(Style::Warning, "warning: ").line(warning);
     }
     for one in &output.approved {
         let rules = Vec::from_iter(one.rules.iter().copied()).join(", ");
         screen.put(Style::Warning, format!("approved[{rules}] "));
-        screen
-            .plain(format!(
-                "{} by {}: {}",
-                one.txn_id, one.approved_by, one.reason
-            ))
-            .end();
+        screen.line(format!(
+            "{} by {}: {}",
+            one.txn_id, one.approved_by, one.reason
+        ));
     }
     let most = if input.all { usize::MAX } else { MOST_SHOWN };
     let same_place = |a: &Objection, b: &Objection| (&a.commit, &a.vault) == (&b.commit, &b.vault);
@@ -107,7 +105,7 @@ fn show_verdict(input: &Guard, output: &Guarded, screen: &mut Screen) {
             (Style::Bad, "refused", detail)
         }
     };
-    screen.put(style, verdict).plain(detail).end();
+    screen.put(style, verdict).line(detail);
 }
 
 /// Shows the findings of one rule, with at most `most` of their lines. `rest` says where the others are.
@@ -123,7 +121,7 @@ pub fn show_rule(objections: &[Objection], most: usize, rest: &str, screen: &mut
         if count < most && last_header != header {
             let place = format!("{}:{}", path::join(vault, &finding.path), finding.line);
             screen.plain("  ").put(Style::Strong, place);
-            screen.plain(": ").plain(&finding.message).end();
+            screen.plain(": ").line(&finding.message);
             last_header = header;
         }
         for (file, line, text) in lines(finding) {
@@ -166,8 +164,8 @@ fn lines(finding: &Finding) -> impl Iterator<Item = (&String, usize, &String)> {
 pub fn show_ways<'a>(next_steps: impl Iterator<Item = &'a NextStep>, screen: &mut Screen) {
     let next_steps: Vec<&NextStep> = next_steps.collect();
     for way in &next_steps {
-        screen.put(Style::Note, way.purpose).plain(":").end();
-        screen.plain("  ").plain(&way.command).end();
+        screen.put(Style::Note, way.purpose).line(":");
+        screen.plain("  ").line(&way.command);
     }
     if !next_steps.is_empty() {
         screen.end();

@@ -1,0 +1,177 @@
+//! JSON Schemas from the operations' own types, and the validation of JSON input: its shape by the
+//! schema, then its constraints by clap, so that each of those is written once.
+
+use std::error::Error as _;
+
+use clap::builder::Str;
+use clap::error::{ContextKind, ErrorKind};
+use clap::{Command, value_parser};
+use schemars::generate::SchemaSettings;
+use schemars::{Schema, SchemaGenerator};
+use serde_json::Value;
+
+use super::input::Text;
+use crate::error::{Error, Result};
+use crate::suggest;
+
+/// A type's `JsonSchema::json_schema`. A type parameter would copy this module for each operation.
+type Describe = fn(&mut SchemaGenerator) -> Schema;
+
+/// `input` in the form that the operation `name` deserializes.
+pub fn input(
+    name: &str,
+    describe: Describe,
+    arguments: fn(Command) -> Command,
+    mut input: Value,
+) -> Result<Value> {
+    conform(&input_schema(describe), &mut input)?;
+    constraints(arguments(Command::new("memvet")), &input).map_err(|cause| misfit(name, cause))?;
+    Ok(input)
+}
+
+pub fn misfit(name: &str, cause: String) -> Error {
+    let hint = format!("`memvet contract '{name}'` gives the schema");
+    Error::usage(cause, hint)
+}
+
+pub fn input_schema(describe: Describe) -> Value {
+    let mut schema = of(describe, SchemaSettings::draft2020_12().for_deserialize());
+    let properties = schema["properties"].as_object().cloned();
+    schema["properties"] = properties.unwrap_or_default().into();
+    schema["additionalProperties"] = false.into();
+    schema
+}
+
+pub fn output_schema(describe: Describe) -> Value {
+    of(describe, SchemaSettings::draft2020_12().for_serialize())
+}
+
+/// Each schema stands alone, with no references and none of the names that the code uses.
+fn of(describe: Describe, mut settings: SchemaSettings) -> Value {
+    settings.inline_subschemas = true;
+    let mut schema = describe(&mut settings.into_generator());
+    schema.remove("title");
+    schema.remove("description");
+    schema.to_value()
+}
+
+/// Refuses input that `schema` does not describe, naming the key. Null counts as absent, and one
+/// value will do for a list of one.
+pub fn conform(schema: &Value, input: &mut Value) -> Result<()> {
+    let Some(given) = input.as_object_mut() else {
+        let message = "the input is not a JSON object";
+        let hint = "write it like {\"limit\": 5}";
+        return Err(Error::usage(message, hint));
+    };
+    let properties = &schema["properties"];
+    if let Some(key) = given.keys().find(|key| properties.get(key).is_none()) {
+        let known = properties.as_object().into_iter().flatten();
+        let hint = match &known.map(|(key, _)| key.as_str()).collect::<Vec<_>>()[..] {
+            [] => "it takes none".to_owned(),
+            known => suggest::suggest(key, known),
+        };
+        return Err(Error::usage(format!("there is no argument `{key}`"), hint));
+    }
+    given.retain(|_, value| !value.is_null());
+    let required = words(&schema["required"]);
+    if let Some(key) = required.iter().find(|key| !given.contains_key(**key)) {
+        let hint = format!("these are required: {}", required.join(", "));
+        return Err(Error::usage(format!("the input lacks `{key}`"), hint));
+    }
+    given
+        .iter_mut()
+        .try_for_each(|(key, value)| conform_value(key, &properties[key], value))
+}
+
+fn conform_value(key: &str, schema: &Value, value: &mut Value) -> Result<()> {
+    let kind = words(&schema["type"]).first().copied().unwrap_or_default();
+    let choices = words(&schema["enum"]);
+    let least = schema["minimum"].as_u64().unwrap_or(0);
+    let wanted = match (kind, &mut *value) {
+        ("array", Value::Array(items)) => {
+            return items
+                .iter_mut()
+                .try_for_each(|item| conform_value(key, &schema["items"], item));
+        }
+        ("array", _) => {
+            *value = vec![value.take()].into();
+            return conform_value(key, schema, value);
+        }
+        ("object", Value::Object(_)) => return conform(schema, value),
+        ("string", Value::String(text)) if choices.is_empty() || choices.contains(&&**text) => {
+            let Some(flaw) = Text::flaw(text) else {
+                return Ok(());
+            };
+            let message = format!("`{key}` is refused: {flaw}");
+            return Err(Error::usage(message, "fix it and call again"));
+        }
+        ("integer", Value::Number(number)) if number.as_u64() >= Some(least) => return Ok(()),
+        ("number", Value::Number(_)) | ("boolean", Value::Bool(_)) | ("", _) => return Ok(()),
+        ("string", _) if !choices.is_empty() => format!("one of: {}", choices.join(", ")),
+        ("integer", _) => format!("a whole number, {least} or more"),
+        _ => format!("a JSON {kind}"),
+    };
+    let message = format!("`{key}` cannot take this value");
+    let hint = format!("give {wanted}");
+    Err(Error::usage(message, hint))
+}
+
+/// The string that `value` is, or the strings that it lists.
+fn words(value: &Value) -> Vec<&str> {
+    let listed = value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice);
+    listed.iter().filter_map(Value::as_str).collect()
+}
+
+/// Checks ranges, and arguments that need or exclude each other, on an equivalent command line.
+fn constraints(command: Command, input: &Value) -> Result<(), String> {
+    let mut words = vec![String::new()];
+    let command = command.mut_args(|mut argument| {
+        if argument.is_positional() {
+            let name = Str::from(argument.get_id().clone());
+            argument = argument.long(name);
+        }
+        let flag = argument.get_long().unwrap_or_default();
+        let values = match &input[flag.replace('-', "_")] {
+            Value::Array(values) => values,
+            value => std::slice::from_ref(value),
+        };
+        words.extend(values.iter().filter_map(|value| word(flag, value)));
+        // A text does not go to its own parser, which would read stdin for `-`.
+        if values.iter().any(Value::is_string) {
+            argument.value_parser(value_parser!(String))
+        } else {
+            argument
+        }
+    });
+    let judged = command.try_get_matches_from(words);
+    judged.map(drop).map_err(|error| cause(&error))
+}
+
+fn word(flag: &str, value: &Value) -> Option<String> {
+    match value {
+        Value::Bool(true) => Some(format!("--{flag}")),
+        Value::Number(number) => Some(format!("--{flag}={number}")),
+        Value::String(_) => Some(format!("--{flag}=text")),
+        _ => None,
+    }
+}
+
+fn cause(error: &clap::Error) -> String {
+    let keys = |kind| {
+        let usage = error.get(kind).map(ToString::to_string).unwrap_or_default();
+        let flags = usage
+            .split([' ', ','])
+            .filter_map(|word| word.strip_prefix("--"));
+        let keys = flags.map(|flag| format!("`{}`", flag.replace('-', "_")));
+        keys.collect::<Vec<_>>().join(", ")
+    };
+    let (wrong, other) = (keys(ContextKind::InvalidArg), keys(ContextKind::PriorArg));
+    match (error.kind(), error.source()) {
+        (ErrorKind::ArgumentConflict, _) => format!("{wrong} cannot be given with {other}"),
+        (ErrorKind::MissingRequiredArgument, _) => format!("the input lacks {wrong}"),
+        (_, Some(cause)) => format!("{wrong} does not fit: {cause}"),
+        (kind, None) => format!("{wrong} does not fit: {kind}"),
+    }
+}

@@ -22,6 +22,12 @@ pub enum Exit {
     Failed = 3,
 }
 
+impl Exit {
+    pub fn refused_if(refused: bool) -> Exit {
+        if refused { Exit::Refused } else { Exit::Done }
+    }
+}
+
 /// Why a request failed. Programs match on these names, so none is ever renamed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]

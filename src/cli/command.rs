@@ -1,14 +1,14 @@
 //! Builds the command tree and its help from the registry.
 
 use std::fmt::Write;
-use std::io::{self, Read};
+
 use std::path::PathBuf;
 
 use clap::{ArgMatches, Args, Command};
 use serde_json::Value;
 
 use crate::error::{Error, Result};
-use crate::ops::{Group, REGISTRY};
+use crate::ops::{Group, REGISTRY, read_stdin};
 
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -61,7 +61,7 @@ struct Hook {
 /// A command's name, what adds its arguments, and its example.
 type Row = (&'static str, fn(Command) -> Command, &'static str);
 
-/// These are ways to the operations, and no operations themselves.
+/// Commands that start a surface, and so are not in the registry.
 const SURFACES: [Row; 3] = [
     (
         "call",
@@ -75,26 +75,17 @@ const SURFACES: [Row; 3] = [
 impl CallArgs {
     pub fn input(&self) -> Result<Value> {
         const MOST_BYTES: usize = 16 * 1024 * 1024;
-        let mut bytes = self.input.clone().into_bytes();
-        if self.input == "-" {
-            bytes.clear();
-            let read = io::stdin()
-                .take(MOST_BYTES as u64 + 1)
-                .read_to_end(&mut bytes);
-            read.map_err(|cause| Error::io("read stdin", cause))?;
-        }
-        let invalid = |message: String, hint| Error::usage(message, hint);
+        let bytes = match self.input.as_str() {
+            "-" => read_stdin(MOST_BYTES)?,
+            given => given.into(),
+        };
         if bytes.len() > MOST_BYTES {
-            return Err(invalid(
-                "the input is over 16 MiB".into(),
-                "split it over several calls",
-            ));
+            let hint = "split it over several calls";
+            return Err(Error::usage("the input is over 16 MiB", hint));
         }
         serde_json::from_slice(&bytes).map_err(|cause| {
-            invalid(
-                format!("the input is not JSON: {cause}"),
-                "write it like {\"limit\": 5}",
-            )
+            let message = format!("the input is not JSON: {cause}");
+            Error::usage(message, "write it like {\"limit\": 5}")
         })
     }
 }
@@ -102,30 +93,22 @@ impl CallArgs {
 fn rows(group: Group) -> impl Iterator<Item = Row> {
     let operations = REGISTRY.iter().filter(move |one| one.group == group);
     let operations = operations.map(|one| (one.name, one.arguments, one.example));
-    operations.chain(
-        SURFACES
-            .into_iter()
-            .filter(move |_| group == Group::Connect),
-    )
+    let is_connect = group == Group::Connect;
+    operations.chain(SURFACES.into_iter().filter(move |_| is_connect))
 }
 
 /// If `typed` is a command, the others are left out: building them all would slow every start.
 pub fn build(typed: Option<&str>) -> Command {
     let is_typed = |row: &Row| row.0.split(' ').next() == typed;
-    let is_known = Group::TITLES
-        .iter()
-        .flat_map(|(group, _)| rows(*group))
-        .any(|row| is_typed(&row));
+    let mut all = Group::TITLES.iter().flat_map(|(group, _)| rows(*group));
+    let is_known = all.any(|row| is_typed(&row));
     let mut root = Command::new("memvet");
     let mut listing = String::new();
     for (group, title) in Group::TITLES {
         let _ = write!(listing, "\n{title}:\n");
         for row in rows(*group).filter(|row| !is_known || is_typed(row)) {
             let command = leaf(row);
-            let summary = command
-                .get_about()
-                .map(ToString::to_string)
-                .unwrap_or_default();
+            let summary = command.get_about().unwrap_or_default();
             let _ = writeln!(listing, "  {:18} {summary}", row.0);
             root = attach(root, row.0, command);
         }

@@ -35,11 +35,7 @@ pub enum Dispatch {
 }
 
 pub fn run(arguments: &[OsString]) -> Dispatch {
-    let words: Vec<&str> = arguments
-        .iter()
-        .skip(1)
-        .filter_map(|word| word.to_str())
-        .collect();
+    let words = Vec::from_iter(arguments.iter().skip(1).filter_map(|word| word.to_str()));
     let first = usage::command_word(&words);
     let wants_help = words.iter().any(|word| matches!(*word, "--help" | "-h"));
     if first == Some("hook") && !wants_help {
@@ -55,14 +51,10 @@ pub fn run(arguments: &[OsString]) -> Dispatch {
     let called = (name == "call")
         .then(|| CallArgs::from_arg_matches(matches).ok())
         .flatten();
-    let definition = ops::named(
-        called.as_ref().map_or(&name, |call| &call.name),
-        Code::InvalidArgs,
-    );
+    let operation = called.as_ref().map_or(&name, |call| &call.name);
+    let definition = ops::named(operation, Code::InvalidArgs);
     let printer = Printer {
-        command: definition
-            .as_ref()
-            .map_or(&name, |definition| definition.name),
+        command: definition.as_ref().map_or(&name, |found| found.name),
         json: matches.get_flag("json") || format == Some(&Format::Json) || called.is_some(),
     };
     let outcome = error::without_panic(|| {

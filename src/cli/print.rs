@@ -22,10 +22,8 @@ impl Printer<'_> {
             screen.finish()
         };
         let mut stdout = io::stdout().lock();
-        match stdout
-            .write_all(text.as_bytes())
-            .and_then(|()| stdout.flush())
-        {
+        let written = stdout.write_all(text.as_bytes());
+        match written.and_then(|()| stdout.flush()) {
             // A reader that has seen enough does not change the verdict.
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
                 Err(Error::io("print the answer", cause))
@@ -38,11 +36,8 @@ impl Printer<'_> {
         let exit = error.code.exit();
         // If an error cannot be printed either, the exit code is all that is left to say.
         let _ = if self.json {
-            writeln!(
-                io::stdout(),
-                "{}",
-                line(&envelope(self.command, Err(error)))
-            )
+            let reply = line(&envelope(self.command, Err(error)));
+            writeln!(io::stdout(), "{reply}")
         } else {
             let mut screen = Screen::for_stream(&io::stderr());
             screen.error(&error);

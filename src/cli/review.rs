@@ -51,15 +51,15 @@ pub fn review(context: &Context) -> Result<Reviewed> {
     let ids = proposals::oldest_first(&context.vault()?);
     let mut reviewed = Reviewed::default();
     for (number, id) in (1..).zip(&ids) {
-        let mut turn = Turn {
+        let mut one = ProposalReview {
             context,
             id,
             place: format!("{number} of {}", ids.len()),
             editing: None,
             instead: None,
         };
-        let ended = turn.take(&mut reviewed);
-        turn.leave_draft()?;
+        let ended = one.take(&mut reviewed);
+        one.leave_draft()?;
         terminal::say(|screen| _ = screen.end())?;
         if ended? == Choice::Quit {
             break;
@@ -70,7 +70,7 @@ pub fn review(context: &Context) -> Result<Reviewed> {
 }
 
 /// The review of one proposal.
-struct Turn<'a> {
+struct ProposalReview<'a> {
     context: &'a Context,
     id: &'a str,
     place: String,
@@ -79,8 +79,8 @@ struct Turn<'a> {
     instead: Option<Change>,
 }
 
-impl Turn<'_> {
-    /// Asks until an answer ends the turn, and gives that answer.
+impl ProposalReview<'_> {
+    /// Asks until an answer ends its review, and gives that answer.
     fn take(&mut self, reviewed: &mut Reviewed) -> Result<Choice> {
         loop {
             let vault = self.context.vault()?;
@@ -139,11 +139,7 @@ impl Turn<'_> {
     }
 
     fn approve(&mut self, shown: &Waiting, reviewed: &mut Reviewed) -> Result<bool> {
-        let if_stale = if shown.can_rebase {
-            IfStale::Rebase
-        } else {
-            IfStale::Refuse
-        };
+        let if_stale = IfStale::rebase_if(shown.can_rebase);
         let shown = Shown {
             view_id: shown.view_id(),
             instead: self.instead.as_ref(),
@@ -182,11 +178,7 @@ impl Turn<'_> {
     fn edit(&mut self, vault: &Vault, store: &Store) -> Result<()> {
         let proposal = Proposal::read(&*vault.source, self.id)?;
         let fresh = Amendable::of(vault, store, &self.context.clock, &proposal.change)?;
-        if self
-            .editing
-            .as_ref()
-            .is_none_or(|(old, _)| old.text != fresh.text)
-        {
+        if !matches!(&self.editing, Some((old, _)) if old.text == fresh.text) {
             self.leave_draft()?;
             let draft = EditorCopy::new(&fresh.path, &fresh.text)?;
             self.editing = Some((fresh, draft));
@@ -202,22 +194,16 @@ impl Turn<'_> {
     /// What a person typed and did not apply is kept.
     fn leave_draft(&mut self) -> Result<()> {
         self.instead = None;
-        match self.editing.take() {
-            Some((original, draft))
-                if draft.bytes().is_ok_and(|b| b != original.text.as_bytes()) =>
-            {
-                let kept = format!(
-                    "your edit was not applied; it is kept in {}",
-                    draft.file.display()
-                );
-                terminal::say(|screen| _ = screen.put(Style::Note, "note: ").lines(kept))
-            }
-            Some((_, draft)) => {
-                draft.discard();
-                Ok(())
-            }
-            None => Ok(()),
+        let Some((original, draft)) = self.editing.take() else {
+            return Ok(());
+        };
+        if !draft.bytes().is_ok_and(|it| it != original.text.as_bytes()) {
+            draft.discard();
+            return Ok(());
         }
+        let file = draft.file.display();
+        let kept = format!("your edit was not applied; it is kept in {file}");
+        terminal::say(|screen| _ = screen.put(Style::Note, "note: ").lines(kept))
     }
 }
 
@@ -228,11 +214,8 @@ fn choose(offers: &[Choice]) -> Result<Choice> {
         let typed = terminal::ask(|screen| {
             screen.put(Style::Strong, "Apply it?");
             for (key, rest) in offered().map(|(_, word, _)| word.split_at(1)) {
-                screen
-                    .plain("  [")
-                    .put(Style::Note, key)
-                    .plain("]")
-                    .plain(rest);
+                screen.plain("  [").put(Style::Note, key);
+                screen.plain("]").plain(rest);
             }
             screen.plain(": ");
         })?;

@@ -18,20 +18,16 @@ pub fn command_word<'a>(words: &[&'a str]) -> Option<&'a str> {
     let is_command = |(at, word): &(usize, &&str)| {
         !word.starts_with('-') && (*at == 0 || !takes_value(words[at - 1]))
     };
-    words
-        .iter()
-        .enumerate()
-        .find(is_command)
-        .map(|(_, word)| *word)
+    let (_, word) = words.iter().enumerate().find(is_command)?;
+    Some(word)
 }
 
 pub fn report(error: &clap::Error, words: &[&str]) -> Exit {
     let first = command_word(words).unwrap_or("");
     let flags = words.split(|word| *word == "--").next().unwrap_or(&[]);
     let json = first == "call"
-        || flags
-            .iter()
-            .any(|flag| matches!(*flag, "--json" | "--format=json"))
+        || flags.contains(&"--json")
+        || flags.contains(&"--format=json")
         || flags.windows(2).any(|pair| pair == ["--format", "json"]);
     let asked_for = matches!(
         error.kind(),
@@ -81,10 +77,7 @@ fn mistyped_flag(name: &str, words: &[&str], error: &clap::Error) -> Option<Erro
         let is_name = |name: &str| name.chars().all(|c| c.is_ascii_lowercase() || c == '-');
         word.len() < 40 && word.strip_prefix("--").is_some_and(is_name) && !known.contains(word)
     };
-    let wrong = words
-        .iter()
-        .find(is_unknown)
-        .filter(|word| **word != blamed)?;
+    let wrong = words.iter().find(is_unknown).filter(|it| **it != blamed)?;
     let message = format!("`{name}` has no flag `{wrong}`");
     Some(Error::usage(message, suggest::suggest(wrong, &known)))
 }
@@ -103,23 +96,15 @@ fn cause(error: &clap::Error) -> String {
     const MOST: usize = 400;
     let rendered = error.render().to_string();
     let rendered = secret::redacted(&rendered);
-    let cause = rendered
-        .split("\nUsage:")
-        .next()
-        .and_then(|text| text.split("\nFor more information").next());
-    let cause = cause
-        .unwrap_or("")
-        .trim_start_matches("error: ")
-        .trim()
-        .replace("\n\n", "\n");
-    if cause.len() > 2 * MOST {
-        format!(
-            "{}…{}",
-            &cause[..cause.floor_char_boundary(30)],
-            &cause[cause.rfind('\'').map_or(0, |quote| quote
-                .max(cause.ceil_char_boundary(cause.len() - MOST)))..]
-        )
-    } else {
-        cause
+    let cause = rendered.split("\nUsage:").next().unwrap_or("");
+    let cause = cause.split("\nFor more information").next().unwrap_or("");
+    let cause = cause.trim_start_matches("error: ").trim();
+    let cause = cause.replace("\n\n", "\n");
+    if cause.len() <= 2 * MOST {
+        return cause;
     }
+    let earliest = cause.ceil_char_boundary(cause.len() - MOST);
+    let tail = cause.rfind('\'').map_or(0, |quote| quote.max(earliest));
+    let head = cause.floor_char_boundary(30);
+    format!("{}…{}", &cause[..head], &cause[tail..])
 }

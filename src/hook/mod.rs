@@ -15,10 +15,11 @@ use std::io::{self, IsTerminal, Read, Write};
 use serde_json::Value;
 
 use crate::error::{Error, Exit, Result, without_panic};
+use crate::ops::read_stdin;
 use crate::output::text::Screen;
 use flags::Flags;
 
-const MOST_BYTES: u64 = 16 * 1024 * 1024;
+const MOST_BYTES: usize = 16 * 1024 * 1024;
 
 pub fn run(arguments: &[OsString]) -> Exit {
     settle(|| respond(&Flags::parse(arguments)))
@@ -54,18 +55,17 @@ fn payload() -> Result<Option<Value>> {
     if io::stdin().is_terminal() {
         return Err(unusable("must come on stdin, which is a terminal".into()));
     }
-    let mut bytes = Vec::new();
-    let read = io::stdin().take(MOST_BYTES + 1).read_to_end(&mut bytes);
-    read.map_err(|cause| Error::io("read the event", cause))?;
-    if bytes.len() as u64 > MOST_BYTES {
+    let bytes = read_stdin(MOST_BYTES)?;
+    if bytes.len() > MOST_BYTES {
         // A host that cannot finish writing reports the hook as broken.
-        let _ = io::copy(&mut io::stdin().take(16 * MOST_BYTES), &mut io::sink());
+        let _ = io::copy(
+            &mut io::stdin().take(16 * MOST_BYTES as u64),
+            &mut io::sink(),
+        );
         return Err(unusable("is over the limit of 16 MiB".into()));
     }
-    match String::from_utf8_lossy(&bytes)
-        .trim_start_matches('\u{feff}')
-        .trim()
-    {
+    let text = String::from_utf8_lossy(&bytes);
+    match text.trim_start_matches('\u{feff}').trim() {
         "" => Ok(None),
         text => {
             serde_json::from_str(text).map_err(|cause| unusable(format!("is no JSON: {cause}")))

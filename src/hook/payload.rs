@@ -50,15 +50,10 @@ pub fn decode(payload: &Value, flags: &Flags) -> Option<Received> {
         Dialect::Cursor => recognised,
         _ => named,
     };
-    let path = |value: &Value| {
-        value
-            .as_str()
-            .filter(|it| !it.is_empty())
-            .map(PathBuf::from)
-    };
+    let path = |value: &Value| Some(value.as_str().filter(|it| !it.is_empty())?.into());
     let roots = payload["workspace_roots"].as_array().into_iter().flatten();
     let mut projects: Vec<PathBuf> = roots.filter_map(path).collect();
-    let cwd = path(&payload["cwd"]);
+    let cwd: Option<PathBuf> = path(&payload["cwd"]);
     if projects.is_empty() {
         // The agent's folder moves with each `cd`, and the project's does not.
         let variable = host.project_variable.and_then(env::var_os);

@@ -9,7 +9,7 @@ pub mod status;
 mod validate;
 pub mod write;
 
-pub use change::outcome::{Outcome, WriteStatus};
+pub use change::{Outcome, WriteStatus};
 pub use validate::assess;
 pub use validate::rules::ensure_no_new_secret;
 pub use write::Writer;

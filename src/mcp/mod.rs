@@ -27,7 +27,7 @@ pub fn serve(server: &Server) -> Exit {
             Ok(0) => return Exit::Done,
             Ok(length) if length > MOST_BYTES && !line.ends_with(b"\n") => {
                 let _ = input.skip_until(b'\n');
-                Some(protocol::oversized())
+                protocol::oversized()
             }
             Ok(_) => server.answer(&line),
             Err(_) => return Exit::Failed,

@@ -1,4 +1,4 @@
-//! JSON-RPC, and the two eras of MCP. Each request says by itself which era it is of.
+//! JSON-RPC, and the two generations of MCP. Each request says which one it speaks.
 
 use std::path::PathBuf;
 
@@ -47,14 +47,14 @@ fn reply(id: &Value, outcome: Result<Value, Fault>) -> Value {
     }
 }
 
-pub fn oversized() -> Value {
-    reply(
-        &Value::Null,
-        Err(fault(
-            INVALID_REQUEST,
-            "the message is over 16 MiB; send less at a time",
-        )),
-    )
+/// The reply to a message whose id is not known.
+fn refusal(code: i32, message: impl Into<String>) -> Option<Value> {
+    Some(reply(&Value::Null, Err(fault(code, message))))
+}
+
+pub fn oversized() -> Option<Value> {
+    let problem = "the message is over 16 MiB; send less at a time";
+    refusal(INVALID_REQUEST, problem)
 }
 
 impl Server {
@@ -62,24 +62,15 @@ impl Server {
     pub fn answer(&self, line: &[u8]) -> Option<Value> {
         match serde_json::from_slice(line) {
             _ if line.trim_ascii().is_empty() => None,
-            Err(cause) => Some(reply(
-                &Value::Null,
-                Err(fault(PARSE_ERROR, format!("the line is not JSON: {cause}"))),
-            )),
-            Ok(Value::Array(batch)) if batch.len() > LONGEST_BATCH => Some(reply(
-                &Value::Null,
-                Err(fault(
-                    INVALID_REQUEST,
-                    format!("a batch may hold {LONGEST_BATCH} messages at most"),
-                )),
-            )),
+            Err(cause) => refusal(PARSE_ERROR, format!("the line is not JSON: {cause}")),
+            Ok(Value::Array(batch)) if batch.len() > LONGEST_BATCH => {
+                let problem = format!("a batch may hold {LONGEST_BATCH} messages at most");
+                refusal(INVALID_REQUEST, problem)
+            }
             Ok(Value::Array(batch))
                 if !batch.is_empty() && batch.iter().all(|one| version(one).is_null()) =>
             {
-                let replies: Vec<Value> = batch
-                    .iter()
-                    .filter_map(|message| self.message(message))
-                    .collect();
+                let replies: Vec<Value> = batch.iter().filter_map(|it| self.message(it)).collect();
                 (!replies.is_empty()).then(|| replies.into())
             }
             Ok(message) => self.message(&message),
@@ -98,10 +89,8 @@ impl Server {
             }
             _ => {
                 let problem = "a request has `jsonrpc: \"2.0\"`, a `method`, and an `id` that is a string or an integer";
-                Some(reply(
-                    if has_id { id } else { &Value::Null },
-                    Err(fault(INVALID_REQUEST, problem)),
-                ))
+                let id = if has_id { id } else { &Value::Null };
+                Some(reply(id, Err(fault(INVALID_REQUEST, problem))))
             }
         }
     }
@@ -126,10 +115,8 @@ impl Server {
             }
             ("tools/call", _) => self.call(params)?,
             _ => {
-                return Err(fault(
-                    UNKNOWN_METHOD,
-                    "there is no such method; this server has only tools",
-                ));
+                let problem = "there is no such method; this server has only tools";
+                return Err(fault(UNKNOWN_METHOD, problem));
             }
         };
         if modern {
@@ -151,12 +138,8 @@ impl Server {
     /// A refusal is a result, which the model gets to read, and not an error of the protocol.
     fn call(&self, params: &Value) -> Result<Value, Fault> {
         let tool = self.tools().find(|tool| params["name"] == tool.name);
-        let tool = tool.ok_or_else(|| {
-            fault(
-                INVALID_PARAMS,
-                "there is no such tool; `tools/list` lists them",
-            )
-        })?;
+        let unknown = "there is no such tool; `tools/list` lists them";
+        let tool = tool.ok_or_else(|| fault(INVALID_PARAMS, unknown))?;
         let arguments = match &params["arguments"] {
             Value::Null => json!({}),
             given @ Value::Object(_) => given.clone(),

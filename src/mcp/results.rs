@@ -62,10 +62,10 @@ pub fn recalled(call: &ToolCall) -> Result<Value> {
 
 pub fn replaced(call: &ToolCall) -> Result<Value> {
     let mut input = call.input.clone();
-    let mut replacements = input
+    let removed = input
         .as_object_mut()
-        .and_then(|input| input.remove("replacements"))
-        .unwrap_or_default();
+        .and_then(|it| it.remove("replacements"));
+    let mut replacements = removed.unwrap_or_default();
     let mut column = |key: &str, usual: Value| -> Vec<Value> {
         rows(&mut replacements)
             .map(|one| one.get(key).unwrap_or(&usual).clone())

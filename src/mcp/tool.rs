@@ -79,9 +79,7 @@ impl Tool {
     }
 
     pub fn listing(&self) -> Value {
-        let reads = self
-            .definition()
-            .is_ok_and(|definition| definition.access == Access::Read);
+        let reads = self.definition().is_ok_and(|it| it.access == Access::Read);
         let annotations = if reads {
             json!({"readOnlyHint": true, "openWorldHint": false})
         } else {
@@ -91,23 +89,17 @@ impl Tool {
     }
 
     fn schema(&self) -> Value {
-        let own = self
-            .definition()
-            .map(|definition| (definition.input_schema)())
-            .unwrap_or_default();
-        let property = |argument: &Argument| {
-            let schema = argument.schema.map_or_else(
-                || plain(&own["properties"][argument.key]),
-                |schema| schema(),
-            );
-            (argument.name.to_owned(), schema)
+        let own = self.definition().map(|it| (it.input_schema)());
+        let own = own.unwrap_or_default();
+        let property = |argument: &Argument| match argument.schema {
+            Some(schema) => (argument.name.into(), schema()),
+            None => (
+                argument.name.into(),
+                plain(&own["properties"][argument.key]),
+            ),
         };
-        let required: Vec<&str> = self
-            .arguments
-            .iter()
-            .filter(|one| one.required)
-            .map(|one| one.name)
-            .collect();
+        let required = self.arguments.iter().filter(|one| one.required);
+        let required: Vec<&str> = required.map(|one| one.name).collect();
         let properties: Map<String, Value> = self.arguments.iter().map(property).collect();
         json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
     }
@@ -138,24 +130,18 @@ fn plain(schema: &Value) -> Value {
         if let Value::Array(choices) = &mut value {
             choices.retain(|choice| !choice.is_null() && choice != "null");
         }
-        plain.extend((!value.is_null()).then(|| {
-            (
-                key.to_owned(),
-                if key == "type" {
-                    value.get(0).cloned().unwrap_or(value)
-                } else {
-                    value
-                },
-            )
-        }));
+        if key == "type" && value.is_array() {
+            value = value[0].take();
+        }
+        if !value.is_null() {
+            plain.insert(key.into(), value);
+        }
     }
-    // What follows a semicolon is about the command line.
-    let described = schema["description"].as_str().map(|text| {
-        text.split("; `-`")
-            .next()
-            .unwrap_or(text)
-            .replace("; may be repeated", "")
-    });
-    plain.extend(described.map(|text| ("description".to_owned(), text.into())));
+    if let Some(text) = schema["description"].as_str() {
+        // What follows a semicolon is about the command line.
+        let text = text.split("; `-`").next().unwrap_or(text);
+        let text = text.replace("; may be repeated", "");
+        plain.insert("description".into(), text.into());
+    }
     plain.into()
 }

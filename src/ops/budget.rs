@@ -31,12 +31,13 @@ pub fn fit<O: Operation>(
 ) -> O::Output {
     // The estimate is printed too, and takes no more digits than this.
     let estimate = budget.unwrap_or(99_999);
+    let part = |items, longest, estimate| AnswerPart {
+        items,
+        longest,
+        estimate,
+    };
     let cost = |items: usize, longest: usize| {
-        let output = build(AnswerPart {
-            items,
-            longest,
-            estimate,
-        });
+        let output = build(part(items, longest, estimate));
         tokens::estimate(&printed(input, context, &output))
     };
     let (items, longest) = match budget {
@@ -48,20 +49,13 @@ pub fn fit<O: Operation>(
                 Some(longest) => (items, longest),
                 None => {
                     let counts: Vec<usize> = (1..=items).collect();
-                    (
-                        counts.partition_point(|count| cost(*count, share) <= budget),
-                        share,
-                    )
+                    let fitting = counts.partition_point(|count| cost(*count, share) <= budget);
+                    (fitting, share)
                 }
             }
         }
     };
-    let estimate = cost(items, longest);
-    build(AnswerPart {
-        items,
-        longest,
-        estimate,
-    })
+    build(part(items, longest, cost(items, longest)))
 }
 
 fn printed<O: Operation>(input: &O, context: &Context, output: &O::Output) -> String {

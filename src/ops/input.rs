@@ -16,6 +16,14 @@ use crate::ledger::change::replace::Replacement;
 const MOST_BYTES: usize = 1024 * 1024;
 const TOO_LONG: &str = "a text may be 1 MiB at most, so send it in parts";
 
+/// Reads stdin, but at most one byte more than `limit`, by which the caller can tell it is too long.
+pub fn read_stdin(limit: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = io::stdin().take(limit as u64 + 1).read_to_end(&mut bytes);
+    read.map_err(|cause| Error::io("read stdin", cause))?;
+    Ok(bytes)
+}
+
 /// A text argument. On the command line, `-` alone stands for what is on stdin.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
@@ -37,11 +45,7 @@ impl FromStr for Text {
         if argument != "-" {
             return argument.to_owned().try_into();
         }
-        let mut bytes = Vec::new();
-        io::stdin()
-            .take(MOST_BYTES as u64 + 1)
-            .read_to_end(&mut bytes)
-            .map_err(|cause| format!("cannot read stdin: {cause}"))?;
+        let bytes = read_stdin(MOST_BYTES).map_err(|error| error.message)?;
         let too_long = bytes.len() > MOST_BYTES;
         match String::from_utf8(bytes) {
             Ok(text) => text.try_into(),
@@ -68,18 +72,15 @@ impl Text {
         let is_flag = self.strip_prefix("--").is_some_and(|name| {
             name.starts_with(char::is_alphabetic) && !name.contains(char::is_whitespace)
         });
-        let (message, hint) = match self.trim() {
-            "" => (
-                "the text is empty".to_owned(),
-                "give it as an argument, or pass `-` and write it to stdin",
-            ),
-            _ if is_flag => (
-                format!("there is no flag `{}`", self.0),
-                "see `--help`; a text that is only a flag needs backticks around it",
-            ),
-            _ => return Ok(self),
-        };
-        Err(Error::usage(message, hint))
+        if self.trim().is_empty() {
+            let hint = "give it as an argument, or pass `-` and write it to stdin";
+            return Err(Error::usage("the text is empty", hint));
+        }
+        if is_flag {
+            let hint = "see `--help`; a text that is only a flag needs backticks around it";
+            return Err(Error::usage(format!("there is no flag `{}`", self.0), hint));
+        }
+        Ok(self)
     }
 }
 
@@ -124,10 +125,8 @@ impl Paging {
     pub fn cut<T>(&self, all: Vec<T>, usual_limit: usize) -> (Vec<T>, usize) {
         let limit = self.limit.unwrap_or(usual_limit);
         let omitted = all.len().saturating_sub(self.offset).saturating_sub(limit);
-        (
-            all.into_iter().skip(self.offset).take(limit).collect(),
-            omitted,
-        )
+        let wanted = all.into_iter().skip(self.offset).take(limit);
+        (wanted.collect(), omitted)
     }
 }
 

@@ -22,6 +22,7 @@ use commands::reading::{links, read, search, status};
 use commands::reviewing::{decide, log, pending, undo, why};
 use commands::writing::{add, append, init, propose};
 pub use context::{Context, Prompts};
+pub use input::read_stdin;
 pub use operation::{Access, Answer, Definition, Group, Operation};
 
 pub const REGISTRY: &[Definition] = &[
@@ -78,13 +79,10 @@ pub const REGISTRY: &[Definition] = &[
 pub fn named(name: &str, code: Code) -> Result<&'static Definition> {
     let spaced = |name: &str| name.replace(['_', '.', '-'], " ");
     let wanted = spaced(name);
-    REGISTRY
-        .iter()
-        .find(|one| one.name == name || spaced(one.name) == wanted)
-        .ok_or_else(|| {
-            let names: Vec<&str> = REGISTRY.iter().map(|one| one.name).collect();
-            let message = format!("there is no operation `{name}`");
-            let hint = suggest::suggest(name, &names);
-            Error::new(code, message, hint)
-        })
+    let found = REGISTRY.iter().find(|one| spaced(one.name) == wanted);
+    found.ok_or_else(|| {
+        let names: Vec<&str> = REGISTRY.iter().map(|one| one.name).collect();
+        let message = format!("there is no operation `{name}`");
+        Error::new(code, message, suggest::suggest(name, &names))
+    })
 }

@@ -30,15 +30,11 @@ pub fn style(class: Class) -> Style {
 fn show_rule(group: &[Finding], all: bool, screen: &mut Screen) {
     let first = &group[0];
     let files: Vec<&[Finding]> = group.chunk_by(|a, b| a.path == b.path).collect();
-    screen.put(
-        style(first.class),
-        format!("{}[{}]", first.class.name(), first.rule),
-    );
+    let title = format!("{}[{}]", first.class.name(), first.rule);
+    screen.put(style(first.class), title);
     if group.len() > 1 {
-        let (findings, files) = (
-            counted(group.len(), "finding"),
-            counted(files.len(), "file"),
-        );
+        let findings = counted(group.len(), "finding");
+        let files = counted(files.len(), "file");
         screen.put(Style::Strong, format!(": {findings} in {files}"));
     }
     screen.end();
@@ -85,7 +81,7 @@ fn sample(mut files: Vec<&[Finding]>, class: Class) -> Vec<&Finding> {
     firsts.flatten().collect()
 }
 
-/// A long hint gets a line for each way on, so that no command in it is broken in two.
+/// A long hint gets a line for each next step, so that no command in it is broken in two.
 fn wrapped(hint: &str) -> String {
     if hint.chars().count() > HINT_WIDTH {
         hint.replace("; ", ";\n")
@@ -95,15 +91,11 @@ fn wrapped(hint: &str) -> String {
 }
 
 fn show_one(finding: &Finding, most_related: usize, screen: &mut Screen) {
-    screen
-        .plain("  ")
-        .put(Style::Strong, format!("{}:{}", finding.path, finding.line));
+    let place = format!("{}:{}", finding.path, finding.line);
+    screen.plain("  ").put(Style::Strong, place);
     screen.plain(": ").line(&finding.message);
-    let last_line = finding
-        .related
-        .iter()
-        .map(|place| place.line)
-        .fold(finding.line, usize::max);
+    let lines = finding.related.iter().map(|place| place.line);
+    let last_line = lines.fold(finding.line, usize::max);
     let width = last_line.to_string().len().max(3);
     let mut quote = |line: usize, text: &str, elsewhere: Option<&str>| {
         screen
@@ -121,18 +113,10 @@ fn show_one(finding: &Finding, most_related: usize, screen: &mut Screen) {
     for place in finding.related.iter().take(most_related) {
         quote(place.line, &place.text, Some(&place.path));
     }
-    if let Some(more) = finding
-        .related
-        .len()
-        .checked_sub(most_related)
-        .filter(|more| *more > 0)
-    {
-        screen
-            .put(
-                Style::Faint,
-                format!("  {:>width$} | … and {more} more", ""),
-            )
-            .end();
+    let more = finding.related.len().saturating_sub(most_related);
+    if more > 0 {
+        let rest = format!("  {:>width$} | … and {more} more", "");
+        screen.put(Style::Faint, rest).end();
     }
 }
 

@@ -18,16 +18,10 @@ pub fn annotate(findings: &[Finding], folder: &str, screen: &mut Screen) {
             .replace(',', "%2C");
         let related = finding.related.iter().take(3);
         let related = related.map(|place| format!("{}:{}: {}", place.path, place.line, place.text));
-        let lines = [finding.message.clone()]
-            .into_iter()
-            .chain(finding.text.clone())
-            .chain(related);
-        let message = escaped(
-            &lines
-                .chain([format!("help: {}", finding.hint)])
-                .collect::<Vec<_>>()
-                .join("\n"),
-        );
+        let mut lines = vec![finding.message.clone()];
+        lines.extend(finding.text.clone().into_iter().chain(related));
+        lines.push(format!("help: {}", finding.hint));
+        let message = escaped(&lines.join("\n"));
         let (line, rule) = (finding.line, finding.rule);
         screen.workflow_command(&format!(
             "::{level} file={file},line={line},title=memvet {rule}::{message}"

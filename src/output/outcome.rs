@@ -5,16 +5,10 @@ use super::text::{Screen, Style};
 use crate::ledger::{Outcome, WriteStatus};
 
 pub fn show(outcome: &Outcome, screen: &mut Screen) {
-    let about = [&outcome.id, &outcome.path]
-        .into_iter()
-        .flatten()
-        .map(String::as_str)
-        .collect::<Vec<_>>()
-        .join(" in ");
-    let (txn, proposal) = (
-        outcome.txn_id.as_deref().unwrap_or(""),
-        outcome.approval_id.as_deref().unwrap_or(""),
-    );
+    let names = outcome.id.iter().chain(&outcome.path).cloned();
+    let about = Vec::from_iter(names).join(" in ");
+    let txn = outcome.txn_id.as_deref().unwrap_or("");
+    let proposal = outcome.approval_id.as_deref().unwrap_or("");
     let about = if about.is_empty() { proposal } else { &about };
     let why = outcome.waits_for.as_deref().unwrap_or("");
     match outcome.status {
@@ -32,10 +26,8 @@ pub fn show(outcome: &Outcome, screen: &mut Screen) {
         WriteStatus::Queued => {
             screen.put(Style::Warning, "queued");
             screen.line(format!(": {about} ({proposal}), since {why}"));
-            screen.help(
-                "",
-                &format!("nothing changes until a person runs `memvet approve {proposal}`"),
-            )
+            let hint = format!("nothing changes until a person runs `memvet approve {proposal}`");
+            screen.help("", &hint)
         }
     };
     show_warnings(outcome, screen);

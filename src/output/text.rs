@@ -161,10 +161,8 @@ impl Screen {
     pub fn error(&mut self, error: &Error) {
         let error = presentable(error);
         let code = serde_json::json!(error.code);
-        self.put(
-            Style::Bad,
-            format!("error[{}]: ", code.as_str().unwrap_or("")),
-        );
+        let label = format!("error[{}]: ", code.as_str().unwrap_or(""));
+        self.put(Style::Bad, label);
         self.lines(&error.message).help("", &error.hint);
     }
 

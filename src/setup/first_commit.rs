@@ -30,9 +30,9 @@ pub fn choose(
     let stored = |file: &str| committed.as_ref().map_or(Ok(None), |all| all.bytes(file));
     let mut chosen = Chosen::default();
     for file in ledger_files::FILES {
-        chosen
-            .files
-            .extend(stored(file)?.is_none().then(|| file.to_owned()));
+        if stored(file)?.is_none() {
+            chosen.files.push(file.to_owned());
+        }
     }
     // `init` ran before, and edits since then are for a commit or for `accept`.
     if chosen.files.is_empty() {
@@ -57,11 +57,8 @@ pub fn choose(
         let before = vault.with_source(committed);
         let case = Case::new(&before, vault.source.clone(), &changed, today);
         let judgement = guard::judge(&Case { partial, ..case })?;
-        for (file, _) in judgement
-            .fates
-            .iter()
-            .filter(|_| !judgement.losses.is_empty())
-        {
+        let has_lost = !judgement.losses.is_empty();
+        for (file, _) in judgement.fates.iter().filter(|_| has_lost) {
             changed.retain(|other| other != file);
             chosen.warnings.push(format!(
                 "{file} is left uncommitted: it has lost memory since the last commit; \

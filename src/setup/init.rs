@@ -87,13 +87,7 @@ impl InitPlan {
         let Ok(earlier) = Store::of(now) else {
             return Ok(());
         };
-        let is_new = self
-            .store
-            .as_ref()
-            .map(Store::head)
-            .transpose()?
-            .flatten()
-            .is_none();
+        let is_new = self.store.as_ref().map_or(Ok(None), Store::head)?.is_none();
         let left_behind = match (earlier.place, self.is_external()) {
             _ if earlier.head()?.is_none() => return Ok(()),
             (StoreLocation::Provisional, true) if is_new => {
@@ -157,10 +151,8 @@ impl InitPlan {
     fn change(&self) -> Change {
         let record = |file: &String| Edit::new(file, Action::Record { was: None });
         let records = self.records.iter().map(record);
-        Change::new(
-            Op::Init,
-            self.writes.iter().cloned().chain(records).collect(),
-        )
+        let edits = self.writes.iter().cloned().chain(records);
+        Change::new(Op::Init, edits.collect())
     }
 
     /// What there is to do, with each step in the state `state`.
@@ -186,22 +178,16 @@ impl InitPlan {
         let files = self.writes.len() + self.records.len();
         if files > 0 {
             let what = counted(files, "file");
-            step(
-                "commit",
-                format!("a commit in {place} of {what}: memvet's own, and the memory"),
-            );
+            let detail = format!("a commit in {place} of {what}: memvet's own, and the memory");
+            step("commit", detail);
         }
         if state == StepState::Planned && !self.is_external() {
-            step(
-                "merge-driver",
-                "a merge driver, so that git merges the memory files by entry".into(),
-            );
+            let detail = "a merge driver, so that git merges the memory files by entry";
+            step("merge-driver", detail.into());
         }
         if state == StepState::Planned && self.hook {
-            step(
-                "git-hook",
-                "a pre-commit hook that runs the guard, beside any that is there".into(),
-            );
+            let detail = "a pre-commit hook that runs the guard, beside any that is there";
+            step("git-hook", detail.into());
         }
         steps
     }
@@ -212,11 +198,8 @@ impl InitPlan {
         caller: &Caller,
         clock: &Clock,
     ) -> Result<(Vec<Step>, Option<String>)> {
-        let (mut steps, change, root) = (
-            self.steps(StepState::Created),
-            self.change(),
-            self.vault.root.clone(),
-        );
+        let mut steps = self.steps(StepState::Created);
+        let (change, root) = (self.change(), self.vault.root.clone());
         fs::create_dir_all(&root)
             .map_err(|cause| Error::io(format!("create {}", root.display()), cause))?;
         let store = match self.store.take() {

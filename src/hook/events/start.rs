@@ -15,9 +15,9 @@ use crate::memory::query::tokens;
 use crate::ops::commands::memories::brief::{self, Brief};
 use crate::ops::{Context, Operation};
 use crate::output::text::Screen;
+use crate::vault::Disk;
 use crate::vault::locate::data_dir;
 use crate::vault::records::proposals;
-use crate::vault::{Disk, Vault};
 
 pub fn brief(session: &Session, goes_on: bool) -> Result<Reply> {
     let mut roots = session.vaults();
@@ -43,9 +43,8 @@ pub fn brief(session: &Session, goes_on: bool) -> Result<Reply> {
         parts.push(wording::cut(&text, room.saturating_sub(1)));
     }
     if !taken.is_empty() {
-        reply
-            .failures
-            .extend(remember(session, taken, goes_on).err());
+        let recorded = remember(session, taken, goes_on);
+        reply.failures.extend(recorded.err());
     }
     reply.text = (!parts.is_empty()).then(|| parts.join("\n"));
     Ok(reply)
@@ -70,9 +69,7 @@ fn begin(
         let writes = counted(released, "write");
         screen.lines(format!("It has now applied {writes} that waited for git."));
     }
-    Ok(taken
-        .snapshot
-        .map(|snapshot| snapshot.commit.oid.to_string()))
+    Ok(taken.snapshot.map(|it| it.commit.oid.to_string()))
 }
 
 /// Hosts are wary of orders that come from a hook, so these are statements.
@@ -106,17 +103,14 @@ fn summary(context: &Context, tokens: usize) -> String {
 fn release_held(root: &Path, context: &Context) -> Result<usize> {
     let disk = Disk::new(root);
     let is_held = |id: &String| Proposal::read(&disk, id).is_ok_and(|it| it.held.is_some());
-    if !proposals::ids(&disk).iter().any(is_held)
-        || data_dir::is_locked(&Store::of(&Vault::settings_only(root)?)?.run)
-    {
+    if !proposals::ids(&disk).iter().any(is_held) || data_dir::is_locked(&Store::at(root)?.run) {
         return Ok(0);
     }
     let released =
         Writer::open_initialised(root, &context.caller, &context.clock)?.release_held()?;
     let outcomes = released.into_iter().filter_map(|(_, outcome)| outcome.ok());
-    Ok(outcomes
-        .filter(|it| it.status == WriteStatus::Applied)
-        .count())
+    let applied = outcomes.filter(|it| it.status == WriteStatus::Applied);
+    Ok(applied.count())
 }
 
 /// Compaction can come in the middle of a turn, and must not forgive what that turn has lost.

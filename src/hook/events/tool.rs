@@ -85,11 +85,8 @@ fn of_closed(session: &Session, root: &Path, intent: &Intent) -> Option<String> 
         edge.is_some_and(|edge| disk.kind(edge).is_some())
     };
     let names = |file: &PathBuf| names_in(root, file);
-    let touched = intent
-        .touched
-        .iter()
-        .flat_map(names)
-        .find(|it| is_closed(it));
+    let mut touched = intent.touched.iter().flat_map(names);
+    let touched = touched.find(|it| is_closed(it));
     let name = touched.or_else(|| intent.mentioned.iter().flat_map(names).find(is_meant))?;
     let (memvet, file) = (wording::command(session, root), redacted_excerpt(&name));
     Some(if has_part(&name, ".ledger") {
@@ -132,12 +129,8 @@ fn of_writes(
     let case = Case::new(&vault, after.clone(), &changed, Clock::from_env()?.today());
     let losses = guard::judge(&case)?.losses;
     if !losses.is_empty() {
-        return Ok(Some(wording::of_loss(
-            session,
-            root,
-            &vault.archive(),
-            losses,
-        )));
+        let reason = wording::of_loss(session, root, &vault.archive(), losses);
+        return Ok(Some(reason));
     }
     let forged = forged::findings(&vault, &after, &changed, &|_, _| Ok(false))?;
     Ok((!forged.is_empty()).then(|| wording::of_forgery(session, forged)))

@@ -1,4 +1,4 @@
-//! The end of a turn, where the agent can still mend what it broke, and the end of the session.
+//! The end of a turn, where the agent can still fix what it broke, and the end of the session.
 
 use std::path::{Path, PathBuf};
 

@@ -7,7 +7,7 @@ use crate::check::Finding;
 use crate::guard::repository::Ruling;
 use crate::ledger::snapshots::NewProblems;
 use crate::ops::Context;
-use crate::ops::commands::guarding::guard::next_steps::{Loss, LossLocation, quoted};
+use crate::ops::commands::guarding::guard::next_steps::{self, LossLocation, quoted};
 use crate::ops::commands::guarding::guard::report::{self, Objection};
 use crate::output::text::Screen;
 use crate::vault::locate;
@@ -16,14 +16,14 @@ const MOST_LINES: usize = 20;
 
 /// How the agent runs memvet on the vault at `root`, from where it is.
 pub fn command(session: &Session, root: &Path) -> String {
-    match way_to(session, root).as_str() {
+    match path_to(session, root).as_str() {
         "" => "memvet".to_owned(),
         folder => format!("memvet -C {}", quoted(folder)),
     }
 }
 
 /// Empty if memvet finds that vault by itself.
-fn way_to(session: &Session, root: &Path) -> String {
+fn path_to(session: &Session, root: &Path) -> String {
     let is_here = locate::place(&session.cwd).is_ok_and(|cwd| cwd == root)
         && locate::enclosing(root).is_some_and(|found| found == root)
         && Context::vault_in_env().is_none();
@@ -40,33 +40,26 @@ pub fn of_turn(session: &Session, root: &Path, problems: NewProblems, room: usiz
     } else {
         "lost content"
     };
-    let head = format!(
-        "memvet: the memory in {} {what} during this session.",
-        root.display()
-    );
+    let folder = root.display();
+    let head = format!("memvet: the memory in {folder} {what} during this session.");
     let ruling = Ruling {
         vault: String::new(),
         judgement: problems.judgement,
         archive: problems.archive,
         warning: None,
     };
-    let loss = Loss::of(&ruling, LossLocation::Disk, &way_to(session, root));
-    let mut next_steps = loss.map(|loss| loss.next_steps()).unwrap_or_default();
+    let mut next_steps = next_steps::after(&ruling, LossLocation::Disk, &path_to(session, root));
     if let Some(snapshot) = problems.restore_from {
         let restores = |command: &str| command.trim_end_matches(" --archive").ends_with(" restore");
-        for way in next_steps.iter_mut().filter(|way| restores(&way.command)) {
-            way.command.extend([" --from ", &snapshot]);
+        for step in next_steps.iter_mut().filter(|step| restores(&step.command)) {
+            step.command.extend([" --from ", &snapshot]);
         }
     }
     let mut tail = Screen::new(false);
-    report::show_ways(next_steps.iter(), &mut tail);
+    report::show_steps(next_steps.iter(), &mut tail);
     tail.lines("If the user made this change or asked for it, leave it and tell them.");
-    framed(
-        &head,
-        ruling.judgement.into_findings(),
-        &tail.finish(),
-        room,
-    )
+    let findings = ruling.judgement.into_findings();
+    framed(&head, findings, &tail.finish(), room)
 }
 
 pub fn of_loss(session: &Session, root: &Path, archive: &str, losses: Vec<Finding>) -> String {
@@ -82,15 +75,11 @@ pub fn of_loss(session: &Session, root: &Path, archive: &str, losses: Vec<Findin
 
 pub fn of_forgery(session: &Session, findings: Vec<Finding>) -> String {
     let head = "memvet: this write would change by hand what only its commands may change.";
-    framed(
-        head,
-        findings,
-        "Nothing was written.",
-        session.host.context_cap,
-    )
+    let tail = "Nothing was written.";
+    framed(head, findings, tail, session.host.context_cap)
 }
 
-/// The findings give way, so that the ways on in `tail` always fit into `room`.
+/// The findings are cut short, so that the next steps in `tail` always fit into `room`.
 fn framed(head: &str, findings: Vec<Finding>, tail: &str, room: usize) -> String {
     let mut screen = Screen::new(false);
     screen.line(head).end();

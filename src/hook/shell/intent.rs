@@ -138,12 +138,15 @@ impl Intent {
 
 /// `None` if only the shell can tell where `word` leads.
 fn resolved(folder: Option<&Path>, word: &str) -> Option<PathBuf> {
-    let path = (word.len() <= LONGEST_PATH).then(|| expanded(Path::new(word)))?;
-    match path.is_absolute() {
-        true => Some(path),
-        false if path.to_string_lossy().starts_with('$') => None,
-        false => Some(folder?.join(path)),
+    if word.len() > LONGEST_PATH {
+        return None;
     }
+    let path = expanded(Path::new(word));
+    if path.is_absolute() {
+        return Some(path);
+    }
+    let is_variable = path.to_string_lossy().starts_with('$');
+    folder.filter(|_| !is_variable).map(|it| it.join(path))
 }
 
 fn is_among(word: &str, list: &str) -> bool {
@@ -246,11 +249,9 @@ fn human_command(arguments: &[String]) -> Option<String> {
             let json = input.last().and_then(|it| serde_json::from_str(it).ok());
             let json: serde_json::Value = json.unwrap_or_default();
             let is_set = |flag: &&str| json[flag[2..].replace('-', "_")] == true;
-            let name = [
-                &name.replace(['_', '.', '-'], " "),
-                *input.first().unwrap_or(&""),
-            ];
-            (name.join(" "), REMOVALS.into_iter().find(is_set))
+            let name = name.replace(['_', '.', '-'], " ");
+            let name = format!("{name} {}", input.first().unwrap_or(&""));
+            (name, REMOVALS.into_iter().find(is_set))
         }
         _ => {
             let is_given = |flag: &&str| arguments.iter().any(|word| word == flag);

@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::plan::{Plan, Planned};
 use crate::check::secret;
 use crate::markdown::diff::{self, Hunk};
+use crate::markdown::text::strict;
 
 /// Unchanged lines on each side of a change.
 const CONTEXT: usize = 3;
@@ -54,9 +55,9 @@ fn between(old: DiffSide, new: DiffSide) -> String {
     };
     let (from, to) = (name("a", old), name("b", new));
     let (before, after) = (old.1.unwrap_or(&[]), new.1.unwrap_or(&[]));
-    let body = match (str::from_utf8(before), str::from_utf8(after)) {
+    let body = match (strict(before), strict(after)) {
         _ if before == after => String::new(),
-        (Ok(before), Ok(after)) => format!("--- {from}\n+++ {to}\n{}", hunks(before, after)),
+        (Some(before), Some(after)) => format!("--- {from}\n+++ {to}\n{}", hunks(before, after)),
         _ => format!("Binary files {from} and {to} differ\n"),
     };
     [head, kind, body].concat()
@@ -78,12 +79,9 @@ fn hunks(before: &str, after: &str) -> String {
         };
         let lead = first.old.start.min(CONTEXT);
         let trail = (real_old.len() - last.old.end).min(CONTEXT);
-        let _ = writeln!(
-            text,
-            "@@ -{} +{} @@",
-            extent(first.old.start - lead..last.old.end + trail),
-            extent(first.new.start - lead..last.new.end + trail)
-        );
+        let old_lines = extent(first.old.start - lead..last.old.end + trail);
+        let new_lines = extent(first.new.start - lead..last.new.end + trail);
+        let _ = writeln!(text, "@@ -{old_lines} +{new_lines} @@");
         let mut at = first.old.start - lead;
         for hunk in group {
             put(&mut text, ' ', &old, at..hunk.old.start);

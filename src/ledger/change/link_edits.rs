@@ -1,16 +1,17 @@
-//! Words an edit of links as replacements, which `approve --rebase` can apply to a changed note.
+//! Expresses an edit of links as replacements, which `approve --rebase` can apply to a changed note.
 
 use std::collections::BTreeMap;
 
 use super::replace::{self, Replacement};
 use super::{Action, Base};
+use crate::markdown::text;
 
 /// An edit that replaces more than one part in this many may be too large for a patch.
 const SMALL_PART: usize = 5;
 
 /// Gives the file that holds `old` the bytes `new`: by its links, by its lines, or else whole.
 pub fn action(old: &[u8], new: Vec<u8>) -> Action {
-    let texts = str::from_utf8(old).ok().zip(str::from_utf8(&new).ok());
+    let texts = text::strict(old).zip(text::strict(&new));
     let cuts: [Cut; 2] = [around_links, |old, new| (old, new)];
     let found =
         texts.and_then(|(old, new)| cuts.into_iter().find_map(|cut| replacements(old, new, cut)));
@@ -39,9 +40,10 @@ fn replacements(old: &str, new: &str, cut: Cut) -> Option<Vec<Replacement>> {
         count,
     };
     let all: Vec<Replacement> = counts.into_iter().map(replacement).collect();
-    let replaced = (all.len() <= MOST)
-        .then(|| replace::replace("", old, &all))?
-        .ok()?;
+    if all.len() > MOST {
+        return None;
+    }
+    let replaced = replace::replace("", old, &all).ok()?;
     let is_small =
         old.len() <= super::plan::SMALL_NOTE || replaced.removed * SMALL_PART <= old.len();
     (replaced.text == new && is_small).then_some(all)
@@ -54,8 +56,6 @@ fn around_links<'a>(old: &'a str, new: &'a str) -> (&'a str, &'a str) {
     let start = old[..opening].trim_end_matches('[').len();
     let closing = old[old.len() - tail..].trim_start_matches(|c| !matches!(c, ']' | ')'));
     let after = closing.trim_start_matches([']', ')']).len();
-    (
-        &old[start..old.len() - after],
-        &new[start..new.len() - after],
-    )
+    let cut = |line: &'a str| &line[start..line.len() - after];
+    (cut(old), cut(new))
 }

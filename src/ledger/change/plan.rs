@@ -8,6 +8,7 @@ use crate::ledger::history::store::Store;
 use crate::ledger::history::undo;
 use crate::markdown::edit::document::Document;
 use crate::markdown::edit::placement;
+use crate::markdown::text;
 use crate::vault::files::overlay::Overlay;
 use crate::vault::files::safe_path::{self, SafePath};
 use crate::vault::files::{FileKind, MAX_NOTE_BYTES, Source, walk};
@@ -28,7 +29,7 @@ pub struct Planned {
     pub moved_from: Option<SafePath>,
     /// Whether an undo brings it back as the executable file that it was.
     pub executable: bool,
-    /// Set by [`Action::ConflictRecord`], to what the history should show before.
+    /// Set by [`Action::Record`], to what the history should show before.
     pub recorded: Option<Option<Vec<u8>>>,
 }
 
@@ -43,6 +44,16 @@ pub enum IfStale {
     Refuse,
     /// Apply it if its texts still match.
     Rebase,
+}
+
+impl IfStale {
+    pub fn rebase_if(wanted: bool) -> IfStale {
+        if wanted {
+            IfStale::Rebase
+        } else {
+            IfStale::Refuse
+        }
+    }
 }
 
 impl Plan {
@@ -60,35 +71,24 @@ impl Plan {
         let mut plan = planner.plan;
         plan.files
             .retain(|file| file.before != file.after || file.recorded.is_some());
-        match plan.files.iter().find(|file| {
-            file.after
-                .as_ref()
-                .is_some_and(|b| b.len() as u64 > MAX_NOTE_BYTES)
-        }) {
-            Some(file) => Err(Error::new(
-                Code::OverLimit,
-                format!("{} would be over 16 MiB", file.path),
-                "write to another note",
-            )),
-            None => Ok(plan),
+        for file in &plan.files {
+            if file.after.as_ref().map_or(0, Vec::len) as u64 > MAX_NOTE_BYTES {
+                let message = format!("{} would be over 16 MiB", file.path);
+                let hint = "write to another note";
+                return Err(Error::new(Code::OverLimit, message, hint));
+            }
         }
+        Ok(plan)
     }
 
     pub fn paths(&self) -> Vec<String> {
-        self.files
-            .iter()
-            .map(|file| file.path.to_string())
-            .collect()
+        self.files.iter().map(|it| it.path.to_string()).collect()
     }
 
     /// The vault's files as they would be.
     pub fn applied_to(&self, source: &Arc<dyn Source>) -> Arc<dyn Source> {
-        Overlay::shared(
-            source,
-            self.files
-                .iter()
-                .map(|file| (file.path.to_string(), file.after.clone().into())),
-        )
+        let content = |file: &Planned| (file.path.to_string(), file.after.clone().into());
+        Overlay::shared(source, self.files.iter().map(content))
     }
 }
 
@@ -228,10 +228,8 @@ impl Planned {
 
     /// Splicing UTF-8 into a file of another encoding would spoil it.
     fn text(&self) -> Result<Option<&str>> {
-        self.after
-            .as_deref()
-            .map(|bytes| text_of(&self.path, bytes))
-            .transpose()
+        let bytes = self.after.as_deref();
+        bytes.map(|bytes| text_of(&self.path, bytes)).transpose()
     }
 
     fn edit_lines<R>(&mut self, start: &str, edit: impl FnOnce(&mut Document) -> R) -> Result<R> {
@@ -244,10 +242,7 @@ impl Planned {
 }
 
 pub fn text_of<'a>(path: &str, bytes: &'a [u8]) -> Result<&'a str> {
-    let text = std::str::from_utf8(bytes)
-        .ok()
-        .filter(|text| !text.contains('\0'));
-    text.ok_or_else(|| {
+    text::strict(bytes).ok_or_else(|| {
         let message = format!("{path} is not UTF-8 text");
         let hint = "save it as UTF-8 first";
         Error::new(Code::NotText, message, hint)
@@ -256,10 +251,8 @@ pub fn text_of<'a>(path: &str, bytes: &'a [u8]) -> Result<&'a str> {
 
 /// The bytes of a file that a change is built on.
 pub fn existing(vault: &Vault, file: &SafePath) -> Result<Vec<u8>> {
-    vault
-        .source
-        .bytes(file)?
-        .ok_or_else(|| safe_path::not_found(file))
+    let bytes = vault.source.bytes(file)?;
+    bytes.ok_or_else(|| safe_path::not_found(file))
 }
 
 pub fn stale(path: &str) -> Error {

@@ -25,26 +25,18 @@ pub struct Replaced {
 pub fn replace(path: &str, text: &str, replacements: &[Replacement]) -> Result<Replaced> {
     let unix = text.replace("\r\n", "\n");
     // For each CRLF, where its LF is in `unix`.
-    let pairs: Vec<usize> = text
-        .match_indices("\r\n")
-        .enumerate()
-        .map(|(seen, (at, _))| at - seen)
-        .collect();
+    let crlfs = text.match_indices("\r\n").enumerate();
+    let pairs: Vec<usize> = crlfs.map(|(seen, (at, _))| at - seen).collect();
     let original = |offset: usize| offset + pairs.partition_point(|lf| *lf < offset);
-    let usual_end = if pairs.len() * 2 > unix.matches('\n').count() {
-        "\r\n"
-    } else {
-        "\n"
-    };
+    let is_dos = pairs.len() * 2 > unix.matches('\n').count();
+    let usual_end = if is_dos { "\r\n" } else { "\n" };
     let mut spans = Vec::new();
     for replacement in replacements {
         spans.extend(matches(path, &unix, replacement)?);
     }
     spans.sort_by_cached_key(|found| found.whole.start);
-    if spans
-        .windows(2)
-        .any(|pair| pair[0].whole.end > pair[1].whole.start)
-    {
+    let overlap = |pair: &[Occurrence]| pair[0].whole.end > pair[1].whole.start;
+    if spans.windows(2).any(overlap) {
         let message = format!("two replacements match the same text in {path}");
         let hint = "merge them into one";
         return Err(Error::new(Code::OverlappingReplacements, message, hint));
@@ -55,9 +47,7 @@ pub fn replace(path: &str, text: &str, replacements: &[Replacement]) -> Result<R
     };
     let mut copied = 0;
     for Occurrence { changed, new, .. } in spans {
-        replaced
-            .text
-            .push_str(&text[copied..original(changed.start)]);
+        replaced.text += &text[copied..original(changed.start)];
         replaced.text.push_str(&new.replace('\n', usual_end));
         replaced.removed += changed.len();
         copied = original(changed.end);
@@ -74,10 +64,8 @@ struct Occurrence {
 }
 
 fn matches(path: &str, unix: &str, replacement: &Replacement) -> Result<Vec<Occurrence>> {
-    let (old, new) = (
-        replacement.old.replace("\r\n", "\n"),
-        replacement.new.replace("\r\n", "\n"),
-    );
+    let old = replacement.old.replace("\r\n", "\n");
+    let new = replacement.new.replace("\r\n", "\n");
     if old.is_empty() || old == new {
         let hint = "give the text to find as `--old`, and another text as `--new`";
         let message = "a replacement is empty, or changes nothing";
@@ -91,10 +79,8 @@ fn matches(path: &str, unix: &str, replacement: &Replacement) -> Result<Vec<Occu
     }
     if starts.len() != replacement.count {
         let (found, expected) = (starts.len(), replacement.count);
-        let message = format!(
-            "`{}` occurs {found} times in {path}, not {expected}",
-            redacted_excerpt(&old)
-        );
+        let quoted = redacted_excerpt(&old);
+        let message = format!("`{quoted}` occurs {found} times in {path}, not {expected}");
         let hint = format!(
             "take in more of the text around it, or pass `--count {found}` to replace them all"
         );

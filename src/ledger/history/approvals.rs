@@ -7,7 +7,6 @@ use crate::error::Result;
 use crate::git::{Oid, Repo, Walk};
 use crate::guard::approvals::{Approvals, Decided, Elsewhere, LineDecision};
 use crate::markdown::edit::document::Document;
-use crate::vault::Vault;
 
 /// Adds what was decided in `repo` after the commit `since`, where `approvals` has no word yet.
 pub fn gather(
@@ -20,10 +19,7 @@ pub fn gather(
         return Ok(());
     };
     // After a rebase, git may have dropped that commit.
-    let since = since
-        .map(|oid| repo.commit(oid.as_str()))
-        .transpose()?
-        .flatten();
+    let since = since.map_or(Ok(None), |oid| repo.commit(oid.as_str()))?;
     let restores = format!("{}: restore", message::OP);
     let walk = Walk {
         after: since.as_ref().map(|commit| &commit.oid),
@@ -57,18 +53,14 @@ fn add(
     };
     let mut patch = LineCounts::of(repo, &transaction.differences)?.0;
     for (file, difference) in transaction.changes(folder) {
-        let decided = approvals
-            .0
-            .entry(file.to_owned())
-            .or_insert_with(|| Decided {
-                file: verdict(may_remove && difference.after.is_none()),
-                lines: Default::default(),
-            });
-        let lines = patch.remove(&difference.path).unwrap_or_default();
-        for (line, count) in lines
-            .into_iter()
-            .filter(|(_, count)| may_remove || *count > 0)
-        {
+        let entry = approvals.0.entry(file.to_owned());
+        let decided = entry.or_insert_with(|| Decided {
+            file: verdict(may_remove && difference.after.is_none()),
+            lines: Default::default(),
+        });
+        let mut lines = patch.remove(&difference.path).unwrap_or_default();
+        lines.retain(|_, count| may_remove || *count > 0);
+        for (line, count) in lines {
             for line in Document::decode(&line).lines {
                 decided.lines.entry(line.text).or_insert(verdict(count < 0));
             }
@@ -80,11 +72,8 @@ fn add(
 /// `None` if the vault has no private history.
 pub fn elsewhere(root: &std::path::Path) -> Result<Option<Elsewhere>> {
     // Settings that are invalid name no history, and the guard must work all the same.
-    let store = Vault::settings_only(root).and_then(|vault| Store::of(&vault));
-    let Some(store) = store
-        .ok()
-        .filter(|store| store.place != StoreLocation::Repository)
-    else {
+    let store = Store::at(root).ok();
+    let Some(store) = store.filter(|it| it.place != StoreLocation::Repository) else {
         return Ok(None);
     };
     let Some(head) = store.head()? else {

@@ -52,7 +52,7 @@ impl LogRecord {
         let paths: Vec<String> = changes.map(|(path, _)| path.to_owned()).collect();
         let said = &transaction.message;
         let optional = |key| said.get(key).map(str::to_owned);
-        (!paths.iter().any(|path| is_secluded(vault, path))).then(|| LogRecord {
+        (!paths.iter().any(|path| is_excluded(vault, path))).then(|| LogRecord {
             id: transaction.id.clone(),
             op: transaction.field(message::OP).to_owned(),
             paths,
@@ -74,8 +74,8 @@ impl LogRecord {
     }
 }
 
-/// That memvet keeps files of its own is no secret.
-pub fn is_secluded(vault: &Vault, path: &str) -> bool {
+/// memvet's own files under `.ledger/` may be named in the history.
+pub fn is_excluded(vault: &Vault, path: &str) -> bool {
     !path.starts_with(".ledger/") && vault.zones.excludes(path)
 }
 

@@ -28,14 +28,10 @@ pub struct Message {
 impl Message {
     pub fn new(subject: &str, reason: &str) -> Message {
         let harmless = |c: &char| !c.is_control() || matches!(c, '\n' | '\t');
+        let reason = reason.replace("\r\n", "\n");
         Message {
             subject: one_line(&format!("memvet: {subject}"), 100),
-            reason: reason
-                .replace("\r\n", "\n")
-                .trim()
-                .chars()
-                .filter(harmless)
-                .collect(),
+            reason: reason.trim().chars().filter(harmless).collect(),
             trailers: Vec::new(),
         }
     }
@@ -46,19 +42,14 @@ impl Message {
         key: &str,
         values: impl IntoIterator<Item = V>,
     ) -> Message {
-        self.trailers.extend(
-            values
-                .into_iter()
-                .map(|value| (key.to_owned(), one_line(value.as_ref(), 256))),
-        );
+        let trailer = |value: V| (key.to_owned(), one_line(value.as_ref(), 256));
+        self.trailers.extend(values.into_iter().map(trailer));
         self
     }
 
     pub fn all(&self, key: &str) -> impl Iterator<Item = &str> {
-        self.trailers
-            .iter()
-            .filter(move |(other, _)| other == key)
-            .map(|(_, value)| value.as_str())
+        let wanted = self.trailers.iter().filter(move |(other, _)| other == key);
+        wanted.map(|(_, value)| value.as_str())
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
@@ -69,17 +60,11 @@ impl Message {
         let indented =
             |line: &str| [if needs_indent(line) { " " } else { "" }, line, "\n"].concat();
         let reason: String = self.reason.lines().map(indented).collect();
-        let trailers: String = self
-            .trailers
-            .iter()
-            .map(|(key, value)| format!("{key}: {value}\n"))
-            .collect();
-        let paragraphs = [format!("{}\n", self.subject), reason, trailers];
-        paragraphs
-            .into_iter()
-            .filter(|paragraph| !paragraph.is_empty())
-            .collect::<Vec<_>>()
-            .join("\n")
+        let trailer = |(key, value): &(String, String)| format!("{key}: {value}\n");
+        let trailers = self.trailers.iter().map(trailer).collect();
+        let mut paragraphs = vec![format!("{}\n", self.subject), reason, trailers];
+        paragraphs.retain(|paragraph| !paragraph.is_empty());
+        paragraphs.join("\n")
     }
 
     /// Only the last paragraph holds trailers, as in git.
@@ -105,9 +90,7 @@ impl Message {
 /// A line that looks like one of our trailers, or at which git stops looking for them.
 fn needs_indent(line: &str) -> bool {
     let line = line.trim_start().to_ascii_lowercase();
-    ["ledger-", "---", "#"]
-        .iter()
-        .any(|start| line.starts_with(start))
+    line.starts_with("ledger-") || line.starts_with("---") || line.starts_with('#')
 }
 
 /// How many more of each line each file has after a commit than before it.
@@ -119,30 +102,22 @@ impl LineCounts {
     pub fn of(repo: &Repo, differences: &[Difference]) -> Result<LineCounts> {
         let read = |blob: &Option<Blob>| match blob {
             Some(blob) if blob.mode.is_file() => repo.bytes(&blob.oid),
-            other => Ok(other
-                .iter()
-                .flat_map(|blob| blob.oid.as_str().bytes())
-                .collect()),
+            Some(link) => Ok(link.oid.as_str().into()),
+            None => Ok(Vec::new()),
         };
         let mut patch = LineCounts::default();
         for difference in differences {
             let (before, after) = (read(&difference.before)?, read(&difference.after)?);
             let mut counts: BTreeMap<&[u8], isize> = BTreeMap::new();
             for (bytes, step) in [(&before, -1), (&after, 1)] {
-                let lines = bytes
-                    .split(|byte| *byte == b'\n')
-                    .map(|line| line.strip_suffix(b"\r").unwrap_or(line));
-                lines
-                    .filter(|line| !line.is_empty())
-                    .for_each(|line| *counts.entry(line).or_default() += step);
+                for line in bytes.split(|byte| *byte == b'\n') {
+                    let line = line.strip_suffix(b"\r").unwrap_or(line);
+                    *counts.entry(line).or_default() += step;
+                }
             }
-            let changed = counts.into_iter().filter(|(_, count)| *count != 0);
-            patch.0.insert(
-                difference.path.clone(),
-                changed
-                    .map(|(line, count)| (line.to_vec(), count))
-                    .collect(),
-            );
+            counts.retain(|line, count| !line.is_empty() && *count != 0);
+            let owned = counts.into_iter().map(|(line, n)| (line.to_vec(), n));
+            patch.0.insert(difference.path.clone(), owned.collect());
         }
         Ok(patch)
     }
@@ -153,12 +128,7 @@ impl LineCounts {
         for (path, lines) in &self.0 {
             listing.extend(format!("{path}\0").bytes());
             for (line, count) in lines {
-                listing.extend(
-                    format!("{count:+} ")
-                        .bytes()
-                        .chain(line.iter().copied())
-                        .chain([b'\n']),
-                );
+                listing.extend([format!("{count:+} ").as_bytes(), line, b"\n"].concat());
             }
         }
         digest::labelled(&listing)

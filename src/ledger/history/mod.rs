@@ -2,7 +2,7 @@
 
 pub mod approvals;
 pub mod as_of;
-mod inverse;
+
 pub mod log;
 pub mod message;
 pub mod store;
@@ -37,16 +37,7 @@ impl Transaction {
         let (Some(id), [] | [_]) = (message.get(message::TXN), commit.parents.as_slice()) else {
             return Ok(None);
         };
-        let parent = commit
-            .parents
-            .first()
-            .map(|parent| repo.commit(parent.as_str()))
-            .transpose()?
-            .flatten();
-        let differences = repo.differences(
-            parent.as_ref().map(|parent| &parent.tree),
-            Some(&commit.tree),
-        )?;
+        let differences = differences(repo, commit)?;
         let intact =
             message.get(message::PATCH) == Some(&LineCounts::of(repo, &differences)?.digest());
         Ok(intact.then(|| Transaction {
@@ -73,12 +64,22 @@ impl Transaction {
         &'a self,
         folder: &'a str,
     ) -> impl Iterator<Item = (&'a str, &'a Difference)> {
-        let inside = self
-            .differences
-            .iter()
-            .filter_map(move |one| Some((path::below(&one.path, folder)?, one)));
+        let all = self.differences.iter();
+        let inside = all.filter_map(move |one| Some((path::below(&one.path, folder)?, one)));
         inside.filter(|(file, _)| path::below(file, proposals::FOLDER).is_none())
     }
+}
+
+/// The first parent of `commit`.
+fn parent(repo: &Repo, commit: &Commit) -> Result<Option<Commit>> {
+    let first = commit.parents.first();
+    first.map_or(Ok(None), |parent| repo.commit(parent.as_str()))
+}
+
+/// What `commit` changed, compared with its first parent.
+fn differences(repo: &Repo, commit: &Commit) -> Result<Vec<Difference>> {
+    let before = parent(repo, commit)?.map(|parent| parent.tree);
+    repo.differences(before.as_ref(), Some(&commit.tree))
 }
 
 /// A vault's transactions, newest first. Only those that are asked for are verified.
@@ -101,25 +102,21 @@ impl<'a> History<'a> {
             containing: &[message::TXN, REVERTS],
             ..walk
         };
+        let log = store.head()?.map(|head| store.repo.log(&head.oid, &walk));
         Ok(History {
             repo: &store.repo,
-            log: store
-                .head()?
-                .map(|head| store.repo.log(&head.oid, &walk))
-                .transpose()?,
+            log: log.transpose()?,
             undone: HashSet::new(),
         })
     }
 
     /// The whole history, in an order that no clock can upset.
     pub fn exact(store: &'a Store) -> Result<History<'a>> {
-        History::open(
-            store,
-            Walk {
-                exact_order: true,
-                ..Walk::default()
-            },
-        )
+        let walk = Walk {
+            exact_order: true,
+            ..Walk::default()
+        };
+        History::open(store, walk)
     }
 
     /// The next transaction whose message is `wanted`.
@@ -130,36 +127,25 @@ impl<'a> History<'a> {
         while let Some(commit) = self.log.as_mut().and_then(Iterator::next) {
             let message = Message::parse(&commit.message);
             let id = message.get(message::TXN);
-            let reverted = id
-                .into_iter()
-                .chain([commit.oid.as_str()])
-                .any(|name| self.undone.contains(name));
+            let is_undone = |name: &str| self.undone.contains(name);
+            let reverted = id.is_some_and(is_undone) || is_undone(commit.oid.as_str());
             if id.is_none() && !reverted && commit.subject().starts_with("Re") {
-                let named = commit
-                    .message
-                    .split(REVERTS)
-                    .skip(1)
-                    .filter_map(|rest| rest.split(['.', ',']).next());
+                let mentions = commit.message.split(REVERTS).skip(1);
+                let named = mentions.filter_map(|rest| rest.split(['.', ',']).next());
                 self.undone.extend(named.map(str::to_owned));
             }
             let is_wanted = id.is_some() && wanted(&message);
             if !is_wanted && message.get(message::UNDOES).is_none() {
                 continue;
             }
-            let Some(transaction) = Transaction::of(self.repo, &commit)? else {
+            let Some(mut transaction) = Transaction::of(self.repo, &commit)? else {
                 continue;
             };
-            self.undone.extend(
-                message
-                    .all(message::UNDOES)
-                    .filter(|_| !reverted)
-                    .map(str::to_owned),
-            );
+            transaction.reverted = reverted;
+            let undoes = message.all(message::UNDOES).filter(|_| !reverted);
+            self.undone.extend(undoes.map(str::to_owned));
             if is_wanted {
-                return Ok(Some(Transaction {
-                    reverted,
-                    ..transaction
-                }));
+                return Ok(Some(transaction));
             }
         }
         Ok(None)

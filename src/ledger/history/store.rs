@@ -1,7 +1,7 @@
 //! Where a vault's history is kept: in its own repository, or in a private one.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::{Code, Error, Result};
@@ -32,7 +32,17 @@ pub struct Store {
     pub run: PathBuf,
 }
 
+/// The repository that the folder `root` is in.
+pub fn repository_of(root: &Path) -> Result<Option<Repo>> {
+    locate::repository_root(root).map_or(Ok(None), Repo::around)
+}
+
 impl Store {
+    /// As [`Store::of`] the vault at `root`.
+    pub fn at(root: &Path) -> Result<Store> {
+        Store::of(&Vault::settings_only(root)?)
+    }
+
     /// Creates nothing.
     pub fn of(vault: &Vault) -> Result<Store> {
         if !vault.source.is_file(zones::FILE) {
@@ -44,10 +54,9 @@ impl Store {
             }
             HistoryPlace::External => {
                 let id = Config::read(&*vault.source)?.vault_id.ok_or_else(|| {
-                    let message = format!(
-                        "{} has no `vaultId`, which names the external history",
-                        config_json::FILE
-                    );
+                    let file = config_json::FILE;
+                    let message =
+                        format!("{file} has no `vaultId`, which names the external history");
                     let hint = "put it back, or run `memvet init --external-history`";
                     Error::new(Code::InvalidSettings, message, hint)
                 })?;
@@ -58,11 +67,7 @@ impl Store {
 
     /// `None` if the vault is in no repository.
     pub fn in_repository(vault: &Vault) -> Result<Option<Store>> {
-        let repo = locate::repository_root(&vault.root)
-            .map(Repo::around)
-            .transpose()?
-            .flatten();
-        Ok(repo.map(|repo| Store {
+        Ok(repository_of(&vault.root)?.map(|repo| Store {
             place: StoreLocation::Repository,
             repo: repo.into(),
             folder: locate::folder_in_repository(&vault.root),
@@ -71,11 +76,8 @@ impl Store {
     }
 
     pub fn external(vault: &Vault, id: &str) -> Result<Store> {
-        Ok(Store::private(
-            vault,
-            StoreLocation::External,
-            data_dir::git_dir("histories", id)?,
-        ))
+        let git_dir = data_dir::git_dir("histories", id)?;
+        Ok(Store::private(vault, StoreLocation::External, git_dir))
     }
 
     fn provisional(vault: &Vault) -> Result<Store> {
@@ -122,10 +124,8 @@ impl Store {
 
     /// The vault's files in `commit`.
     pub fn files_at(&self, commit: Option<&Commit>) -> Arc<dyn Source> {
-        Subfolder::shared(
-            &CommitFiles::shared(&self.repo, commit.map(|commit| &commit.tree)),
-            &self.folder,
-        )
+        let whole = CommitFiles::shared(&self.repo, commit.map(|commit| &commit.tree));
+        Subfolder::shared(&whole, &self.folder)
     }
 
     /// A vault's path as the repository knows it.

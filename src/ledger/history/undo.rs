@@ -1,15 +1,18 @@
-//! Takes back a transaction's own lines, and keeps every later edit.
+//! Takes back a transaction's own lines, and keeps every later edit. Also tells a true undo from a
+//! commit that only claims to be one.
 
-pub use super::inverse::is_exact_inverse;
+use super::message::{self, LineCounts};
 use super::store::Store;
-use super::{History, Transaction, message};
+use super::{History, Transaction};
 use crate::error::{Code, Error, Result};
-use crate::git::{Blob, Difference, Mode, Repo};
+use crate::git::{Blob, Difference, Mode, Repo, Walk};
 use crate::ledger::change::plan::Planner;
 use crate::ledger::change::{Change, Op};
 use crate::ledger::history;
 use crate::markdown::edit::document::Document;
 use crate::markdown::merge::merge;
+use crate::markdown::text;
+use crate::vault::records::proposals;
 
 /// Deciding on a proposal changed no note, and taking `init` back would delete the memory.
 pub fn is_final(transaction: &Transaction) -> bool {
@@ -24,19 +27,14 @@ pub fn targets(store: &Store, target: &str) -> Result<Vec<Transaction>> {
     let mut claimed = Vec::new();
     let mut all = History::exact(store)?.all_where(|message| {
         let is_in_session = message.get(message::SESSION) == Some(session);
-        claimed.extend(
-            message
-                .get(message::TXN)
-                .filter(|_| is_in_session)
-                .map(str::to_owned),
-        );
+        if is_in_session {
+            claimed.extend(message.get(message::TXN).map(str::to_owned));
+        }
         is_in_session
     })?;
     // A session is undone whole or not at all, and an amended transaction cannot be.
-    if let Some(amended) = claimed
-        .iter()
-        .find(|id| all.iter().all(|one| one.id != **id))
-    {
+    claimed.retain(|id| all.iter().all(|one| one.id != *id));
+    if let Some(amended) = claimed.first() {
         let message = format!(
             "{amended} of the session `{session}` was amended or squashed, so nothing was undone"
         );
@@ -125,9 +123,8 @@ struct FileStep<'a> {
 
 /// A file that was moved is one step, so that it goes back with whatever was written in it since.
 fn steps<'a>(transaction: &'a Transaction, folder: &'a str) -> Vec<FileStep<'a>> {
-    let (gone, rest): (Vec<_>, Vec<_>) = transaction
-        .changes(folder)
-        .partition(|(_, one)| one.after.is_none());
+    let changes = transaction.changes(folder);
+    let (gone, rest): (Vec<_>, Vec<_>) = changes.partition(|(_, one)| one.after.is_none());
     let (new, edited): (Vec<_>, Vec<_>) =
         rest.into_iter().partition(|(_, one)| one.before.is_none());
     let in_place = |side| FileStep {
@@ -135,14 +132,9 @@ fn steps<'a>(transaction: &'a Transaction, folder: &'a str) -> Vec<FileStep<'a>>
         to: side,
     };
     // One note deleted and another created, as in a session's undo, have nothing to do with each other.
-    let is_move = |from: &Difference, to: &Difference| {
-        [Op::Move, Op::Forget]
-            .iter()
-            .any(|op| op.name() == transaction.field(message::OP))
-            || from.before == to.after
-    };
+    let op_moves = matches!(transaction.field(message::OP), "move" | "forget");
     let moved = match (&gone[..], &new[..]) {
-        (&[from], &[to]) if is_move(from.1, to.1) => vec![FileStep { from, to }],
+        (&[from], &[to]) if op_moves || from.1.before == to.1.after => vec![FileStep { from, to }],
         _ => gone.into_iter().chain(new).map(in_place).collect(),
     };
     edited.into_iter().map(in_place).chain(moved).collect()
@@ -160,12 +152,8 @@ fn take_back(planner: &mut Planner, repo: &Repo, step: &FileStep) -> Result<bool
         return Ok(false);
     }
     source.moved_from = Some(path).filter(|path| *path != source.path);
-    let was_executable = step
-        .from
-        .1
-        .before
-        .as_ref()
-        .is_some_and(|blob| blob.mode == Mode::Executable);
+    let old_mode = step.from.1.before.as_ref().map(|blob| blob.mode);
+    let was_executable = old_mode == Some(Mode::Executable);
     source.executable = was_executable && source.before.is_none() && source.moved_from.is_none();
     source.after = bytes;
     Ok(true)
@@ -198,7 +186,7 @@ fn reverted(repo: &Repo, step: &FileStep, now: Option<Vec<u8>>) -> Result<Revert
 
 /// `old`, with the edits that made `now` of `new`.
 fn with_later_edits(old: Option<&[u8]>, new: &[u8], now: &[u8]) -> Reverted {
-    let (Ok(new), Ok(now)) = (str::from_utf8(new), str::from_utf8(now)) else {
+    let (Some(new), Some(now)) = (text::strict(new), text::strict(now)) else {
         return Reverted::Conflict;
     };
     let earlier = Document::decode(old.unwrap_or(&[]));
@@ -216,4 +204,63 @@ fn conflict(id: &str, file: &str) -> Error {
         format!("later work changed the lines of {file} that {id} wrote, so nothing was undone");
     let hint = format!("undo the later work first (`memvet log {file}`), or edit the note by hand");
     Error::new(Code::RevertConflict, message, hint)
+}
+
+/// Whether `undo` changes no line but those of the transactions that it names, the other way.
+/// Anyone can type a trailer, but such a commit can lose nothing that a transaction did not add.
+pub fn is_exact_inverse(repo: &Repo, undo: &Transaction) -> Result<bool> {
+    let Some(undone) = undone_by(repo, undo)? else {
+        return Ok(false);
+    };
+    let mut allowed = LineCounts::default();
+    for transaction in undone {
+        for (file, lines) in LineCounts::of(repo, &transaction.differences)?.0 {
+            let allowed = allowed.0.entry(file).or_default();
+            for (line, count) in lines {
+                *allowed.entry(line).or_default() -= count;
+            }
+        }
+    }
+    let mut changed = LineCounts::of(repo, &undo.differences)?;
+    let files = &mut changed.0;
+    files.retain(|file, _| !file.contains(proposals::FOLDER));
+    Ok(!allowed.0.is_empty() && is_within(&changed, &allowed))
+}
+
+/// The transactions that `undo` names; `None` unless every one of them comes before it.
+fn undone_by(repo: &Repo, undo: &Transaction) -> Result<Option<Vec<Transaction>>> {
+    let named: Vec<&str> = undo.message.all(message::UNDOES).collect();
+    if named.is_empty() {
+        return Ok(None);
+    }
+    let walk = Walk {
+        containing: &named,
+        ..Walk::default()
+    };
+    let (mut missing, mut found) = (named.clone(), Vec::new());
+    for commit in repo.log(&undo.commit.oid, &walk)? {
+        if commit.oid != undo.commit.oid
+            && let Some(one) = Transaction::of(repo, &commit)?
+            && missing.contains(&&*one.id)
+            && !is_final(&one)
+        {
+            missing.retain(|id| *id != one.id);
+            found.push(one);
+        }
+        if missing.is_empty() {
+            return Ok(Some(found));
+        }
+    }
+    Ok(None)
+}
+
+/// Whether `changed` adds and removes no line more often than `allowed` does.
+fn is_within(changed: &LineCounts, allowed: &LineCounts) -> bool {
+    changed.0.iter().all(|(file, lines)| {
+        let limits = allowed.0.get(file);
+        lines.iter().all(|(line, count)| {
+            let limit = limits.and_then(|limits| limits.get(line)).unwrap_or(&0);
+            count.signum() == limit.signum() && count.abs() <= limit.abs()
+        })
+    })
 }

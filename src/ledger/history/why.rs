@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::log::{LogRecord, is_secluded};
+use super::log::{LogRecord, is_excluded};
 use super::store::{Store, StoreLocation};
-use super::{History, Transaction, message, undo};
+use super::{History, Transaction, differences, message, parent, undo};
 use crate::check::secret;
 use crate::clock::{self, Clock};
 use crate::error::{Code, Error, Result};
@@ -151,21 +151,18 @@ impl Inquiry<'_> {
     }
 
     fn ordinary(&self, store: &Store, commit: &Commit) -> Result<Origin> {
-        let parent = parent(store, commit)?.map(|parent| parent.tree);
-        let differences = store
-            .repo
-            .differences(parent.as_ref(), Some(&commit.tree))?;
+        let differences = differences(&store.repo, commit)?;
         // The subject of a commit that touches an excluded note may be about that note.
         let is_private = differences
             .iter()
             .filter_map(|one| path::below(&one.path, &store.folder))
-            .any(|file| path::is_note(file) && is_secluded(self.vault, file));
+            .any(|file| path::is_note(file) && is_excluded(self.vault, file));
         let subject = if is_private { "" } else { commit.subject() };
         Ok(Origin::Commit {
             commit: commit.oid.to_string(),
             actor: commit.author.clone(),
             time: clock::iso(commit.time),
-            reason: secret::redacted(subject).into_owned(),
+            reason: subject.to_owned(),
         })
     }
 
@@ -199,7 +196,7 @@ impl Inquiry<'_> {
         let Some(shown) = record(transaction) else {
             return Ok(None);
         };
-        let before = parent(&self.store, &transaction.commit)?;
+        let before = parent(&self.store.repo, &transaction.commit)?;
         let before = self.store.files_at(before.as_ref());
         let proposed = shown.approval_id.as_ref();
         let proposed = proposed.and_then(|id| Proposal::read(&*before, id).ok());
@@ -211,9 +208,4 @@ impl Inquiry<'_> {
             record: shown,
         }))))
     }
-}
-
-fn parent(store: &Store, commit: &Commit) -> Result<Option<Commit>> {
-    let first = commit.parents.first();
-    first.map_or(Ok(None), |parent| store.repo.commit(parent.as_str()))
 }

@@ -3,9 +3,9 @@
 use super::list::Waiting;
 use super::{Proposal, Shown};
 use crate::error::{Code, Error, Result};
-use crate::ledger::change::outcome::{Outcome, WriteStatus};
+
 use crate::ledger::change::plan::{IfStale, Plan, stale};
-use crate::ledger::change::{Change, Op};
+use crate::ledger::change::{Change, Op, Outcome, WriteStatus};
 use crate::ledger::write::{Approval, Writer};
 use crate::vault::records::proposals;
 
@@ -59,14 +59,9 @@ impl Writer<'_> {
             proposal: Some(id),
             approved: false,
         };
-        let txn = self.retrying(|writer| {
-            writer.transact(
-                &Change::new(op, Vec::new()),
-                Plan::default(),
-                &request,
-                &approval,
-            )
-        })?;
+        let change = Change::new(op, Vec::new());
+        let txn =
+            self.retrying(|writer| writer.transact(&change, Plan::default(), &request, &approval))?;
         Ok(Outcome {
             status: WriteStatus::Applied,
             txn_id: Some(txn),
@@ -89,16 +84,17 @@ impl Writer<'_> {
                 Some(held) if held.branch == branch => {
                     let outcome =
                         self.retrying(|writer| writer.settle(&proposal, IfStale::Refuse, false));
-                    let outcome = outcome.map_err(|error| with_way_out(error, &proposal.id));
+                    let outcome = outcome.map_err(|error| with_closing_hint(error, &proposal.id));
                     released.push((proposal.id, outcome));
                     self.refresh()?;
                 }
                 Some(_) => {}
-                None if self
-                    .store
-                    .files_at(self.store.head()?.as_ref())
-                    .is_file(&proposals::file(&proposal.id)) => {}
-                None => self.file_proposal(&proposal)?,
+                None => {
+                    let committed = self.store.files_at(self.store.head()?.as_ref());
+                    if !committed.is_file(&proposals::file(&proposal.id)) {
+                        self.file_proposal(&proposal)?;
+                    }
+                }
             }
         }
         Ok(released)
@@ -140,7 +136,7 @@ impl Writer<'_> {
 }
 
 /// A held write that no longer fits would fail at every `sweep`, until somebody closes it.
-fn with_way_out(error: Error, id: &str) -> Error {
+fn with_closing_hint(error: Error, id: &str) -> Error {
     let hint = match error.code {
         Code::Duplicate | Code::StaleHash | Code::AlreadyReverted | Code::RevertConflict => {
             format!(

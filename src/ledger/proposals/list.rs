@@ -65,9 +65,7 @@ pub struct Waiting {
 impl Summary {
     /// `None` if it must not be shown.
     pub fn of(vault: &Vault, proposal: &Proposal) -> Option<Summary> {
-        let Proposal {
-            request, change, ..
-        } = proposal;
+        let (request, change) = (&proposal.request, &proposal.change);
         is_visible(vault, change).then(|| Summary {
             id: proposal.id.clone(),
             op: Some(change.op),

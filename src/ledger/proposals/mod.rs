@@ -87,9 +87,8 @@ impl Proposal {
             seal: String::new(),
             ..self.clone()
         };
-        Ok(digest::labelled(
-            &serde_json::to_vec(&unsealed).map_err(Error::bug)?,
-        ))
+        let json = serde_json::to_vec(&unsealed).map_err(Error::bug)?;
+        Ok(digest::labelled(&json))
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
@@ -104,12 +103,8 @@ impl Proposal {
     /// Refuses a file that was edited since it was written.
     pub fn read(source: &dyn Source, id: &str) -> Result<Proposal> {
         let text = source.text(&pending_file(source, id)?)?.unwrap_or_default();
-        let parsed: Option<serde_json::Value> = serde_json::from_str(&text).ok();
-        if parsed
-            .as_ref()
-            .and_then(|value| value["version"].as_u64())
-            .is_some_and(|v| v > VERSION.into())
-        {
+        let parsed: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
+        if parsed["version"].as_u64() > Some(VERSION.into()) {
             let message = format!("{id} was written by a later memvet");
             let hint = "upgrade memvet";
             return Err(Error::new(Code::InvalidSettings, message, hint));
@@ -119,9 +114,7 @@ impl Proposal {
                 && id_of(&one.change).is_ok_and(|own| own == id)
                 && one.seal().is_ok_and(|s| s == one.seal)
         };
-        let proposal = parsed
-            .and_then(|value| serde_json::from_value(value).ok())
-            .filter(is_intact);
+        let proposal = serde_json::from_value(parsed).ok().filter(is_intact);
         proposal.ok_or_else(|| {
             let message = format!("the file of {id} was changed after it was proposed");
             let hint = format!("`memvet reject {id}` removes it; then propose again");
@@ -135,37 +128,28 @@ pub fn pending_file(source: &dyn Source, id: &str) -> Result<String> {
     let is_id = id
         .strip_prefix("apr_")
         .is_some_and(|hex| hex.bytes().all(|b| b.is_ascii_alphanumeric()));
-    Some(proposals::file(id))
-        .filter(|file| is_id && source.is_file(file))
-        .ok_or_else(|| {
-            let message = format!("no proposal `{id}` is waiting");
-            let hint = "`memvet pending` lists those that are";
-            Error::new(Code::NotFound, message, hint)
-        })
+    let file = proposals::file(id);
+    if is_id && source.is_file(&file) {
+        return Ok(file);
+    }
+    let message = format!("no proposal `{id}` is waiting");
+    let hint = "`memvet pending` lists those that are";
+    Err(Error::new(Code::NotFound, message, hint))
 }
 
 fn id_of(change: &Change) -> Result<String> {
-    Ok(format!(
-        "apr_{}",
-        digest::short(&serde_json::to_vec(change).map_err(Error::bug)?)
-    ))
+    let json = serde_json::to_vec(change).map_err(Error::bug)?;
+    Ok(format!("apr_{}", digest::short(&json)))
 }
 
 /// The ids of all that wait, oldest first. Where the clock cannot tell, the files' own times do.
 pub fn oldest_first(vault: &Vault) -> Vec<String> {
     let mut ids = proposals::ids(&*vault.source);
     ids.sort_by_cached_key(|id| {
-        let written = vault
-            .root
-            .join(proposals::file(id))
-            .metadata()
-            .and_then(|file| file.modified());
-        (
-            Proposal::read(&*vault.source, id)
-                .ok()
-                .map(|proposal| proposal.created),
-            written.ok(),
-        )
+        let file = vault.root.join(proposals::file(id));
+        let written = file.metadata().and_then(|file| file.modified());
+        let created = Proposal::read(&*vault.source, id).map(|it| it.created);
+        (created.ok(), written.ok())
     });
     ids
 }

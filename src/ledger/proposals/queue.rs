@@ -2,9 +2,9 @@
 
 use super::{Held, Proposal, Request};
 use crate::error::{Code, Error, Result};
-use crate::ledger::change::outcome::{Outcome, WriteStatus};
+
 use crate::ledger::change::plan::{Plan, Planned};
-use crate::ledger::change::{Change, Op};
+use crate::ledger::change::{Change, Op, Outcome, WriteStatus};
 use crate::ledger::history::message::{self, Message};
 use crate::ledger::history::store::StoreLocation;
 use crate::ledger::validate::{Assessed, rules};

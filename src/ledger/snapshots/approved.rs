@@ -1,16 +1,18 @@
-//! What the ledger adds to a watch: approved changes are set aside, and an agent's hand edits seen.
+//! Adjusts a reference for approved changes and for lines that moved to another branch, and finds
+//! an agent's hand edits.
 
 use std::sync::Arc;
 
-use super::{Reference, SnapshotGuard};
+use super::{Reference, SnapshotGuard, guarded_in_either};
 use crate::check::Finding;
 use crate::error::Result;
+
 use crate::guard::rules::forged;
 use crate::ledger::change::Base;
 use crate::ledger::history::approvals;
 use crate::ledger::history::store::{Store, StoreLocation};
 use crate::vault::files::Source;
-use crate::vault::{Vault, locate, path};
+use crate::vault::{Vault, locate};
 
 impl SnapshotGuard<'_> {
     /// `reference` without what was since removed by an approved transaction or an undo.
@@ -26,17 +28,16 @@ impl SnapshotGuard<'_> {
     }
 
     pub fn at_head(&self) -> Result<Option<Reference>> {
-        let head = self.repo.as_ref().map(|repo| repo.head()).transpose()?;
-        Ok(head.flatten().and_then(|head| self.at_commit(&head)))
+        Ok(self.head()?.and_then(|head| self.at_commit(&head)))
     }
 
     /// The last commit of a private history, which holds only the memory.
     fn in_private(&self, store: &Store) -> Result<Option<Reference>> {
-        let head = store
-            .head()?
-            .filter(|_| store.place != StoreLocation::Repository);
+        if store.place == StoreLocation::Repository {
+            return Ok(None);
+        }
         let now = || Vault::read_leniently(&self.root, self.disk.clone());
-        Ok(head.map(|head| Reference {
+        Ok(store.head()?.map(|head| Reference {
             vault: now().with_source(store.files_at(Some(&head))),
             name: format!("commit {} of the private history", head.oid.short()),
             is_snapshot: true,
@@ -46,17 +47,13 @@ impl SnapshotGuard<'_> {
     }
 
     pub fn in_external_history(&self) -> Result<Option<Reference>> {
-        let store = Vault::settings_only(&self.root).and_then(|vault| Store::of(&vault));
-        match store
-            .ok()
-            .filter(|store| store.place == StoreLocation::External)
-        {
-            Some(store) => self.in_private(&store),
-            None => Ok(None),
+        match Store::at(&self.root) {
+            Ok(store) if store.place == StoreLocation::External => self.in_private(&store),
+            _ => Ok(None),
         }
     }
 
-    /// Each state that the disk is held against: by `guard`, by `guard --worktree`, and by a write.
+    /// Each state that the disk is compared with: by `guard`, by `guard --worktree`, and by a write.
     pub fn all_references(&self, store: &Store) -> Result<Vec<Reference>> {
         let at_head = self.at_head()?.map(|head| self.settled(head)).transpose()?;
         let mut all: Vec<Reference> = at_head.into_iter().chain(self.reference()?).collect();
@@ -72,12 +69,8 @@ impl SnapshotGuard<'_> {
     /// What an agent must not have changed by hand since `reference`, in the memory or in `settings`.
     pub fn forged(&self, reference: &Reference, settings: &[&str]) -> Result<Vec<Finding>> {
         let before = &reference.vault;
-        let now = before.with_source(self.disk.clone());
-        let memory = before
-            .guarded_files()
-            .into_iter()
-            .chain(now.guarded_files());
-        let files = path::set(memory.chain(settings.iter().map(|it| (*it).to_owned())));
+        let mut files = guarded_in_either(before, &self.disk);
+        files.extend(settings.iter().map(|it| (*it).to_owned()));
         self.forged_among(before, &Vec::from_iter(files))
     }
 
@@ -90,12 +83,36 @@ impl SnapshotGuard<'_> {
                 |side: &Arc<dyn Source>| side.bytes(file).ok().flatten().map(|it| Base::of(&it));
             let now = digest(&self.disk);
             // That one history never had a file does not make its deletion a committed one.
-            let agree = commits
-                .iter()
-                .filter(|commit| digest(commit) == now)
-                .count();
+            let agree = commits.iter().filter(|it| digest(it) == now).count();
             Ok(agree > 0 && (now.is_some() || agree == commits.len()))
         };
         forged::findings(before, &self.disk, files, &is_committed)
+    }
+
+    /// The commit under the snapshot `reference`, if all that the disk lacks of it was uncommitted
+    /// then, and stands on another branch now. Otherwise `reference`.
+    pub fn without_lines_moved_to_branch(&self, reference: Reference) -> Result<Reference> {
+        let (Some(repo), Some(then), true) =
+            (&self.repo, &reference.history, reference.is_snapshot)
+        else {
+            return Ok(reference);
+        };
+        // The commit may have been pruned since.
+        let Some(commit) = repo.commit(then.as_str())? else {
+            return Ok(reference);
+        };
+        let tips = repo.branches_after(&commit.oid).unwrap_or_default();
+        if tips.is_empty() || self.judge(&reference)?.losses.is_empty() {
+            return Ok(reference);
+        }
+        let holds_all = |tip: Reference| {
+            let judged = self.judge_other(&reference, &tip.vault.source);
+            judged.is_ok_and(|judgement| judgement.losses.is_empty())
+        };
+        let mut tips = tips.iter().filter_map(|tip| self.at_commit(tip));
+        match self.at_commit(&commit) {
+            Some(committed) if tips.any(holds_all) => self.settled(committed),
+            _ => Ok(reference),
+        }
     }
 }

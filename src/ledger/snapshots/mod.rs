@@ -1,10 +1,11 @@
 //! Watches the files on disk: against the last snapshot that passed, or else the last commit.
 
 mod approved;
-mod branches;
+
 mod review;
 pub mod store;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ use crate::clock::Clock;
 use crate::error::{Code, Error, Result};
 use crate::git::{Commit, Oid, Repo};
 use crate::guard::{self, Case, Judgement};
+use crate::ledger::history::store::repository_of;
 use crate::vault::files::Source;
 use crate::vault::files::commit::{CommitFiles, Subfolder};
 use crate::vault::files::overlay::{Content, Overlay};
@@ -31,7 +33,7 @@ pub struct SnapshotGuard<'a> {
     disk: Arc<dyn Source>,
 }
 
-/// An earlier state of the vault, to hold the disk against.
+/// An earlier state of the vault, to compare the disk with.
 pub struct Reference {
     pub vault: Vault,
     /// As `snapshot 1a2b3c4d5e` or `commit 1a2b3c4d5e`.
@@ -66,10 +68,7 @@ pub struct Taken {
 impl<'a> SnapshotGuard<'a> {
     /// The vault at `root` need not exist any more.
     pub fn new(root: &Path, clock: &'a Clock) -> Result<SnapshotGuard<'a>> {
-        let repo = locate::repository_root(root)
-            .map(Repo::around)
-            .transpose()?
-            .flatten();
+        let repo = repository_of(root)?;
         let branch = repo.as_ref().map(Repo::branch).transpose()?;
         Ok(SnapshotGuard {
             root: root.to_owned(),
@@ -81,16 +80,19 @@ impl<'a> SnapshotGuard<'a> {
         })
     }
 
+    /// The repository's last commit.
+    fn head(&self) -> Result<Option<Commit>> {
+        self.repo.as_ref().map_or(Ok(None), |repo| repo.head())
+    }
+
     /// The last state that is known to be whole.
     pub fn reference(&self) -> Result<Option<Reference>> {
         let found = match self.reference_on_branch()? {
             Some(reference) => Some(self.with_ignored(reference)?),
             None => self.in_external_history()?,
         };
-        let settled = found.map(|reference| self.settled(reference)).transpose()?;
-        settled
-            .map(|it| self.without_lines_moved_to_branch(it))
-            .transpose()
+        let settled = |found| self.without_lines_moved_to_branch(self.settled(found)?);
+        found.map(settled).transpose()
     }
 
     /// A checkout leaves git-ignored files alone, so for them the newest copy counts.
@@ -109,25 +111,18 @@ impl<'a> SnapshotGuard<'a> {
         } else if ignored.len() == files.len() {
             return Ok(newest.into());
         }
-        let copy = |file: String| {
-            Ok((
-                file.clone(),
-                Content::from(newest.vault.source.bytes(&file)?),
-            ))
-        };
-        let copies = ignored.into_iter().map(copy).collect::<Result<Vec<_>>>()?;
+        let mut copies = Vec::new();
+        for file in ignored {
+            let bytes = newest.vault.source.bytes(&file)?;
+            copies.push((file, Content::from(bytes)));
+        }
+        let source = Overlay::shared(&reference.vault.source, copies);
+        let snapshot = newest.commit.oid.short();
         Ok(Reference {
-            vault: newest
-                .vault
-                .with_source(Overlay::shared(&reference.vault.source, copies)),
-            name: format!(
-                "{} and snapshot {}",
-                reference.name,
-                newest.commit.oid.short()
-            ),
+            vault: newest.vault.with_source(source),
+            name: format!("{} and snapshot {snapshot}", reference.name),
             is_snapshot: true,
-            time: reference.time,
-            history: reference.history,
+            ..reference
         })
     }
 
@@ -161,10 +156,8 @@ impl<'a> SnapshotGuard<'a> {
         if let Some(snapshot) = passed.filter(|snapshot| self.applies(snapshot)) {
             return Ok(Some(snapshot.into()));
         }
-        let committed = self.at_head()?;
-        if let Some(committed) =
-            committed.filter(|reference| !reference.vault.guarded_files().is_empty())
-        {
+        let has_memory = |it: &Reference| !it.vault.guarded_files().is_empty();
+        if let Some(committed) = self.at_head()?.filter(has_memory) {
             return Ok(Some(committed));
         }
         // Memory that git does not track is the same on every branch.
@@ -172,35 +165,26 @@ impl<'a> SnapshotGuard<'a> {
             let then = snapshot.label.history.as_ref().zip(self.repo.as_ref());
             let then =
                 then.and_then(|(oid, repo)| self.at_commit(&repo.commit(oid.as_str()).ok()??));
-            then.is_none_or(|then| then.vault.guarded_files().is_empty())
+            !then.as_ref().is_some_and(has_memory)
         };
-        Ok(self
-            .snapshots
-            .last_passed(None)?
-            .filter(untracked)
-            .map(Reference::from))
+        let passed = self.snapshots.last_passed(None)?;
+        Ok(passed.filter(untracked).map(Reference::from))
     }
 
     /// The commit or snapshot that a caller named.
     pub fn named(&self, revision: &str) -> Result<Reference> {
-        let commit = self
-            .repo
-            .as_ref()
-            .map(|repo| repo.commit(revision))
-            .transpose()?
-            .flatten();
-        if let Some(reference) = commit.and_then(|commit| self.at_commit(&commit)) {
+        if let Some(repo) = &self.repo
+            && let Some(commit) = repo.commit(revision)?
+            && let Some(reference) = self.at_commit(&commit)
+        {
             return Ok(reference);
         }
-        self.snapshots
-            .find(revision)?
-            .map(Reference::from)
-            .ok_or_else(|| {
-                let hint =
-                    "`git log` lists the commits, and `memvet snapshot --list` the snapshots";
-                let message = format!("`{revision}` is neither a commit nor a snapshot");
-                Error::new(Code::NotFound, message, hint)
-            })
+        let snapshot = self.snapshots.find(revision)?;
+        snapshot.map(Reference::from).ok_or_else(|| {
+            let message = format!("`{revision}` is neither a commit nor a snapshot");
+            let hint = "`git log` lists the commits, and `memvet snapshot --list` the snapshots";
+            Error::new(Code::NotFound, message, hint)
+        })
     }
 
     fn at_commit(&self, commit: &Commit) -> Option<Reference> {
@@ -217,15 +201,11 @@ impl<'a> SnapshotGuard<'a> {
 
     /// Whether nothing was lost since a whole state that is newer than the commit `since`.
     pub fn has_no_loss_since(&self, since: Option<&Commit>) -> bool {
-        let newer = self
-            .reference()
-            .ok()
-            .flatten()
-            .filter(|reference| since.is_none_or(|since| reference.time > since.time));
-        newer.is_some_and(|reference| {
-            self.judge(&reference)
-                .is_ok_and(|judgement| judgement.losses.is_empty())
-        })
+        let Ok(Some(reference)) = self.reference() else {
+            return false;
+        };
+        since.is_none_or(|since| reference.time > since.time)
+            && self.judge(&reference).is_ok_and(|it| it.losses.is_empty())
     }
 
     /// The disk against `reference`.
@@ -236,13 +216,7 @@ impl<'a> SnapshotGuard<'a> {
     /// Any state of the vault against `reference`.
     pub fn judge_other(&self, reference: &Reference, after: &Arc<dyn Source>) -> Result<Judgement> {
         let before = &reference.vault;
-        let now = before.with_source(after.clone());
-        let mut changed = path::set(
-            before
-                .guarded_files()
-                .into_iter()
-                .chain(now.guarded_files()),
-        );
+        let mut changed = guarded_in_either(before, after);
         changed.retain(|file| before.source.bytes(file).ok() != after.bytes(file).ok());
         guard::judge(&Case {
             before,
@@ -263,22 +237,15 @@ impl<'a> SnapshotGuard<'a> {
             .transpose()?;
         self.snapshots.preload()?;
         let reference = self.reference()?;
-        let judgement = reference
-            .as_ref()
-            .map(|reference| self.judge(reference))
-            .transpose()?
-            .unwrap_or_default();
+        let judged = reference.as_ref().map(|reference| self.judge(reference));
+        let judgement = judged.transpose()?.unwrap_or_default();
         let passed = judgement.losses.is_empty();
         let recognised = files.len();
         let mut profile = vault.layout.profile.name;
         // What is left after a loss may look like another kind of memory, or like none.
         if let Some(reference) = reference {
-            files.extend(
-                reference
-                    .vault
-                    .with_source(self.disk.clone())
-                    .guarded_files(),
-            );
+            let as_before = reference.vault.with_source(self.disk.clone());
+            files.extend(as_before.guarded_files());
             files.sort_unstable();
             files.dedup();
             // Nor may a guess from what is left take files out of the guard's sight.
@@ -286,22 +253,10 @@ impl<'a> SnapshotGuard<'a> {
                 profile = reference.vault.layout.profile.name;
             }
         }
-        let head = self
-            .repo
-            .as_ref()
-            .map(|repo| repo.head())
-            .transpose()?
-            .flatten();
-        let label = Label::new(
-            profile,
-            self.branch.clone(),
-            head.map(|head| head.oid),
-            passed,
-        );
-        let is_new = lock.is_some()
-            && self
-                .snapshots
-                .add(&*self.disk, &files, &label, self.clock.now())?;
+        let head = self.head()?.map(|head| head.oid);
+        let label = Label::new(profile, self.branch.clone(), head, passed);
+        let now = self.clock.now();
+        let is_new = lock.is_some() && self.snapshots.add(&*self.disk, &files, &label, now)?;
         Ok(Taken {
             snapshot: self.snapshots.latest()?,
             is_new,
@@ -309,4 +264,10 @@ impl<'a> SnapshotGuard<'a> {
             judgement,
         })
     }
+}
+
+/// The memory files of `before`, and those that its settings find in `after`.
+fn guarded_in_either(before: &Vault, after: &Arc<dyn Source>) -> BTreeSet<String> {
+    let now = before.with_source(after.clone()).guarded_files();
+    path::set(before.guarded_files().into_iter().chain(now))
 }

@@ -1,4 +1,4 @@
-//! Tells the harm that was done since some snapshot from the harm that was there before it.
+//! Separates the problems that arose since a snapshot from those that were there before.
 
 use std::collections::HashSet;
 
@@ -12,7 +12,7 @@ use crate::vault::settings::Class;
 use crate::vault::{Vault, path};
 
 pub struct Review {
-    /// The snapshot for the next review to start from, once `harm` has been reported.
+    /// The snapshot for the next review to start from, once `problems` have been reported.
     pub seen: Option<String>,
     pub problems: Option<NewProblems>,
 }
@@ -26,7 +26,7 @@ pub struct NewProblems {
 }
 
 impl SnapshotGuard<'_> {
-    /// Takes a snapshot, and holds it against the snapshot `since`. Without that, nothing is new.
+    /// Takes a snapshot, and compares it with the snapshot `since`. Without that, nothing is new.
     pub fn review(&self, since: Option<&str>) -> Result<Review> {
         let taken = self.snapshot()?;
         let seen = taken.snapshot.as_ref().map(|it| it.commit.oid.to_string());
@@ -63,12 +63,9 @@ impl SnapshotGuard<'_> {
         judgement.additions = additions;
         // While no snapshot passes, small losses must be able to add up.
         let stays = !judgement.refuses() && !now.label.passed && !changed_branch;
+        let since = since.map(str::to_owned);
         Ok(Review {
-            seen: if stays {
-                since.map(str::to_owned)
-            } else {
-                seen
-            },
+            seen: if stays { since } else { seen },
             problems: judgement.refuses().then(|| NewProblems {
                 judgement,
                 archive: before.archive(),

@@ -81,24 +81,22 @@ impl Snapshots {
         self.repo.exists()
     }
 
+    fn commit(&self, revision: &str) -> Result<Option<Commit>> {
+        if !self.exist() {
+            return Ok(None);
+        }
+        self.repo.commit(revision)
+    }
+
     /// The snapshot that a revision of the private repository names.
     pub fn find(&self, revision: &str) -> Result<Option<Snapshot>> {
-        let Some(commit) = self
-            .exist()
-            .then(|| self.repo.commit(revision))
-            .transpose()?
-            .flatten()
-        else {
+        let Some(commit) = self.commit(revision)? else {
             return Ok(None);
         };
-        let label = serde_json::from_str::<Label>(&commit.message)
-            .ok()
-            .filter(|l| l.version == VERSION);
-        let label = label.ok_or_else(|| {
-            let message = format!(
-                "the snapshot {} has a format that this memvet cannot read",
-                commit.oid.short()
-            );
+        let label = serde_json::from_str::<Label>(&commit.message).ok();
+        let label = label.filter(|it| it.version == VERSION).ok_or_else(|| {
+            let id = commit.oid.short();
+            let message = format!("the snapshot {id} has a format that this memvet cannot read");
             Error::new(Code::InvalidSettings, message, "upgrade memvet")
         })?;
         let source = CommitFiles::shared(&self.repo, Some(&commit.tree));
@@ -119,8 +117,7 @@ impl Snapshots {
 
     /// For a caller that is about to read every file of the latest snapshot.
     pub fn preload(&self) -> Result<()> {
-        let latest = self.exist().then(|| self.repo.commit(LATEST));
-        let tree = latest.transpose()?.flatten().map(|commit| commit.tree);
+        let tree = self.commit(LATEST)?.map(|commit| commit.tree);
         let files = self.repo.differences(None, tree.as_ref())?.into_iter();
         let blobs = files.filter_map(|file| Some(file.after?.oid));
         self.repo.preload(&blobs.collect::<Vec<_>>())
@@ -149,14 +146,12 @@ impl Snapshots {
         self.repo.create()?;
         // Only a process that held this lock can have left one of git's.
         for folder in ["refs/heads", "refs/passed"] {
-            let entries = fs::read_dir(self.repo.git_dir.join(folder))
-                .into_iter()
-                .flatten()
-                .flatten();
-            let stale = entries
-                .map(|entry| entry.path())
-                .filter(|file| file.extension().is_some_and(|e| e == "lock"));
-            stale.for_each(|file| drop(fs::remove_file(file)));
+            let entries = fs::read_dir(self.repo.git_dir.join(folder));
+            for file in entries.into_iter().flatten().flatten().map(|it| it.path()) {
+                if file.extension().is_some_and(|ending| ending == "lock") {
+                    let _ = fs::remove_file(file);
+                }
+            }
         }
         Ok(lock)
     }
@@ -172,11 +167,8 @@ impl Snapshots {
         let latest = self.latest()?;
         let tree = latest.as_ref().map(|latest| &latest.commit.tree);
         let stored = CommitFiles::shared(&self.repo, tree);
-        let wanted: BTreeSet<&str> = files
-            .iter()
-            .map(String::as_str)
-            .chain([settings::FILE, zones::FILE])
-            .collect();
+        let mut wanted = BTreeSet::from([settings::FILE, zones::FILE]);
+        wanted.extend(files.iter().map(String::as_str));
         let mut changes = Vec::new();
         for file in &wanted {
             // A file that cannot be read now keeps its last copy.
@@ -186,21 +178,13 @@ impl Snapshots {
                 changes.push(((*file).to_owned(), bytes));
             }
         }
-        let held = self
-            .repo
-            .differences(None, tree)?
-            .into_iter()
-            .map(|difference| difference.path);
-        let gone =
-            held.filter(|file| !wanted.contains(file.as_str()) && !walk::is_evicted(source, file));
-        changes.extend(gone.map(|file| (file, None)));
-        let same = |latest: &Snapshot| {
-            latest.label
-                == Label {
-                    history: latest.label.history.clone(),
-                    ..label.clone()
-                }
-        };
+        for held in self.repo.differences(None, tree)? {
+            if !wanted.contains(held.path.as_str()) && !walk::is_evicted(source, &held.path) {
+                changes.push((held.path, None));
+            }
+        }
+        let key = |label: &Label| (label.profile, label.branch.clone(), label.passed);
+        let same = |latest: &Snapshot| key(&latest.label) == key(label);
         if changes.is_empty() && latest.as_ref().is_some_and(same) {
             return Ok(false);
         }

@@ -3,9 +3,8 @@
 pub mod rules;
 pub mod zones;
 
-use super::change::Change;
-use super::change::outcome::Outcome;
 use super::change::plan::{IfStale, Plan};
+use super::change::{Change, Outcome};
 use super::history::store::{Store, StoreLocation};
 use crate::check::Finding;
 use crate::clock::Clock;
@@ -54,18 +53,11 @@ pub fn assess(
     // Only before `init` does it matter which files would be memory afterwards.
     let after = (store.place == StoreLocation::Provisional)
         .then(|| vault.with_source(plan.applied_to(&vault.source)));
-    let approval_reason = zones::approval_reason(
-        vault,
-        after.as_ref().unwrap_or(vault),
-        store.place,
-        change,
-        &plan,
-    )?;
+    let after = after.as_ref().unwrap_or(vault);
+    let approval_reason = zones::approval_reason(vault, after, store.place, change, &plan)?;
     let checked = rules::check(vault, change.op, &plan, clock.today())?;
-    let loss = checked
-        .losses
-        .first()
-        .map(|loss| format!("it breaks `{}`: {}", loss.rule, loss.message));
+    let breaks = |loss: &Finding| format!("it breaks `{}`: {}", loss.rule, loss.message);
+    let loss = checked.losses.first().map(breaks);
     Ok(Assessed {
         plan,
         approval_reason: loss.or(approval_reason),

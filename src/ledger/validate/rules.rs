@@ -35,31 +35,21 @@ pub fn check(vault: &Vault, op: Op, plan: &Plan, today: Date) -> Result<RuleResu
     }
     let mut warnings = Vec::new();
     for file in plan.files.iter().filter(|file| path::is_note(&file.path)) {
-        let origin = file
-            .moved_from
-            .as_ref()
-            .and_then(|from| plan.files.iter().find(|other| other.path == *from));
+        let is_origin = |other: &&Planned| Some(&other.path) == file.moved_from.as_ref();
+        let origin = plan.files.iter().find(is_origin);
         let [before, after] = [&origin.unwrap_or(file).before, &file.after]
             .map(|bytes| bytes.clone().map(Note::from_bytes));
-        ensure_frontmatter(&file.path, before.as_ref(), after.as_ref())?;
+        let (before, after) = (before.as_ref(), after.as_ref());
+        ensure_frontmatter(&file.path, before, after)?;
         if !op.governs_memories() {
-            ensure_ungoverned(file, before.as_ref(), after.as_ref())?;
+            ensure_ungoverned(file, before, after)?;
         }
         if op != Op::Move && op != Op::Append && op != Op::Add {
-            warnings.extend(broken_links(
-                vault,
-                &file.path,
-                before.as_ref(),
-                after.as_ref(),
-            ));
+            warnings.extend(broken_links(vault, &file.path, before, after));
         }
     }
-    let judgement = guard::judge(&Case::new(
-        vault,
-        plan.applied_to(&vault.source),
-        &plan.paths(),
-        today,
-    ))?;
+    let (after, changed) = (plan.applied_to(&vault.source), plan.paths());
+    let judgement = guard::judge(&Case::new(vault, after, &changed, today))?;
     match judgement.additions.first() {
         Some(finding) => Err(refusal(finding)),
         None => Ok(RuleResults {
@@ -84,14 +74,12 @@ pub fn ensure_no_new_secret(what: &str, text: &[u8], known: &[&[u8]]) -> Result<
         .filter(|_| !found.is_empty())
         .flat_map(|known| secrets(known))
         .collect();
-    match found.iter().find(|secret| !old.contains(secret)) {
-        None => Ok(()),
-        Some((name, _)) => Err(Error::new(
-            Code::Secret,
-            format!("{what} holds {name}, and memvet commits no secret"),
-            "write where the key is kept instead of the key itself",
-        )),
-    }
+    let Some((name, _)) = found.iter().find(|secret| !old.contains(secret)) else {
+        return Ok(());
+    };
+    let message = format!("{what} holds {name}, and memvet commits no secret");
+    let hint = "write where the key is kept instead of the key itself";
+    Err(Error::new(Code::Secret, message, hint))
 }
 
 /// A finding that a change would add, as the error that refuses the change.
@@ -102,18 +90,9 @@ pub fn refusal(finding: &Finding) -> Error {
         "bad-provenance" | "provenance-forged" => Code::LedgerGuard,
         _ => Code::RuleViolation,
     };
-    let Finding {
-        rule,
-        path,
-        line,
-        message,
-        ..
-    } = finding;
-    let quoted = finding
-        .related
-        .first()
-        .map(|place| &place.text)
-        .or(finding.text.as_ref());
+    let (rule, path, line, message) = (finding.rule, &finding.path, finding.line, &finding.message);
+    let related = finding.related.first().map(|place| &place.text);
+    let quoted = related.or(finding.text.as_ref());
     let quoted = quoted.map(|text| format!(": {text}")).unwrap_or_default();
     let message = format!("this would break `{rule}` at {path}:{line}; {message}{quoted}");
     Error::new(code, message, &finding.hint)
@@ -143,16 +122,10 @@ fn ensure_ungoverned(file: &Planned, before: Option<&Note>, after: Option<&Note>
         "only the lifecycle commands may write, change or remove the `ledger:` block of {}",
         file.path
     );
-    let error = Error::new(
-        Code::LedgerGuard,
-        message,
-        "use `remember`, `revise`, `promote`, `retire` or `forget`",
-    );
-    Err(if before.is_some() && after.is_some() {
-        error
-    } else {
-        error.retriable()
-    })
+    let hint = "use `remember`, `revise`, `promote`, `retire` or `forget`";
+    let mut error = Error::new(Code::LedgerGuard, message, hint);
+    error.retriable = before.is_none() || after.is_none();
+    Err(error)
 }
 
 /// The links in other notes that lose their file, heading or block.
@@ -167,23 +140,16 @@ fn broken_links(
     };
     let targets = |note: &Note| -> HashSet<String> {
         let structure = note.structure();
-        structure
-            .headings
-            .iter()
-            .map(|heading| heading.source.clone())
-            .chain(structure.block_ids.clone())
-            .collect()
+        let headings = structure.headings.iter().map(|it| it.source.clone());
+        headings.chain(structure.block_ids.clone()).collect()
     };
     if after.is_some_and(|after| targets(before).is_subset(&targets(after))) {
         return Vec::new();
     }
     let (had, has) = (Anchors::of(before), after.map(Anchors::of));
     let mut findings = Vec::new();
-    for referrer in Resolver::new(vault)
-        .inbound(file)
-        .iter()
-        .filter(|referrer| referrer.path != file)
-    {
+    let inbound = Resolver::new(vault).inbound(file);
+    for referrer in inbound.iter().filter(|referrer| referrer.path != file) {
         for link in &referrer.links {
             let subpath =
                 resolve::split(link.syntax, &link.target).and_then(|(_, subpath)| subpath);
@@ -197,20 +163,13 @@ fn broken_links(
                 Some(has) if finds(&had) && !finds(has) => &DEAD_ANCHOR,
                 Some(_) => continue,
             };
-            let message = format!(
-                "the change breaks the link to `{}`",
-                redacted_excerpt(&link.target)
-            );
-            let finding = Finding::new(
-                rule,
-                &referrer.path,
-                referrer.note.line_at(link.span.start),
-                message,
-            );
+            let target = redacted_excerpt(&link.target);
+            let message = format!("the change breaks the link to `{target}`");
+            let line = referrer.note.line_at(link.span.start);
             findings.push(Finding {
                 class: Class::Advice,
-                target: Some(redacted_excerpt(&link.target)),
-                ..finding
+                target: Some(target),
+                ..Finding::new(rule, &referrer.path, line, message)
             });
         }
     }

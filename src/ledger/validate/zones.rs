@@ -20,11 +20,7 @@ pub fn approval_reason(
     plan: &Plan,
 ) -> Result<Option<String>> {
     let mut approval_reason = change.approval_reason.clone();
-    for file in plan
-        .files
-        .iter()
-        .filter(|file| !zones::is_reserved(&file.path))
-    {
+    for file in plan.files.iter().filter(|it| !zones::is_reserved(&it.path)) {
         ensure_writable(vault, after, place, change.op, file)?;
         let by_zone = by_zone(vault, change.op, file)?;
         approval_reason = approval_reason
@@ -62,9 +58,8 @@ fn ensure_writable(
         return Ok(());
     }
     if place == StoreLocation::Provisional && !vault.guards(path) && !after.guards(path) {
-        return Err(not_initialised(&format!(
-            "{path} is no memory file, and writing to it"
-        )));
+        let what = format!("{path} is no memory file, and writing to it");
+        return Err(not_initialised(&what));
     }
     let generated = matches!(vault.layout.role(path), Some(Role::Main | Role::Topic));
     if generated && vault.layout.profile.name == ProfileName::Codex {

@@ -30,10 +30,8 @@ impl Writer<'_> {
         let Some(prepared) = prepared else {
             return self.write_files(plan);
         };
-        let index = self
-            .store
-            .repo
-            .lock_index(&crash::owner(self), &self.lock)?;
+        let owner = crash::owner(self);
+        let index = self.store.repo.lock_index(&owner, &self.lock)?;
         if self.store.head()?.map(|head| head.oid) != prepared.parent {
             return Err(raced("the branch"));
         }
@@ -50,10 +48,8 @@ impl Writer<'_> {
     fn write_files(&self, plan: &Plan) -> Result<()> {
         let changed = plan.files.iter().filter(|file| file.before != file.after);
         let (removed, written): (Vec<_>, Vec<_>) = changed.partition(|file| file.after.is_none());
-        written
-            .into_iter()
-            .chain(removed)
-            .try_for_each(|file| self.write_file(file))
+        let mut in_order = written.into_iter().chain(removed);
+        in_order.try_for_each(|file| self.write_file(file))
     }
 
     fn write_file(&self, planned: &Planned) -> Result<()> {
@@ -61,12 +57,8 @@ impl Writer<'_> {
         let failed = |cause| Error::io(format!("write {path}"), cause);
         let model = root.join(&**planned.moved_from.as_ref().unwrap_or(path));
         let drafted = |bytes| TempFile::beside(&root.join(&**path), bytes, &model);
-        let draft = planned
-            .after
-            .as_deref()
-            .map(drafted)
-            .transpose()
-            .map_err(failed)?;
+        let draft = planned.after.as_deref().map(drafted);
+        let draft = draft.transpose().map_err(failed)?;
         if let Some(draft) = draft.as_ref().filter(|_| planned.executable) {
             draft.make_executable().map_err(failed)?;
         }

@@ -79,25 +79,18 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// Removes a file of the vault, and the folders that it leaves empty, as git does.
 pub fn remove(root: &Path, file: &str) -> io::Result<()> {
     fs::remove_file(root.join(file))?;
-    let folders = std::iter::successors(Some(path::parent(file)), |folder| {
-        Some(path::parent(folder))
-    });
-    let _ = folders
-        .take_while(|folder| !folder.is_empty())
-        .try_for_each(|folder| fs::remove_dir(root.join(folder)));
+    let mut folder = path::parent(file);
+    while !folder.is_empty() && fs::remove_dir(root.join(folder)).is_ok() {
+        folder = path::parent(folder);
+    }
     Ok(())
 }
 
 /// Whether `file` stays below `root`, with no dots and no symlink on its way.
 pub fn is_plain(root: &Path, file: &str) -> bool {
-    let ends = file
-        .match_indices('/')
-        .map(|(at, _)| at)
-        .chain([file.len()]);
+    let folders = file.match_indices('/').map(|(at, _)| &file[..at]);
     !file.split('/').any(|part| matches!(part, "" | ".."))
-        && !ends
-            .into_iter()
-            .any(|end| root.join(&file[..end]).is_symlink())
+        && !folders.chain([file]).any(|it| root.join(it).is_symlink())
 }
 
 /// The Unix mode of a file, where there is one.

@@ -65,11 +65,8 @@ impl Writer<'_> {
     }
 
     pub fn ensure_not_ignored<'a>(&self, files: impl Iterator<Item = &'a Planned>) -> Result<()> {
-        let paths = path::set(
-            files
-                .filter(|file| !is_closed_proposal(file))
-                .map(|file| file.path.to_string()),
-        );
+        let committed = files.filter(|file| !is_closed_proposal(file));
+        let paths = path::set(committed.map(|file| file.path.to_string()));
         if self.store.place != StoreLocation::Repository || paths.is_empty() {
             return Ok(());
         }
@@ -92,13 +89,10 @@ Err(Error::new(Code::GitIgnored, message, hint))
             // `git add --intent-to-add` stages an empty file.
             || (blobs.committed.is_none() && staged == self.store_bytes(&blobs.path, &Some(Vec::new()))?);
         if is_safe {
-            Ok(())
-        } else {
-            Err(git::busy(
-                &format!("{} is partly staged", file.path),
-                "commit or unstage it, then try again",
-            ))
+            return Ok(());
         }
+        let problem = format!("{} is partly staged", file.path);
+        Err(git::busy(&problem, "commit or unstage it, then try again"))
     }
 
     /// The commit of a person's uncommitted edits, if there are any.
@@ -132,10 +126,7 @@ Err(Error::new(Code::GitIgnored, message, hint))
         message: &Message,
     ) -> Result<Tip> {
         let repo = &self.store.repo;
-        let changes: Vec<_> = differences
-            .iter()
-            .map(|one| (one.path.as_str(), one.after.clone()))
-            .collect();
+        let changes = Vec::from_iter(differences.iter().map(|it| (&*it.path, it.after.clone())));
         let tree = repo.write_tree(parent.map(|parent| &parent.tree), &changes)?;
         let commit = repo.write_commit(&NewCommit {
             tree: &tree,

@@ -53,15 +53,12 @@ impl CrashRecord {
         let files = plan.files.iter().enumerate().map(|(index, planned)| {
             let entry = prepared.and_then(|prepared| prepared.index.get(index));
             let changes = planned.before != planned.after;
+            let after = planned.after.as_deref().filter(|_| changes);
             FileRecord {
                 path: planned.path.to_string(),
                 before: planned.before.as_ref().filter(|_| changes).map(Vec::len),
                 permissions: atomic_file::permissions(&writer.vault.root.join(&*planned.path)),
-                after: planned
-                    .after
-                    .as_deref()
-                    .filter(|_| changes)
-                    .map(digest::hex),
+                after: after.map(digest::hex),
                 index_before: entry.and_then(|entry| entry.before.clone()),
                 index_after: entry.and_then(|entry| entry.after.clone()),
             }
@@ -77,12 +74,8 @@ impl CrashRecord {
     pub fn save(&self, writer: &Writer, plan: &Plan) -> Result<()> {
         let mut bytes = serde_json::to_vec(self).map_err(Error::bug)?;
         bytes.push(b'\n');
-        bytes.extend(
-            plan.files
-                .iter()
-                .filter(|file| file.before != file.after)
-                .flat_map(|file| file.before.iter().flatten()),
-        );
+        let changed = plan.files.iter().filter(|file| file.before != file.after);
+        bytes.extend(changed.flat_map(|file| file.before.iter().flatten()));
         atomic_file::replace(&location(&writer.store), &bytes)
             .map_err(|cause| Error::io("write the crash record", cause))
     }
@@ -135,11 +128,8 @@ impl CrashRecord {
             let before = file.before.and_then(|length| old_bytes.split_off(..length));
             if file.index_after != file.index_before {
                 // A person may since have committed what the write left behind.
-                if store
-                    .repo
-                    .lookup(tree.as_ref(), &store.in_repo(&file.path))?
-                    == file.index_after
-                {
+                let path = store.in_repo(&file.path);
+                if store.repo.lookup(tree.as_ref(), &path)? == file.index_after {
                     continue;
                 }
                 staged.push(file);
@@ -157,11 +147,8 @@ impl CrashRecord {
         let store = &writer.store;
         let paths: Vec<String> = files.iter().map(|file| store.in_repo(&file.path)).collect();
         let mut entries = Vec::new();
-        for ((path, file), now) in paths
-            .iter()
-            .zip(files)
-            .zip(store.repo.index_entries(&paths)?)
-        {
+        let staged = store.repo.index_entries(&paths)?;
+        for ((path, file), now) in paths.iter().zip(files).zip(staged) {
             if now == file.index_after {
                 entries.push((path.as_str(), file.index_before.clone()));
             }
@@ -175,10 +162,8 @@ impl CrashRecord {
 }
 
 fn unreadable(store: &Store) -> Error {
-    let message = format!(
-        "{} is no crash record that this memvet can read",
-        location(store).display()
-    );
+    let file = location(store).display().to_string();
+    let message = format!("{file} is no crash record that this memvet can read");
     let hint = "upgrade memvet; or look at `git status`, then remove that file";
     Error::new(Code::InvalidSettings, message, hint)
 }

@@ -10,9 +10,8 @@ mod uncommitted;
 use std::fs::File;
 use std::path::Path;
 
-use super::change::Change;
-use super::change::outcome::{Outcome, WriteStatus};
 use super::change::plan::{IfStale, Plan};
+use super::change::{Change, Outcome, WriteStatus};
 use super::history::message::{self, Message};
 use super::history::store::{Store, StoreLocation};
 use super::proposals::{Held, Proposal, Request};
@@ -46,7 +45,7 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    /// Waits for the vault's lock, and mends what a killed writer left.
+    /// Waits for the vault's lock, and rolls back what a killed writer left.
     pub fn open(root: &Path, caller: &'a Caller, clock: &'a Clock) -> Result<Writer<'a>> {
         let vault = Vault::settings_only(root)?;
         let store = Store::of(&vault)?;
@@ -108,12 +107,9 @@ impl<'a> Writer<'a> {
             actor,
         };
         let said = [&*request.reason, &request.actor, &request.session].join("\n");
-        rules::ensure_no_new_secret(
-            "the reason, the agent's name or the session",
-            said.as_bytes(),
-            &[],
-        )
-        .map(|()| request)
+        let what = "the reason, the agent's name or the session";
+        rules::ensure_no_new_secret(what, said.as_bytes(), &[])?;
+        Ok(request)
     }
 
     /// Applies, queues or refuses `change`.
@@ -129,9 +125,8 @@ impl<'a> Writer<'a> {
         reason: Option<&str>,
     ) -> Result<Outcome> {
         let request = self.request(reason)?;
-        self.retrying(|writer| {
-            writer.submit_once(change, &request, writer.caller.may(Right::Approve))
-        })
+        let approves = self.caller.may(Right::Approve);
+        self.retrying(|writer| writer.submit_once(change, &request, approves))
     }
 
     pub fn retrying<T>(&mut self, attempt: impl Fn(&Writer) -> Result<T>) -> Result<T> {
@@ -173,17 +168,13 @@ impl<'a> Writer<'a> {
                 ..assessed.outcome(change)
             }),
             Err(busy) if busy.code == Code::GitBusy && can_wait => {
-                match &assessed.approval_reason {
-                    // An approval is not stored, so a change that needed one cannot be held.
-                    Some(approval_reason) => {
-                        self.queue(change, &assessed, request, approval_reason, None)
-                    }
-                    None => {
-                        let branch = self.store.repo.working_branch()?;
-                        let held = Some(Held { branch });
-                        self.queue(change, &assessed, request, &busy.message, held)
-                    }
+                // An approval is not stored, so a change that needed one cannot be held.
+                if let Some(approval_reason) = &assessed.approval_reason {
+                    return self.queue(change, &assessed, request, approval_reason, None);
                 }
+                let branch = self.store.repo.working_branch()?;
+                let held = Some(Held { branch });
+                self.queue(change, &assessed, request, &busy.message, held)
             }
             Err(error) => Err(error),
         }
@@ -198,23 +189,17 @@ impl<'a> Writer<'a> {
         approval: &Approval,
     ) -> Result<String> {
         let id = digest::random_id("txn");
-        let subject = format!(
-            "{} {}",
-            change.op.name(),
-            plan.paths()
-                .first()
-                .map_or(approval.proposal.unwrap_or(""), String::as_str)
-        );
+        let first = plan.files.first().map(|file| &*file.path);
+        let target = first.or(approval.proposal).unwrap_or("");
+        let subject = format!("{} {target}", change.op.name());
+        let approver = approval.approved.then(|| self.actor());
         let message = Message::new(&subject, &request.reason)
             .with(message::TXN, [&id])
             .with(message::OP, [change.op.name()])
             .with(message::ACTOR, [&request.actor])
             .with(message::SESSION, [&request.session])
             .with(message::PROPOSAL, approval.proposal)
-            .with(
-                message::APPROVED_BY,
-                approval.approved.then(|| self.actor()),
-            )
+            .with(message::APPROVED_BY, approver)
             .with(message::UNDOES, &change.undoes)
             .with(message::MEMORY, &change.memory)
             .with(message::ENTITY, &change.entity);

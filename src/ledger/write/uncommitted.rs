@@ -35,13 +35,8 @@ impl Writer<'_> {
         for file in plan.files.iter().filter(|file| !file.is_proposal()) {
             // What an undo brings back is in the history already.
             if op != Op::Undo {
-                let sources = [Some(&file.path), file.moved_from.as_ref()];
-                self.ensure_fit_to_commit(
-                    &file.path,
-                    &file.after,
-                    &*committed,
-                    sources.into_iter().flatten(),
-                )?;
+                let sources = file.moved_from.iter().chain([&file.path]);
+                self.ensure_fit_to_commit(&file.path, &file.after, &*committed, sources)?;
             }
             let stored = committed.bytes(&file.path)?;
             let state = state_before(op, file, &stored);
@@ -70,10 +65,8 @@ impl Writer<'_> {
                 && blob.mode.is_file()
                 && Some(Base::of(&repo.bytes(&blob.oid)?)) != bytes.as_deref().map(Base::of)
             {
-                filtered.push((
-                    file.to_string(),
-                    Some(repo.checked_out(&path, &blob.oid)?).into(),
-                ));
+                let checked_out = repo.checked_out(&path, &blob.oid)?;
+                filtered.push((file.to_string(), Some(checked_out).into()));
             }
         }
         Ok(Overlay::shared(&committed, filtered))
@@ -125,17 +118,13 @@ impl Writer<'_> {
                 && SnapshotGuard::new(&self.vault.root, self.clock)
                     .is_ok_and(|snapshot_guard| snapshot_guard.has_no_loss_since(head))
         };
-        match judgement.losses.first() {
-            Some(loss) if !vouched() => Err(Error::new(
-                Code::MemoryLoss,
-                format!(
-                    "{} has uncommitted edits that lose memory ({}: {})",
-                    loss.path, loss.rule, loss.message
-                ),
-                "`memvet restore` puts back what was lost; if the loss is meant, a person runs `memvet accept --reason WHY`",
-            )),
-            _ => Ok(()),
-        }
+        let Some(loss) = judgement.losses.first().filter(|_| !vouched()) else {
+            return Ok(());
+        };
+        let (path, rule, how) = (&loss.path, loss.rule, &loss.message);
+        let message = format!("{path} has uncommitted edits that lose memory ({rule}: {how})");
+        let hint = "`memvet restore` puts back what was lost; if the loss is meant, a person runs `memvet accept --reason WHY`";
+        Err(Error::new(Code::MemoryLoss, message, hint))
     }
 
     /// Lines that were moved by hand are safe only if the file that they went to comes along.
@@ -188,7 +177,7 @@ impl Writer<'_> {
 fn state_before(op: Op, file: &Planned, stored: &Option<Vec<u8>>) -> Option<Vec<u8>> {
     match &file.recorded {
         Some(was) => was.clone().or_else(|| stored.clone()),
-        // Committing the loss that `restore` mends would put it in the history for good.
+        // Committing the loss that `restore` repairs would put it in the history for good.
         None if op == Op::Restore && *stored != file.before => file.after.clone(),
         None => file.before.clone(),
     }

@@ -30,10 +30,10 @@ pub fn git_hook(context: &DoctorContext) -> Result<Diagnosis> {
     Ok(match git_hook::presence(&store.repo)? {
         Presence::Absent => Severity::Warn
             .because("no pre-commit hook runs the guard, so a commit can lose memory")
-            .mend(again),
+            .fix(again),
         Presence::Off => Severity::Warn
             .because("the pre-commit hook is not executable, so git passes over it")
-            .mend(again),
+            .fix(again),
         Presence::Runs(program) if exists(&program) => {
             Severity::Ok.because("the guard runs before each commit")
         }
@@ -41,19 +41,19 @@ pub fn git_hook(context: &DoctorContext) -> Result<Diagnosis> {
             .because(format!(
                 "{program} is missing; the hook uses the memvet on PATH"
             ))
-            .mend(again),
+            .fix(again),
         Presence::Runs(program) => Severity::Fail
             .because(format!(
                 "the hook runs {program}, which is missing, so commits fail"
             ))
-            .mend(again),
+            .fix(again),
     })
 }
 
 pub fn host_hooks(context: &DoctorContext) -> Result<Diagnosis> {
     let none = Severity::Info
         .because("no host runs memvet in this project")
-        .mend("run `memvet setup --host claude`, or codex, gemini or cursor");
+        .fix("run `memvet setup --host claude`, or codex, gemini or cursor");
     Ok(of_all_hosts(context, Component::Hooks).unwrap_or(none))
 }
 
@@ -78,11 +78,8 @@ fn of_all_hosts(context: &DoctorContext, part: Component) -> Option<Diagnosis> {
 /// `None` if this host does not use memvet.
 fn of_host(context: &DoctorContext, part: Component, host: &Host) -> Option<Diagnosis> {
     let own = context.project.join(part.file(host));
-    let flag = if part == Component::Server {
-        " --mcp"
-    } else {
-        ""
-    };
+    let is_server = part == Component::Server;
+    let flag = if is_server { " --mcp" } else { "" };
     let again = format!("run `memvet setup --host {}{flag}`", host.name);
     let (mut events, mut turned_off) = (BTreeSet::new(), None);
     for file in files(&own, part, host) {
@@ -97,7 +94,7 @@ fn of_host(context: &DoctorContext, part: Component, host: &Host) -> Option<Diag
             Err(_) if !text.contains("memvet") => continue,
             Err(cause) => {
                 let detail = format!("{shown} names memvet, but {cause}");
-                return Some(Severity::Fail.because(detail).mend(format!("mend {shown}")));
+                return Some(Severity::Fail.because(detail).fix(format!("fix {shown}")));
             }
         };
         for (event, launch) in found {
@@ -105,8 +102,8 @@ fn of_host(context: &DoctorContext, part: Component, host: &Host) -> Option<Diag
                 let detail = format!("{shown} names {missing}, which is missing");
                 let by_hand = format!("correct that path in {shown}");
                 let is_own = file == own && Path::new(missing).is_absolute();
-                let way = if is_own { again } else { by_hand };
-                return Some(Severity::Fail.because(detail).mend(way));
+                let step = if is_own { again } else { by_hand };
+                return Some(Severity::Fail.because(detail).fix(step));
             }
             events.insert(event);
         }
@@ -116,26 +113,18 @@ fn of_host(context: &DoctorContext, part: Component, host: &Host) -> Option<Diag
     events.first()?;
     if let Some(shown) = turned_off {
         let detail = format!("{shown} sets `{ALL_OFF}`, so {} runs no hook", host.title);
-        return Some(
-            Severity::Warn
-                .because(detail)
-                .mend(format!("remove that key from {shown}")),
-        );
+        let step = format!("remove that key from {shown}");
+        return Some(Severity::Warn.because(detail).fix(step));
     }
     Some(if lacking.is_empty() {
         Severity::Ok.because(format!("set up for {}", host.title))
     } else {
-        Severity::Warn
-            .because(format!(
-                "{} has no hook for {}",
-                host.title,
-                lacking.join(", ")
-            ))
-            .mend(again)
+        let detail = format!("{} has no hook for {}", host.title, lacking.join(", "));
+        Severity::Warn.because(detail).fix(again)
     })
 }
 
-/// Hooks add up from the project's file, its local twin and the user's.
+/// Hooks add up from the project's file, its `.local.json` and the user's.
 fn files(own: &Path, part: Component, host: &Host) -> Vec<PathBuf> {
     let mut files = vec![own.to_owned()];
     if part == Component::Hooks {

@@ -1,4 +1,4 @@
-//! Says what is wrong with a vault's set-up, and how to mend it. It changes nothing.
+//! Says what is wrong with a vault's set-up, and how to fix it. It changes nothing.
 
 mod installed;
 mod sync;
@@ -65,7 +65,7 @@ pub struct DoctorCheck {
 pub struct Diagnosis {
     pub status: Severity,
     pub detail: String,
-    /// How to mend it.
+    /// How to fix it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remediation: Option<String>,
 }
@@ -81,7 +81,7 @@ impl Severity {
 }
 
 impl Diagnosis {
-    fn mend(self, remediation: impl Into<String>) -> Diagnosis {
+    fn fix(self, remediation: impl Into<String>) -> Diagnosis {
         Diagnosis {
             remediation: Some(remediation.into()),
             ..self
@@ -89,7 +89,7 @@ impl Diagnosis {
     }
 
     fn of_error(error: Error) -> Diagnosis {
-        Severity::Fail.because(error.message).mend(error.hint)
+        Severity::Fail.because(error.message).fix(error.hint)
     }
 }
 
@@ -137,7 +137,7 @@ pub fn examine(root: &Path, project: PathBuf) -> Vec<DoctorCheck> {
     };
     let check = |(name, needs, test): (&'static str, Needs, Test)| {
         let diagnosis = match context.lacks(needs) {
-            Some(first) => Severity::Skipped.because(format!("`{first}` must be mended first")),
+            Some(first) => Severity::Skipped.because(format!("`{first}` must be fixed first")),
             None => test(&context).unwrap_or_else(Diagnosis::of_error),
         };
         DoctorCheck { name, diagnosis }

@@ -117,7 +117,7 @@ pub fn cloud_folder(context: &DoctorContext) -> Result<Diagnosis> {
         return Ok(Severity::Ok.because("the history is in no synced folder"));
     };
     let (place, folder) = (context.show(&git_dir), folder.display());
-    let way = match context.store()?.place {
+    let step = match context.store()?.place {
         StoreLocation::External => {
             "set XDG_DATA_HOME to a folder that is not synced, and move it there"
         }
@@ -126,7 +126,7 @@ pub fn cloud_folder(context: &DoctorContext) -> Result<Diagnosis> {
         }
     };
     let detail = format!("{place} is synced by {service} ({folder}), which can corrupt it");
-    Ok(Severity::Warn.because(detail).mend(way))
+    Ok(Severity::Warn.because(detail).fix(step))
 }
 
 pub fn copies(context: &DoctorContext) -> Result<Diagnosis> {
@@ -139,7 +139,7 @@ pub fn copies(context: &DoctorContext) -> Result<Diagnosis> {
     } else {
         Severity::Warn
             .because(format!("a sync tool left {}", listed(&names)))
-            .mend("compare each with its original and keep the newer; then run `git fsck`")
+            .fix("compare each with its original and keep the newer; then run `git fsck`")
     })
 }
 

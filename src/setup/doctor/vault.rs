@@ -17,13 +17,13 @@ pub fn git(context: &DoctorContext) -> Result<Diagnosis> {
 pub fn settings(context: &DoctorContext) -> Result<Diagnosis> {
     context.settings.clone()?;
     let profile = context.vault.layout.profile.name.as_str();
-    Ok(
-        Severity::Ok.because(if locate::is_initialised(&context.vault.root) {
-            format!("valid; profile {profile}")
-        } else {
-            format!("none, so the defaults apply; profile {profile}")
-        }),
-    )
+    let is_set = locate::is_initialised(&context.vault.root);
+    let state = if is_set {
+        "valid"
+    } else {
+        "none, so the defaults apply"
+    };
+    Ok(Severity::Ok.because(format!("{state}; profile {profile}")))
 }
 
 pub fn history(context: &DoctorContext) -> Result<Diagnosis> {
@@ -36,16 +36,16 @@ pub fn history(context: &DoctorContext) -> Result<Diagnosis> {
         }
         StoreLocation::External => Severity::Warn
             .because(format!("the external history is missing from {place}"))
-            .mend(
+            .fix(
                 "copy that folder from the machine that has it, or start a new history with \
                  `memvet init --external-history`",
             ),
         StoreLocation::Provisional if context.vault.source.is_file(zones::FILE) => Severity::Fail
             .because("the vault has zones, but is in no repository")
-            .mend("put its `.git` back, or start a new history with `memvet init`"),
+            .fix("put its `.git` back, or start a new history with `memvet init`"),
         StoreLocation::Provisional => Severity::Info
             .because("not initialised, so there are no zones or approvals")
-            .mend("`memvet init` sets them up"),
+            .fix("`memvet init` sets them up"),
     })
 }
 
@@ -70,18 +70,19 @@ pub fn private_folders(context: &DoctorContext) -> Result<Diagnosis> {
         }
     }
     open.sort_unstable();
+    if open.is_empty() {
+        return Ok(Severity::Ok.because(format!("no {PRIVATE} folder is open to agents")));
+    }
     let detail = format!("agents can read {}", listed(&open));
-    Ok(match vault.source.is_file(zones::FILE) {
-        _ if open.is_empty() => {
-            Severity::Ok.because(format!("no {PRIVATE} folder is open to agents"))
-        }
-        true => Severity::Fail.because(detail).mend(format!(
+    Ok(if vault.source.is_file(zones::FILE) {
+        let step = format!(
             "list \"**/{PRIVATE}/**\" under `excluded` in {}",
             zones::FILE
-        )),
-        false => Severity::Warn
-            .because(detail)
-            .mend(format!("`memvet init` excludes every {PRIVATE} folder")),
+        );
+        Severity::Fail.because(detail).fix(step)
+    } else {
+        let step = format!("`memvet init` excludes every {PRIVATE} folder");
+        Severity::Warn.because(detail).fix(step)
     })
 }
 
@@ -90,9 +91,9 @@ pub fn snapshot(context: &DoctorContext) -> Result<Diagnosis> {
         Some(latest) if latest.label.passed => Severity::Ok.because("there is one to restore from"),
         Some(_) => Severity::Warn
             .because("memory was missing when the last one was taken")
-            .mend("`memvet guard --worktree` shows what, and `memvet restore` puts it back"),
+            .fix("`memvet guard --worktree` shows what, and `memvet restore` puts it back"),
         None => Severity::Info
             .because("none yet, so nothing outside the vault could bring it back")
-            .mend("run `memvet snapshot`; a host's hooks take one after each turn"),
+            .fix("run `memvet snapshot`; a host's hooks take one after each turn"),
     })
 }

@@ -27,7 +27,7 @@ fn at_work() -> Diagnosis {
     Severity::Info.because("memvet is writing right now")
 }
 
-/// The command that makes a writer mend what another left.
+/// The command that makes a writer fix what another left.
 fn recovery(store: &Store) -> &'static str {
     match store.place {
         StoreLocation::Provisional => {
@@ -44,7 +44,7 @@ pub fn transaction(context: &DoctorContext) -> Result<Diagnosis> {
         Some(false) => Severity::Ok.because("none is unfinished"),
         Some(true) => Severity::Fail
             .because("a write was cut short, so files may be half changed")
-            .mend(recovery(store)),
+            .fix(recovery(store)),
     })
 }
 
@@ -60,19 +60,19 @@ pub fn git_locks(context: &DoctorContext) -> Result<Diagnosis> {
     let age = |lock: &PathBuf| fs::metadata(lock).ok()?.modified().ok()?.elapsed().ok();
     let is_stale = locks.iter().filter_map(age).any(|age| age > STALE_AFTER);
     let names = listed(&Vec::from_iter(locks.iter().map(|lock| context.show(lock))));
-    let way = if crash::location(store).exists() {
-        "mend `transaction` first, which clears memvet's own locks".to_owned()
+    let step = if crash::location(store).exists() {
+        "fix `transaction` first, which clears memvet's own locks".to_owned()
     } else {
         format!("if no git command is running, delete {names}")
     };
-    Ok(match is_stale {
-        _ if locks.is_empty() => Severity::Ok.because("none is left behind"),
-        true => Severity::Fail
-            .because(format!("{names} has stopped commits for over ten minutes"))
-            .mend(way),
-        false => Severity::Warn
-            .because(format!("{names} stops commits"))
-            .mend(way),
+    Ok(if locks.is_empty() {
+        Severity::Ok.because("none is left behind")
+    } else if is_stale {
+        let detail = format!("{names} has stopped commits for over ten minutes");
+        Severity::Fail.because(detail).fix(step)
+    } else {
+        let detail = format!("{names} stops commits");
+        Severity::Warn.because(detail).fix(step)
     })
 }
 
@@ -93,15 +93,12 @@ fn locks(store: &Store) -> Vec<PathBuf> {
 
 pub fn held(context: &DoctorContext) -> Result<Diagnosis> {
     let waiting = list::summaries(&context.vault);
-    Ok(match waiting.iter().filter(|one| one.held).count() {
-        0 => Severity::Ok.because("none"),
-        count => Severity::Warn
-            .because(format!(
-                "{} held, as git could take no commit",
-                counted(count, "write")
-            ))
-            .mend(
-                "once git is free, run `memvet sweep` on their branch; `memvet pending` lists them",
-            ),
-    })
+    let count = waiting.iter().filter(|one| one.held).count();
+    if count == 0 {
+        return Ok(Severity::Ok.because("none"));
+    }
+    let writes = counted(count, "write");
+    let detail = format!("{writes} held, as git could take no commit");
+    let step = "once git is free, run `memvet sweep` on their branch; `memvet pending` lists them";
+    Ok(Severity::Warn.because(detail).fix(step))
 }

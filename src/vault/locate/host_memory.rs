@@ -36,10 +36,8 @@ pub fn folder(start: &Path) -> Result<PathBuf> {
 /// Gemini CLI's memory of the project that it was started in, if it has any.
 pub fn of_gemini(project: &Path) -> Option<PathBuf> {
     let moved = env::var_os("GEMINI_CLI_HOME").filter(|value| !value.is_empty());
-    let own = moved
-        .map(PathBuf::from)
-        .or_else(env::home_dir)?
-        .join(".gemini");
+    let home = moved.map(PathBuf::from).or_else(env::home_dir)?;
+    let own = home.join(".gemini");
     let registry: Value =
         serde_json::from_slice(&fs::read(own.join("projects.json")).ok()?).ok()?;
     let name = registry["projects"][project.to_str()?].as_str()?;
@@ -81,17 +79,12 @@ fn kept_for(project: &Path, projects: &Path) -> PathBuf {
         Ok(byte) if byte.is_ascii_alphanumeric() => char::from(byte),
         _ => '-',
     };
-    let name: String = project
-        .to_string_lossy()
-        .encode_utf16()
-        .map(spelled)
-        .collect();
+    let project = project.to_string_lossy();
+    let name: String = project.encode_utf16().map(spelled).collect();
     let hashed = || {
         let cut = name.get(..LONGEST_NAME).filter(|cut| *cut != name)?;
-        let mut alike = fs::read_dir(projects)
-            .ok()?
-            .flatten()
-            .filter(|child| child.file_name().to_string_lossy().starts_with(cut));
+        let children = fs::read_dir(projects).ok()?.flatten();
+        let mut alike = children.filter(|it| it.file_name().to_string_lossy().starts_with(cut));
         // Of two, it cannot be told which is this project's.
         alike.next().filter(|_| alike.next().is_none())
     };

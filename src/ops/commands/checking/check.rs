@@ -74,16 +74,12 @@ impl Operation for Check {
         for rule in &self.rule {
             rules::named(rule, Code::InvalidArgs)?;
         }
-        let paths = Globs::new(self.path.clone()).map_err(|cause| {
-            let hint = "write it like `--path 'Projects/**'`";
-            Error::usage(cause, hint)
-        })?;
+        let hint = "write it like `--path 'Projects/**'`";
+        let paths = Globs::new(self.path.clone()).map_err(|cause| Error::usage(cause, hint))?;
         let vault = context.vault_as_of(self.dir.as_deref(), self.profile, &self.as_of)?;
         let policy = Policy::of(&vault)?;
         let mut survey = check::run(&vault, &policy, &context.clock)?;
-        survey
-            .findings
-            .retain(|finding| self.selects(finding, &paths));
+        survey.findings.retain(|it| self.selects(it, &paths));
         for finding in survey.findings.iter_mut().filter(|_| self.strict) {
             finding.class = finding.class.min(Class::Hygiene);
         }
@@ -95,13 +91,9 @@ impl Operation for Check {
     }
 
     fn text(&self, output: &Checked, screen: &mut Screen) {
-        let Checked {
-            report,
-            folder,
-            notices,
-        } = output;
+        let report = &output.report;
         if self.format == Format::Github {
-            github::annotate(&report.findings, folder, screen);
+            github::annotate(&report.findings, &output.folder, screen);
         } else {
             let main = match &report.memory {
                 Some(main) => format!("{main} with {}", counted(report.entries, "entry")),
@@ -118,7 +110,7 @@ impl Operation for Check {
                 screen.put(Style::Faint, more).end();
             }
         }
-        for notice in notices {
+        for notice in &output.notices {
             screen.put(Style::Note, "note: ").line(notice);
         }
         verdict(report, screen);
@@ -145,11 +137,8 @@ impl Check {
     }
 
     fn selects(&self, finding: &Finding, paths: &Globs) -> bool {
-        let mut places = finding
-            .related
-            .iter()
-            .map(|place| &place.path)
-            .chain([&finding.path]);
+        let related = finding.related.iter().map(|place| &place.path);
+        let mut places = related.chain([&finding.path]);
         (self.rule.is_empty() || self.rule.iter().any(|rule| rule == finding.rule))
             && (paths.is_empty() || places.any(|path| paths.covers(path)))
     }

@@ -7,7 +7,7 @@ use crate::ops::prelude::*;
 use crate::output::findings;
 use crate::vault::settings::Class;
 
-/// Say what a rule means and how to mend its findings
+/// Say what a rule means and how to fix its findings
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct Explain {
     /// The rule's id; without one, every rule is listed
@@ -64,23 +64,16 @@ impl Operation for Explain {
     fn text(&self, output: &Explanation, screen: &mut Screen) {
         match output {
             Explanation::One(one) => {
-                screen.put(
-                    findings::style(one.class),
-                    format!("{}[{}]", one.class.name(), one.rule),
-                );
-                screen
-                    .put(Style::Strong, format!(": {}", one.summary))
-                    .end()
-                    .end()
-                    .lines(one.page);
+                let title = format!("{}[{}]", one.class.name(), one.rule);
+                screen.put(findings::style(one.class), title);
+                screen.put(Style::Strong, format!(": {}", one.summary));
+                screen.end().end().lines(one.page);
             }
             Explanation::All { rules } => {
                 for one in rules {
                     screen.put(Style::Strong, format!("{:18}", one.rule));
-                    screen.put(
-                        findings::style(one.class),
-                        format!("{:9}", one.class.name()),
-                    );
+                    let class = format!("{:9}", one.class.name());
+                    screen.put(findings::style(one.class), class);
                     screen.line(one.summary);
                 }
             }

@@ -1,4 +1,4 @@
-//! `fix`: mends what can be mended without a guess, in one step that can be undone.
+//! `fix`: repairs what can be repaired without a guess, in one step that can be undone.
 
 use crate::check::Finding;
 use crate::fix::{Correction, Repair};
@@ -45,19 +45,13 @@ impl Operation for Fix {
     fn run(&self, context: &Context) -> Result<Fixed> {
         if !self.apply {
             let vault = context.vault()?;
-            return Ok(Fixed::of(Repair::of(
-                &vault,
-                &Store::of(&vault)?,
-                &context.clock,
-            )?));
+            return Repair::of(&vault, &Store::of(&vault)?, &context.clock).map(Fixed::of);
         }
         let mut writer = context.writer()?;
         let repair = Repair::of(&writer.vault, &writer.store, &context.clock)?;
-        let reason = self
-            .reason
-            .as_deref()
-            .map_or_else(|| summary(&repair.mended), str::to_owned);
-        let mut outcomes = submit(&mut writer, &repair, &reason)?.into_iter();
+        let summary = summary(&repair.mended);
+        let reason = self.reason.as_deref().unwrap_or(&summary);
+        let mut outcomes = submit(&mut writer, &repair, reason)?.into_iter();
         Ok(Fixed {
             outcome: Some(outcomes.next().unwrap_or_default()),
             queued: outcomes.next(),
@@ -70,7 +64,7 @@ impl Operation for Fix {
             diff::show(&output.diff, screen);
             screen.end();
         }
-        show_mends(&output.mended, screen);
+        show_corrections(&output.mended, screen);
         if !output.left.is_empty() {
             screen.put(Style::Strong, "Left for a person:").end().end();
             findings::show(&output.left, false, screen);
@@ -81,7 +75,7 @@ impl Operation for Fix {
                 screen.put(Style::Good, "nothing to fix").end();
             }
             _ if output.diff.is_empty() => {
-                screen.put(Style::Warning, "nothing that `fix` can mend");
+                screen.put(Style::Warning, "nothing that `fix` can repair");
                 screen.line(format!(": {left} left"));
             }
             None => {
@@ -98,10 +92,9 @@ impl Operation for Fix {
                 if let (WriteStatus::Applied, Some(id)) = (made.status, &made.txn_id) {
                     screen.help("", &format!("`memvet undo {id}` takes it back"));
                 }
-                output
-                    .queued
-                    .iter()
-                    .for_each(|queued| outcome::show(queued, screen));
+                if let Some(queued) = &output.queued {
+                    outcome::show(queued, screen);
+                }
             }
         }
     }
@@ -124,9 +117,7 @@ fn submit(writer: &mut Writer, repair: &Repair, reason: &str) -> Result<Vec<Outc
     let changes = if writer.caller.may(Right::Approve) {
         vec![repair.change()]
     } else {
-        repair
-            .parts(&writer.vault, &writer.store, writer.clock)?
-            .into()
+        Vec::from(repair.parts(&writer.vault, &writer.store, writer.clock)?)
     };
     let mut outcomes = Vec::new();
     for change in changes.iter().filter(|change| !change.edits.is_empty()) {
@@ -139,31 +130,34 @@ fn submit(writer: &mut Writer, repair: &Repair, reason: &str) -> Result<Vec<Outc
 }
 
 /// The repairs of each rule, in the order in which they were made.
-fn by_rule(mended: &[Correction]) -> Vec<Vec<&Correction>> {
+fn by_rule(corrections: &[Correction]) -> Vec<Vec<&Correction>> {
     let mut groups: Vec<Vec<&Correction>> = Vec::new();
-    for mend in mended {
-        match groups.iter_mut().find(|group| group[0].rule == mend.rule) {
-            Some(group) => group.push(mend),
-            None => groups.push(vec![mend]),
+    for one in corrections {
+        match groups.iter_mut().find(|group| group[0].rule == one.rule) {
+            Some(group) => group.push(one),
+            None => groups.push(vec![one]),
         }
     }
     groups
 }
 
-fn summary(mended: &[Correction]) -> String {
-    let rules: Vec<&str> = by_rule(mended).iter().map(|group| group[0].rule).collect();
-    format!("Mend what `check` found: {}.", rules.join(", "))
+fn summary(corrections: &[Correction]) -> String {
+    let rules: Vec<&str> = by_rule(corrections)
+        .iter()
+        .map(|group| group[0].rule)
+        .collect();
+    format!("Fix what `check` found: {}.", rules.join(", "))
 }
 
-fn show_mends(mended: &[Correction], screen: &mut Screen) {
-    for group in by_rule(mended) {
-        screen.put(Style::Good, format!("mend[{}]", group[0].rule));
+fn show_corrections(corrections: &[Correction], screen: &mut Screen) {
+    for group in by_rule(corrections) {
+        screen.put(Style::Good, format!("fix[{}]", group[0].rule));
         screen.line(format!(": {}", counted(group.len(), "repair")));
-        for mend in group.iter().take(LISTED) {
+        for one in group.iter().take(LISTED) {
             screen
                 .plain("  ")
-                .put(Style::Strong, &mend.path)
-                .line(format!(": {}", mend.message));
+                .put(Style::Strong, &one.path)
+                .line(format!(": {}", one.message));
         }
         if group.len() > LISTED {
             screen

@@ -34,18 +34,14 @@ impl Operation for Accept {
         let root = context.root_or_its_place()?;
         let mut writer = Writer::open(&root, &context.caller, &context.clock)?;
         let acceptance = accept::build(&writer, &SnapshotGuard::new(&root, &context.clock)?)?;
-        let outcome = writer.submit_with_implicit_approval(&acceptance.change, Some(reason));
+        let mut outcome = writer.submit_with_implicit_approval(&acceptance.change, Some(reason));
+        if let Err(error) = &mut outcome
+            && error.code == Code::GitBusy
+        {
+            error.hint += "; or, as a person, commit past the guard with `git commit --no-verify`";
+        }
         Ok(Accepted {
-            outcome: outcome.map_err(|error| match error.code {
-                Code::GitBusy => Error {
-                    hint: format!(
-                        "{}; or, as a person, commit past the guard with `git commit --no-verify`",
-                        error.hint
-                    ),
-                    ..error
-                },
-                _ => error,
-            })?,
+            outcome: outcome?,
             accepted: acceptance.findings,
         })
     }
@@ -60,16 +56,9 @@ impl Operation for Accept {
             );
             return;
         }
-        for Finding {
-            rule,
-            path,
-            line,
-            message,
-            ..
-        } in &output.accepted
-        {
-            screen.put(Style::Warning, format!("accepted[{rule}] "));
-            screen.lines(format!("{path}:{line}: {message}"));
+        for one in &output.accepted {
+            screen.put(Style::Warning, format!("accepted[{}] ", one.rule));
+            screen.lines(format!("{}:{}: {}", one.path, one.line, one.message));
         }
         outcome::show(&output.outcome, screen);
     }

@@ -1,4 +1,4 @@
-//! `doctor`: what is wrong with the set-up, and how to mend it.
+//! `doctor`: what is wrong with the set-up, and how to fix it.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,7 @@ use super::setup;
 use crate::ops::prelude::*;
 use crate::setup::doctor::{self, DoctorCheck, Severity};
 
-/// Say what is wrong with the set-up, and how to mend it
+/// Say what is wrong with the set-up, and how to fix it
 #[derive(Args, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Doctor {
@@ -68,9 +68,6 @@ impl Operation for Doctor {
     }
 
     fn exit(output: &Examined) -> Exit {
-        match output.exit_code {
-            0 => Exit::Done,
-            _ => Exit::Refused,
-        }
+        Exit::refused_if(output.exit_code != 0)
     }
 }

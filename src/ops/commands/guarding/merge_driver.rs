@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::ledger::write::atomic_file;
-use crate::markdown::Note;
 use crate::markdown::entry::{self, EntryFormat};
 use crate::markdown::merge::by_entry::{merge_entries, merge_whole};
+use crate::markdown::{Note, text};
 use crate::ops::prelude::*;
+use crate::vault::files::disk;
 use crate::vault::memories::ledger_block::LedgerBlock;
 use crate::vault::profile::layout::Role;
 use crate::vault::{Disk, Vault, locate};
@@ -44,17 +45,12 @@ impl Operation for MergeDriver {
         let texts = [base.as_str(), &ours, &theirs];
         let note = |text: &str| Note::from_bytes(text.into());
         let (shape, of_facts) = self.path.as_deref().and_then(kind).unwrap_or_else(|| {
-            let has_blocks = texts
-                .iter()
-                .any(|text| text.lines().any(entry::is_block_separator));
-            (
-                if has_blocks {
-                    EntryFormat::Block
-                } else {
-                    EntryFormat::Item
-                },
-                true,
-            )
+            let has_blocks = |text: &&str| text.lines().any(entry::is_block_separator);
+            if texts.iter().any(has_blocks) {
+                (EntryFormat::Block, true)
+            } else {
+                (EntryFormat::Item, true)
+            }
         });
         let mut merged = merge_entries(texts, shape, of_facts);
         let is_sound = |note: Note| note.frontmatter_flaw().is_none();
@@ -65,11 +61,8 @@ impl Operation for MergeDriver {
                 && is_sound(note(&theirs))
         };
         // One side's text under the other side's status would be a memory that nobody approved.
-        if texts
-            .iter()
-            .any(|text| LedgerBlock::of(&note(text)).is_some())
-            || spoilt()
-        {
+        let is_memory = |text: &&str| LedgerBlock::of(&note(text)).is_some();
+        if texts.iter().any(is_memory) || spoilt() {
             merged = merge_whole(texts);
         }
         atomic_file::replace(&self.ours, &merged.bytes)
@@ -91,20 +84,14 @@ impl Operation for MergeDriver {
     }
 
     fn exit(output: &Merge) -> Exit {
-        match output.conflicts {
-            0 => Exit::Done,
-            _ => Exit::Refused,
-        }
+        Exit::refused_if(output.conflicts > 0)
     }
 }
 
 fn read(file: &Path) -> Result<String> {
     let bytes =
         fs::read(file).map_err(|cause| Error::io(format!("read {}", file.display()), cause))?;
-    let text = String::from_utf8(bytes)
-        .ok()
-        .filter(|text| !text.contains('\0'));
-    text.ok_or_else(|| {
+    text::strict(&bytes).map(str::to_owned).ok_or_else(|| {
         let message = "only UTF-8 text can be merged by entry";
         let hint = "`git merge-file` merges it by line";
         Error::usage(message, hint)
@@ -116,11 +103,7 @@ fn kind(path: &Path) -> Option<(EntryFormat, bool)> {
     let path = locate::place(path).ok()?;
     let root = locate::enclosing(path.parent()?)?;
     let layout = Vault::read_leniently(&root, Arc::new(Disk::new(&root))).layout;
-    let file = path
-        .strip_prefix(&root)
-        .ok()?
-        .to_string_lossy()
-        .replace('\\', "/");
+    let file = disk::slashed(path.strip_prefix(&root).ok()?);
     Some(match layout.role(&file) {
         Some(Role::Daily | Role::Note) | None => (EntryFormat::Item, false),
         Some(role) => (layout.profile.entry, role == Role::Main),

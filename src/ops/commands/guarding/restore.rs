@@ -73,12 +73,7 @@ impl Operation for Restore {
         let mut judgement = snapshot_guard.judge(&reference)?;
         if let Some(only) = self.path.as_deref().map(|only| in_vault(only, &root)) {
             let wanted = |file: &str| file == only || path::below(file, &only).is_some();
-            if !reference
-                .vault
-                .guarded_files()
-                .iter()
-                .any(|file| wanted(file))
-            {
+            if !reference.vault.guarded_files().iter().any(|it| wanted(it)) {
                 let message = format!("{} holds no memory file at `{only}`", reference.name);
                 let hint = "give the path from the vault's root, or none at all";
                 return Err(Error::new(Code::NotFound, message, hint));
@@ -97,10 +92,8 @@ impl Operation for Restore {
                 .map_err(|cause| Error::io(format!("make {}", root.display()), cause))?;
             let mut writer = Writer::open(&root, &context.caller, &context.clock)?;
             let edit = |one: &Restored| {
-                Edit::new(
-                    &one.path,
-                    Action::rewrite(one.was.as_deref(), one.bytes.clone()),
-                )
+                let action = Action::rewrite(one.was.as_deref(), one.bytes.clone());
+                Edit::new(&one.path, action)
             };
             let mut change = Change::new(Op::Restore, restored.iter().map(edit).collect());
             if self.from.is_some() {
@@ -109,16 +102,11 @@ impl Operation for Restore {
             outcome = writer.submit_with_implicit_approval(&change, self.reason.as_deref())?;
         }
         snapshot_guard.snapshot()?;
+        let file = |Restored { path, lines, .. }| RestoredFile { path, lines };
         Ok(Restoration {
             outcome,
             from: reference.name,
-            restored: restored
-                .into_iter()
-                .map(|one| RestoredFile {
-                    path: one.path,
-                    lines: one.lines,
-                })
-                .collect(),
+            restored: restored.into_iter().map(file).collect(),
         })
     }
 
@@ -127,12 +115,9 @@ impl Operation for Restore {
             return outcome::show(&output.outcome, screen);
         }
         for RestoredFile { path, lines } in &output.restored {
+            let lines = counted(*lines, "line");
             screen.put(Style::Good, "restored ");
-            screen.line(format!(
-                "{path}: {} from {}",
-                counted(*lines, "line"),
-                output.from
-            ));
+            screen.line(format!("{path}: {lines} from {}", output.from));
         }
         if output.restored.is_empty() {
             screen.lines(format!("nothing was lost since {}", output.from));
@@ -147,10 +132,7 @@ impl Operation for Restore {
 fn in_vault(typed: &str, root: &Path) -> String {
     let absolute = Some(Path::new(typed)).filter(|path| path.is_absolute());
     let real = absolute.and_then(|path| locate::place(path).ok());
-    match real
-        .as_deref()
-        .and_then(|real| real.strip_prefix(root).ok())
-    {
+    match real.as_deref().and_then(|it| it.strip_prefix(root).ok()) {
         Some(below) => path::follow("", &below.to_string_lossy()),
         None => path::follow("", typed),
     }

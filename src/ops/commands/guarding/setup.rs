@@ -94,7 +94,7 @@ impl Operation for Setup {
 impl Setup {
     /// As a person would type it.
     fn command(&self) -> String {
-        let hosts = self.host.iter().map(|host| format!(" --host {host}"));
+        let hosts = String::from_iter(self.host.iter().map(|host| format!(" --host {host}")));
         let flags = [
             (self.git_hook, " --git-hook"),
             (self.replace_python_guard, " --replace-python-guard"),
@@ -102,11 +102,7 @@ impl Setup {
             (self.remove, " --remove"),
         ];
         let flags = flags.iter().filter(|flag| flag.0).map(|flag| flag.1);
-        format!(
-            "setup{}{}",
-            String::from_iter(hosts),
-            String::from_iter(flags)
-        )
+        format!("setup{hosts}{}", String::from_iter(flags))
     }
 
     /// Those that are named. With none, `--mcp` is for Claude Code, and `--remove` for all.
@@ -115,10 +111,10 @@ impl Setup {
             let hint = format!("the hosts are {}", host_names().join(", "));
             return Err(Error::usage(format!("no host is named `{name}`"), hint));
         }
-        let is_meant = |host: &&Host| match self.host.is_empty() {
-            false => self.host.iter().any(|name| name == host.name),
-            true if self.remove => self.mcp || !self.git_hook,
-            true => self.mcp && host.name == "claude",
+        let is_meant = |host: &&Host| match self.host.as_slice() {
+            [] if self.remove => self.mcp || !self.git_hook,
+            [] => self.mcp && host.name == "claude",
+            named => named.iter().any(|name| name == host.name),
         };
         Ok(HOSTS.iter().filter(is_meant).collect())
     }
@@ -178,11 +174,7 @@ pub fn project(named: Option<&Path>, context: &Context) -> Result<Project> {
 }
 
 pub fn exit_of(steps: &[Step]) -> Exit {
-    if steps.iter().any(|step| step.state == StepState::Failed) {
-        Exit::Refused
-    } else {
-        Exit::Done
-    }
+    Exit::refused_if(steps.iter().any(|step| step.state == StepState::Failed))
 }
 
 pub fn show_steps(steps: &[Step], screen: &mut Screen) {

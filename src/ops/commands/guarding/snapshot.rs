@@ -95,16 +95,10 @@ impl Operation for TakeSnapshot {
                 files,
                 snapshot: Some(ListedSnapshot { id, passed, .. }),
             } => {
-                let did = if *status == "applied" {
-                    "took"
-                } else {
-                    "unchanged since"
-                };
-                screen.put(Style::Good, did);
-                screen.line(format!(
-                    " snapshot {id}, of {}",
-                    counted(*files, "memory file")
-                ));
+                let is_new = *status == "applied";
+                let files = counted(*files, "memory file");
+                screen.put(Style::Good, if is_new { "took" } else { "unchanged since" });
+                screen.line(format!(" snapshot {id}, of {files}"));
                 if !passed {
                     screen.put(Style::Warning, "warning: ");
                     screen.lines("memory was lost since the last snapshot that passed");
@@ -114,13 +108,10 @@ impl Operation for TakeSnapshot {
                     );
                 }
             }
-            Snapshotted::Listed {
-                snapshots,
-                omitted: 0,
-            } if snapshots.is_empty() => {
-                screen.lines("there are no snapshots of this vault");
-            }
             Snapshotted::Listed { snapshots, omitted } => {
+                if snapshots.is_empty() && *omitted == 0 {
+                    screen.lines("there are no snapshots of this vault");
+                }
                 for ListedSnapshot { id, time, passed } in snapshots {
                     screen.put(Style::Strong, id).plain(format!("  {time}"));
                     screen

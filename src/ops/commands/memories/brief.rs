@@ -1,6 +1,7 @@
 //! `brief`: what a session should start with.
 
-use super::{conflicts, recall};
+use super::conflicts;
+use super::recall::show_hit;
 use crate::memory::query::brief::{self, Briefing, Health};
 use crate::ops::budget::{self, AnswerPart};
 use crate::ops::prelude::*;
@@ -28,41 +29,24 @@ impl Operation for Brief {
             estimated_tokens: part.estimate,
             ..whole.first(part.items).within(part.longest)
         };
-        let budget = self.budget.unwrap_or(USUAL_BUDGET);
-        Ok(budget::fit(
-            self,
-            context,
-            Some(budget),
-            whole.items(),
-            answer,
-        ))
+        let budget = self.budget.or(Some(USUAL_BUDGET));
+        Ok(budget::fit(self, context, budget, whole.items(), answer))
     }
 
     fn text(&self, output: &Briefing, screen: &mut Screen) {
         show_health(&output.health, screen);
         for finding in &output.findings {
             let (rule, path, line) = (finding.rule, &finding.path, finding.line);
-            indented(
-                &format!("{rule} at {path}:{line}: {}", finding.message),
-                screen,
-            );
+            let said = format!("{rule} at {path}:{line}: {}", finding.message);
+            indented(&said, screen);
         }
-        section(
-            "Waiting for a person",
-            &output.pending,
-            screen,
-            |one, screen| {
-                let line = format!("{} {} {}: {}", one.id, one.op.name(), one.path, one.reason);
-                indented(line.trim_end_matches([':', ' ']), screen);
-            },
-        );
+        let title = "Waiting for a person";
+        section(title, &output.pending, screen, |one, screen| {
+            let line = format!("{} {} {}: {}", one.id, one.op.name(), one.path, one.reason);
+            indented(line.trim_end_matches([':', ' ']), screen);
+        });
         section("Open conflicts", &output.conflicts, screen, conflicts::show);
-        section(
-            "Canonical facts",
-            &output.canonical,
-            screen,
-            recall::show_hit,
-        );
+        section("Canonical facts", &output.canonical, screen, show_hit);
         if let Some(daily) = &output.daily {
             let lines: Vec<&str> = daily.content.lines().collect();
             let title = format!("Last daily note, {}", daily.path);
@@ -81,10 +65,8 @@ fn show_health(health: &Health, screen: &mut Screen) {
     let entries = counted(health.entries, "entry");
     let memories = counted(health.memories, "memory");
     screen.put(Style::Strong, "Memory: ");
-    screen.plain(format!(
-        "{}; {entries} and {memories}",
-        health.verdict.name()
-    ));
+    let verdict = health.verdict.name();
+    screen.plain(format!("{verdict}; {entries} and {memories}"));
     let waiting = [
         (health.pending, "proposal", "waiting"),
         (health.conflicts, "conflict", "open"),

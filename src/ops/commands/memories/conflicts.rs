@@ -69,10 +69,9 @@ impl Operation for Conflicts {
             screen.lines("no conflict is open");
             return;
         }
-        output
-            .conflicts
-            .iter()
-            .for_each(|conflict| show(conflict, screen));
+        for conflict in &output.conflicts {
+            show(conflict, screen);
+        }
         screen.omitted(output.omitted, self.paging.offset + output.conflicts.len());
         screen.help("", "supersede, retire or revise the one that is wrong;\nif both hold, a person runs `memvet conflicts dismiss ID`");
     }
@@ -80,16 +79,13 @@ impl Operation for Conflicts {
 
 pub fn show(conflict: &ListedConflict, screen: &mut Screen) {
     screen.put(Style::Strong, &conflict.id);
-    [&conflict.entity, &conflict.reason]
-        .into_iter()
-        .flatten()
-        .for_each(|about| _ = screen.plain("  ").plain(about));
+    for about in conflict.entity.iter().chain(&conflict.reason) {
+        screen.plain("  ").plain(about);
+    }
     screen.end();
     for side in [&conflict.a, &conflict.b] {
-        let name = side
-            .id
-            .clone()
-            .unwrap_or_else(|| format!("{}:{}", side.path, side.line));
+        let place = format!("{}:{}", side.path, side.line);
+        let name = side.id.as_ref().unwrap_or(&place);
         screen.put(Style::Faint, format!("  {name} | "));
         screen.line(&side.text);
     }
@@ -114,20 +110,10 @@ impl WriteOperation for LogConflict {
     }
 }
 
-fn close(
-    context: &Context,
-    id: &str,
-    state: ConflictState,
-    reason: Option<&str>,
-) -> Result<Outcome> {
-    let mut writer = context.ledger_writer()?;
-    let change = disputes::close(
-        &writer.vault,
-        id,
-        state,
-        &writer.request(reason)?,
-        &context.clock,
-    )?;
+fn close(context: &Context, id: &str, to: ConflictState, reason: &Option<Text>) -> Result<Outcome> {
+    let (mut writer, reason) = (context.ledger_writer()?, reason.as_deref());
+    let request = writer.request(reason)?;
+    let change = disputes::close(&writer.vault, id, to, &request, &context.clock)?;
     Ok(Outcome {
         id: Some(id.to_owned()),
         ..writer.submit_with_implicit_approval(&change, reason)?
@@ -140,12 +126,7 @@ impl WriteOperation for Resolve {
     const EXAMPLE: &str = "cf_52c1d09e7ab34f60";
 
     fn write(&self, context: &Context) -> Result<Outcome> {
-        close(
-            context,
-            &self.id,
-            ConflictState::Resolved,
-            self.reason.as_deref(),
-        )
+        close(context, &self.id, ConflictState::Resolved, &self.reason)
     }
 }
 
@@ -155,11 +136,6 @@ impl WriteOperation for Dismiss {
     const EXAMPLE: &str = "cf_52c1d09e7ab34f60 --reason 'One is the soft launch.'";
 
     fn write(&self, context: &Context) -> Result<Outcome> {
-        close(
-            context,
-            &self.id,
-            ConflictState::Dismissed,
-            self.reason.as_deref(),
-        )
+        close(context, &self.id, ConflictState::Dismissed, &self.reason)
     }
 }

@@ -119,14 +119,10 @@ fn write(context: &Context, draft: &NewMemory, reason: Option<&str>) -> Result<O
         return Err(Error::new(Code::Duplicate, message, hint));
     }
     // The caller counts on a fact that the next `sweep` may be about to forget.
-    let (memories, ageing) = (
-        writer.vault.memories(),
-        Ageing::of(&writer.vault, &context.clock)?,
-    );
-    let doubts = memories
-        .index(&path)
-        .map(|known| lifecycle::doubts(memories, known, ageing));
-    let mut warnings = doubts.unwrap_or_default();
+    let memories = writer.vault.memories();
+    let ageing = Ageing::of(&writer.vault, &context.clock)?;
+    let doubts = |known| lifecycle::doubts(memories, known, ageing);
+    let mut warnings = memories.index(&path).map(doubts).unwrap_or_default();
     if let Some(known) = memories.at(&path).filter(|known| draft.adds_to(known)) {
         let hint = format!("to change those, pass `--supersedes {}` too", known.name());
         let message = "the memory keeps its own tags, type, time to live and validity";

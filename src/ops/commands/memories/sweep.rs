@@ -39,12 +39,9 @@ impl Operation for Sweep {
         for id in expiry::expired(vault.memories(), ageing) {
             let outcome =
                 TargetMemory::named(&vault, &id).and_then(|target| forget(&mut writer, &target));
-            forgotten.extend(
-                outcome
-                    .as_ref()
-                    .is_ok_and(|outcome| outcome.status == WriteStatus::Applied)
-                    .then(|| id.clone()),
-            );
+            if matches!(&outcome, Ok(it) if it.status == WriteStatus::Applied) {
+                forgotten.push(id.clone());
+            }
             writes.push((id, outcome));
         }
         let idle_days = Config::read(&*vault.source)?.staleness_days;

@@ -44,28 +44,27 @@ impl Operation for Links {
     }
 
     fn text(&self, output: &Linked, screen: &mut Screen) {
-        let heading = |count, way| format!("{} {way} {}", counted(count, "link"), output.path);
-        screen
-            .put(Style::Strong, heading(output.outbound.len(), "in"))
-            .end();
+        let (path, count) = (&output.path, |count| counted(count, "link"));
+        let heading = format!("{} in {path}", count(output.outbound.len()));
+        screen.put(Style::Strong, heading).end();
         for link in &output.outbound {
             screen.put(Style::Place, format!("  {}: ", link.line));
             screen.plain(&link.target);
             if let Some(path) = &link.path {
                 screen.put(Style::Faint, " -> ").plain(path);
             }
-            match link.resolution {
-                LinkStatus::Found => screen.end(),
-                LinkStatus::NoAnchor => screen
-                    .put(Style::Warning, "  no such heading or block")
-                    .end(),
-                LinkStatus::Unresolved => screen.put(Style::Warning, "  unresolved").end(),
+            let flaw = match link.resolution {
+                LinkStatus::Found => None,
+                LinkStatus::NoAnchor => Some("  no such heading or block"),
+                LinkStatus::Unresolved => Some("  unresolved"),
             };
+            if let Some(flaw) = flaw {
+                screen.put(Style::Warning, flaw);
+            }
+            screen.end();
         }
-        screen
-            .end()
-            .put(Style::Strong, heading(output.inbound.len(), "to"))
-            .end();
+        let heading = format!("{} to {path}", count(output.inbound.len()));
+        screen.end().put(Style::Strong, heading).end();
         for link in &output.inbound {
             screen.put(Style::Place, format!("  {}:{}: ", link.path, link.line));
             screen.line(&link.target);

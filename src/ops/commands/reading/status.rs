@@ -51,21 +51,11 @@ fn show_waiting(overview: &Overview, screen: &mut Screen) {
     if overview.pending_approvals.is_empty() {
         screen.lines("no proposal is waiting");
     }
+    let review = "`memvet approve` reviews them";
+    let sweep = "`memvet sweep` applies them once git is free";
     let kinds = [
-        (
-            false,
-            overview.pending,
-            "proposal",
-            "waiting",
-            "`memvet approve` reviews them",
-        ),
-        (
-            true,
-            overview.held,
-            "write",
-            "held",
-            "`memvet sweep` applies them once git is free",
-        ),
+        (false, overview.pending, "proposal", "waiting", review),
+        (true, overview.held, "write", "held", sweep),
     ];
     for (held, count, noun, state, next) in kinds.into_iter().filter(|kind| kind.1 > 0) {
         screen.put(Style::Strong, format!("{} {state}", counted(count, noun)));

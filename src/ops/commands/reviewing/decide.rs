@@ -99,20 +99,15 @@ impl FromIterator<(String, Result<Outcome>)> for Batch {
 
 impl Batch {
     pub fn show(&self, show_one: fn(&Outcome, &mut Screen), screen: &mut Screen) {
-        self.results
-            .iter()
-            .for_each(|outcome| show_one(outcome, screen));
+        self.results.iter().for_each(|one| show_one(one, screen));
         for Failure { id, error } in &self.failed {
             screen.put(Style::Strong, id).plain(": ").error(error);
         }
     }
 
     pub fn exit(&self) -> Exit {
-        self.failed
-            .iter()
-            .map(|failure| failure.error.code.exit())
-            .max()
-            .unwrap_or(Exit::Done)
+        let exits = self.failed.iter().map(|failure| failure.error.code.exit());
+        exits.max().unwrap_or(Exit::Done)
     }
 }
 
@@ -175,11 +170,7 @@ impl Operation for Approve {
         } else {
             self.ids.clone()
         };
-        let if_stale = if self.rebase {
-            IfStale::Rebase
-        } else {
-            IfStale::Refuse
-        };
+        let if_stale = IfStale::rebase_if(self.rebase);
         Decided::of(&ids, self.all, |id| writer.approve(id, if_stale, None))
     }
 

@@ -99,11 +99,8 @@ pub fn show(record: &LogRecord, screen: &mut Screen) {
     let approver = record.approved_by.as_ref();
     let approved = approver.map_or(String::new(), |name| format!(", approved by {name}"));
     let (actor, session, time) = (&record.actor, &record.session, minute(&record.time));
-    screen.put(
-        Style::Faint,
-        format!("  {time}, {actor} (session {session}){approved}"),
-    );
-    screen.end();
+    let byline = format!("  {time}, {actor} (session {session}){approved}");
+    screen.put(Style::Faint, byline).end();
     if !record.reason.is_empty() {
         screen.plain("  ").line(excerpt(&record.reason, 100));
     }

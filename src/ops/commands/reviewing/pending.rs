@@ -115,11 +115,9 @@ pub fn show(waiting: &Waiting, screen: &mut Screen) {
     let summary = &waiting.summary;
     headline(summary, Some(waiting.state), screen);
     if summary.op.is_some() {
+        let by = format!("{} (session {})", summary.actor, summary.session);
         screen
-            .field(
-                "by",
-                format!("{} (session {})", summary.actor, summary.session),
-            )
+            .field("by", by)
             .field("when", minute(&summary.created))
             .field("why", &summary.reason)
             .field("waits as", &summary.waits_for);

@@ -23,11 +23,8 @@ impl Operation for Undo {
     fn run(&self, context: &Context) -> Result<Outcome> {
         let mut writer = context.writer()?;
         let request = writer.request(None)?;
-        let change = undo::change(
-            &undo::targets(&writer.store, &self.target)?,
-            &request.actor,
-            &request.session,
-        );
+        let targets = undo::targets(&writer.store, &self.target)?;
+        let change = undo::change(&targets, &request.actor, &request.session);
         writer.submit_with_implicit_approval(&change, self.reason.as_deref())
     }
 

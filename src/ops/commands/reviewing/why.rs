@@ -57,11 +57,9 @@ impl Operation for Why {
 fn show(written: &Written, screen: &mut Screen) {
     let record = &written.record;
     log::headline(record, screen);
+    let by = format!("{} (session {})", record.actor, record.session);
     screen
-        .field(
-            "by",
-            format!("{} (session {})", record.actor, record.session),
-        )
+        .field("by", by)
         .field("when", minute(&record.time))
         .field("why", &record.reason)
         .field("approver", record.approved_by.as_deref().unwrap_or(""))
@@ -70,10 +68,8 @@ fn show(written: &Written, screen: &mut Screen) {
         .field("commit", &record.commit)
         .field("to undo", written.undo.as_deref().unwrap_or(""));
     // An approved proposal's actor and reason are the transaction's own.
-    if let Some(proposal) = written
-        .proposal
-        .as_ref()
-        .filter(|_| record.paths.is_empty())
+    if let Some(proposal) = &written.proposal
+        && record.paths.is_empty()
     {
         pending::headline(proposal, None, screen.end());
         pending::byline(proposal, screen);
@@ -81,8 +77,7 @@ fn show(written: &Written, screen: &mut Screen) {
     if !written.earlier.is_empty() {
         screen.end().put(Style::Faint, "before that:").end();
     }
-    written
-        .earlier
-        .iter()
-        .for_each(|one| log::show(one, screen));
+    for earlier in &written.earlier {
+        log::show(earlier, screen);
+    }
 }

@@ -14,7 +14,7 @@ use crate::ops::Format;
 use crate::ops::prelude::*;
 use crate::vault::locate;
 use crate::vault::settings::{self, zones};
-use next_steps::{Loss, LossLocation, NextStep};
+use next_steps::{LossLocation, NextStep};
 use range::{Approved, in_range};
 use report::Objection;
 
@@ -52,7 +52,7 @@ pub struct Guarded {
     pub findings: Vec<Objection>,
     /// What kept the guard from working as it was set up to.
     pub notices: Vec<String>,
-    /// The snapshot or commit that the files on disk were held against.
+    /// The snapshot or commit that the files on disk were compared with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub against: Option<String>,
     /// With `--trust-approvals`, the transactions that pass only because they say they are approved.
@@ -89,11 +89,7 @@ impl Operation for Guard {
     }
 
     fn exit(output: &Guarded) -> Exit {
-        if output.allowed {
-            Exit::Done
-        } else {
-            Exit::Refused
-        }
+        Exit::refused_if(!output.allowed)
     }
 }
 
@@ -102,9 +98,8 @@ impl Guard {
         let root = context.root_or_its_place()?;
         let snapshot_guard = SnapshotGuard::new(&root, &context.clock)?;
         let Some(mut reference) = snapshot_guard.reference()? else {
-            output.notices.push(
-                "there is no snapshot or commit to compare with; run `memvet snapshot`".into(),
-            );
+            let notice = "there is no snapshot or commit to compare with; run `memvet snapshot`";
+            output.notices.push(notice.into());
             return Ok(());
         };
         reference.vault = reference
@@ -184,11 +179,8 @@ fn in_index(guard: &repository::RepoGuard, context: &Context, output: &mut Guard
 impl Guarded {
     /// `top` leads to the folder that the ruling's vault counts from.
     pub fn add(&mut self, ruling: Ruling, location: LossLocation, top: &str) {
-        self.next_steps.extend(
-            Loss::of(&ruling, location, top)
-                .map(|loss| loss.next_steps())
-                .unwrap_or_default(),
-        );
+        self.next_steps
+            .extend(next_steps::after(&ruling, location, top));
         let warning = ruling.warning.filter(|new| !self.notices.contains(new));
         self.notices.extend(warning);
         let objection = |finding| Objection::new(finding, &ruling.vault, location.commit());

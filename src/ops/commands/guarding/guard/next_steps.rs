@@ -1,4 +1,4 @@
-//! The ways on from a refusal, as commands that work when they are pasted into a shell.
+//! The next steps after a refusal, as commands that work when they are pasted into a shell.
 
 use std::collections::BTreeSet;
 
@@ -45,84 +45,75 @@ impl<'a> LossLocation<'a> {
 }
 
 /// What one change lost in one vault.
-pub struct Loss<'a> {
+struct Loss<'a> {
     ruling: &'a Ruling,
     location: LossLocation<'a>,
     /// ` -C FOLDER`, or nothing where the caller is in the vault.
     at: String,
 }
 
-impl<'a> Loss<'a> {
-    /// `top` leads from the caller to the folder that the ruling's vault counts from.
-    pub fn of(ruling: &'a Ruling, location: LossLocation<'a>, top: &str) -> Option<Loss<'a>> {
-        let at = match path::join(top, &ruling.vault).trim_end_matches('/') {
-            "" => String::new(),
-            folder if folder.starts_with('-') || folder == "auto" => {
-                format!(" -C {}", quoted(&format!("./{folder}")))
-            }
-            folder => format!(" -C {}", quoted(folder)),
-        };
-        (!ruling.judgement.losses.is_empty()).then_some(Loss {
-            ruling,
-            location,
-            at,
-        })
+/// What can be done about the losses in `ruling`. `top` leads from the caller to the folder that
+/// its vault counts from.
+pub fn after(ruling: &Ruling, location: LossLocation, top: &str) -> Vec<NextStep> {
+    if ruling.judgement.losses.is_empty() {
+        return Vec::new();
     }
+    let at = match path::join(top, &ruling.vault).trim_end_matches('/') {
+        "" => String::new(),
+        folder if folder.starts_with('-') || folder == "auto" => {
+            format!(" -C {}", quoted(&format!("./{folder}")))
+        }
+        folder => format!(" -C {}", quoted(folder)),
+    };
+    let loss = Loss {
+        ruling,
+        location,
+        at,
+    };
+    loss.next_steps()
+}
 
-    pub fn next_steps(&self) -> Vec<NextStep> {
+impl Loss<'_> {
+    fn next_steps(&self) -> Vec<NextStep> {
         let at = &self.at;
         let meant = "If the loss is meant, a person can run";
         let mut next_steps = Vec::new();
         if let LossLocation::Merge = self.location {
-            let diff = format!(
-                "git{at} diff HEAD MERGE_HEAD -- {}",
-                pathspecs(self.files())
-            );
+            let files = pathspecs(self.files());
+            let diff = format!("git{at} diff HEAD MERGE_HEAD -- {files}");
             next_steps.push(("To see what each side of the merge has", diff));
             next_steps.push((meant, "git commit --no-verify".to_owned()));
         } else {
-            next_steps.extend(self.mends());
+            next_steps.extend(self.fixes());
             let accept = (meant, format!("memvet{at} accept --reason WHY"));
             next_steps.extend(self.location.commit().is_none().then_some(accept));
         }
-        let way = |(purpose, command)| NextStep {
+        let step = |(purpose, command)| NextStep {
             purpose,
             command,
             vault: Some(self.ruling.vault.clone()),
             commit: self.location.commit().map(|commit| commit.oid.to_string()),
         };
-        next_steps.into_iter().map(way).collect()
+        next_steps.into_iter().map(step).collect()
     }
 
-    /// The best way comes first.
-    fn mends(&self) -> Vec<(&'static str, String)> {
+    /// The best comes first.
+    fn fixes(&self) -> Vec<(&'static str, String)> {
         let judgement = &self.ruling.judgement;
         let put_back = self.restore("", self.files());
         let archive = self.restore(" --archive", [self.ruling.archive.as_str()].into());
         let keeping = "To put back what was lost, and keep what was added";
         // No archive makes up for a main file that is gone.
-        if judgement
-            .losses
-            .iter()
-            .any(|loss| loss.rule == "memory-deleted")
-        {
+        let losses = &judgement.losses;
+        if losses.iter().any(|loss| loss.rule == "memory-deleted") {
             vec![(keeping, put_back)]
         } else if judgement.reworded {
-            vec![
-                (
-                    "To keep the new wording, and move the old to the archive",
-                    archive,
-                ),
-                (
-                    "To put back the old wording, and then remove the new yourself",
-                    put_back,
-                ),
-            ]
+            let keep_new = "To keep the new wording, and move the old to the archive";
+            let keep_old = "To put back the old wording, and then remove the new yourself";
+            vec![(keep_new, archive), (keep_old, put_back)]
         } else {
-            vec![
-                (keeping, put_back),
-                ("To move it to the archive instead", archive),
-            ]
+            let archiving = "To move it to the archive instead";
+            vec![(keeping, put_back), (archiving, archive)]
         }
     }
 
@@ -142,10 +133,8 @@ impl<'a> Loss<'a> {
     /// The files that get lines back, whether or not their own loss broke a rule.
     fn files(&self) -> BTreeSet<&str> {
         let judgement = &self.ruling.judgement;
-        let losers = judgement
-            .fates
-            .iter()
-            .filter(|(_, fates)| fates.contains(&Fate::Lost));
+        let fates = judgement.fates.iter();
+        let losers = fates.filter(|(_, fates)| fates.contains(&Fate::Lost));
         let related = judgement.losses.iter().flat_map(|loss| &loss.related);
         let files = losers
             .map(|(file, _)| file)
@@ -155,14 +144,14 @@ impl<'a> Loss<'a> {
     }
 }
 
-/// A range is judged commit by commit, so a mend in a later commit is not enough.
+/// A range is judged commit by commit, so a fix in a later commit is not enough.
 pub fn squash(first_refused: &Commit) -> Option<NextStep> {
     let ([parent], commit) = (&first_refused.parents[..], &first_refused.oid) else {
         return None;
     };
     Some(NextStep {
         purpose: "A later commit does not clear a refused one. If these are not shared yet, \
-                  stage the mend and make them one commit",
+                  stage the fix and make them one commit",
         command: format!(
             "git reset --soft {} && git commit --allow-empty -C {}",
             parent.short(),
@@ -190,19 +179,13 @@ fn pathspecs(mut files: BTreeSet<&str>) -> String {
             quoted(file)
         }
     };
-    files
-        .into_iter()
-        .map(pathspec)
-        .collect::<Vec<_>>()
-        .join(" ")
+    Vec::from_iter(files.into_iter().map(pathspec)).join(" ")
 }
 
 /// `word` as a POSIX shell needs it.
 pub fn quoted(word: &str) -> String {
-    if word
-        .chars()
-        .all(|c| c.is_alphanumeric() || "/._-".contains(c))
-    {
+    let is_plain = |c: char| c.is_alphanumeric() || "/._-".contains(c);
+    if word.chars().all(is_plain) {
         word.to_owned()
     } else {
         format!("'{}'", word.replace('\'', r"'\''"))

@@ -51,9 +51,8 @@ pub fn in_range(
     if from.is_none() && is_remote && guard.repo.is_on_a_ref(&to.oid)? {
         return Ok(());
     }
-    let commits = guard
-        .repo
-        .commits_between(from.as_ref().map(|from| &from.oid), &to.oid)?;
+    let known = from.as_ref().map(|from| &from.oid);
+    let commits = guard.repo.commits_between(known, &to.oid)?;
     let branched_at = commits.first().and_then(|first| first.parents.first());
     let trusted = match (from, branched_at) {
         (None, Some(parent)) => guard.repo.commit(parent.as_str())?,
@@ -69,9 +68,8 @@ pub fn in_range(
         }
         first_refused = first_refused.or((!output.findings.is_empty()).then_some(commit));
     }
-    output
-        .next_steps
-        .extend(first_refused.and_then(next_steps::squash));
+    let squash = first_refused.and_then(next_steps::squash);
+    output.next_steps.extend(squash);
     Ok(())
 }
 
@@ -108,17 +106,15 @@ impl Guarded {
             ruling.judgement.additions = secrets;
             rules.extend(excused.iter().map(|finding| finding.rule));
         }
-        self.approved.extend(
-            approver
-                .filter(|_| !is_undo && !rules.is_empty())
-                .map(|name| Approved {
-                    txn_id: id.clone(),
-                    commit: commit.oid.to_string(),
-                    approved_by: name.to_owned(),
-                    reason: transaction.message.reason.clone(),
-                    rules,
-                }),
-        );
+        if let Some(name) = approver.filter(|_| !is_undo && !rules.is_empty()) {
+            self.approved.push(Approved {
+                txn_id: id.clone(),
+                commit: commit.oid.to_string(),
+                approved_by: name.to_owned(),
+                reason: transaction.message.reason.clone(),
+                rules,
+            });
+        }
         Ok(())
     }
 }

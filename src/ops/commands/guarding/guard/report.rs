@@ -1,4 +1,4 @@
-//! What the guard says when it refuses: the lost lines, and the ways on.
+//! What the guard says when it refuses: the lost lines, and the next steps.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -34,17 +34,12 @@ pub struct Objection {
 
 impl Objection {
     pub fn new(finding: Finding, vault: &str, commit: Option<&Commit>) -> Objection {
+        let subject = |it: &Commit| format!("commit {} {}", it.oid.short(), it.subject());
         Objection {
             vault: vault.to_owned(),
             commit: commit.map(|commit| commit.oid.to_string()),
-            lines: finding
-                .related
-                .iter()
-                .map(|place| place.text.clone())
-                .collect(),
-            subject: commit
-                .map(|c| format!("commit {} {}", c.oid.short(), c.subject()))
-                .unwrap_or_default(),
+            lines: finding.related.iter().map(|at| at.text.clone()).collect(),
+            subject: commit.map(subject).unwrap_or_default(),
             finding,
         }
     }
@@ -57,10 +52,8 @@ pub fn show(input: &Guard, output: &Guarded, screen: &mut Screen) {
     for one in &output.approved {
         let rules = Vec::from_iter(one.rules.iter().copied()).join(", ");
         screen.put(Style::Warning, format!("approved[{rules}] "));
-        screen.line(format!(
-            "{} by {}: {}",
-            one.txn_id, one.approved_by, one.reason
-        ));
+        let (txn, approver, reason) = (&one.txn_id, &one.approved_by, &one.reason);
+        screen.line(format!("{txn} by {approver}: {reason}"));
     }
     let most = if input.all { usize::MAX } else { MOST_SHOWN };
     let same_place = |a: &Objection, b: &Objection| (&a.commit, &a.vault) == (&b.commit, &b.vault);
@@ -78,12 +71,12 @@ pub fn show(input: &Guard, output: &Guarded, screen: &mut Screen) {
                 show_rule(same_rule, most, " (`--all` shows them)", screen);
             }
         }
-        let is_here = |way: &&NextStep| {
-            way.commit == first.commit && way.vault.as_ref() == Some(&first.vault)
+        let is_here = |step: &&NextStep| {
+            step.commit == first.commit && step.vault.as_ref() == Some(&first.vault)
         };
-        show_ways(std::iter::from_fn(|| next_steps.next_if(is_here)), screen);
+        show_steps(std::iter::from_fn(|| next_steps.next_if(is_here)), screen);
     }
-    show_ways(next_steps, screen);
+    show_steps(next_steps, screen);
     show_verdict(input, output, screen);
 }
 
@@ -93,12 +86,11 @@ fn show_verdict(input: &Guard, output: &Guarded, screen: &mut Screen) {
         (true, Some(since)) => (Style::Good, "allowed", format!(": nothing was lost{since}")),
         // A hook that has nothing to say keeps quiet.
         (true, None) if input.range.is_none() => return,
-        (true, None) if !output.approved.is_empty() => (
-            Style::Good,
-            "allowed",
-            ": no other commit loses memory".into(),
-        ),
-        (true, None) => (Style::Good, "allowed", ": no commit loses memory".into()),
+        (true, None) => {
+            let other = output.approved.first().map_or("", |_| " other");
+            let detail = format!(": no{other} commit loses memory");
+            (Style::Good, "allowed", detail)
+        }
         (false, since) => {
             let findings = counted(output.findings.len(), "finding");
             let detail = format!(" by memvet guard: {findings}{}", since.unwrap_or_default());
@@ -141,7 +133,7 @@ pub fn show_rule(objections: &[Objection], most: usize, rest: &str, screen: &mut
         let more = format!("       | … and {} more{rest}", count - most);
         screen.put(Style::Faint, more).end();
     }
-    // The ways on say it better, with the paths filled in.
+    // The next steps say it better, with the paths filled in.
     if !first.hint.contains("memvet restore") {
         screen.help("  ", &first.hint);
     }
@@ -149,23 +141,17 @@ pub fn show_rule(objections: &[Objection], most: usize, rest: &str, screen: &mut
 }
 
 fn lines(finding: &Finding) -> impl Iterator<Item = (&String, usize, &String)> {
-    let own = finding
-        .text
-        .iter()
-        .map(|text| (&finding.path, finding.line, text));
-    own.chain(
-        finding
-            .related
-            .iter()
-            .map(|at| (&at.path, at.line, &at.text)),
-    )
+    let own = finding.text.iter();
+    let own = own.map(|text| (&finding.path, finding.line, text));
+    let related = finding.related.iter();
+    own.chain(related.map(|at| (&at.path, at.line, &at.text)))
 }
 
-pub fn show_ways<'a>(next_steps: impl Iterator<Item = &'a NextStep>, screen: &mut Screen) {
+pub fn show_steps<'a>(next_steps: impl Iterator<Item = &'a NextStep>, screen: &mut Screen) {
     let next_steps: Vec<&NextStep> = next_steps.collect();
-    for way in &next_steps {
-        screen.put(Style::Note, way.purpose).line(":");
-        screen.plain("  ").line(&way.command);
+    for step in &next_steps {
+        screen.put(Style::Note, step.purpose).line(":");
+        screen.plain("  ").line(&step.command);
     }
     if !next_steps.is_empty() {
         screen.end();

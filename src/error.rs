@@ -133,7 +133,6 @@ impl Error {
     }
 
     /// `action` completes "cannot …", as in `read MEMORY.md`.
-
     pub fn io(action: impl Display, cause: impl Display) -> Error {
         Error::new(
             Code::IoError,

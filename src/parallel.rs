@@ -44,28 +44,26 @@ fn spread(count: usize, batch: usize, job: &(dyn Fn(usize, Range<usize>) + Sync)
     }
     let next = AtomicUsize::new(0);
     let progress = Progress::start("reading", count);
-    let work = || {
-        loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            progress.reached(count.min(index * batch));
-            if index >= batches {
-                break;
-            }
-            run(index);
-        }
+    let take = || {
+        let index = next.fetch_add(1, Ordering::Relaxed);
+        progress.reached(count.min(index * batch));
+        (index < batches).then_some(index)
     };
     thread::scope(|scope| {
-        // If no thread is free or none can be started, this one does all the work.
         let spawn = |_| {
             let permit = Permit::take()?;
             let job = move || {
                 let _held = permit;
-                work()
+                std::iter::from_fn(take).for_each(run);
             };
             thread::Builder::new().spawn_scoped(scope, job).ok()
         };
-        let others: Vec<_> = (1..batches).map_while(spawn).collect();
-        work();
+        // Other threads join in as they become free. Until then this one does all the work.
+        let mut others = Vec::new();
+        while let Some(index) = take() {
+            others.extend((index + 1..batches).map_while(spawn));
+            run(index);
+        }
         others.into_iter().for_each(finish);
     });
 }

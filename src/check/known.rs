@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Finding;
 use crate::digest;
 use crate::markdown::normalize;
-use crate::vault::path;
+use crate::markdown::normalize::folded;
 use crate::vault::records::baseline::AcceptedFinding;
 
 /// Digests of old findings, each with how often it stood.
@@ -42,9 +42,9 @@ impl Known {
 
 /// `finding` as a baseline records it.
 pub fn accept(finding: &Finding) -> AcceptedFinding {
-    // Mending one entry of a cluster can turn its near-duplicates into exact ones.
+    // Fixing one entry of a cluster can turn its near-duplicates into exact ones.
     let family = finding.rule.trim_start_matches("near-");
-    let file = path::folded(&finding.path);
+    let file = folded(&finding.path);
     let digest = |mark: &str| {
         let words = normalize::single_spaced(mark);
         digest::short(

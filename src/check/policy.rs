@@ -8,11 +8,11 @@ use crate::suggest;
 use crate::vault::settings::{self, Class};
 use crate::vault::{Vault, path};
 
-/// No comment silences these: each is mended faster than it is excused.
+/// No comment silences these: each is fixed faster than it is excused.
 const NEVER_IGNORED: [&str; 4] = ["undated", "bad-date", "bad-provenance", "secret"];
 /// These are about no one line, so their comment may stand anywhere in the note.
 const WHOLE_NOTE: [&str; 4] = ["bloat", "over-budget", "note-name", "unindexed"];
-/// A link may point into these, but what a tool generated there is nobody's to mend.
+/// A link may point into these, but what a tool generated there is nobody's to fix.
 const BUILD_FOLDERS: [&str; 6] = ["target", "build", "dist", "vendor", "_build", "_site"];
 
 pub struct Policy<'a> {

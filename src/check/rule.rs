@@ -54,11 +54,13 @@ pub enum RuleFn {
     Links(fn(&VaultContext, &NoteContext, &mut Vec<Finding>)),
     /// The main file's entries.
     Memory(fn(&Memory, &mut Vec<Finding>)),
-    /// Every current fact, whether an entry or a memory.
-    CurrentFacts(fn(&Vault, &CurrentFacts, &mut Vec<Finding>)),
+    /// Every current fact, whether an entry or a memory. It may skip a rule that is not wanted.
+    CurrentFacts(fn(&CurrentFacts, IsWanted, &mut Vec<Finding>)),
     /// The vault's files as a whole.
     Files(fn(&VaultContext, &mut Vec<Finding>)),
 }
+
+pub type IsWanted<'a> = &'a dyn Fn(&Rule) -> bool;
 
 /// One note under examination.
 pub struct NoteContext<'a> {

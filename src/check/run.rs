@@ -8,7 +8,7 @@ use jiff::civil::Date;
 
 use super::Finding;
 use super::policy::{self, Policy};
-use super::rule::{Memory, NoteContext, RuleFn, VaultContext};
+use super::rule::{Memory, NoteContext, Rule, RuleFn, VaultContext};
 use super::rules::memories::lifecycle::Ageing;
 use super::rules::notes::readable;
 use super::rules::{self, FAMILIES};
@@ -124,7 +124,7 @@ pub fn judge_memory(
     }
     let main = vault.layout.main_file();
     let current_facts = LazyCell::new(|| CurrentFacts::within(vault, scope));
-    let counts = |rule| policy.class_of(rule).is_some_and(|class| class <= least);
+    let counts = |rule: &Rule| policy.class_of(rule).is_some_and(|class| class <= least);
     for family in FAMILIES.iter().filter(|it| it.rules.iter().any(counts)) {
         match (&family.judge, main) {
             (RuleFn::Memory(judge), Some((path, main))) => judge(
@@ -136,7 +136,7 @@ pub fn judge_memory(
                 },
                 &mut findings,
             ),
-            (RuleFn::CurrentFacts(judge), _) => judge(vault, &current_facts, &mut findings),
+            (RuleFn::CurrentFacts(judge), _) => judge(&current_facts, &counts, &mut findings),
             _ => {}
         }
     }

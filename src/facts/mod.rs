@@ -11,7 +11,7 @@ mod text;
 use compare::claims::Claim;
 pub use compare::conflict_candidates::{conflict_candidates, differing};
 use compare::likeness::Likeness;
-pub use index::groups;
+pub use index::{duplicates, groups};
 pub use rank::Query;
 use text::token::Token;
 

@@ -26,7 +26,7 @@ use crate::vault::settings::zones::{TrustedMode, Zone};
 /// One repair.
 #[derive(Serialize, JsonSchema)]
 pub struct Correction {
-    /// The rule whose finding it mends.
+    /// The rule whose finding it fixes.
     pub rule: &'static str,
     /// The file that it changes.
     pub path: String,
@@ -44,7 +44,7 @@ pub struct RepairedVault<'a> {
     /// The lines of the main file with a dead link that the baseline accepts there, and only there.
     pub excused: HashSet<usize>,
     pub files: BTreeMap<String, Vec<u8>>,
-    pub mended: Vec<Correction>,
+    pub corrections: Vec<Correction>,
 }
 
 impl<'a> RepairedVault<'a> {
@@ -63,7 +63,7 @@ impl<'a> RepairedVault<'a> {
             findings: Vec::new(),
             excused: HashSet::new(),
             files: BTreeMap::new(),
-            mended: Vec::new(),
+            corrections: Vec::new(),
         };
         draft.survey().map(|()| draft)
     }
@@ -142,7 +142,7 @@ impl<'a> RepairedVault<'a> {
     }
 
     pub fn record(&mut self, rule: &'static str, file: &str, message: String) {
-        self.mended.push(Correction {
+        self.corrections.push(Correction {
             rule,
             path: file.to_owned(),
             message,

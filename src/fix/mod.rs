@@ -1,4 +1,4 @@
-//! Builds repairs: what `fix` mends, a file for each kind, and what `restore` puts back.
+//! Builds repairs: what `fix` fixes, a file for each kind, and what `restore` puts back.
 //! It writes nothing itself.
 
 pub mod accept;

@@ -72,7 +72,7 @@ fn returning(old: &[Old]) -> Vec<Line> {
         _ if is_fence(&line.text) => true,
         Fate::Lost | Fate::Empty | Fate::Twin => true,
         // An index line whose topic file went with it comes back too, but never a secret.
-        Fate::Mended => secret::find(&line.text).is_empty(),
+        Fate::Fixed => secret::find(&line.text).is_empty(),
         Fate::Kept | Fate::Moved | Fate::Edited => false,
     };
     let back = old.iter().filter(comes_back);

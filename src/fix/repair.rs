@@ -16,13 +16,13 @@ use crate::vault::settings::Class;
 /// An entry is dated while it still has the words that the history knows, and size comes last,
 /// since the others change it.
 const STEPS: [fn(&mut RepairedVault) -> Result<()>; 7] = [
-    encoding::mend,
-    repeats::mend,
-    dates::mend,
-    links::mend,
-    duplicates::mend,
-    index::mend,
-    size::mend,
+    encoding::repair,
+    repeats::repair,
+    dates::repair,
+    links::repair,
+    duplicates::repair,
+    index::repair,
+    size::repair,
 ];
 /// One repair can uncover work for an earlier one. Two rounds are the rule.
 const MOST_ROUNDS: usize = 16;
@@ -36,7 +36,7 @@ struct Repaired {
 pub struct Repair {
     /// The main file and its archive come first.
     files: Vec<Repaired>,
-    pub mended: Vec<Correction>,
+    pub corrections: Vec<Correction>,
     /// What still fails `check` afterwards.
     pub left: Vec<Finding>,
 }
@@ -46,10 +46,10 @@ impl Repair {
         let mut draft = RepairedVault::new(vault, store.place, Past::of(vault, store)?, clock)?;
         let mut idle = 0;
         for step in STEPS.iter().cycle().take(STEPS.len() * MOST_ROUNDS) {
-            let known = draft.mended.len();
+            let known = draft.corrections.len();
             step(&mut draft)?;
             idle += 1;
-            if draft.mended.len() > known {
+            if draft.corrections.len() > known {
                 idle = 0;
                 draft.survey()?;
             } else if idle == STEPS.len() {
@@ -75,7 +75,7 @@ impl Repair {
             .retain(|finding| finding.class != Class::Advice);
         Ok(Repair {
             files,
-            mended: draft.mended,
+            corrections: draft.corrections,
             left: draft.findings,
         })
     }

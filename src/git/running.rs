@@ -22,7 +22,7 @@ pub fn deadline() -> Result<Duration> {
     seconds.map(Duration::from_secs).ok_or_else(|| {
         let message = format!("{VARIABLE} cannot be `{given}`");
         let hint = "set it to a whole number of seconds above 0, or unset it";
-        Error::new(Code::InvalidArgs, message, hint)
+        Error::usage(message, hint)
     })
 }
 

@@ -24,7 +24,7 @@ pub enum Fate {
     /// Gone, but the same line stands elsewhere.
     Twin,
     /// Gone with a finding that `check` reported.
-    Mended,
+    Fixed,
     Lost,
 }
 

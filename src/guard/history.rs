@@ -15,7 +15,7 @@ use crate::markdown::entry::{self, Entry, EntryFormat};
 use crate::markdown::normalize;
 use crate::markdown::text::Encoding;
 
-/// Mending a link may put this many more bytes in its place.
+/// Fixing a link may put this many more bytes in its place.
 const LONGEST_MEND: usize = 200;
 
 /// An entry's text with only what cannot change its meaning taken out.
@@ -116,7 +116,7 @@ impl<'a> Survivors<'a> {
         Pool::new(self.new.iter().map(|(_, key)| key.as_str()).collect())
     }
 
-    /// Whether `entry` of `pair` is still there: as it was, in the archive, or with a finding mended.
+    /// Whether `entry` of `pair` is still there: as it was, in the archive, or with a finding fixed.
     pub fn have(
         &self,
         entry: &Entry,
@@ -148,7 +148,7 @@ impl<'a> Survivors<'a> {
         })
     }
 
-    /// Annotated in the archive, with its dead links mended, or in another encoding.
+    /// Annotated in the archive, with its dead links fixed, or in another encoding.
     fn have_it_mended(
         &self,
         entry: &Entry,

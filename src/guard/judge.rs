@@ -135,7 +135,7 @@ fn read_pairs(case: &Case, after: &Vault, mut files: BTreeSet<String>) -> Result
             .cloned()
             .chain([after.archive()]),
     );
-    // A note that is not named by a day mends that by leaving the daily folder.
+    // A note that is not named by a day fixes that by leaving the daily folder.
     let misnamed = |file: &String| {
         path::below(file, DAILY_FOLDER).is_some() && !layout::is_dated(path::name(file))
     };
@@ -212,10 +212,10 @@ impl Trace<'_> {
     /// Whether something like a rewritten entry still stands.
     pub fn is_reworded(&self, pair: usize, entry: &Entry) -> bool {
         let first = self.fates.lines[pair][entry.line() - 1];
-        !matches!(first, Fate::Lost | Fate::Mended)
+        !matches!(first, Fate::Lost | Fate::Fixed)
     }
 
-    /// Finds the rewritten entries, and sets aside each removal that mends a finding.
+    /// Finds the rewritten entries, and sets aside each removal that fixes a finding.
     fn excuse(&mut self, conflicts: &[Vec<Range<usize>>]) {
         let links = LazyResolvers::new((!self.case.partial).then_some(self.before), self.after);
         let entries = self.old_entries();

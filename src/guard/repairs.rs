@@ -1,11 +1,11 @@
-//! Whatever `check` demands, the guard allows: finds the removals that mend a finding.
+//! Whatever `check` demands, the guard allows: finds the removals that fix a finding.
 
 use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::fate::{Fate, Pair};
 use crate::check::secret;
-use crate::facts::{self, Relation};
+use crate::facts::{self};
 use crate::markdown::Note;
 use crate::markdown::entry::Entry;
 use crate::markdown::link::Link;
@@ -67,7 +67,7 @@ pub fn excuse_lines(pair: &Pair, fates: &mut [Fate], links: &LazyResolvers) {
             .dead(&pair.path, note, note.line_span(index + 1))
             .is_empty()
         {
-            *fate = Fate::Mended;
+            *fate = Fate::Fixed;
         }
     }
 }
@@ -77,7 +77,7 @@ pub fn excuse(fates: &mut [Fate], lines: Range<usize>) {
     let inside = fates.iter_mut().take(lines.end).skip(lines.start);
     inside
         .filter(|fate| **fate == Fate::Lost)
-        .for_each(|fate| *fate = Fate::Mended);
+        .for_each(|fate| *fate = Fate::Fixed);
 }
 
 /// `alive` says which entries survive. An entry also does if a duplicate of it does.
@@ -86,13 +86,8 @@ pub fn with_redundant(entries: &[Entry], mut alive: Vec<bool>) -> Vec<bool> {
         return alive;
     }
     let facts = parallel::map(entries, 512, statements::fact_of);
-    let mut groups = facts::groups(&facts, &|_, _| false);
-    groups.retain(|group| {
-        matches!(
-            group.relation,
-            Relation::Duplicate | Relation::NearDuplicate
-        ) && group.members.iter().any(|member| alive[*member])
-    });
+    let mut groups = facts::duplicates(&facts, &|_, _| false);
+    groups.retain(|group| group.members.iter().any(|member| alive[*member]));
     for member in groups.into_iter().flat_map(|group| group.members) {
         alive[member] = true;
     }

@@ -259,7 +259,7 @@ impl RepoGuard {
             let settled = elsewhere.approvals.settle(before, &*after)?;
             judgement = as_committed(&settled, Some(&elsewhere))?;
         }
-        // A finding that one parent had is an old one, even if the other parent mended it.
+        // A finding that one parent had is an old one, even if the other parent fixed it.
         for parent in &step.parents {
             let parent = before.with_source(Subfolder::shared(parent, folder));
             if judgement.additions.is_empty() || parent.layout.content.is_none() {

@@ -1,5 +1,6 @@
 //! Gives a vault a ledger: works out what that takes, and then does it as one transaction.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -14,12 +15,12 @@ use crate::ledger::Writer;
 use crate::ledger::change::{Action, Change, Edit, Op};
 use crate::ledger::history::store::{Store, StoreLocation};
 use crate::markdown::text::counted;
+use crate::vault::Vault;
 use crate::vault::files::Source;
 use crate::vault::files::overlay::{Content, Overlay};
 use crate::vault::settings::config_json::Config;
 use crate::vault::settings::zones::{self, Zone};
 use crate::vault::settings::{self, HistoryPlace};
-use crate::vault::{Vault, path};
 
 pub struct InitPlan {
     /// As it will be.
@@ -130,7 +131,7 @@ impl InitPlan {
 
     fn ensure_not_ignored(&self) -> Result<()> {
         let root = &self.vault.root;
-        let files = path::set(self.change().edits.into_iter().map(|e| e.path));
+        let files = BTreeSet::from_iter(self.change().edits.into_iter().map(|e| e.path));
         let ignored = match &self.store {
             _ if self.is_external() => Vec::new(),
             Some(store) => store.repo.ignored_among(&store.folder, &files)?,

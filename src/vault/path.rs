@@ -1,9 +1,5 @@
 //! Paths inside a vault: relative to its root, with `/`, and the root itself empty.
 
-use std::collections::BTreeSet;
-
-pub use crate::markdown::normalize::folded;
-
 pub fn name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
@@ -53,11 +49,4 @@ pub fn follow(folder: &str, relative: &str) -> String {
         }
     }
     parts.join("/")
-}
-
-/// `paths` in order, each once. `collect` would put a sort of its own in the binary at each use.
-pub fn set(paths: impl IntoIterator<Item = String>) -> BTreeSet<String> {
-    let mut set = BTreeSet::new();
-    set.extend(paths);
-    set
 }

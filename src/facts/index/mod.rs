@@ -17,15 +17,8 @@ use union_find::UnionFind;
 /// connect are not reported as similar. Pairs that are `exempt` are never related.
 pub fn groups(facts: &[impl Borrow<Fact>], exempt: &dyn Fn(usize, usize) -> bool) -> Vec<Group> {
     let facts: &[&Fact] = &facts.iter().map(Borrow::borrow).collect::<Vec<_>>();
-    let partitions = partitions(facts);
     let mut linker = Linker::new(facts.len(), exempt);
-    for ids in &partitions {
-        link_equal(ids, |id| facts[id].wording, &mut linker);
-        let tokens = |id: usize| facts[id].is_statement().then_some(facts[id].tokens_digest);
-        link_equal(ids, tokens, &mut linker);
-        link_alike(facts, ids, Likeness::Near, &mut linker);
-    }
-    let mut groups = linked_groups(facts, &linker.links, Relation::NearDuplicate);
+    let mut groups = link_duplicates(facts, &mut linker);
 
     // Conflicts make no group. They are linked only so that they are not also called similar.
     for (a, b) in conflict_candidates(facts) {
@@ -33,12 +26,31 @@ pub fn groups(facts: &[impl Borrow<Fact>], exempt: &dyn Fn(usize, usize) -> bool
     }
     linker.links.clear();
 
-    for ids in &partitions {
+    for ids in &partitions(facts) {
         link_alike(facts, ids, Likeness::Similar, &mut linker);
     }
     groups.extend(linked_groups(facts, &linker.links, Relation::Similar));
     groups.sort_by_key(|group| group.members[0]);
     groups
+}
+
+/// As [`groups`], in any order, and without the similar facts, which take most of the time to find.
+pub fn duplicates(
+    facts: &[impl Borrow<Fact>],
+    exempt: &dyn Fn(usize, usize) -> bool,
+) -> Vec<Group> {
+    let facts = Vec::from_iter(facts.iter().map(Borrow::borrow));
+    link_duplicates(&facts, &mut Linker::new(facts.len(), exempt))
+}
+
+fn link_duplicates(facts: &[&Fact], linker: &mut Linker) -> Vec<Group> {
+    for ids in &partitions(facts) {
+        link_equal(ids, |id| facts[id].wording, linker);
+        let tokens = |id: usize| facts[id].is_statement().then_some(facts[id].tokens_digest);
+        link_equal(ids, tokens, linker);
+        link_alike(facts, ids, Likeness::Near, linker);
+    }
+    linked_groups(facts, &linker.links, Relation::NearDuplicate)
 }
 
 /// Sets of facts in which any two may relate: all that have a subject of their own, and all under

@@ -57,7 +57,7 @@ pub fn without(document: &Document, shape: EntryFormat, entries: &[&Entry]) -> D
     document.with_lines(kept)
 }
 
-/// Moves each entry, which mends a finding of the rule that it comes with.
+/// Moves each entry, which fixes a finding of the rule that it comes with.
 pub fn take(draft: &mut RepairedVault, mut entries: Vec<(&'static str, &Entry)>) {
     let Some((path, main, document)) = draft.main().filter(|_| !entries.is_empty()) else {
         return;

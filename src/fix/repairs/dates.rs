@@ -1,4 +1,4 @@
-//! Mends `undated`: each entry gets the day of the commit that first held it.
+//! Fixes `undated`: each entry gets the day of the commit that first held it.
 
 use std::collections::HashSet;
 
@@ -14,7 +14,7 @@ use crate::vault::links::rewrite::{self, Splice};
 /// These open a block only at the start of an item, so no date may go before them.
 const BLOCK_MARKS: [&str; 4] = ["# ", "## ", "### ", "> "];
 
-pub fn mend(draft: &mut RepairedVault) -> Result<()> {
+pub fn repair(draft: &mut RepairedVault) -> Result<()> {
     let lines: HashSet<usize> = draft
         .found(&UNDATED)
         .iter()

@@ -1,4 +1,4 @@
-//! Mends `duplicate` and `near-duplicate`: the fuller wording stays, and the others are archived.
+//! Fixes `duplicate` and `near-duplicate`: the fuller wording stays, and the others are archived.
 
 use std::cmp::Reverse;
 
@@ -13,7 +13,7 @@ use crate::markdown::entry::Entry;
 use crate::vault::memories::statements::fact_of;
 use crate::vault::profile::layout::Main;
 
-pub fn mend(draft: &mut RepairedVault) -> Result<()> {
+pub fn repair(draft: &mut RepairedVault) -> Result<()> {
     let Some((path, main, _)) = draft.main() else {
         return Ok(());
     };

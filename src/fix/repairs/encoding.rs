@@ -1,11 +1,11 @@
-//! Mends `encoding` in a memory file, where there is no doubt about what its bytes mean.
+//! Fixes `encoding` in a memory file, where there is no doubt about what its bytes mean.
 
 use crate::check::rules::notes::readable::ENCODING;
 use crate::error::Result;
 use crate::fix::draft::RepairedVault;
 use crate::markdown::text::{self, BOM, Encoding};
 
-pub fn mend(draft: &mut RepairedVault) -> Result<()> {
+pub fn repair(draft: &mut RepairedVault) -> Result<()> {
     for finding in draft.found(&ENCODING) {
         let file = &finding.path;
         if !draft.vault.guards(file) || !draft.may_write(file) {

@@ -1,4 +1,4 @@
-//! Mends `unindexed`: gives a topic file a line in the index, if the host would load that line.
+//! Fixes `unindexed`: gives a topic file a line in the index, if the host would load that line.
 
 use super::size;
 use crate::check::rules::layout::unindexed::UNINDEXED;
@@ -20,7 +20,7 @@ const LONGEST_SUMMARY: usize = 100;
 /// A line at the end of the last section would seem to be about that section's subject.
 const SECTION: &str = "Other topics";
 
-pub fn mend(draft: &mut RepairedVault) -> Result<()> {
+pub fn repair(draft: &mut RepairedVault) -> Result<()> {
     let topics = draft.found(&UNINDEXED);
     let Some((path, main, mut document)) = draft.main().filter(|_| !topics.is_empty()) else {
         return Ok(());

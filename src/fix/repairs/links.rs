@@ -1,4 +1,4 @@
-//! Mends `dead-link` where the history knows the file's new name, or one note has it as an alias.
+//! Fixes `dead-link` where the history knows the file's new name, or one note has it as an alias.
 //! A name that is merely alike is a guess, and is left to a person.
 
 use std::collections::{HashMap, HashSet};
@@ -9,12 +9,13 @@ use crate::error::Result;
 use crate::fix::draft::RepairedVault;
 use crate::markdown::Note;
 use crate::markdown::link::{Link, Syntax};
+use crate::markdown::normalize::folded;
 use crate::parallel;
 use crate::vault::links::resolve::Resolver;
 use crate::vault::links::rewrite::{self, Form, Splice};
 use crate::vault::path;
 
-pub fn mend(draft: &mut RepairedVault) -> Result<()> {
+pub fn repair(draft: &mut RepairedVault) -> Result<()> {
     let mut findings = draft.found(&DEAD_LINK);
     findings.retain(|finding| draft.may_write(&finding.path));
     if findings.is_empty() {
@@ -93,7 +94,7 @@ impl Targets<'_> {
     fn by_alias(&self, file: &str, note: &Note, link: &Link) -> Option<(&str, Vec<Splice>)> {
         let name = rewrite::file_of(link);
         let alias = path::stem(&name).unwrap_or(&name);
-        let owner = self.owners.get(&*path::folded(alias))?.as_deref()?;
+        let owner = self.owners.get(&*folded(alias))?.as_deref()?;
         let is_walked = link.syntax != Syntax::Wiki && !self.now.in_obsidian;
         let form = if is_walked {
             Form::Relative
@@ -131,7 +132,7 @@ fn owners(resolver: &Resolver) -> HashMap<String, Option<String>> {
         let aliases = note.values("aliases").chain(note.values("alias"));
         Some(
             aliases
-                .map(|alias| path::folded(alias).into_owned())
+                .map(|alias| folded(alias).into_owned())
                 .collect::<HashSet<_>>(),
         )
     });

@@ -1,4 +1,4 @@
-//! Mends `repeated-section`: drops the later copy, if every line of it stands in the first.
+//! Fixes `repeated-section`: drops the later copy, if every line of it stands in the first.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::fix::draft::RepairedVault;
 use crate::markdown::{Heading, Note};
 
-pub fn mend(draft: &mut RepairedVault) -> Result<()> {
+pub fn repair(draft: &mut RepairedVault) -> Result<()> {
     for findings in draft
         .found(&REPEATED_SECTION)
         .chunk_by(|a, b| a.path == b.path)

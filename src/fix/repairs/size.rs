@@ -1,4 +1,4 @@
-//! Mends `bloat`, `over-budget` and `unloaded`: archives the oldest entries, and no more than it must.
+//! Fixes `bloat`, `over-budget` and `unloaded`: archives the oldest entries, and no more than it must.
 
 use super::archive;
 use crate::check::load;
@@ -12,7 +12,7 @@ use crate::markdown::entry::Entry;
 use crate::vault::profile::layout::Main;
 use crate::vault::profile::{ProfileName, Topics};
 
-pub fn mend(draft: &mut RepairedVault) -> Result<()> {
+pub fn repair(draft: &mut RepairedVault) -> Result<()> {
     let Some((path, main, document)) = draft.main() else {
         return Ok(());
     };

@@ -54,6 +54,22 @@ impl Repo {
         let entry = |path| entries.remove(path).flatten();
         Ok(paths.iter().map(entry).collect())
     }
+
+    /// The index's files below `folder` that the work tree holds unchanged.
+    pub fn unmodified(&self, folder: &str) -> Result<HashMap<String, Blob>> {
+        let git = self.git("ls-files --stage --modified -v -z --full-name --");
+        let output = git.args([folder]).run()?;
+        let mut files = HashMap::new();
+        for field in fields(&output) {
+            let (head, path) = field.split_once('\t').unwrap_or_default();
+            // `H` tags an ordinary entry. A changed file is listed once more, with `C`.
+            match head.split(' ').collect::<Vec<_>>()[..] {
+                ["H", mode, oid, "0"] => files.extend(blob(mode, oid).map(|it| (path.into(), it))),
+                _ => drop(files.remove(path)),
+            }
+        }
+        Ok(files)
+    }
 }
 
 fn blob(mode: &str, oid: &str) -> Option<Blob> {

@@ -8,6 +8,7 @@ use crate::check::rule::rule;
 use crate::check::{Finding, load};
 use crate::guard::Fate;
 use crate::guard::judge::Trace;
+use crate::markdown::normalize::folded;
 use crate::vault::path;
 
 rule!(
@@ -117,10 +118,10 @@ fn survives(trace: &Trace, index: usize, new_files: &HashSet<&str>) -> bool {
     let (moved, twins, lost) = (
         count(&[Fate::Moved, Fate::Edited]),
         count(&[Fate::Twin]),
-        count(&[Fate::Lost, Fate::Mended]),
+        count(&[Fate::Lost, Fate::Fixed]),
     );
     // Notes made from one template are each other's twins, so twins alone excuse only a sync copy.
-    let is_copy = path::folded(path::name(&pair.path)).contains("conflict");
+    let is_copy = folded(path::name(&pair.path)).contains("conflict");
     let renamed = new_files.contains(pair.before.text.as_str());
     (moved > 0 && lost * 10 < (moved + twins + lost) * 3) || (lost == 0 && (is_copy || renamed))
 }

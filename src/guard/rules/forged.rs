@@ -117,12 +117,12 @@ fn of_note(sides: [&Vault; 2], file: &str, notes: [Option<Note>; 2]) -> Option<F
         _ if was_canonical => "an agent changed a canonical memory by hand",
         _ => return None,
     };
-    let mends = || match &notes {
+    let fixes = || match &notes {
         [Some(old), Some(new)] => flaws(sides[1], file, new) < flaws(sides[0], file, old),
         _ => false,
     };
     let promotes = is_canonical && !was_canonical;
-    (promotes || !mends()).then(|| Finding::new(&PROVENANCE_FORGED, file, 1, message))
+    (promotes || !fixes()).then(|| Finding::new(&PROVENANCE_FORGED, file, 1, message))
 }
 
 /// How much `check` has to say about a note.

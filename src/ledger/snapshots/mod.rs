@@ -20,7 +20,7 @@ use crate::ledger::history::store::repository_of;
 use crate::vault::files::Source;
 use crate::vault::files::commit::{CommitFiles, Subfolder};
 use crate::vault::files::overlay::{Content, Overlay};
-use crate::vault::{Disk, Vault, locate, path};
+use crate::vault::{Disk, Vault, locate};
 use store::{Label, Snapshot, Snapshots};
 
 pub struct SnapshotGuard<'a> {
@@ -104,7 +104,7 @@ impl<'a> SnapshotGuard<'a> {
             return Ok(reference);
         };
         let sides = [&reference.vault, &newest.vault];
-        let files = path::set(sides.into_iter().flat_map(Vault::guarded_files));
+        let files = BTreeSet::from_iter(sides.into_iter().flat_map(Vault::guarded_files));
         let ignored = repo.ignored_among(&locate::folder_in_repository(&self.root), &files)?;
         if ignored.is_empty() {
             return Ok(reference);
@@ -269,5 +269,5 @@ impl<'a> SnapshotGuard<'a> {
 /// The memory files of `before`, and those that its settings find in `after`.
 fn guarded_in_either(before: &Vault, after: &Arc<dyn Source>) -> BTreeSet<String> {
     let now = before.with_source(after.clone()).guarded_files();
-    path::set(before.guarded_files().into_iter().chain(now))
+    BTreeSet::from_iter(before.guarded_files().into_iter().chain(now))
 }

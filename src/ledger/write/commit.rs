@@ -1,5 +1,7 @@
 //! Makes a plan into commits, without yet touching a file, the index or a ref.
 
+use std::collections::BTreeSet;
+
 use super::Writer;
 use super::blobs::Blobs;
 use crate::error::{Code, Error, Result};
@@ -9,7 +11,6 @@ use crate::ledger::change::plan::{Plan, Planned};
 use crate::ledger::history::message::{self, LineCounts, Message};
 use crate::ledger::history::store::StoreLocation;
 use crate::parallel;
-use crate::vault::path;
 
 /// Commits that are ready to land.
 pub struct Prepared {
@@ -66,15 +67,16 @@ impl Writer<'_> {
 
     pub fn ensure_not_ignored<'a>(&self, files: impl Iterator<Item = &'a Planned>) -> Result<()> {
         let committed = files.filter(|file| !is_closed_proposal(file));
-        let paths = path::set(committed.map(|file| file.path.to_string()));
+        let paths = BTreeSet::from_iter(committed.map(|file| file.path.to_string()));
         if self.store.place != StoreLocation::Repository || paths.is_empty() {
             return Ok(());
         }
         let ignored = self.store.repo.ignored_among(&self.store.folder, &paths)?;
         ignored.first().map_or(Ok(()), |file| {
             let message = format!("git ignores {file}, and memvet commits no ignored file");
-let hint = "stop ignoring it, or keep the history outside the repository: `memvet init --external-history`";
-Err(Error::new(Code::GitIgnored, message, hint))
+            let hint = "stop ignoring it, or keep the history outside the repository: \
+                `memvet init --external-history`";
+            Err(Error::new(Code::GitIgnored, message, hint))
         })
     }
 
@@ -82,12 +84,13 @@ Err(Error::new(Code::GitIgnored, message, hint))
     fn ensure_not_partly_staged(&self, file: &Planned, blobs: &Blobs) -> Result<()> {
         let oid = |blob: &Option<Blob>| blob.as_ref().map(|blob| blob.oid.clone());
         let staged = oid(&blobs.staged);
+        // `git add --intent-to-add` stages an empty file.
+        let empty = || self.store_bytes(&blobs.path, &Some(Vec::new()));
         let is_safe = self.store.place != StoreLocation::Repository
             || staged == oid(&blobs.committed)
             || staged == oid(&blobs.earlier)
             || staged == self.store_bytes(&blobs.path, &file.before)?
-            // `git add --intent-to-add` stages an empty file.
-            || (blobs.committed.is_none() && staged == self.store_bytes(&blobs.path, &Some(Vec::new()))?);
+            || (blobs.committed.is_none() && staged == empty()?);
         if is_safe {
             return Ok(());
         }

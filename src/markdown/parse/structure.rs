@@ -132,9 +132,9 @@ impl StructureBuilder<'_> {
         {
             heading.rendered.push_str(text);
         }
-        let before_digit = self.text[span.end..].starts_with(|c: char| c.is_ascii_digit());
+        let before_digit = || self.text[span.end..].starts_with(|c: char| c.is_ascii_digit());
         match event {
-            Event::InlineMath(_) if before_digit => {}
+            Event::InlineMath(_) if before_digit() => {}
             Event::Code(_) | Event::InlineMath(_) => self.found.verbatim.push(span),
             Event::InlineHtml(_) => {
                 hidden::html_comments(self.text, span.clone(), &mut self.found.comments);
@@ -178,7 +178,8 @@ impl StructureBuilder<'_> {
             return;
         };
         let source = self.text[run.clone()].trim_end();
-        let id = source.rsplit_once('^').and_then(|(before, id)| {
+        let (before, id) = source.split_at(source.trim_end_matches(is_id_character).len());
+        let id = before.strip_suffix('^').and_then(|before| {
             let own_piece = run.start + before.len() == self.last_piece;
             let apart = own_piece || before.ends_with(|c: char| c.is_whitespace() || c == ']');
             (apart && is_block_id(id)).then(|| format!("^{id}"))
@@ -233,5 +234,9 @@ fn is_block(tag: TagEnd) -> bool {
 }
 
 pub fn is_block_id(id: &str) -> bool {
-    !id.is_empty() && id.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')
+    !id.is_empty() && id.chars().all(is_id_character)
+}
+
+fn is_id_character(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '-'
 }

@@ -16,6 +16,7 @@ use crate::ledger::change::Op;
 use crate::ledger::proposals::{self, Proposal};
 use crate::markdown::date::{self, DateValue};
 use crate::memory::write::disputes::{self, ListedConflict};
+use crate::parallel;
 use crate::vault::memories::Memories;
 use crate::vault::memories::note::MemoryStatus;
 use crate::vault::profile::layout::Role;
@@ -70,10 +71,11 @@ pub struct Daily {
 }
 
 pub fn of(vault: &Vault, clock: &Clock) -> Result<Briefing> {
-    let survey = check::run_on_memory(vault, &Policy::of(vault)?, clock.today());
-    let report = Report::new(vault, survey)?;
+    let policy = Policy::of(vault)?;
+    let check = || check::run_on_memory(vault, &policy, clock.today());
+    let (checked, memories) = parallel::both(check, || vault.all_memories());
+    let report = Report::new(vault, checked)?;
     let (pending, conflicts) = (pending(vault), disputes::list(vault));
-    let memories = vault.all_memories();
     let current: Vec<usize> = (0..memories.all.len())
         .filter(|index| memories.is_current(*index))
         .collect();

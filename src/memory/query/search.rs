@@ -92,7 +92,7 @@ impl Needle {
     fn lines<'a>(&self, text: &'a str) -> impl Iterator<Item = (usize, Cow<'a, str>)> {
         let lines = (1..).zip(text.lines()).filter(|(_, line)| self.is_in(line));
         lines
-            .map(|(number, line)| (number, masked(line)))
+            .map(|(number, line)| (number, secret::redacted(line)))
             .filter(|(_, line)| matches!(line, Cow::Borrowed(_)) || self.is_in(line))
     }
 
@@ -121,20 +121,5 @@ impl Needle {
         window
             .map(|(at, c)| if is_cut(at) { '…' } else { *c })
             .collect()
-    }
-}
-
-/// Looking for keys is slow, and most lines have no word that is long enough to be one.
-fn masked(line: &str) -> Cow<'_, str> {
-    const SHORTEST_KEY: usize = 16;
-    let mut run = 0;
-    let has_long_word = line.bytes().any(|byte| {
-        run = (run + 1) * usize::from(byte != b' ');
-        run >= SHORTEST_KEY
-    });
-    if has_long_word {
-        secret::redacted(line)
-    } else {
-        line.into()
     }
 }

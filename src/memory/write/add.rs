@@ -118,8 +118,7 @@ fn no_entry(path: &str) -> Error {
 fn unbulleted(text: &str, shape: EntryFormat) -> Result<&str> {
     let text = text.trim();
     if shape == EntryFormat::Block && text.lines().any(entry::is_block_separator) {
-        return Err(Error::new(
-            Code::InvalidArgs,
+        return Err(Error::usage(
             "a line that holds only `§` would split the entry",
             "add each part by itself",
         ));

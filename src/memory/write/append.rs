@@ -15,8 +15,7 @@ const DAILY_TEMPLATE: &str = "02_Templates/Daily.md";
 pub fn to_note(vault: &Vault, given: &str, text: &str) -> Result<Change> {
     let file = SafePath::to_write(vault, given)?;
     if !path::is_note(&file) {
-        return Err(Error::new(
-            Code::InvalidArgs,
+        return Err(Error::usage(
             format!("`{given}` is not a note"),
             "give a path that ends in `.md`",
         ));

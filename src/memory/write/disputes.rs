@@ -102,8 +102,7 @@ pub fn log(
     ];
     let holders = sides.map(|side| conflicts::owner(&side));
     if holders[0] == holders[1] {
-        return Err(Error::new(
-            Code::InvalidArgs,
+        return Err(Error::usage(
             "a fact cannot conflict with itself",
             "name two different facts",
         ));

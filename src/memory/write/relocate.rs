@@ -60,7 +60,7 @@ fn destination(vault: &Vault, from: &str, given: &str) -> Result<SafePath> {
     if path::is_note(from) != path::is_note(&to) {
         let message = format!("only one of `{from}` and `{to}` is a note's name");
         let hint = "keep the file's ending, or end a folder's name with `/`";
-        return Err(Error::new(Code::InvalidArgs, message, hint));
+        return Err(Error::usage(message, hint));
     }
     Ok(to)
 }

@@ -6,7 +6,7 @@ use super::block::{self, scalar};
 use super::lifecycle::{self, TargetMemory};
 use crate::clock::{self, Clock};
 use crate::digest;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 use crate::ledger::change::{Action, Change, Edit, Op};
 use crate::ledger::proposals::Request;
 use crate::markdown::normalize;
@@ -110,8 +110,7 @@ impl<'a> Lineage<'a> {
 pub fn build(vault: &Vault, draft: &NewMemory, request: &Request, clock: &Clock) -> Result<Change> {
     let period = draft.valid_from.zip(draft.valid_until);
     if period.is_some_and(|(from, until)| until <= from) {
-        return Err(Error::new(
-            Code::InvalidArgs,
+        return Err(Error::usage(
             "the memory would be valid on no day",
             "`--valid-until` is the first day on which it no longer holds",
         ));
@@ -212,8 +211,7 @@ fn body(text: &str) -> Result<String> {
         body = body[end..].trim();
     }
     match body {
-        "" => Err(Error::new(
-            Code::InvalidArgs,
+        "" => Err(Error::usage(
             "the text is nothing but frontmatter",
             "give the fact itself; memvet writes the frontmatter",
         )),

@@ -1,7 +1,9 @@
 //! A vault's files as a commit holds them.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, RwLock};
 
+use super::disk::Disk;
 use super::{Child, FileKind, MAX_NOTE_BYTES, Source, Unreadable};
 use crate::git::{Blob, Mode, Oid, Repo};
 use crate::vault::path;
@@ -10,12 +12,23 @@ pub struct CommitFiles {
     repo: Arc<Repo>,
     /// `None` is the empty tree.
     tree: Option<Oid>,
+    /// The preloaded files that are unchanged in the work tree, and their blobs.
+    unmodified: RwLock<HashMap<String, Blob>>,
 }
 
 impl CommitFiles {
     pub fn shared(repo: &Arc<Repo>, tree: Option<&Oid>) -> Arc<dyn Source> {
-        let (repo, tree) = (repo.clone(), tree.cloned());
-        Arc::new(CommitFiles { repo, tree })
+        Arc::new(CommitFiles {
+            repo: repo.clone(),
+            tree: tree.cloned(),
+            unmodified: RwLock::default(),
+        })
+    }
+
+    /// The work tree's copy of `blob`, if it is known to have one at `path`.
+    fn copy(&self, path: &str, blob: &Blob) -> Option<Disk> {
+        let is_same = self.unmodified.read().ok()?.get(path) == Some(blob);
+        Some(Disk::new(self.repo.work_tree.as_ref().filter(|_| is_same)?))
     }
 
     fn blob(&self, path: &str) -> Result<Blob, Unreadable> {
@@ -45,7 +58,32 @@ impl Source for CommitFiles {
     }
 
     fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
-        read(&self.repo, &self.blob(path)?.oid)
+        let blob = self.blob(path)?;
+        let copy = self.copy(path, &blob).and_then(|disk| disk.read(path).ok());
+        copy.map_or_else(|| read(&self.repo, &blob.oid), Ok)
+    }
+
+    /// Git takes five times as long to print a loose object as the disk takes to read a file, so
+    /// only what the work tree lacks comes from git, in one batch. A failure here costs only time.
+    fn preload(&self, folder: &str) {
+        let tree = self
+            .blob(folder)
+            .ok()
+            .and_then(|it| self.repo.tree(Some(&it.oid)).ok());
+        let Some(tree) = tree.filter(|tree| tree.len() >= Repo::SMALLEST_BATCH) else {
+            return;
+        };
+        if let (Ok(files), Ok(mut known)) = (self.repo.unmodified(folder), self.unmodified.write())
+        {
+            known.extend(files);
+        }
+        let missing = tree.iter().filter(|(name, blob)| {
+            let file = path::join(folder, &String::from_utf8_lossy(name));
+            self.copy(&file, blob).is_none()
+        });
+        let _ = self
+            .repo
+            .preload(&Vec::from_iter(missing.map(|(_, blob)| blob.oid.clone())));
     }
 }
 
@@ -89,5 +127,9 @@ impl Source for Subfolder {
 
     fn read(&self, file: &str) -> Result<Vec<u8>, Unreadable> {
         self.whole.read(&path::follow(&self.folder, file))
+    }
+
+    fn preload(&self, folder: &str) {
+        self.whole.preload(&path::follow(&self.folder, folder));
     }
 }

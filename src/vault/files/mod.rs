@@ -86,6 +86,9 @@ pub trait Source: Send + Sync {
     /// The bytes of a path that is known to be a [`FileKind::File`].
     fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable>;
 
+    /// Says that all the files in `folder` are about to be read.
+    fn preload(&self, _folder: &str) {}
+
     /// Where `path` really lies, if that can be told.
     fn destination(&self, path: &str) -> Option<Destination> {
         Some(Destination::Inside(path.to_owned()))

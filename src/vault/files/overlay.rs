@@ -109,6 +109,10 @@ impl Source for Overlay {
         }
     }
 
+    fn preload(&self, folder: &str) {
+        self.base.preload(folder);
+    }
+
     fn leaves_alone(&self, base: &Arc<dyn Source>, file: &str) -> bool {
         Arc::ptr_eq(&self.base, base) && !self.changes.contains_key(file)
     }

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::{Destination, FileKind, Source, disk};
 use crate::error::{Code, Error, Result};
+use crate::markdown::normalize::folded;
 use crate::vault::{Vault, path};
 
 const LONGEST: usize = 1024;
@@ -134,7 +135,7 @@ fn spelled_as_on_disk(source: &dyn Source, folder: &str, name: &str) -> Option<S
     let children = source.children(folder).unwrap_or_default();
     let alike = children
         .iter()
-        .filter(|child| path::folded(&child.name) == path::folded(name));
+        .filter(|child| folded(&child.name) == folded(name));
     let child = alike.max_by_key(|child| child.name == name)?;
     Some(path::join(folder, &child.name))
 }
@@ -190,8 +191,7 @@ fn forbidden(given: &str, problem: &str) -> Error {
 }
 
 fn invalid(given: &str, problem: &str) -> Error {
-    Error::new(
-        Code::InvalidArgs,
+    Error::usage(
         format!("the path `{given}` {problem}"),
         "give a note's path from the vault's root",
     )

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use unicode_normalization::char::is_combining_mark;
 
+use crate::markdown::normalize::folded;
 use crate::markdown::{Note, normalize};
 use crate::suggest;
-use crate::vault::path;
 
 #[derive(Debug, Default)]
 pub struct Anchors {
@@ -95,7 +95,7 @@ impl Anchors {
 
     /// Whether GitHub finds `fragment`.
     pub fn has_slug(&self, fragment: &str) -> bool {
-        let fragment = path::folded(fragment);
+        let fragment = folded(fragment);
         let is_line = |part: &str| {
             part.strip_prefix('l')
                 .is_some_and(|n| n.parse::<u32>().is_ok())
@@ -130,7 +130,7 @@ impl Anchors {
 
 fn slug(rendered: &str) -> String {
     let kept = |c: &char| c.is_alphanumeric() || is_combining_mark(*c) || "-_ ".contains(*c);
-    let folded = path::folded(rendered.trim());
+    let folded = folded(rendered.trim());
     folded
         .chars()
         .filter(kept)
@@ -141,7 +141,7 @@ fn slug(rendered: &str) -> String {
 /// Site generators let a heading name its anchor, as in `## Set-up {#install}`.
 fn explicit_id(source: &str) -> Option<String> {
     let (_, id) = source.strip_suffix('}')?.rsplit_once("{#")?;
-    Some(path::folded(id.trim()).into_owned())
+    Some(folded(id.trim()).into_owned())
 }
 
 fn html_ids(html: &str) -> impl Iterator<Item = String> {
@@ -154,6 +154,6 @@ fn html_ids(html: &str) -> impl Iterator<Item = String> {
             .trim_start_matches(['"', '\''])
             .split(['"', '\'', '>'])
             .next()?;
-        Some(path::folded(id).into_owned())
+        Some(folded(id).into_owned())
     })
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
+use crate::markdown::normalize::folded;
 use crate::vault::files::walk::File;
 use crate::vault::path;
 
@@ -30,10 +31,7 @@ struct Namesakes {
 
 impl NameIndex {
     pub fn new(files: &[File]) -> NameIndex {
-        let folded: Vec<String> = files
-            .iter()
-            .map(|f| path::folded(&f.path).into_owned())
-            .collect();
+        let folded: Vec<String> = files.iter().map(|f| folded(&f.path).into_owned()).collect();
         let mut by_name = HashMap::with_capacity(files.len());
         for (index, file) in folded.iter().enumerate() {
             let entry = by_name.entry(path::name(file).to_owned());
@@ -51,7 +49,7 @@ impl NameIndex {
 
     /// The file that `target` means in the note at `from`.
     pub fn find(&self, from: &str, target: &str) -> Option<usize> {
-        let mut wanted = path::folded(target).into_owned();
+        let mut wanted = folded(target).into_owned();
         let slash = wanted.rfind('/');
         let start = slash.map_or(0, |slash| slash + 1);
         let name = &wanted[start..];
@@ -63,7 +61,7 @@ impl NameIndex {
         if let (Named::One(only), None) = (named, slash) {
             return Some(*only);
         }
-        let folder = || path::folded(path::parent(from));
+        let folder = || folded(path::parent(from));
         if wanted.starts_with("./") || wanted.starts_with("../") {
             wanted = joined(&folder(), &wanted);
         }

@@ -9,6 +9,7 @@ use super::gitignore::Ignored;
 use super::name_index::NameIndex;
 use super::parent_vault::ParentVault;
 use crate::markdown::link::{self, Syntax};
+use crate::markdown::normalize::folded;
 use crate::vault::files::walk::{self, File, Readability};
 use crate::vault::profile::Topics;
 use crate::vault::profile::layout::Role;
@@ -173,8 +174,7 @@ impl<'a> Resolver<'a> {
         if syntax != Syntax::Wiki || self.vault.layout.profile.topics != Topics::Indexed {
             return None;
         }
-        let loose =
-            |name: &str| path::folded(path::stem(name).unwrap_or(name)).replace(['_', ' '], "-");
+        let loose = |name: &str| folded(path::stem(name).unwrap_or(name)).replace(['_', ' '], "-");
         let names = self.topic_names.get_or_init(|| {
             let mut names = HashMap::new();
             for (index, file) in self.files.iter().enumerate() {

@@ -6,6 +6,7 @@ use super::resolve::{self, Resolution, Resolver};
 use crate::markdown::Note;
 use crate::markdown::edit::document::Document;
 use crate::markdown::link::{self, Link, Syntax};
+use crate::markdown::normalize::folded;
 use crate::vault::path;
 
 /// New text for a part of one line of a note.
@@ -141,8 +142,8 @@ pub fn spliced(mut document: Document, note: &Note, mut splices: Vec<Splice>) ->
 }
 
 fn walks_to(from: &str, file: &str, to: &str) -> bool {
-    let (reached, to) = (path::follow(path::parent(from), file), path::folded(to));
-    let reached = path::folded(&reached);
+    let (reached, to) = (path::follow(path::parent(from), file), folded(to));
+    let reached = folded(&reached);
     reached == to || Some(&*reached) == path::stem(&to)
 }
 

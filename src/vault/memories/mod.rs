@@ -58,32 +58,20 @@ impl Vault {
 
 impl Memories {
     fn own(vault: &Vault) -> Memories {
-        let mut files = Vec::new();
-        for folder in NOTE_FOLDERS
-            .into_iter()
-            .filter(|folder| !vault.zones.hides(&*vault.source, folder))
-        {
-            let children = vault
-                .source
-                .children(folder)
-                .unwrap_or_default()
-                .into_iter();
-            let notes = children
-                .filter(|child| child.kind == FileKind::File && is_memory_name(&child.name));
-            files.extend(
-                notes
-                    .map(|child| path::join(folder, &child.name))
-                    .filter(|file| !vault.zones.excludes(file)),
-            );
-        }
-        files.sort_unstable();
+        let files = own_files(vault);
         // A vault that is derived from another need not read or parse what is the same in both.
         let earlier = vault.earlier.as_deref();
-        let known = earlier.map(Vault::memories);
+        let is_left_alone = |file: &String| {
+            earlier.is_some_and(|earlier| vault.source.leaves_alone(&earlier.source, file))
+        };
+        let known = if files.iter().any(is_left_alone) {
+            earlier.map(Vault::memories)
+        } else {
+            earlier.and_then(|earlier| earlier.memories.get())
+        };
         let read = |file: &String| {
             let known = known.and_then(|known| known.at(file));
-            let is_left_alone = |earlier: &Vault| vault.source.leaves_alone(&earlier.source, file);
-            if let Some(same) = known.filter(|_| earlier.is_some_and(is_left_alone)) {
+            if let Some(same) = known.filter(|_| is_left_alone(file)) {
                 return Some(Ok(same.clone()));
             }
             let note = Note::from_bytes(vault.source.read(file).ok()?);
@@ -233,6 +221,22 @@ impl Memories {
         let sources = memory.sources.iter().filter_map(|name| self.index(name));
         sources.filter(is_outdated).map(fate).collect()
     }
+}
+
+/// The paths of memvet's own memory notes, in order.
+fn own_files(vault: &Vault) -> Vec<String> {
+    let mut files = Vec::new();
+    for folder in NOTE_FOLDERS {
+        if !vault.zones.hides(&*vault.source, folder) {
+            vault.source.preload(folder);
+            let mut notes = vault.source.children(folder).unwrap_or_default();
+            notes.retain(|child| child.kind == FileKind::File && is_memory_name(&child.name));
+            files.extend(notes.iter().map(|note| path::join(folder, &note.name)));
+        }
+    }
+    files.retain(|file| !vault.zones.excludes(file));
+    files.sort_unstable();
+    files
 }
 
 /// A folder's own description is no memory.

@@ -13,7 +13,7 @@ const NEUROSTACK: &str = ".neurostack/memories";
 /// Those among the notes below `folder`. `check` reads these anyway, and calls [`recognise`] itself.
 pub fn below(vault: &Vault, folder: &str) -> Vec<MemoryNote> {
     let mut files = walk::walk(&*vault.source, &vault.zones, folder, vault.layout.folder());
-    files.retain(walk::File::is_readable_note);
+    files.retain(|it| it.is_readable_note() && vault.layout.role(&it.path) != Some(Role::Note));
     let read = |file: &walk::File| recognise(vault, &file.path, vault.note(&file.path).ok()?);
     let found = parallel::map(&files, 64, |file| read(file).map(Box::new));
     found.into_iter().flatten().map(|memory| *memory).collect()

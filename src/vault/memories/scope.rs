@@ -1,9 +1,10 @@
 //! Which memories a change can have anything to do with. Those of different entities are never
-//! held against each other, so a write about one entity need not analyse all the others.
+//! compared with each other, so a write about one entity need not analyse all the others.
 
 use super::note::MemoryNote;
 use crate::markdown::normalize;
 use crate::vault::Vault;
+use crate::vault::profile::layout::Role;
 
 pub enum Scope {
     Everything,
@@ -17,7 +18,8 @@ impl Scope {
         let mut entities = Vec::new();
         for file in files {
             for side in sides.iter().filter(|side| side.source.is_file(file)) {
-                let memory = side.memories().at(file);
+                let is_memory = side.layout.role(file) == Some(Role::Note);
+                let memory = is_memory.then(|| side.memories().at(file)).flatten();
                 match memory.and_then(|memory| memory.entity.as_deref()) {
                     Some(entity) => entities.push(normalize::label(entity)),
                     None => return Scope::Everything,

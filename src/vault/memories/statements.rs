@@ -123,7 +123,7 @@ pub fn field(text: &str) -> Option<(&str, &str)> {
 
 /// Everything that a vault's memory holds to be true: its entries, and its own current memories.
 pub struct CurrentFacts<'a> {
-    vault: &'a Vault,
+    pub vault: &'a Vault,
     pub memories: &'a Memories,
     entries: Vec<Fact>,
     /// The indices of the current memories, oldest first.
@@ -205,7 +205,7 @@ impl<'a> CurrentFacts<'a> {
         }
     }
 
-    /// Whether two statements are never held against each other: they are one memory's, or about
+    /// Whether two statements are never compared with each other: they are one memory's, or about
     /// different entities, sections or times, or one memory was distilled from the other.
     pub fn are_apart(&self, one: &Statement, other: &Statement) -> bool {
         let (Owner::Memory(a, ours), Owner::Memory(b, theirs)) = (one.owner, other.owner) else {

@@ -3,6 +3,7 @@
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::Deserialize;
 
+use crate::markdown::normalize::folded;
 use crate::vault::path;
 
 /// A glob covers the paths that it matches and everything below them.
@@ -40,7 +41,7 @@ impl Globs {
         let mut plain = Vec::new();
         let mut others = None;
         for glob in &written {
-            let folded = path::folded(glob).replace('\\', "/");
+            let folded = folded(glob).replace('\\', "/");
             let folded = folded.trim_start_matches("./").trim_matches('/');
             let folded = folded.strip_suffix("/**").unwrap_or(folded);
             let literal = |text: &str| !text.contains(['*', '?', '[', '{']);
@@ -76,7 +77,7 @@ impl Globs {
         if self.is_empty() {
             return false;
         }
-        let path = &*path::folded(path);
+        let path = &*folded(path);
         let matches = |plain: &Plain| match plain {
             Plain::Everything => true,
             Plain::Below(folder) => path == folder || path::below(path, folder).is_some(),

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::check::Finding;
 use crate::check::conflicts::{self, Conflict};
-use crate::check::rule::{Family, RuleFn, rule};
-use crate::vault::Vault;
+use crate::check::rule::{Family, IsWanted, RuleFn, rule};
 use crate::vault::memories::statements::{CurrentFacts, Statement};
 use crate::vault::records::decisions;
 
@@ -23,8 +22,8 @@ pub const FAMILY: Family = Family {
 };
 
 /// One finding for each set of facts that disagree among themselves.
-fn judge(vault: &Vault, current_facts: &CurrentFacts, findings: &mut Vec<Finding>) {
-    let records = decisions::read(&*vault.source);
+fn judge(current_facts: &CurrentFacts, _: IsWanted, findings: &mut Vec<Finding>) {
+    let records = decisions::read(&*current_facts.vault.source);
     let mut clusters: Vec<Vec<Statement>> = Vec::new();
     let mut cluster_of: BTreeMap<(&str, usize, &str), usize> = BTreeMap::new();
     for Conflict { sides, .. } in conflicts::open(current_facts, &records) {

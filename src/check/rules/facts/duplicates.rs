@@ -2,9 +2,8 @@
 
 use super::conflict::CONFLICT;
 use crate::check::Finding;
-use crate::check::rule::{Family, Rule, RuleFn, rule};
+use crate::check::rule::{Family, IsWanted, Rule, RuleFn, rule};
 use crate::facts::{self, Fact, Relation};
-use crate::vault::Vault;
 use crate::vault::memories::statements::{CurrentFacts, Statement};
 
 rule!(
@@ -37,16 +36,16 @@ pub const FAMILY: Family = Family {
     judge: RuleFn::CurrentFacts(judge),
 };
 
-fn judge(_: &Vault, current_facts: &CurrentFacts, findings: &mut Vec<Finding>) {
+fn judge(current_facts: &CurrentFacts, is_wanted: IsWanted, findings: &mut Vec<Finding>) {
     let whole_statements = current_facts.whole_statements();
     let facts: Vec<&Fact> = whole_statements.iter().map(|whole| whole.fact).collect();
-    let groups = facts::groups(&facts, &|a, b| {
-        current_facts.are_apart(&whole_statements[a], &whole_statements[b])
-    });
-    for group in groups
-        .iter()
-        .filter(|group| group.relation != Relation::Conflict)
-    {
+    let exempt = |a, b| current_facts.are_apart(&whole_statements[a], &whole_statements[b]);
+    let groups = if is_wanted(&SIMILAR) {
+        facts::groups(&facts, &exempt)
+    } else {
+        facts::duplicates(&facts, &exempt)
+    };
+    for group in groups {
         let (rule, verb) = wording(group.relation);
         // A comment on any one member takes that one out of its group.
         let ignored = |one: &Statement| {

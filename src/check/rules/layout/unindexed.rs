@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::check::Finding;
 use crate::check::rule::{Family, RuleFn, VaultContext, rule};
+use crate::markdown::normalize::folded;
 use crate::vault::files::walk::Readability;
 use crate::vault::links::resolve::{Resolution, Resolver};
 use crate::vault::path;
@@ -54,7 +55,7 @@ fn reached<'a>(resolver: &'a Resolver, index: &'a str, topics: &[&'a str]) -> Ha
     let mut by_name: HashMap<String, Vec<&str>> = HashMap::new();
     for topic in topics {
         by_name
-            .entry(path::folded(path::name(topic)).into_owned())
+            .entry(folded(path::name(topic)).into_owned())
             .or_default()
             .push(topic);
     }
@@ -79,7 +80,7 @@ fn reached<'a>(resolver: &'a Resolver, index: &'a str, topics: &[&'a str]) -> Ha
             .map(|word| word.trim_end_matches('.'))
             .filter(|word| path::is_note(word));
         let named = names
-            .filter_map(|name| by_name.get(&*path::folded(name)))
+            .filter_map(|name| by_name.get(&*folded(name)))
             .flatten()
             .copied();
         for topic in linked.chain(named) {
@@ -92,7 +93,7 @@ fn reached<'a>(resolver: &'a Resolver, index: &'a str, topics: &[&'a str]) -> Ha
 }
 
 fn is_set_aside(topic: &str) -> bool {
-    let topic = path::folded(topic);
+    let topic = folded(topic);
     let archive = |folder: &str| folder.trim_start_matches('_').starts_with("archiv");
     path::name(&topic) == "readme.md" || path::parent(&topic).split('/').any(archive)
 }

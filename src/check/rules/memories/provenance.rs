@@ -2,8 +2,7 @@
 
 use crate::check::Finding;
 use crate::check::finding::redacted_excerpt;
-use crate::check::rule::{Family, RuleFn, rule};
-use crate::vault::Vault;
+use crate::check::rule::{Family, IsWanted, RuleFn, rule};
 use crate::vault::memories::statements::CurrentFacts;
 
 rule!(
@@ -19,7 +18,7 @@ pub const FAMILY: Family = Family {
     judge: RuleFn::CurrentFacts(judge),
 };
 
-fn judge(_: &Vault, CurrentFacts { memories, .. }: &CurrentFacts, findings: &mut Vec<Finding>) {
+fn judge(CurrentFacts { memories, .. }: &CurrentFacts, _: IsWanted, findings: &mut Vec<Finding>) {
     for (path, problem) in &memories.invalid {
         findings
             .push(Finding::new(&BAD_PROVENANCE, path, 1, redacted_excerpt(problem)).marked(path));

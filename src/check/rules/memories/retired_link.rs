@@ -25,13 +25,16 @@ fn judge(vault_context: &VaultContext, context: &NoteContext, findings: &mut Vec
         return;
     }
     let own = memories.index(context.path);
-    let retired =
-        |syntax, target: &str| match vault_context.resolver.resolve(context.path, syntax, target) {
-            Resolution::Found(file) | Resolution::NoAnchor { file, .. } => memories
-                .index(&vault_context.resolver.files[file].path)
+    let resolver = &vault_context.resolver;
+    let retired = |syntax, target: &str| {
+        let any_anchor = &mut |file, _: &str| Resolution::Found(file);
+        match resolver.resolve_with(context.path, syntax, target, any_anchor) {
+            Resolution::Found(file) => memories
+                .index(&resolver.files[file].path)
                 .filter(|index| !memories.is_current(*index)),
             _ => None,
-        };
+        }
+    };
     if own.is_some_and(|own| !memories.is_current(own)) {
         return;
     }

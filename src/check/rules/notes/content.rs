@@ -20,7 +20,7 @@ rule!(
     "frontmatter",
     Advice,
     "A note's frontmatter is not valid YAML",
-    "mend the YAML; a value that holds `: `, or starts with `[`, `*` or `@`, needs quotes"
+    "fix the YAML; a value that holds `: `, or starts with `[`, `*` or `@`, needs quotes"
 );
 
 pub const FAMILY: Family = Family {

@@ -7,6 +7,7 @@ use crate::check::finding::redacted_excerpt;
 use crate::check::rule::{Family, NoteContext, Rule, RuleFn, VaultContext, rule};
 use crate::check::{Finding, secret};
 use crate::markdown::link::{self, Link, Syntax};
+use crate::markdown::normalize::folded;
 use crate::suggest::Names;
 use crate::vault::files::walk::Readability;
 use crate::vault::links::resolve::{Resolution, Resolver};
@@ -180,7 +181,7 @@ pub fn suggest<'a>(
     }
     let owners: HashMap<_, _> = aliases
         .rev()
-        .map(|(alias, note)| (path::folded(alias), note))
+        .map(|(alias, note)| (folded(alias), note))
         .collect();
     let visible = resolver
         .files
@@ -194,7 +195,7 @@ pub fn suggest<'a>(
             let decoded = link::percent_decoded(written, "").unwrap_or(written.into());
             let wanted = bare(&decoded);
             let listed = |name: &str| resolver.visible_file(name).map(|file| file.path.as_str());
-            let near = match (listed(wanted), owners.get(&path::folded(wanted))) {
+            let near = match (listed(wanted), owners.get(&folded(wanted))) {
                 (Some(elsewhere), _) => elsewhere,
                 (None, Some(owner)) => {
                     let (alias, owner) = (redacted_excerpt(wanted), bare(owner));

@@ -49,7 +49,7 @@ impl Operation for Fix {
         }
         let mut writer = context.writer()?;
         let repair = Repair::of(&writer.vault, &writer.store, &context.clock)?;
-        let summary = summary(&repair.mended);
+        let summary = summary(&repair.corrections);
         let reason = self.reason.as_deref().unwrap_or(&summary);
         let mut outcomes = submit(&mut writer, &repair, reason)?.into_iter();
         Ok(Fixed {
@@ -106,7 +106,7 @@ impl Fixed {
             outcome: None,
             queued: None,
             diff: repair.diff(),
-            mended: repair.mended,
+            mended: repair.corrections,
             left: repair.left,
         }
     }

@@ -21,10 +21,8 @@ fn local_zone() -> TimeZone {
 
 impl Clock {
     pub fn from_env() -> Result<Clock> {
-        let now = match std::env::var("MEMVET_NOW")
-            .ok()
-            .filter(|text| !text.is_empty())
-        {
+        let fixed = std::env::var("MEMVET_NOW").ok().filter(|it| !it.is_empty());
+        let now = match fixed {
             None => Timestamp::now().to_zoned_datetime(local_zone()),
             Some(text) => moment(&text).ok_or_else(|| {
                 let message = format!("MEMVET_NOW is `{text}`, which is no ISO date or time");
@@ -72,17 +70,12 @@ impl Clock {
 
 /// An ISO date or time. Without an offset it is UTC, so that it means the same everywhere.
 pub fn moment(text: &str) -> Option<ZonedDateTime> {
-    match text.parse::<Timestamp>() {
-        Ok(instant) => {
-            let offset = Pieces::parse(text).ok()?.to_numeric_offset()?;
-            Some(instant.to_zoned_datetime(TimeZone::fixed(offset)))
-        }
-        Err(_) => text
-            .parse::<DateTime>()
-            .ok()?
-            .to_zoned_datetime(TimeZone::UTC)
-            .ok(),
+    if let Ok(instant) = text.parse::<Timestamp>() {
+        let offset = Pieces::parse(text).ok()?.to_numeric_offset()?;
+        return Some(instant.to_zoned_datetime(TimeZone::fixed(offset)));
     }
+    let civil: DateTime = text.parse().ok()?;
+    civil.to_zoned_datetime(TimeZone::UTC).ok()
 }
 
 /// In UTC, with milliseconds, so that stored times sort as text.

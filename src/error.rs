@@ -134,20 +134,16 @@ impl Error {
 
     /// `action` completes "cannot …", as in `read MEMORY.md`.
     pub fn io(action: impl Display, cause: impl Display) -> Error {
-        Error::new(
-            Code::IoError,
-            format!("cannot {action}: {cause}"),
-            "check the path, its permissions and the free disk space, then try again",
-        )
+        let message = format!("cannot {action}: {cause}");
+        let hint = "check the path, its permissions and the free disk space, then try again";
+        Error::new(Code::IoError, message, hint)
     }
 
     /// Something that only a fault in memvet can cause.
     pub fn bug(cause: impl Display) -> Error {
-        Error::new(
-            Code::InternalError,
-            format!("internal error: {cause}"),
-            "this is a bug in memvet; please report it with the command that you ran",
-        )
+        let message = format!("internal error: {cause}");
+        let hint = "this is a bug in memvet; please report it with the command that you ran";
+        Error::new(Code::InternalError, message, hint)
     }
 }
 

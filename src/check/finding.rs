@@ -65,25 +65,33 @@ impl Finding {
     }
 
     /// Shows `text`, and makes it what the finding is about.
-    pub fn about(mut self, text: &str) -> Finding {
-        self.text = Some(redacted_excerpt(text));
-        self.marked(text)
+    pub fn about(self, text: &str) -> Finding {
+        self.showing(text).marked(text)
     }
 
     /// Shows an entry as it is written, and makes what it says what the finding is about.
-    pub fn about_entry(mut self, entry: &Entry, note: &Note) -> Finding {
-        self.text = Some(redacted_excerpt(entry.source(note)));
-        self.marked(&entry.text)
+    pub fn about_entry(self, entry: &Entry, note: &Note) -> Finding {
+        self.showing(entry.source(note)).marked(&entry.text)
+    }
+
+    pub fn about_statement(self, statement: &Statement) -> Finding {
+        self.showing(statement.source()).marked(statement.text)
+    }
+
+    /// Adds another place, and makes its text part of what the finding is about.
+    pub fn and(self, path: &str, line: usize, text: &str) -> Finding {
+        self.also_at(path, line, text).marked(text)
     }
 
     /// As [`Finding::and`], for another entry of the same note.
-    pub fn and_entry(mut self, entry: &Entry, note: &Note) -> Finding {
-        self.related.push(Place {
-            path: self.path.clone(),
-            line: entry.line(),
-            text: redacted_excerpt(entry.source(note)),
-        });
-        self.marked(&entry.text)
+    pub fn and_entry(self, entry: &Entry, note: &Note) -> Finding {
+        let (path, source) = (self.path.clone(), entry.source(note));
+        self.also_at(&path, entry.line(), source)
+            .marked(&entry.text)
+    }
+
+    pub fn and_statement(self, it: &Statement) -> Finding {
+        self.also_at(it.path, it.line, it.source()).marked(it.text)
     }
 
     /// The one finding about facts that belong together, at the second of them.
@@ -99,26 +107,8 @@ impl Finding {
             more => format!("the {} {verb} {} others", second.noun(), more + 1),
         };
         let finding = Finding::new(rule, second.path, second.line, message).about_statement(second);
-        Some(
-            [first]
-                .into_iter()
-                .chain(others)
-                .fold(finding, Finding::and_statement),
-        )
-    }
-
-    pub fn about_statement(mut self, statement: &Statement) -> Finding {
-        self.text = Some(redacted_excerpt(statement.source()));
-        self.marked(statement.text)
-    }
-
-    pub fn and_statement(mut self, statement: &Statement) -> Finding {
-        self.related.push(Place {
-            path: statement.path.to_owned(),
-            line: statement.line,
-            text: redacted_excerpt(statement.source()),
-        });
-        self.marked(statement.text)
+        let rest = [first].into_iter().chain(others);
+        Some(rest.fold(finding, Finding::and_statement))
     }
 
     pub fn marked(mut self, mark: &str) -> Finding {
@@ -131,13 +121,14 @@ impl Finding {
         self
     }
 
-    /// Adds another place, and makes its text part of what the finding is about.
-    pub fn and(mut self, path: &str, line: usize, text: &str) -> Finding {
-        self.related.push(Place {
-            path: path.to_owned(),
-            line,
-            text: redacted_excerpt(text),
-        });
-        self.marked(text)
+    fn showing(mut self, text: &str) -> Finding {
+        self.text = Some(redacted_excerpt(text));
+        self
+    }
+
+    fn also_at(mut self, path: &str, line: usize, text: &str) -> Finding {
+        let (path, text) = (path.to_owned(), redacted_excerpt(text));
+        self.related.push(Place { path, line, text });
+        self
     }
 }

@@ -39,16 +39,9 @@ pub struct CheckRun {
 /// Reads every note once for the rules about single notes. Links can be judged only after that,
 /// when all headings and memories are known, so the few notes that may have a bad one are read again.
 pub fn run(vault: &Vault, policy: &Policy, clock: &Clock) -> Result<CheckRun> {
+    let today = clock.today();
     let (mut findings, resolver) = parallel::both(
-        || {
-            judge_memory(
-                vault,
-                policy,
-                &Scope::Everything,
-                Class::Advice,
-                clock.today(),
-            )
-        },
+        || judge_memory(vault, policy, &Scope::Everything, Class::Advice, today),
         || Resolver::new(vault),
     );
     let mut context = VaultContext {
@@ -123,19 +116,17 @@ pub fn judge_memory(
         return findings;
     }
     let main = vault.layout.main_file();
+    let memory = main.map(|(path, main)| Memory {
+        vault,
+        path,
+        main,
+        today,
+    });
     let current_facts = LazyCell::new(|| CurrentFacts::within(vault, scope));
     let counts = |rule: &Rule| policy.class_of(rule).is_some_and(|class| class <= least);
     for family in FAMILIES.iter().filter(|it| it.rules.iter().any(counts)) {
-        match (&family.judge, main) {
-            (RuleFn::Memory(judge), Some((path, main))) => judge(
-                &Memory {
-                    vault,
-                    path,
-                    main,
-                    today,
-                },
-                &mut findings,
-            ),
+        match (&family.judge, &memory) {
+            (RuleFn::Memory(judge), Some(memory)) => judge(memory, &mut findings),
             (RuleFn::CurrentFacts(judge), _) => judge(&current_facts, &counts, &mut findings),
             _ => {}
         }
@@ -183,8 +174,7 @@ fn examine(context: &VaultContext, policy: &Policy, file: &File) -> NoteResult {
     let mut judge = |note: &Note| {
         if is_checked {
             result.findings = judge_note(&context.note(&file.path, note));
-            let aliases = note.values("aliases").chain(note.values("alias"));
-            result.aliases = aliases.map(str::to_owned).collect();
+            result.aliases = note.aliases().map(str::to_owned).collect();
             result.links = LinkSummary::of(&context.resolver, &file.path, note);
         }
     };
@@ -237,8 +227,5 @@ fn judge_links(context: &VaultContext, results: &[NoteResult]) -> Vec<Finding> {
         }
         findings
     };
-    parallel::map(&suspects, 16, judge)
-        .into_iter()
-        .flatten()
-        .collect()
+    parallel::map(&suspects, 16, judge).concat()
 }

@@ -78,13 +78,9 @@ impl<'a> RepairedVault<'a> {
         }
         let survey = check::run(&self.vault, &Policy::of(&self.vault)?, self.clock)?;
         let linked_lines = |findings: &[Finding]| -> HashSet<usize> {
-            let in_main = findings
-                .iter()
-                .filter(|f| Some(&f.path) == self.vault.layout.main.as_ref());
-            in_main
-                .filter(|f| f.target.is_some())
-                .map(|f| f.line)
-                .collect()
+            let main = self.vault.layout.main.as_ref();
+            let is_link = |f: &&Finding| Some(&f.path) == main && f.target.is_some();
+            findings.iter().filter(is_link).map(|f| f.line).collect()
         };
         let all = linked_lines(&survey.findings);
         self.findings = Report::new(&self.vault, survey)?.findings;
@@ -96,12 +92,8 @@ impl<'a> RepairedVault<'a> {
     pub fn found(&self, rule: &Rule) -> Vec<Finding> {
         let counts =
             |finding: &&Finding| finding.class != Class::Advice || rule.id == OVER_BUDGET.id;
-        self.findings
-            .iter()
-            .filter(|finding| finding.rule == rule.id)
-            .filter(counts)
-            .cloned()
-            .collect()
+        let of_rule = self.findings.iter().filter(|it| it.rule == rule.id);
+        of_rule.filter(counts).cloned().collect()
     }
 
     /// Whether the ledger would take a change to `file`, at once or with approval.
@@ -118,22 +110,18 @@ impl<'a> RepairedVault<'a> {
 
     /// A file that may be edited: one that may be written, and is UTF-8.
     pub fn open(&self, file: &str) -> Option<(Note, Document)> {
-        let bytes = self
-            .may_write(file)
-            .then(|| self.vault.source.read(file))?
-            .ok()?;
+        if !self.may_write(file) {
+            return None;
+        }
+        let bytes = self.vault.source.read(file).ok()?;
         let document = Document::parse(text::strict(&bytes)?);
         Some((Note::from_bytes(bytes), document))
     }
 
     /// The main file and its path, if it may be edited.
     pub fn main(&self) -> Option<(String, Arc<Main>, Document)> {
-        let (path, main) = self
-            .vault
-            .layout
-            .main
-            .clone()
-            .zip(self.vault.layout.content.clone())?;
+        let layout = &self.vault.layout;
+        let (path, main) = layout.main.clone().zip(layout.content.clone())?;
         self.open(&path).map(|(_, document)| (path, main, document))
     }
 

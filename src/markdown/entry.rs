@@ -55,10 +55,7 @@ impl Entry {
 
     /// Its possible dates as read and as written, best first. A leading date has no rival.
     pub fn dates(&self) -> impl Iterator<Item = (DateValue, &str)> {
-        let own = self
-            .stamp
-            .iter()
-            .map(|stamp| (stamp.value, stamp.written.as_str()));
+        let own = self.stamp.iter().map(|it| (it.value, it.written.as_str()));
         let inherited = self
             .section
             .dates
@@ -78,25 +75,18 @@ pub fn entries(note: &Note, shape: EntryFormat) -> Vec<Entry> {
         EntryFormat::Item => note.structure().items.clone(),
         EntryFormat::Block => blocks(note),
     };
-    let mut headings = note
-        .structure()
-        .headings
-        .iter()
-        .filter(|h| !h.nested)
-        .peekable();
-    let mut above: Vec<(u8, Arc<Section>)> = vec![(0, Arc::default())];
+    let mut headings = note.outline().peekable();
+    let mut above: Vec<(u8, Arc<Section>)> = Vec::new();
+    let innermost = |above: &[(u8, Arc<Section>)]| above.last().map(|(_, it)| it.clone());
     let mut entries = Vec::with_capacity(spans.len());
     for span in spans {
         while let Some(heading) = headings.next_if(|heading| heading.span.start < span.start) {
             above.retain(|(level, _)| *level < heading.level);
-            let parent = above
-                .last()
-                .map(|(_, parent)| parent.clone())
-                .unwrap_or_default();
+            let parent = innermost(&above).unwrap_or_default();
             above.push((heading.level, section(heading, &parent).into()));
         }
-        let section = above.last().map(|(_, section)| section.clone());
-        entries.extend(entry(note, span, shape, section.unwrap_or_default()));
+        let section = innermost(&above).unwrap_or_default();
+        entries.extend(entry(note, span, shape, section));
     }
     entries
 }

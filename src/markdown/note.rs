@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use super::entry::{self, FIXED_SPACES};
 use super::link::{self, Link};
-use super::parse::structure::Structure;
+use super::parse::structure::{Heading, Structure};
 use super::text::{self, Encoding};
 use super::yaml::Flaw;
 use super::yaml::frontmatter::{self, Property};
@@ -52,6 +52,22 @@ impl Note {
     pub fn structure(&self) -> &Structure {
         self.structure
             .get_or_init(|| Structure::parse(&with_plain_bullets(&self.text), self.body).into())
+    }
+
+    /// The headings that divide it: those inside no quote or list.
+    pub fn outline(&self) -> impl Iterator<Item = &Heading> {
+        self.structure().headings.iter().filter(|it| !it.nested)
+    }
+
+    /// The text of its first heading, if that is of level 1.
+    pub fn title(&self) -> Option<&str> {
+        let first = self.structure().headings.first()?;
+        (first.level == 1).then_some(&first.rendered)
+    }
+
+    /// The other names that it gives itself.
+    pub fn aliases(&self) -> impl Iterator<Item = &str> {
+        self.values("aliases").chain(self.values("alias"))
     }
 
     fn parsed_properties(&self) -> &Result<Vec<Property>, Flaw> {

@@ -45,12 +45,6 @@ pub fn find(id: &str) -> Option<&'static Rule> {
 
 /// The rule that a caller named. If there is none, the error has this `code`.
 pub fn named(id: &str, code: Code) -> Result<&'static Rule> {
-    let unknown = || {
-        Error::new(
-            code,
-            format!("there is no rule `{id}`"),
-            suggest::suggest(id, &ids()),
-        )
-    };
-    find(id).ok_or_else(unknown)
+    let hint = || suggest::suggest(id, &ids());
+    find(id).ok_or_else(|| Error::new(code, format!("there is no rule `{id}`"), hint()))
 }

@@ -16,10 +16,7 @@ pub fn is_movable(draft: &RepairedVault, note: &Note, entry: &Entry) -> bool {
     let before = note.text[..entry.span.start].trim_end();
     let above = before.lines().next_back().unwrap_or("");
     let is_excused = above.trim_start().starts_with("<!--") && above.contains("memvet:")
-        || entry
-            .lines
-            .clone()
-            .any(|line| draft.excused.contains(&line));
+        || entry.lines.clone().any(|at| draft.excused.contains(&at));
     let is_linked = source.contains("[[#")
         || source.contains("](#")
         || source.contains('^') && note.structure().block_ids.iter().any(has_id);
@@ -78,34 +75,21 @@ pub fn take(draft: &mut RepairedVault, mut entries: Vec<(&'static str, &Entry)>)
     };
     entries.sort_by_cached_key(|(_, entry)| entry.line());
     for (rule, entry) in &entries {
-        draft.record(
-            rule,
-            &path,
-            format!("archived: {}", redacted_excerpt(entry.source(&main.note))),
-        );
+        let text = redacted_excerpt(entry.source(&main.note));
+        draft.record(rule, &path, format!("archived: {text}"));
     }
     let entries: Vec<&Entry> = entries.into_iter().map(|(_, entry)| entry).collect();
     append(&mut archive, &note, &main.note, &entries);
     draft.write(&file, archive.to_bytes());
-    draft.write(
-        &path,
-        without(&document, draft.vault.layout.profile.entry, &entries).to_bytes(),
-    );
+    let rest = without(&document, draft.vault.layout.profile.entry, &entries);
+    draft.write(&path, rest.to_bytes());
 }
 
 /// `Port: 8080` says nothing without its heading, so that goes along.
 fn append(archive: &mut Document, as_it_was: &Note, main: &Note, entries: &[&Entry]) {
-    let title = main
-        .structure()
-        .headings
-        .first()
-        .filter(|heading| heading.level == 1);
-    let title = title.map_or("Memory", |heading| heading.rendered.trim());
-    let last = as_it_was
-        .structure()
-        .headings
-        .last()
-        .filter(|heading| heading.level > 1);
+    let title = main.title().map_or("Memory", str::trim);
+    let last = as_it_was.structure().headings.last();
+    let last = last.filter(|heading| heading.level > 1);
     let mut under = last.map_or(title, |heading| heading.rendered.trim());
     let last_item = as_it_was.structure().items.last();
     let mut in_list = last_item.is_some_and(|item| item.end >= as_it_was.text.trim_end().len());
@@ -126,14 +110,9 @@ fn append(archive: &mut Document, as_it_was: &Note, main: &Note, entries: &[&Ent
 
 /// The entry's subject, in the words of the heading that gives it.
 fn heading_of<'a>(main: &'a Note, entry: &'a Entry) -> Option<&'a str> {
-    let (subject, headings) = (
-        entry.section.subject.as_deref()?,
-        &main.structure().headings,
-    );
-    let above =
-        &headings[..headings.partition_point(|heading| heading.span.start < entry.span.start)];
-    let nearest = above
-        .last()
-        .filter(|heading| heading.rendered.contains(subject));
+    let subject = entry.section.subject.as_deref()?;
+    let headings = &main.structure().headings;
+    let above = &headings[..headings.partition_point(|it| it.span.start < entry.span.start)];
+    let nearest = above.last().filter(|it| it.rendered.contains(subject));
     Some(nearest.map_or(subject, |heading| heading.rendered.trim()))
 }

@@ -4,7 +4,8 @@ use super::size;
 use crate::check::rules::layout::unindexed::UNINDEXED;
 use crate::check::{load, secret};
 use crate::error::Result;
-use crate::facts::{self, Fact, Relation};
+use crate::facts::Relation::{Duplicate, NearDuplicate};
+use crate::facts::{self, Fact};
 use crate::fix::draft::RepairedVault;
 use crate::markdown::Note;
 use crate::markdown::edit::placement;
@@ -25,13 +26,8 @@ pub fn repair(draft: &mut RepairedVault) -> Result<()> {
     let Some((path, main, mut document)) = draft.main().filter(|_| !topics.is_empty()) else {
         return Ok(());
     };
-    let section = main
-        .note
-        .structure()
-        .headings
-        .iter()
-        .any(|heading| heading.level > 1)
-        .then_some(SECTION);
+    let headings = &main.note.structure().headings;
+    let section = headings.iter().any(|it| it.level > 1).then_some(SECTION);
     let mut known: Vec<Fact> = main.entries.iter().map(fact_of).collect();
     for topic in topics {
         let Ok(note) = draft.vault.note(&topic.path) else {
@@ -39,18 +35,12 @@ pub fn repair(draft: &mut RepairedVault) -> Result<()> {
         };
         let is_new = |line: &String| {
             let fact = Fact::new(line, section);
-            let repeats = |old| {
-                matches!(
-                    facts::compare(old, &fact),
-                    Some(Relation::Duplicate | Relation::NearDuplicate)
-                )
-            };
+            let repeats =
+                |old| matches!(facts::compare(old, &fact), Some(Duplicate | NearDuplicate));
             !known.iter().any(repeats) && secret::find(line).is_empty()
         };
-        let Some(line) = wordings(&note, &topic.path, path::parent(&path))
-            .into_iter()
-            .find(is_new)
-        else {
+        let lines = wordings(&note, &topic.path, path::parent(&path));
+        let Some(line) = lines.into_iter().find(is_new) else {
             continue;
         };
         let mut longer = document.clone();
@@ -74,42 +64,21 @@ pub fn repair(draft: &mut RepairedVault) -> Result<()> {
 fn wordings(note: &Note, topic: &str, folder: &str) -> [String; 2] {
     // By line, as the host reads it: these files are often not strict YAML.
     let field = |key: &'static str| {
-        let by_line = || {
-            note.text[..note.body]
-                .lines()
-                .find_map(|line| line.strip_prefix(key)?.strip_prefix(':'))
-        };
-        note.values(key)
-            .next()
-            .or_else(by_line)
-            .map(|value| value.trim().trim_matches('"'))
+        let mut head = note.text[..note.body].lines();
+        let by_line = || head.find_map(|line| line.strip_prefix(key)?.strip_prefix(':'));
+        let value = note.values(key).next().or_else(by_line)?;
+        Some(value.trim().trim_matches('"'))
     };
     let plain = |text: &str, most| {
-        excerpt(
-            &secret::redacted(text).replace(['[', ']', '`', '<', '\\'], ""),
-            most,
-        )
+        let text = secret::redacted(text).replace(['[', ']', '`', '<', '\\'], "");
+        excerpt(&text, most)
     };
-    let heading = note
-        .structure()
-        .headings
-        .first()
-        .filter(|heading| heading.level == 1);
     let name = path::name(path::stem(topic).unwrap_or(topic));
-    let title = field("name")
-        .or(heading.map(|heading| &*heading.rendered))
-        .filter(|title| !title.is_empty());
-    let link = |title: &str| {
-        format!(
-            "[{}]({})",
-            plain(title, LONGEST_TITLE),
-            rewrite::destination(&rewrite::relative(folder, topic))
-        )
-    };
+    let title = field("name").or(note.title()).filter(|it| !it.is_empty());
+    let destination = rewrite::destination(&rewrite::relative(folder, topic));
+    let link = |title: &str| format!("[{}]({destination})", plain(title, LONGEST_TITLE));
     let summary = field("description").filter(|summary| !summary.is_empty());
     let summary = summary.map(|summary| format!(" — {}", plain(summary, LONGEST_SUMMARY)));
-    [
-        link(title.unwrap_or(name)) + &summary.unwrap_or_default(),
-        link(name),
-    ]
+    let full = link(title.unwrap_or(name)) + &summary.unwrap_or_default();
+    [full, link(name)]
 }

@@ -42,17 +42,12 @@ pub fn repair(draft: &mut RepairedVault) -> Result<()> {
         };
         let dead: HashSet<_> = dead.iter().map(|f| (f.line, f.target.as_deref())).collect();
         let mut splices = Vec::new();
-        for link in note
-            .links()
-            .filter(|link| dead.contains(&(note.line_at(link.span.start), Some(&link.target))))
-        {
+        let is_dead = |it: &Link| dead.contains(&(note.line_at(it.span.start), Some(&it.target)));
+        for link in note.links().filter(is_dead) {
             if let Some((to, made)) = targets.repointed(file, &note, &link) {
                 splices.extend(made);
-                draft.record(
-                    DEAD_LINK.id,
-                    file,
-                    format!("pointed `{}` at {to}", redacted_excerpt(&link.target)),
-                );
+                let message = format!("pointed `{}` at {to}", redacted_excerpt(&link.target));
+                draft.record(DEAD_LINK.id, file, message);
             }
         }
         if !splices.is_empty() {
@@ -80,14 +75,10 @@ impl Targets<'_> {
 
     fn by_rename(&self, file: &str, note: &Note, link: &Link) -> Option<(&str, Vec<Splice>)> {
         let old = &self.then.files[self.then.file_behind(file, link.syntax, &link.target)?].path;
-        let new = self
-            .renamed
-            .get(old)
-            .filter(|new| !self.now.vault.zones.excludes(new))?;
-        let splice = self
-            .now
-            .repoint(file, note, link, self.then.form_of(file, link, old), new)?;
-        Some((new, vec![splice]))
+        let new = self.renamed.get(old)?;
+        let form = self.then.form_of(file, link, old);
+        let splice = self.now.repoint(file, note, link, form, new)?;
+        (!self.now.vault.zones.excludes(new)).then(|| (&**new, vec![splice]))
     }
 
     /// The alias becomes the label, so that the sentence reads as before.
@@ -107,14 +98,10 @@ impl Targets<'_> {
         let is_bare = link.syntax == Syntax::Wiki
             && !note.text[target.span.end..close].contains('|')
             && !note.text[..link.span.start].ends_with('!');
-        let bar = if note.text[line]
+        let in_table = note.text[line]
             .trim_start_matches([' ', '>'])
-            .starts_with('|')
-        {
-            "\\|"
-        } else {
-            "|"
-        };
+            .starts_with('|');
+        let bar = if in_table { "\\|" } else { "|" };
         let label = is_bare.then(|| Splice {
             span: close..close,
             text: [bar, &note.text[target.span.clone()]].concat(),
@@ -125,16 +112,10 @@ impl Targets<'_> {
 
 fn owners(resolver: &Resolver) -> HashMap<String, Option<String>> {
     let aliases = parallel::map(&resolver.files, 32, |file| {
-        let note = file
-            .is_readable_note()
-            .then(|| resolver.vault.note(&file.path))?
-            .ok()?;
-        let aliases = note.values("aliases").chain(note.values("alias"));
-        Some(
-            aliases
-                .map(|alias| folded(alias).into_owned())
-                .collect::<HashSet<_>>(),
-        )
+        let note = resolver.note(file)?;
+        Some(HashSet::<String>::from_iter(
+            note.aliases().map(|it| folded(it).into()),
+        ))
     });
     let mut owners = HashMap::new();
     for (file, aliases) in resolver.files.iter().zip(aliases) {

@@ -40,10 +40,7 @@ pub fn section_of(note: &Note, entry: &entry::Entry) -> Option<String> {
 }
 
 fn headings(note: &Note) -> impl Iterator<Item = &Heading> {
-    note.structure()
-        .headings
-        .iter()
-        .filter(|heading| !heading.nested)
+    note.outline()
 }
 
 /// The text between the heading `section`, or else the last one, and the next heading.

@@ -163,11 +163,8 @@ fn last_daily(vault: &Vault, clock: &Clock, omitted: &mut usize) -> Option<Daily
         }
         _ => None,
     };
-    let (_, path) = vault
-        .guarded_files()
-        .into_iter()
-        .filter_map(|file| Some((day(&file)?, file)))
-        .max()?;
+    let files = vault.guarded_files().into_iter();
+    let (_, path) = files.filter_map(|file| Some((day(&file)?, file))).max()?;
     let note = vault.note(&path).ok()?;
     let masked = secret::redacted(&note.text[note.body..]);
     let lines: Vec<&str> = masked
@@ -185,24 +182,14 @@ fn last_daily(vault: &Vault, clock: &Clock, omitted: &mut usize) -> Option<Daily
 impl Briefing {
     /// How many things it could do without.
     pub fn items(&self) -> usize {
-        let lines = self
-            .daily
-            .as_ref()
-            .map_or(0, |daily| daily.content.lines().count());
-        self.findings.len()
-            + self.pending.len()
-            + self.conflicts.len()
-            + self.canonical.len()
-            + lines
+        let lines = self.daily.iter().flat_map(|it| it.content.lines()).count();
+        let waiting = self.pending.len() + self.conflicts.len();
+        self.findings.len() + waiting + self.canonical.len() + lines
     }
 
     /// With no fact, and no line of the daily note, longer than `longest` tokens.
     pub fn within(mut self, longest: usize) -> Briefing {
-        self.canonical = self
-            .canonical
-            .iter()
-            .map(|hit| hit.within(longest))
-            .collect();
+        self.canonical = self.canonical.iter().map(|it| it.within(longest)).collect();
         let shorten = |line: &str| match tokens::start(line, longest) {
             start if start.len() < line.len() => format!("{start}…"),
             whole => whole.to_owned(),

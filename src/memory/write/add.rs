@@ -1,5 +1,7 @@
 //! Builds the change that adds one entry to the main file.
 
+use std::ops::Range;
+
 use jiff::civil::Date;
 
 use super::duplicate_check::{self, DuplicateCheck};
@@ -36,15 +38,9 @@ pub enum Built {
 pub fn build(vault: &Vault, store: &Store, addition: &Addition, today: Date) -> Result<Built> {
     let path = vault.layout.main.as_deref().unwrap_or(MAIN_FILES[0]);
     let old = vault.layout.content.as_deref();
-    let text = stamped(
-        vault,
-        unbulleted(addition.text, vault.layout.profile.entry)?,
-        today,
-    );
-    let superseded = addition
-        .supersedes
-        .map(|text| find(old, text))
-        .transpose()?;
+    let text = unbulleted(addition.text, vault.layout.profile.entry)?;
+    let text = stamped(vault, text, today);
+    let superseded = addition.supersedes.map(|it| find(old, it)).transpose()?;
     let replaced = old.zip(superseded);
     let section = section(addition.section, replaced);
     let archiving = replaced.map(|(main, entry)| archiving(vault, path, main, entry));
@@ -108,20 +104,16 @@ fn no_entry(path: &str) -> Error {
     let hint = format!(
         "write a fact in plain words, and see that {path} does not end inside a code fence or a comment"
     );
-    Error::new(
-        Code::SyntaxBreak,
-        "the text would not be read as an entry",
-        hint,
-    )
+    let message = "the text would not be read as an entry";
+    Error::new(Code::SyntaxBreak, message, hint)
 }
 
 fn unbulleted(text: &str, shape: EntryFormat) -> Result<&str> {
     let text = text.trim();
     if shape == EntryFormat::Block && text.lines().any(entry::is_block_separator) {
-        return Err(Error::usage(
-            "a line that holds only `§` would split the entry",
-            "add each part by itself",
-        ));
+        let message = "a line that holds only `§` would split the entry";
+        let hint = "add each part by itself";
+        return Err(Error::usage(message, hint));
     }
     // A box stays, and a number may be the day of `6. März 2026`.
     let is_bullet =
@@ -135,62 +127,36 @@ fn unbulleted(text: &str, shape: EntryFormat) -> Result<&str> {
 fn find<'a>(main: Option<&'a Main>, wanted: &str) -> Result<&'a Entry> {
     let spaced = normalize::label;
     let (whole, part) = (spaced(&entry::read(wanted, true).1), spaced(wanted));
-    let entries = || {
-        main.into_iter().flat_map(|main| {
-            main.entries
-                .iter()
-                .map(|entry| (entry, &main.note.text[entry.span.clone()]))
-        })
-    };
-    let mut found: Vec<&Entry> = entries()
-        .filter(|(e, _)| spaced(&e.text) == whole)
-        .map(|(entry, _)| entry)
-        .collect();
+    let (entries, text) = main.map_or((&[][..], ""), |it| (&it.entries, &it.note.text));
+    let mut found = Vec::from_iter(entries.iter().filter(|it| spaced(&it.text) == whole));
     if found.len() != 1 {
-        found = entries()
-            .filter(|(_, source)| spaced(source).contains(&part))
-            .map(|(entry, _)| entry)
-            .collect();
+        let holds_part = |entry: &&Entry| spaced(&text[entry.span.clone()]).contains(&part);
+        found = entries.iter().filter(holds_part).collect();
     }
+    let wanted = redacted_excerpt(wanted);
     match found[..] {
         [only] => Ok(only),
-        [] => Err(Error::new(
-            Code::TextNotFound,
-            format!("no entry holds `{}`", redacted_excerpt(wanted)),
-            "copy a part of the old entry exactly",
-        )),
+        [] => {
+            let message = format!("no entry holds `{wanted}`");
+            let hint = "copy a part of the old entry exactly";
+            Err(Error::new(Code::TextNotFound, message, hint))
+        }
         _ => {
-            let lines: Vec<String> = found
-                .iter()
-                .take(10)
-                .map(|entry| entry.line().to_string())
-                .collect();
-            let message = format!(
-                "`{}` is in {} entries, on lines {}",
-                redacted_excerpt(wanted),
-                found.len(),
-                lines.join(", ")
-            );
-            Err(Error::new(
-                Code::AmbiguousMatch,
-                message,
-                "give more of the entry that is meant",
-            ))
+            let lines = Vec::from_iter(found.iter().take(10).map(|it| it.line().to_string()));
+            let (count, lines) = (found.len(), lines.join(", "));
+            let message = format!("`{wanted}` is in {count} entries, on lines {lines}");
+            let hint = "give more of the entry that is meant";
+            Err(Error::new(Code::AmbiguousMatch, message, hint))
         }
     }
 }
 
 /// Where among the `new` entries the added one is.
 fn newcomer(old: Option<&Main>, superseded: Option<&Entry>, new: &Main) -> Option<usize> {
-    let kept = old
-        .iter()
-        .flat_map(|old| &old.entries)
-        .filter(|entry| superseded.is_none_or(|gone| gone.span != entry.span));
-    let same = kept
-        .clone()
-        .zip(&new.entries)
-        .take_while(|(old, new)| old.text == new.text)
-        .count();
+    let old = old.iter().flat_map(|old| &old.entries);
+    let kept = old.filter(|entry| superseded.is_none_or(|gone| gone.span != entry.span));
+    let pairs = kept.clone().zip(&new.entries);
+    let same = pairs.take_while(|(old, new)| old.text == new.text).count();
     (new.entries.len() > kept.count()).then_some(same)
 }
 
@@ -201,25 +167,17 @@ fn ensure_loaded(vault: &Vault, old: Option<&Main>, new: &Main, entry: &Entry) -
     let lost_before = old
         .and_then(|old| load::usage(&old.note, &limit)?.lost)
         .map_or(0, |lost| lost.len());
-    let Some(load::Usage {
-        used,
-        limit: most,
-        unit,
-        lost: Some(lost),
-    }) = load::usage(&new.note, &limit)
-    else {
-        return Ok(());
-    };
-    if lost.len() > lost_before || lost.contains(&entry.span.start) {
-        let message = format!(
-            "the file would have {used} {unit}, and {} loads only {most}",
-            limit.host
-        );
-        return Err(Error::new(
-            Code::OverLimit,
-            message,
-            "make room first: replace an entry with `--supersedes`, or move detail to a note of its own",
-        ));
+    let overflows =
+        |lost: &Range<usize>| lost.len() > lost_before || lost.contains(&entry.span.start);
+    match load::usage(&new.note, &limit) {
+        Some(usage) if usage.lost.as_ref().is_some_and(overflows) => {
+            let (used, unit, host, most) = (usage.used, usage.unit, limit.host, usage.limit);
+            let message =
+                format!("the file would have {used} {unit}, and {host} loads only {most}");
+            let hint = "make room first: replace an entry with `--supersedes`, or move detail to \
+                a note of its own";
+            Err(Error::new(Code::OverLimit, message, hint))
+        }
+        _ => Ok(()),
     }
-    Ok(())
 }

@@ -15,20 +15,16 @@ const DAILY_TEMPLATE: &str = "02_Templates/Daily.md";
 pub fn to_note(vault: &Vault, given: &str, text: &str) -> Result<Change> {
     let file = SafePath::to_write(vault, given)?;
     if !path::is_note(&file) {
-        return Err(Error::usage(
-            format!("`{given}` is not a note"),
-            "give a path that ends in `.md`",
-        ));
+        let message = format!("`{given}` is not a note");
+        let hint = "give a path that ends in `.md`";
+        return Err(Error::usage(message, hint));
     }
     Ok(change(&file, text, String::new()))
 }
 
 pub fn to_inbox(text: &str, clock: &Clock) -> Change {
-    change(
-        &format!("{INBOX_FOLDER}/{}.md", clock.today()),
-        text,
-        String::new(),
-    )
+    let file = format!("{INBOX_FOLDER}/{}.md", clock.today());
+    change(&file, text, String::new())
 }
 
 pub fn to_daily(vault: &Vault, text: &str, clock: &Clock) -> Result<Change> {
@@ -39,23 +35,13 @@ pub fn to_daily(vault: &Vault, text: &str, clock: &Clock) -> Result<Change> {
         None => (folder, daily_format::ISO),
     };
     let name = daily_format::spelled(clock.local(), format);
-    let named = obsidian
-        .daily
-        .template
-        .as_ref()
-        .map(|template| format!("{template}.md"));
-    let readable = |file: &str| {
-        vault
-            .source
-            .text(&SafePath::to_read(vault, file).ok()?)
-            .ok()?
+    let named = obsidian.daily.template.iter().map(|it| format!("{it}.md"));
+    let mut templates = named.chain([DAILY_TEMPLATE.to_owned()]);
+    let read = |file: String| {
+        let file = SafePath::to_read(vault, &file).ok()?;
+        vault.source.text(&file).ok()?
     };
-    let start = match named
-        .as_deref()
-        .into_iter()
-        .chain([DAILY_TEMPLATE])
-        .find_map(readable)
-    {
+    let start = match templates.find_map(read) {
         Some(template) => filled(&template, path::name(&name), clock),
         None => format!("# {}\n\n", clock.today()),
     };
@@ -65,21 +51,14 @@ pub fn to_daily(vault: &Vault, text: &str, clock: &Clock) -> Result<Change> {
 /// The profile's daily folder that is in use, or else its first.
 fn daily_folder(vault: &Vault) -> Result<&'static str> {
     let profile = vault.layout.profile;
-    let mut folders = profile
-        .dailies
-        .iter()
-        .map(|(Dailies::All(folder) | Dailies::Dated(folder))| *folder);
-    let in_use = folders
-        .clone()
-        .find(|folder| vault.source.is_folder(folder));
+    let dailies = profile.dailies.iter();
+    let mut folders = dailies.map(|(Dailies::All(folder) | Dailies::Dated(folder))| *folder);
+    let in_use = folders.clone().find(|it| vault.source.is_folder(it));
     let fallback = (profile.name == ProfileName::Notes).then_some(DAILY_FOLDER);
     in_use.or(folders.next()).or(fallback).ok_or_else(|| {
         let message = format!("the profile `{}` has no daily notes", profile.name.as_str());
-        Error::new(
-            Code::NotFound,
-            message,
-            "use `memvet add`, or give `append` a note's path",
-        )
+        let hint = "use `memvet add`, or give `append` a note's path";
+        Error::new(Code::NotFound, message, hint)
     })
 }
 

@@ -13,18 +13,15 @@ const NOT_TEXT: [&str; 11] = [
     "null", "true", "false", "yes", "no", "on", "off", "y", "n", "nan", "inf",
 ];
 
+/// Besides control characters: those that YAML takes for a line break, or forbids.
+const ESCAPED: [char; 5] = ['\u{2028}', '\u{2029}', '\u{feff}', '\u{fffe}', '\u{ffff}'];
+
 /// `text` as a YAML scalar on one line, which every reader takes for that very text.
 pub fn scalar(text: &str) -> String {
     let simple = |c: char| c.is_alphanumeric() || " _-./".contains(c);
     let is_plain =
         text.starts_with(char::is_alphabetic) && !text.ends_with(' ') && text.chars().all(simple);
-    let needs_escape = |c: char| {
-        c.is_control()
-            || matches!(
-                c,
-                '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
-            )
-    };
+    let needs_escape = |c: char| c.is_control() || ESCAPED.contains(&c);
     if is_plain && !NOT_TEXT.contains(&&*text.to_lowercase()) {
         return text.to_owned();
     }
@@ -45,24 +42,19 @@ pub fn scalar(text: &str) -> String {
 
 /// The lines below a `derivation:` key, for sources with their states.
 pub fn derivation(sources: &[(&str, String)]) -> String {
-    let ids: String = sources
-        .iter()
-        .map(|(id, _)| format!("\n    - {}", scalar(id)))
-        .collect();
-    let seen: String = sources
-        .iter()
-        .map(|(id, state)| format!("\n    {}: {state}", scalar(id)))
-        .collect();
+    let (mut ids, mut seen) = (String::new(), String::new());
+    for (id, state) in sources {
+        ids += &format!("\n    - {}", scalar(id));
+        seen += &format!("\n    {}: {state}", scalar(id));
+    }
     format!("\n  kind: distilled\n  sources:{ids}\n  seen:{seen}")
 }
 
 /// One key with its value, which is YAML already and may have lines of its own.
 pub fn line(indent: &str, key: &str, value: &str) -> String {
     let gap = if value.starts_with('\n') { "" } else { " " };
-    format!(
-        "{indent}{key}:{gap}{}\n",
-        value.replace('\n', &format!("\n{indent}"))
-    )
+    let value = value.replace('\n', &format!("\n{indent}"));
+    format!("{indent}{key}:{gap}{value}\n")
 }
 
 /// The note `text` with these keys of its block set.
@@ -71,11 +63,8 @@ pub fn with(path: &str, text: &str, settings: &[(&str, String)]) -> Result<Strin
     let unusual = || {
         let message =
             format!("the `ledger:` block of {path} is laid out in a way that memvet cannot edit");
-        Error::new(
-            Code::SyntaxBreak,
-            message,
-            "write it with one key on each line",
-        )
+        let hint = "write it with one key on each line";
+        Error::new(Code::SyntaxBreak, message, hint)
     };
     for (key, value) in settings {
         let (old, new) = setting(&document.texts(), key, value).ok_or_else(unusual)?;
@@ -104,14 +93,10 @@ fn setting(lines: &[&str], key: &str, value: &str) -> Option<(Range<usize>, Stri
     let inner = lines[at + 1..end]
         .iter()
         .filter(|line| line.trim_start().starts_with('#'));
-    let comments: Vec<&str> = [trailing_comment(lines[at])]
-        .into_iter()
-        .chain(inner.copied())
-        .collect();
-    Some((
-        at..end,
-        new.replacen('\n', &(comments.join("\n") + "\n"), 1),
-    ))
+    let mut comments = vec![trailing_comment(lines[at])];
+    comments.extend(inner);
+    let new = new.replacen('\n', &(comments.join("\n") + "\n"), 1);
+    Some((at..end, new))
 }
 
 /// Where the lines from `at` that lie deeper than `above` end, less the filler after the last.

@@ -57,31 +57,21 @@ pub fn page(
 }
 
 fn listed(conflict: &Conflict) -> ListedConflict {
-    let [a, b] = conflict.sides.map(|side| ConflictSide {
+    let Conflict { sides, logged } = conflict;
+    let [a, b] = sides.map(|side| ConflictSide {
         id: side.memory().and_then(|memory| memory.id.clone()),
         path: side.path.to_owned(),
         line: side.line,
         text: redacted_excerpt(side.text),
     });
-    let [key, other_key] = conflict
-        .sides
-        .map(|side| statements::field(side.text).map(|(key, _)| key.to_lowercase()));
+    let [key, other_key] = sides.map(|it| Some(statements::field(it.text)?.0.to_lowercase()));
+    let reason = logged.map(|record| redacted_excerpt(&record.reason));
     ListedConflict {
         id: conflict.id(),
-        kind: if conflict.logged.is_some() {
-            "logged"
-        } else {
-            "detected"
-        },
-        entity: conflict
-            .sides
-            .iter()
-            .find_map(|side| side.memory()?.entity.clone()),
+        kind: logged.map_or("detected", |_| "logged"),
+        entity: sides.iter().find_map(|side| side.memory()?.entity.clone()),
         key: key.filter(|key| Some(key) == other_key.as_ref()),
-        reason: conflict
-            .logged
-            .map(|record| redacted_excerpt(&record.reason))
-            .filter(|reason| !reason.is_empty()),
+        reason: reason.filter(|reason| !reason.is_empty()),
         a,
         b,
     }
@@ -95,43 +85,23 @@ pub fn log(
     clock: &Clock,
 ) -> Result<(String, Option<Change>)> {
     let (current_facts, records) = (CurrentFacts::of(vault), decisions::read(&*vault.source));
-    let whole_statements = current_facts.whole_statements();
-    let sides = [
-        find(&whole_statements, names[0])?,
-        find(&whole_statements, names[1])?,
-    ];
+    let all = current_facts.whole_statements();
+    let sides = [find(&all, names[0])?, find(&all, names[1])?];
     let holders = sides.map(|side| conflicts::owner(&side));
     if holders[0] == holders[1] {
-        return Err(Error::usage(
-            "a fact cannot conflict with itself",
-            "name two different facts",
-        ));
+        let message = "a fact cannot conflict with itself";
+        let hint = "name two different facts";
+        return Err(Error::usage(message, hint));
     }
-    let between_them = |conflict: &&Conflict| {
-        conflict
-            .sides
-            .iter()
-            .all(|side| holders.contains(&conflicts::owner(side)))
-    };
-    if let Some(open) = conflicts::open(&current_facts, &records)
-        .iter()
-        .find(between_them)
-    {
+    let is_held = |side: &Statement| holders.contains(&conflicts::owner(side));
+    let open = conflicts::open(&current_facts, &records);
+    if let Some(open) = open.iter().find(|it| it.sides.iter().all(is_held)) {
         return Ok((open.id(), None));
     }
     let id = conflicts::id(&sides, "logged");
     ensure_undecided(&records, &id)?;
-    Ok((
-        id.clone(),
-        Some(record(
-            vault,
-            &id,
-            ConflictState::Open,
-            holders,
-            request,
-            clock,
-        )?),
-    ))
+    let change = record(vault, &id, ConflictState::Open, holders, request, clock)?;
+    Ok((id, Some(change)))
 }
 
 /// The change that closes a conflict for good. It edits no memory.
@@ -149,31 +119,18 @@ pub fn close(
         let hint = "`memvet conflicts` lists the open ones; a conflict closes by itself when its facts agree";
         Error::new(Code::NotFound, format!("no conflict `{id}` is open"), hint)
     })?;
-    record(
-        vault,
-        id,
-        state,
-        conflict.sides.map(|side| conflicts::owner(&side)),
-        request,
-        clock,
-    )
+    let holders = conflict.sides.map(|side| conflicts::owner(&side));
+    record(vault, id, state, holders, request, clock)
 }
 
 fn ensure_undecided(records: &[ConflictRecord], id: &str) -> Result<()> {
-    match records
-        .iter()
-        .find(|record| record.id == id && record.state != ConflictState::Open)
-    {
-        Some(record) => {
-            let message = format!("{id} was closed by {} at {}", record.by, record.time);
-            Err(Error::new(
-                Code::AlreadyClosed,
-                message,
-                "to open it again, undo that transaction; `memvet log` shows it",
-            ))
-        }
-        None => Ok(()),
-    }
+    let is_decided = |it: &&ConflictRecord| it.id == id && it.state != ConflictState::Open;
+    let Some(record) = records.iter().find(is_decided) else {
+        return Ok(());
+    };
+    let message = format!("{id} was closed by {} at {}", record.by, record.time);
+    let hint = "to open it again, undo that transaction; `memvet log` shows it";
+    Err(Error::new(Code::AlreadyClosed, message, hint))
 }
 
 fn record(
@@ -184,12 +141,8 @@ fn record(
     request: &Request,
     clock: &Clock,
 ) -> Result<Change> {
-    let record = ConflictRecord::new(
-        id,
-        state,
-        sides,
-        [request.reason.clone(), request.actor.clone(), clock.iso()],
-    );
+    let details = [request.reason.clone(), request.actor.clone(), clock.iso()];
+    let record = ConflictRecord::new(id, state, sides, details);
     let file = decisions::file(id);
     let action = Action::rewrite(vault.source.bytes(&file)?.as_deref(), record.to_bytes()?);
     let approval_reason =
@@ -213,15 +166,9 @@ fn find<'a>(whole_statements: &[Statement<'a>], name: &str) -> Result<Statement<
         }
         (Owner::Entry(_), None) => false,
     };
-    whole_statements
-        .iter()
-        .find(is_named)
-        .copied()
-        .ok_or_else(|| {
-            Error::new(
-                Code::NotFound,
-                format!("`{name}` is no current fact"),
-                "give a memory's id, or an entry as MEMORY.md:LINE",
-            )
-        })
+    let found = whole_statements.iter().find(is_named).copied();
+    found.ok_or_else(|| {
+        let hint = "give a memory's id, or an entry as MEMORY.md:LINE";
+        Error::new(Code::NotFound, format!("`{name}` is no current fact"), hint)
+    })
 }

@@ -17,31 +17,19 @@ pub fn replace(
 ) -> Result<Change> {
     let file = SafePath::to_write(vault, given)?;
     let base = base(vault, &file, hash)?;
-    Ok(Change::of(
-        Op::Replace,
-        &file,
-        Action::Replace { base, replacements },
-    ))
+    let action = Action::Replace { base, replacements };
+    Ok(Change::of(Op::Replace, &file, action))
 }
 
 pub fn create(vault: &Vault, given: &str, text: &str) -> Result<Change> {
-    let text = text.to_owned();
-    Ok(Change::of(
-        Op::Create,
-        &SafePath::to_write(vault, given)?,
-        Action::Create { text },
-    ))
+    let (file, text) = (SafePath::to_write(vault, given)?, text.to_owned());
+    Ok(Change::of(Op::Create, &file, Action::Create { text }))
 }
 
 pub fn delete(vault: &Vault, given: &str, hash: Option<&str>) -> Result<Change> {
     let file = SafePath::to_write(vault, given)?;
-    Ok(Change::of(
-        Op::Delete,
-        &file,
-        Action::Delete {
-            base: base(vault, &file, hash)?,
-        },
-    ))
+    let base = base(vault, &file, hash)?;
+    Ok(Change::of(Op::Delete, &file, Action::Delete { base }))
 }
 
 /// What `file` holds now, which must be what the caller read if they give its `hash`.
@@ -49,16 +37,11 @@ pub fn base(vault: &Vault, file: &SafePath, hash: Option<&str>) -> Result<Base> 
     let hash = hash.map(str::to_ascii_lowercase);
     let is_digest =
         |hex: &str| hex.len() == 64 && hex.bytes().all(|digit| digit.is_ascii_hexdigit());
-    if hash
-        .as_ref()
-        .is_some_and(|hash| !hash.strip_prefix("sha256:").is_some_and(is_digest))
-    {
+    let is_valid = |hash: &String| hash.strip_prefix("sha256:").is_some_and(is_digest);
+    if !hash.as_ref().is_none_or(is_valid) {
         let hint = "pass the `hash` that `memvet read` gives, whole";
-        return Err(Error::new(
-            Code::MalformedHash,
-            "a hash is `sha256:` and 64 hex digits",
-            hint,
-        ));
+        let message = "a hash is `sha256:` and 64 hex digits";
+        return Err(Error::new(Code::MalformedHash, message, hint));
     }
     let bytes = plan::existing(vault, file)?;
     match hash {
@@ -71,30 +54,23 @@ pub fn base(vault: &Vault, file: &SafePath, hash: Option<&str>) -> Result<Base> 
 pub fn patch(vault: &Vault, given: &str, hash: Option<&str>, diff: &str) -> Result<Change> {
     let file = SafePath::to_write(vault, given)?;
     let malformed = |problem: &str| {
-        Error::new(
-            Code::MalformedHash,
-            problem,
-            "give the hash that `read` gave for an edit, and none for a new file",
-        )
+        let hint = "give the hash that `read` gave for an edit, and none for a new file";
+        Error::new(Code::MalformedHash, problem, hint)
     };
     match (unified::creates(diff), hash) {
         (true, Some(_)) => Err(malformed("a file that is to be created has no hash").retriable()),
-        (true, None) => create(
-            vault,
-            given,
-            &String::from_utf8_lossy(&applied(diff, "")?.document.to_bytes()),
-        ),
+        (true, None) => {
+            let bytes = applied(diff, "")?.document.to_bytes();
+            create(vault, given, &String::from_utf8_lossy(&bytes))
+        }
         (false, None) => Err(malformed(
             "a diff needs the hash of the text that it was made against",
         )),
         (false, Some(_)) => {
             base(vault, &file, hash)?;
             let bytes = plan::existing(vault, &file)?;
-            Ok(Change::of(
-                Op::Replace,
-                &file,
-                patched(vault, &file, plan::text_of(&file, &bytes)?, diff)?,
-            ))
+            let action = patched(vault, &file, plan::text_of(&file, &bytes)?, diff)?;
+            Ok(Change::of(Op::Replace, &file, action))
         }
     }
 }
@@ -103,10 +79,8 @@ pub fn patch(vault: &Vault, given: &str, hash: Option<&str>, diff: &str) -> Resu
 pub fn patched(vault: &Vault, file: &str, text: &str, diff: &str) -> Result<Action> {
     let patched = applied(diff, text)?;
     plan::ensure_patch(vault, file, text.len(), patched.removed)?;
-    Ok(Action::rewrite(
-        Some(text.as_bytes()),
-        patched.document.to_bytes(),
-    ))
+    let new = patched.document.to_bytes();
+    Ok(Action::rewrite(Some(text.as_bytes()), new))
 }
 
 fn applied(diff: &str, text: &str) -> Result<Patched> {

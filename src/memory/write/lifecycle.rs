@@ -51,21 +51,18 @@ impl<'a> TargetMemory<'a> {
 
     /// Sets keys of its block.
     pub fn edit(&self, settings: &[(&str, String)]) -> Result<Edit> {
-        let new = block::with(&self.memory.path, &self.text, settings)?;
-        Ok(Edit::new(
-            &self.memory.path,
-            Action::rewrite(Some(self.text.as_bytes()), new.into()),
-        ))
+        Ok(self.rewrite(block::with(&self.memory.path, &self.text, settings)?))
+    }
+
+    fn rewrite(&self, new: String) -> Edit {
+        let action = Action::rewrite(Some(self.text.as_bytes()), new.into());
+        Edit::new(&self.memory.path, action)
     }
 
     /// Makes a change stale once this memory is no longer as it is now.
     pub fn unchanged(&self) -> Edit {
-        Edit::new(
-            &self.memory.path,
-            Action::Expect {
-                base: Base::of(self.text.as_bytes()),
-            },
-        )
+        let base = Base::of(self.text.as_bytes());
+        Edit::new(&self.memory.path, Action::Expect { base })
     }
 
     /// Its name and its state, as a memory that is distilled from it records them.
@@ -116,11 +113,9 @@ impl<'a> TargetMemory<'a> {
         let (head, body) = self.head_and_body();
         let revised = replace::replace(self.memory.name(), body, replacements)?.text;
         if revised.trim().is_empty() {
-            return Err(Error::new(
-                Code::SyntaxBreak,
-                "the memory would be left empty",
-                "to get rid of it, use `memvet forget`",
-            ));
+            let message = "the memory would be left empty";
+            let hint = "to get rid of it, use `memvet forget`";
+            return Err(Error::new(Code::SyntaxBreak, message, hint));
         }
         // With the whole note as the old text, not even `--rebase` applies it to another.
         let whole = Replacement {
@@ -189,17 +184,14 @@ impl<'a> TargetMemory<'a> {
             (MemoryStatus::Retired, None) => self.unchanged(),
             (MemoryStatus::Forgotten, _) => return self.refuse("retired", "it has ended already"),
             (MemoryStatus::Scratch, _) => {
-                return self.refuse(
-                    "retired",
-                    "only what was relied on is retired; use `memvet forget ID`",
-                );
+                let hint = "only what was relied on is retired; use `memvet forget ID`";
+                return self.refuse("retired", hint);
             }
         };
         // Whoever approves it agrees to the successor as it is now.
-        let edits = [own]
-            .into_iter()
-            .chain(successor.iter().map(TargetMemory::unchanged));
-        Ok(self.change(Op::Retire, edits.collect()))
+        let mut edits = vec![own];
+        edits.extend(successor.iter().map(TargetMemory::unchanged));
+        Ok(self.change(Op::Retire, edits))
     }
 
     fn ensure_no_cycle(&self, successor: &TargetMemory) -> Result<()> {
@@ -208,11 +200,9 @@ impl<'a> TargetMemory<'a> {
             return Ok(());
         }
         let name = self.memory.name();
-        Err(Error::new(
-            Code::InvalidTransition,
-            format!("{name} would supersede itself: supersession would form a cycle"),
-            "to bring an old fact back, remember it anew with `--supersedes`",
-        ))
+        let message = format!("{name} would supersede itself: supersession would form a cycle");
+        let hint = "to bring an old fact back, remember it anew with `--supersedes`";
+        Err(Error::new(Code::InvalidTransition, message, hint))
     }
 
     pub fn forget(&self) -> Result<Change> {
@@ -220,26 +210,15 @@ impl<'a> TargetMemory<'a> {
             return Ok(self.change(Op::Forget, vec![self.unchanged()]));
         }
         let from = &self.memory.path;
-        let marked = block::with(
-            from,
-            &self.text,
-            &[("status", MemoryStatus::Forgotten.name().to_owned())],
-        )?;
+        let status = [("status", MemoryStatus::Forgotten.name().to_owned())];
+        let marked = block::with(from, &self.text, &status)?;
+        let base = Base::of(marked.as_bytes());
+        let mut edits = vec![self.rewrite(marked)];
         let to = path::join(NOTE_FOLDERS[1], path::name(from));
-        let moves = (to != *from).then(|| {
-            Edit::new(
-                from,
-                Action::Move {
-                    base: Base::of(marked.as_bytes()),
-                    to,
-                },
-            )
-        });
-        let mark = Edit::new(
-            from,
-            Action::rewrite(Some(self.text.as_bytes()), marked.into()),
-        );
-        Ok(self.reversal(Op::Forget, [mark].into_iter().chain(moves).collect()))
+        if to != *from {
+            edits.push(Edit::new(from, Action::Move { base, to }));
+        }
+        Ok(self.reversal(Op::Forget, edits))
     }
 
     /// Starts its time to live anew, and takes its sources as they now are.
@@ -254,13 +233,9 @@ impl<'a> TargetMemory<'a> {
         }
         let mut settings = vec![("confirmed", scalar(&clock.iso()))];
         if memory.expires.is_some() {
-            let expires = memory
-                .ttl_days
-                .and_then(|days| note::days_after(clock.now(), days));
-            settings.push((
-                "expires",
-                expires.map_or("null".to_owned(), |time| scalar(&clock::iso(time))),
-            ));
+            let expires = (memory.ttl_days).and_then(|days| note::days_after(clock.now(), days));
+            let expires = expires.map_or("null".to_owned(), |time| scalar(&clock::iso(time)));
+            settings.push(("expires", expires));
         }
         let memories = self.vault.memories();
         let state = |name: &'a String| match memories.index(name) {
@@ -275,45 +250,27 @@ impl<'a> TargetMemory<'a> {
 
 /// The keys that retire a memory.
 pub fn retirement(reason: &str, successor: Option<&str>) -> Vec<(&'static str, String)> {
-    let always = [
+    let mut keys = vec![
         ("status", MemoryStatus::Retired.name().to_owned()),
         ("retired_reason", scalar(reason)),
     ];
-    always
-        .into_iter()
-        .chain(successor.map(|id| ("superseded_by", scalar(id))))
-        .collect()
+    keys.extend(successor.map(|id| ("superseded_by", scalar(id))));
+    keys
 }
 
 fn unknown(vault: &Vault, name: &str) -> Error {
-    let invalid = vault
-        .memories()
-        .invalid
-        .iter()
-        .find(|(file, _)| path::stem(path::name(file)) == Some(name));
-    if let Some((file, problem)) = invalid {
-        return Error::new(
-            Code::SyntaxBreak,
-            format!("{file} is no valid memory: {problem}"),
-            "see `memvet explain bad-provenance`",
-        );
+    let is_named = |(file, _): &&(String, _)| path::stem(path::name(file)) == Some(name);
+    if let Some((file, problem)) = vault.memories().invalid.iter().find(is_named) {
+        let message = format!("{file} is no valid memory: {problem}");
+        let hint = "see `memvet explain bad-provenance`";
+        return Error::new(Code::SyntaxBreak, message, hint);
     }
-    match vault.all_memories().at(name) {
-        Some(foreign) => {
-            let message = format!(
-                "{name} is a note of {}, whose lifecycle memvet does not change",
-                foreign.format.system
-            );
-            Error::new(
-                Code::InvalidTransition,
-                message,
-                "edit it with `memvet propose`, or in that system",
-            )
-        }
-        None => Error::new(
-            Code::NotFound,
-            format!("there is no memory `{name}`"),
-            "`memvet recall` lists the memories with their ids",
-        ),
+    if let Some(system) = vault.all_memories().at(name).map(|it| it.format.system) {
+        let message =
+            format!("{name} is a note of {system}, whose lifecycle memvet does not change");
+        let hint = "edit it with `memvet propose`, or in that system";
+        return Error::new(Code::InvalidTransition, message, hint);
     }
+    let hint = "`memvet recall` lists the memories with their ids";
+    Error::new(Code::NotFound, format!("there is no memory `{name}`"), hint)
 }

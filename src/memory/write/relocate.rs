@@ -18,13 +18,8 @@ pub fn build(vault: &Vault, from: &str, to: &str, hash: Option<&str>) -> Result<
     let from = SafePath::to_write(vault, from)?;
     let base = edit::base(vault, &from, hash)?;
     let to = destination(vault, &from, to)?;
-    let mut edits = vec![Edit::new(
-        &from,
-        Action::Move {
-            base,
-            to: to.to_string(),
-        },
-    )];
+    let to_path = to.to_string();
+    let mut edits = vec![Edit::new(&from, Action::Move { base, to: to_path })];
     // The plan refuses a place that is taken.
     if vault.source.kind(&to).is_none() {
         let bytes = Some(plan::existing(vault, &from)?);
@@ -34,15 +29,13 @@ pub fn build(vault: &Vault, from: &str, to: &str, hash: Option<&str>) -> Result<
         ];
         let moved = vault.with_changes(files.into());
         let (before, after) = parallel::both(|| Resolver::new(vault), || Resolver::new(&moved));
-        edits.extend(
-            Relocation {
-                before,
-                after,
-                from: &from,
-                to: &to,
-            }
-            .edits()?,
-        );
+        let relocation = Relocation {
+            before,
+            after,
+            from: &from,
+            to: &to,
+        };
+        edits.extend(relocation.edits()?);
     }
     Ok(Change::new(Op::Move, edits))
 }
@@ -115,10 +108,8 @@ impl Relocation<'_> {
             return Ok(None);
         }
         let impossible = || {
-            let (written, line) = (
-                redacted_excerpt(&link.target),
-                note.line_at(link.span.start),
-            );
+            let written = redacted_excerpt(&link.target);
+            let line = note.line_at(link.span.start);
             let message = format!(
                 "the link to `{written}` at {file}:{line} cannot be made to lead to `{target}`"
             );
@@ -126,10 +117,8 @@ impl Relocation<'_> {
                 "choose a name without `#`, `|`, `[` or `]`, or write that link more plainly first";
             Error::new(Code::SyntaxBreak, message, hint)
         };
-        self.after
-            .repoint(here, note, link, form, target)
-            .map(Some)
-            .ok_or_else(impossible)
+        let splice = self.after.repoint(here, note, link, form, target);
+        splice.map(Some).ok_or_else(impossible)
     }
 
     /// The moved note's relative links to folders, to code outside the vault and the like.

@@ -110,10 +110,9 @@ impl<'a> Lineage<'a> {
 pub fn build(vault: &Vault, draft: &NewMemory, request: &Request, clock: &Clock) -> Result<Change> {
     let period = draft.valid_from.zip(draft.valid_until);
     if period.is_some_and(|(from, until)| until <= from) {
-        return Err(Error::usage(
-            "the memory would be valid on no day",
-            "`--valid-until` is the first day on which it no longer holds",
-        ));
+        let message = "the memory would be valid on no day";
+        let hint = "`--valid-until` is the first day on which it no longer holds";
+        return Err(Error::usage(message, hint));
     }
     let id = digest::random_id("mem");
     let lineage = Lineage::of(vault, draft)?;

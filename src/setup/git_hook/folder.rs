@@ -18,11 +18,9 @@ pub struct Hooks<'a> {
 impl<'a> Hooks<'a> {
     pub fn of(repo: &'a Repo) -> Result<Hooks<'a>> {
         let top = repo.work_tree.as_deref().ok_or_else(|| {
-            Error::new(
-                Code::GitError,
-                "this repository has no work tree, so nothing is committed in it",
-                "guard it with a pre-receive hook that runs `memvet guard --range OLD..NEW`",
-            )
+            let message = "this repository has no work tree, so nothing is committed in it";
+            let hint = "guard it with a pre-receive hook that runs `memvet guard --range OLD..NEW`";
+            Error::new(Code::GitError, message, hint)
         })?;
         let folder = repo.hooks_folder()?;
         Ok(Hooks { repo, top, folder })

@@ -60,11 +60,8 @@ impl SafePath {
         }
         let outside = || forbidden(given, "leads out of the vault");
         let written = if Path::new(given).has_root() || Path::new(given).is_absolute() {
-            disk::slashed(
-                Path::new(given)
-                    .strip_prefix(&vault.root)
-                    .map_err(|_| outside())?,
-            )
+            let inside = Path::new(given).strip_prefix(&vault.root);
+            disk::slashed(inside.map_err(|_| outside())?)
         } else {
             given.replace('\\', "/")
         };
@@ -73,13 +70,8 @@ impl SafePath {
             return Err(outside());
         }
         // Windows drops dots and spaces from the end of a name, and knows `.git` as `GIT~1`.
-        let trimmed: Vec<&str> = plain
-            .split('/')
-            .map(|part| part.trim_end_matches(['.', ' ']))
-            .collect();
-        let is_git = trimmed
-            .iter()
-            .any(|part| part.eq_ignore_ascii_case("git~1"));
+        let trimmed = Vec::from_iter(plain.split('/').map(|it| it.trim_end_matches(['.', ' '])));
+        let is_git = trimmed.iter().any(|it| it.eq_ignore_ascii_case("git~1"));
         if is_git || vault.zones.excludes(&plain) || vault.zones.excludes(&trimmed.join("/")) {
             return Err(excluded(given));
         }
@@ -177,12 +169,8 @@ fn shared_identity(_: &Path) -> Option<(u64, u64)> {
 pub fn not_found(given: &str) -> Error {
     let hint =
         "give the path from the vault's root; `memvet list` and `memvet search` show what is there";
-    Error::new(
-        Code::NotFound,
-        format!("there is nothing at `{given}`"),
-        hint,
-    )
-    .retriable()
+    let message = format!("there is nothing at `{given}`");
+    Error::new(Code::NotFound, message, hint).retriable()
 }
 
 fn forbidden(given: &str, problem: &str) -> Error {
@@ -191,10 +179,9 @@ fn forbidden(given: &str, problem: &str) -> Error {
 }
 
 fn invalid(given: &str, problem: &str) -> Error {
-    Error::usage(
-        format!("the path `{given}` {problem}"),
-        "give a note's path from the vault's root",
-    )
+    let message = format!("the path `{given}` {problem}");
+    let hint = "give a note's path from the vault's root";
+    Error::usage(message, hint)
 }
 
 impl Deref for SafePath {

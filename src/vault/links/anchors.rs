@@ -27,11 +27,9 @@ impl Anchors {
         let mut repeats: HashMap<String, usize> = HashMap::new();
         for heading in &structure.headings {
             if !heading.nested {
-                let places = anchors
-                    .places
-                    .entry(normalize::heading(&heading.source))
-                    .or_default();
-                places.push((heading.level, anchors.headings.len()));
+                let key = normalize::heading(&heading.source);
+                let place = (heading.level, anchors.headings.len());
+                anchors.places.entry(key).or_default().push(place);
                 anchors
                     .headings
                     .push((heading.level, heading.source.clone()));
@@ -74,23 +72,20 @@ impl Anchors {
         }
         // Each part is a later heading of a deeper level than the one before.
         let (mut from, mut above) = (0, 0);
-        subpath
-            .split('#')
-            .filter(|part| !part.trim().is_empty())
-            .all(|part| {
-                let places = self
-                    .places
-                    .get(&normalize::heading(part))
-                    .map_or(&[][..], Vec::as_slice);
-                let next_at = |level| places.get(places.partition_point(|at| *at < (level, from)));
-                let found = (above + 1..=6)
-                    .filter_map(next_at)
-                    .filter(|(_, place)| *place >= from);
-                let first = found.min_by_key(|(_, place)| *place);
-                first
-                    .inspect(|(level, place)| (from, above) = (place + 1, *level))
-                    .is_some()
-            })
+        for part in subpath.split('#').filter(|part| !part.trim().is_empty()) {
+            let Some(places) = self.places.get(&normalize::heading(part)) else {
+                return false;
+            };
+            let next_at = |level| places.get(places.partition_point(|at| *at < (level, from)));
+            let later = (above + 1..=6)
+                .filter_map(next_at)
+                .filter(|it| it.1 >= from);
+            let Some((level, place)) = later.min_by_key(|(_, place)| *place) else {
+                return false;
+            };
+            (from, above) = (place + 1, *level);
+        }
+        true
     }
 
     /// Whether GitHub finds `fragment`.
@@ -110,32 +105,20 @@ impl Anchors {
     /// The heading or block that `subpath` was probably meant to be.
     pub fn nearest(&self, subpath: &str) -> Option<&str> {
         // A cap keeps a note with very many headings and dead anchors from taking quadratic time.
-        let headings = self
-            .headings
-            .iter()
-            .map(|(_, source)| source.as_str())
-            .take(200)
-            .filter(|source| source.len() <= 400);
+        let headings = self.headings.iter().take(200).map(|it| it.1.as_str());
+        let headings = headings.filter(|source| source.len() <= 400);
         let last = subpath.rsplit('#').next().unwrap_or(subpath);
         let wanted = slug(last);
         let by_slug = headings.clone().find(|heading| slug(heading) == wanted);
-        let blocks = self
-            .blocks
-            .iter()
-            .map(String::as_str)
-            .take(if self.blocks.len() <= 200 { 200 } else { 0 });
-        by_slug.or_else(|| suggest::nearest(last, headings.chain(blocks)))
+        let blocks = self.blocks.iter().filter(|_| self.blocks.len() <= 200);
+        by_slug.or_else(|| suggest::nearest(last, headings.chain(blocks.map(String::as_str))))
     }
 }
 
 fn slug(rendered: &str) -> String {
     let kept = |c: &char| c.is_alphanumeric() || is_combining_mark(*c) || "-_ ".contains(*c);
-    let folded = folded(rendered.trim());
-    folded
-        .chars()
-        .filter(kept)
-        .map(|c| if c == ' ' { '-' } else { c })
-        .collect()
+    let text: String = folded(rendered.trim()).chars().filter(kept).collect();
+    text.replace(' ', "-")
 }
 
 /// Site generators let a heading name its anchor, as in `## Set-up {#install}`.

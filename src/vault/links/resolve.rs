@@ -8,6 +8,7 @@ use super::anchors::Anchors;
 use super::gitignore::Ignored;
 use super::name_index::NameIndex;
 use super::parent_vault::ParentVault;
+use crate::markdown::Note;
 use crate::markdown::link::{self, Syntax};
 use crate::markdown::normalize::folded;
 use crate::vault::files::walk::{self, File, Readability};
@@ -137,13 +138,15 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// A listed file's note, if it may be read.
+    pub fn note(&self, file: &File) -> Option<Note> {
+        file.is_readable_note()
+            .then(|| self.vault.note(&file.path).ok())?
+    }
+
     /// The anchors of a note that may be read.
     pub fn anchors(&self, index: usize) -> Option<&Anchors> {
-        let file = &self.files[index];
-        let parse = || {
-            let note = file.is_readable_note().then(|| self.vault.note(&file.path));
-            Some(Box::new(Anchors::of(&note?.ok()?)))
-        };
+        let parse = || Some(Box::new(Anchors::of(&self.note(&self.files[index])?)));
         self.anchors[index].get_or_init(parse).as_deref()
     }
 
@@ -178,19 +181,15 @@ impl<'a> Resolver<'a> {
         let names = self.topic_names.get_or_init(|| {
             let mut names = HashMap::new();
             for (index, file) in self.files.iter().enumerate() {
-                if file.state == Readability::Readable
-                    && self.vault.layout.role(&file.path) == Some(Role::Topic)
-                    && let Ok(note) = self.vault.note(&file.path)
+                if self.vault.layout.role(&file.path) == Some(Role::Topic)
+                    && let Some(note) = self.note(file)
                 {
                     // Read by line, as the host does: these files are often not strict YAML.
                     let head = note.text[..note.body].lines();
                     let named = head.filter_map(|line| line.strip_prefix("name:"));
                     let named = named.map(|name| name.trim().trim_matches(['"', '\'']));
-                    names.extend(
-                        named
-                            .chain([path::name(&file.path)])
-                            .map(|n| (loose(n), index)),
-                    );
+                    let named = named.chain([path::name(&file.path)]);
+                    names.extend(named.map(|name| (loose(name), index)));
                 }
             }
             names
@@ -207,15 +206,9 @@ impl<'a> Resolver<'a> {
     ) -> Option<Resolution> {
         let (file, fragment) = target.split_once('#').unwrap_or((target, ""));
         // Agents point at code as `./src/main.rs:12`.
-        let file = file
-            .split(['?', ':'])
-            .next()
-            .filter(|file| !file.is_empty())?;
+        let file = file.split(['?', ':']).next().filter(|it| !it.is_empty())?;
         let file = link::percent_decoded(file, "").unwrap_or(file.into());
-        if MACHINE_FOLDERS
-            .iter()
-            .any(|folder| file.starts_with(folder))
-        {
+        if MACHINE_FOLDERS.iter().any(|it| file.starts_with(it)) {
             return Some(Resolution::Alive);
         }
         let mut places = if file.starts_with('/') {

@@ -86,9 +86,7 @@ impl Resolver<'_> {
         let old = file_of(link);
         let stem = path::stem(to).filter(|_| !path::is_note(&old));
         let mut wordings = stem.into_iter().chain([to]).flat_map(|to| {
-            let tails = to
-                .rmatch_indices('/')
-                .map(|(at, _)| to[at + 1..].to_owned());
+            let tails = to.rmatch_indices('/').map(|(at, _)| to[at + 1..].into());
             let preferred: Vec<String> = match form {
                 Form::Shortest => tails.collect(),
                 Form::Relative => vec![relative_like(link, from, to)],
@@ -118,12 +116,9 @@ impl Resolver<'_> {
 /// Makes a relative link lead from the note at `from` to `place`, whatever is or is not there.
 pub fn redirect(from: &str, note: &Note, link: &Link, place: &str) -> Option<Splice> {
     let written = WrittenPath::of(note, link)?;
-    let slash = if file_of(link).ends_with('/') {
-        "/"
-    } else {
-        ""
-    };
-    let target = written.encoded(&(relative_like(link, from, place) + slash))?;
+    let mut way = relative_like(link, from, place);
+    way.extend(file_of(link).ends_with('/').then_some('/'));
+    let target = written.encoded(&way)?;
     Some(written.replaced_by(&target))
 }
 
@@ -176,17 +171,15 @@ pub fn destination(file: &str) -> String {
 }
 
 fn percent_encoded(text: &str, is_escaped: impl Fn(char) -> bool) -> String {
-    let escape = |c: char| {
+    let mut encoded = String::new();
+    for c in text.chars() {
         if is_escaped(c) {
-            c.to_string()
-                .bytes()
-                .map(|byte| format!("%{byte:02X}"))
-                .collect()
+            encoded.extend(c.to_string().bytes().map(|byte| format!("%{byte:02X}")));
         } else {
-            c.to_string()
+            encoded.push(c);
         }
-    };
-    text.chars().map(escape).collect()
+    }
+    encoded
 }
 
 /// The path in a link as it stands in the note.
@@ -201,20 +194,14 @@ struct WrittenPath<'a> {
 
 impl<'a> WrittenPath<'a> {
     fn of(note: &Note, link: &'a Link) -> Option<WrittenPath<'a>> {
-        let Range { start, end } = link.span;
+        let Range { start, mut end } = link.span;
         let in_yaml = start < note.body;
-        let quote = note
-            .text
-            .get(..start)?
-            .chars()
-            .next_back()
-            .filter(|_| in_yaml);
-        // YAML's escapes make a value longer than its link.
-        let end = if in_yaml {
-            note.line_span(note.line_at(start)).end
-        } else {
-            end
-        };
+        let mut quote = None;
+        if in_yaml {
+            quote = note.text.get(..start)?.chars().next_back();
+            // YAML's escapes make a value longer than its link.
+            end = note.line_span(note.line_at(start)).end;
+        }
         let source = note.text.get(start..end)?;
         let mut openings: Vec<usize> = match link.syntax {
             Syntax::Wiki => source.starts_with("[[").then_some(2).into_iter().collect(),
@@ -252,10 +239,7 @@ impl<'a> WrittenPath<'a> {
             destination(file)
         };
         // It could be read as an entity, and Obsidian decodes no percent escape of either mark.
-        if plain
-            .split_once('&')
-            .is_some_and(|(_, rest)| rest.contains(';'))
-        {
+        if plain.find('&').is_some_and(|at| plain[at..].contains(';')) {
             return None;
         }
         Some(percent_encoded(&plain, |c| only_ascii && !c.is_ascii()))

@@ -23,8 +23,7 @@ impl LinkSummary {
         let mut summary = LinkSummary::default();
         let structure = note.structure();
         // A link to a heading that starts with `^` or `[` would be read as one to a block.
-        let headings = structure.headings.iter().filter(|heading| !heading.nested);
-        let headings = headings.map(|heading| &heading.source);
+        let headings = note.outline().map(|heading| &heading.source);
         let headings = headings.filter(|source| !source.starts_with(['^', '[']));
         for anchor in headings.chain(&structure.block_ids) {
             let fits = summary.anchors.len() + anchor.len() < MOST_ANCHOR_BYTES;

@@ -20,11 +20,8 @@ pub fn read(source: &dyn Source) -> Result<Vec<AcceptedFinding>> {
     let mut accepted = Vec::new();
     for (number, line) in (1..).zip(text.lines()) {
         let invalid = |problem: &str, hint: &str| {
-            Error::new(
-                Code::InvalidSettings,
-                format!("{FILE}:{number} {problem}"),
-                hint,
-            )
+            let message = format!("{FILE}:{number} {problem}");
+            Error::new(Code::InvalidSettings, message, hint)
         };
         if line
             .strip_prefix(HEADER)

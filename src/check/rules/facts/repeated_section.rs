@@ -31,26 +31,17 @@ fn judge(context: &NoteContext, findings: &mut Vec<Finding>) {
     }
     let note = context.note;
     let mut titles = HashSet::new();
-    if note
-        .structure()
-        .headings
-        .iter()
-        .all(|it| titles.insert(&it.source))
-    {
+    if note.outline().all(|it| titles.insert(&it.source)) {
         return;
     }
     let mut seen: HashMap<(Option<usize>, &str, String), usize> = HashMap::new();
     let mut last_was_repeat = false;
     for section in sections(note) {
-        let lines = note.text[section.body]
-            .lines()
-            .map(|line| entry::after_bullet(line).unwrap_or(line));
-        let said = lines
-            .filter(|line| line.contains(char::is_alphanumeric) && !entry::is_placeholder(line));
-        let body = said
-            .flat_map(str::split_whitespace)
-            .collect::<Vec<_>>()
-            .join(" ");
+        let lines = note.text[section.body].lines();
+        let lines = lines.map(|line| entry::after_bullet(line).unwrap_or(line));
+        let said =
+            lines.filter(|it| it.contains(char::is_alphanumeric) && !entry::is_placeholder(it));
+        let body = Vec::from_iter(said.flat_map(str::split_whitespace)).join(" ");
         if body.is_empty() {
             continue;
         }
@@ -63,11 +54,8 @@ fn judge(context: &NoteContext, findings: &mut Vec<Finding>) {
         if is_repeat && !last_was_repeat {
             let message = "the section repeats an earlier one, word for word";
             let finding = Finding::new(&REPEATED_SECTION, context.path, section.line, message);
-            findings.push(
-                finding
-                    .about(section.title)
-                    .and(context.path, first, section.title),
-            );
+            let finding = finding.about(section.title);
+            findings.push(finding.and(context.path, first, section.title));
         }
         last_was_repeat = is_repeat;
     }
@@ -83,26 +71,19 @@ struct HeadedSection<'a> {
 }
 
 fn sections(note: &Note) -> Vec<HeadedSection<'_>> {
-    let headings: Vec<_> = note
-        .structure()
-        .headings
-        .iter()
-        .filter(|h| !h.nested)
-        .collect();
+    let headings: Vec<_> = note.outline().collect();
     let mut above: Vec<(u8, usize)> = Vec::new();
     let mut outline: HashMap<(usize, &str), usize> = HashMap::new();
     let mut sections = Vec::new();
     for (index, heading) in headings.iter().enumerate() {
         above.retain(|(level, _)| *level < heading.level);
         let parent = above.last().map_or(0, |(_, place)| *place);
+        let next = headings.get(index + 1);
         sections.push(HeadedSection {
             line: note.line_at(heading.span.start),
             title: &heading.source,
             parent,
-            body: heading.span.end
-                ..headings
-                    .get(index + 1)
-                    .map_or(note.text.len(), |h| h.span.start),
+            body: heading.span.end..next.map_or(note.text.len(), |next| next.span.start),
         });
         let place = outline
             .entry((parent, &heading.source))

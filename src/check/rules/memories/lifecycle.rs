@@ -63,16 +63,13 @@ impl Ageing {
 
 fn judge(vault_context: &VaultContext, findings: &mut Vec<Finding>) {
     let memories = &vault_context.memories;
-    for (index, memory) in memories
-        .all
-        .iter()
-        .enumerate()
-        .filter(|(_, memory)| memory.status != MemoryStatus::Forgotten)
-    {
-        let found = broken(vault_context.vault, memories, index)
-            .into_iter()
-            .chain(doubts(memories, index, vault_context.ageing));
-        findings.extend(found.filter(|finding| !memory.note.ignores_anywhere(finding.rule)));
+    for (index, memory) in memories.all.iter().enumerate() {
+        if memory.status != MemoryStatus::Forgotten {
+            let mut found = broken(vault_context.vault, memories, index);
+            found.extend(doubts(memories, index, vault_context.ageing));
+            found.retain(|finding| !memory.note.ignores_anywhere(finding.rule));
+            findings.extend(found);
+        }
     }
 }
 
@@ -110,45 +107,30 @@ fn too_old(memory: &MemoryNote, ageing: Ageing) -> Option<Finding> {
     if let Some(until) = memory.valid_until.filter(|until| *until <= ageing.day) {
         // `reconfirm` would not help: it leaves the period as it is.
         let hint = "if it still holds, remember it anew with `--supersedes ID`; if not, retire or forget it";
-        return Some(about(
-            &STALE,
-            memory,
-            format!("it was valid only until {until}"),
-            hint,
-        ));
+        let message = format!("it was valid only until {until}");
+        return Some(about(&STALE, memory, message, hint));
     }
     let expiry = memory.expiry(ageing.scratch_days)?;
-    (expiry <= ageing.now).then(|| {
-        let day = TimeZone::UTC.to_datetime(expiry).date();
-        about(
-            &STALE,
-            memory,
-            format!("its time to live ended on {day}"),
-            STALE.hint,
-        )
-    })
+    let day = TimeZone::UTC.to_datetime(expiry).date();
+    let message = format!("its time to live ended on {day}");
+    (expiry <= ageing.now).then(|| about(&STALE, memory, message, STALE.hint))
 }
 
 fn about(rule: &Rule, memory: &MemoryNote, message: String, hint: &str) -> Finding {
     let finding = Finding::new(rule, &memory.path, memory.line(), message).about(memory.content());
-    match &memory.id {
-        Some(id) if memory.is_own() => finding.with_hint(hint.replace("ID", id)),
-        _ => finding.with_hint(format!(
-            "review it in {}, which wrote it",
-            memory.format.system
-        )),
-    }
+    finding.with_hint(match &memory.id {
+        Some(id) if memory.is_own() => hint.replace("ID", id),
+        _ => format!("review it in {}, which wrote it", memory.format.system),
+    })
 }
 
 fn broken(vault: &Vault, memories: &Memories, index: usize) -> Vec<Finding> {
     let memory = &memories.all[index];
     let finding =
         |problem: String| Finding::new(&BROKEN_LINEAGE, &memory.path, 1, &problem).marked(&problem);
-    let problems = missing(vault, memories, memory).into_iter();
-    problems
-        .chain(cycle(memories, index))
-        .map(finding)
-        .collect()
+    let mut problems = missing(vault, memories, memory);
+    problems.extend(cycle(memories, index));
+    problems.into_iter().map(finding).collect()
 }
 
 fn missing(vault: &Vault, memories: &Memories, memory: &MemoryNote) -> Vec<String> {

@@ -3,7 +3,6 @@
 use crate::check::Finding;
 use crate::check::finding::redacted_excerpt;
 use crate::check::rule::{Family, NoteContext, RuleFn, VaultContext, rule};
-use crate::vault::links::resolve::Resolution;
 use crate::vault::profile::layout::Role;
 
 rule!(
@@ -27,13 +26,9 @@ fn judge(vault_context: &VaultContext, context: &NoteContext, findings: &mut Vec
     let own = memories.index(context.path);
     let resolver = &vault_context.resolver;
     let retired = |syntax, target: &str| {
-        let any_anchor = &mut |file, _: &str| Resolution::Found(file);
-        match resolver.resolve_with(context.path, syntax, target, any_anchor) {
-            Resolution::Found(file) => memories
-                .index(&resolver.files[file].path)
-                .filter(|index| !memories.is_current(*index)),
-            _ => None,
-        }
+        let file = resolver.file_behind(context.path, syntax, target)?;
+        let index = memories.index(&resolver.files[file].path)?;
+        (!memories.is_current(index)).then_some(index)
     };
     if own.is_some_and(|own| !memories.is_current(own)) {
         return;

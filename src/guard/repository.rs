@@ -14,10 +14,11 @@ use crate::error::Result;
 use crate::git::{Blob, Commit, CommitRange, Difference, Oid, Repo};
 use crate::markdown::edit::document::Document;
 use crate::markdown::merge::merge;
+use crate::parallel;
 use crate::vault::files::Source;
 use crate::vault::files::commit::{CommitFiles, Subfolder};
 use crate::vault::files::overlay::{Content, Overlay};
-use crate::vault::profile::layout::Main;
+use crate::vault::profile::layout::{Main, NOTE_FOLDERS};
 use crate::vault::profile::{DAILY_FOLDER, ProfileName};
 use crate::vault::settings::Settings;
 use crate::vault::settings::zones::Zones;
@@ -68,14 +69,17 @@ impl RepoGuard {
     pub fn staged(&self, committer: Committer) -> Result<Vec<Ruling>> {
         let head = self.repo.head()?;
         let tree = head.as_ref().map(|head| &head.tree);
-        let staged = self.repo.staged(tree)?;
-        let contents = staged.iter().map(|d| {
-            (
-                d.path.clone(),
-                Content::of_blob(&self.repo, d.after.clone()),
-            )
-        });
-        let index = Overlay::shared(&CommitFiles::shared(&self.repo, tree), contents);
+        let committed = CommitFiles::shared(&self.repo, tree);
+        // Both wait for git to read the index. A new entry will be compared with every memory.
+        let memories = path::join(self.only.as_deref().unwrap_or(""), NOTE_FOLDERS[0]);
+        let (staged, ()) =
+            parallel::both(|| self.repo.staged(tree), || committed.preload(&memories));
+        let staged = staged?;
+        let content = |it: &Difference| Content::of_blob(&self.repo, it.after.clone());
+        let index = Overlay::shared(
+            &committed,
+            staged.iter().map(|it| (it.path.clone(), content(it))),
+        );
         let step = self.step(head.as_ref(), &self.repo.merge_heads(), index, staged)?;
         let committer = Some(committer);
         self.rule_on(&RepoChange { committer, ..step }, None)

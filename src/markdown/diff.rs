@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
+use similar::algorithms::{Capture, Compact, Replace, patience};
 
 /// The `old` items were replaced by the `new` ones. Either range may be empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,7 +59,10 @@ fn matches(old: &[usize], new: &[usize]) -> Vec<(usize, usize)> {
     let (mut a, mut b) = (0, 0);
     while a < old.len() && b < new.len() {
         let ends = (old.len().min(a + WINDOW), new.len().min(b + WINDOW));
-        let ops = similar::capture_diff(Algorithm::Patience, old, a..ends.0, new, b..ends.1);
+        // As `similar::capture_diff`, which would compile all of its algorithms into the binary.
+        let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
+        let Ok(()) = patience::diff(&mut hook, old, a..ends.0, new, b..ends.1);
+        let ops = hook.into_inner().into_inner().into_ops();
         let equal = ops.iter().filter(|op| op.tag() == DiffTag::Equal);
         matches.extend(equal.flat_map(|op| op.old_range().zip(op.new_range())));
         // Going on from the last match keeps the two sides aligned.

@@ -1,6 +1,6 @@
 //! A vault's files as a commit holds them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, RwLock};
 
 use super::disk::Disk;
@@ -12,8 +12,8 @@ pub struct CommitFiles {
     repo: Arc<Repo>,
     /// `None` is the empty tree.
     tree: Option<Oid>,
-    /// The preloaded files that are unchanged in the work tree, and their blobs.
-    unmodified: RwLock<HashMap<String, Blob>>,
+    /// For each preloaded folder, the names of the files that the work tree holds as they are here.
+    unmodified: RwLock<HashMap<String, HashSet<String>>>,
 }
 
 impl CommitFiles {
@@ -25,10 +25,11 @@ impl CommitFiles {
         })
     }
 
-    /// The work tree's copy of `blob`, if it is known to have one at `path`.
-    fn copy(&self, path: &str, blob: &Blob) -> Option<Disk> {
-        let is_same = self.unmodified.read().ok()?.get(path) == Some(blob);
-        Some(Disk::new(self.repo.work_tree.as_ref().filter(|_| is_same)?))
+    /// The work tree's copy of a preloaded file.
+    fn copy(&self, file: &str) -> Option<Vec<u8>> {
+        let folders = self.unmodified.read().ok()?;
+        folders.get(path::parent(file))?.get(path::name(file))?;
+        Disk::new(self.repo.work_tree.as_ref()?).read(file).ok()
     }
 
     fn blob(&self, path: &str) -> Result<Blob, Unreadable> {
@@ -58,32 +59,31 @@ impl Source for CommitFiles {
     }
 
     fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
-        let blob = self.blob(path)?;
-        let copy = self.copy(path, &blob).and_then(|disk| disk.read(path).ok());
-        copy.map_or_else(|| read(&self.repo, &blob.oid), Ok)
+        self.copy(path)
+            .map_or_else(|| read(&self.repo, &self.blob(path)?.oid), Ok)
     }
 
     /// Git takes five times as long to print a loose object as the disk takes to read a file, so
     /// only what the work tree lacks comes from git, in one batch. A failure here costs only time.
     fn preload(&self, folder: &str) {
-        let tree = self
-            .blob(folder)
-            .ok()
-            .and_then(|it| self.repo.tree(Some(&it.oid)).ok());
-        let Some(tree) = tree.filter(|tree| tree.len() >= Repo::SMALLEST_BATCH) else {
-            return;
-        };
-        if let (Ok(files), Ok(mut known)) = (self.repo.unmodified(folder), self.unmodified.write())
+        let tree = self.blob(folder).map(|it| self.repo.tree(Some(&it.oid)));
+        if let (Ok(Ok(tree)), Ok(mut folders)) = (tree, self.unmodified.write())
+            && tree.len() >= Repo::SMALLEST_BATCH
+            && !folders.contains_key(folder)
         {
-            known.extend(files);
+            let on_disk = self.repo.unmodified(folder).unwrap_or_default();
+            let (mut same, mut others) = (HashSet::new(), Vec::new());
+            for (name, blob) in tree.iter() {
+                let name = String::from_utf8_lossy(name).into_owned();
+                if on_disk.get(&path::join(folder, &name)) == Some(blob) {
+                    same.insert(name);
+                } else {
+                    others.push(blob.oid.clone());
+                }
+            }
+            folders.insert(folder.to_owned(), same);
+            let _ = self.repo.preload(&others);
         }
-        let missing = tree.iter().filter(|(name, blob)| {
-            let file = path::join(folder, &String::from_utf8_lossy(name));
-            self.copy(&file, blob).is_none()
-        });
-        let _ = self
-            .repo
-            .preload(&Vec::from_iter(missing.map(|(_, blob)| blob.oid.clone())));
     }
 }
 

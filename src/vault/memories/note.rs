@@ -1,8 +1,6 @@
 //! A memory: one note with a lifecycle. VaultLedger's format is memvet's own; Daftari's notes,
 //! NeuroStack's exports and Claude Code's topic files are read as memories where they lie.
 
-use std::sync::OnceLock;
-
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
@@ -165,7 +163,7 @@ pub struct MemoryNote {
     pub sources: Vec<String>,
     /// For each source, its state when this one was distilled or last reconfirmed.
     pub seen: Vec<(String, String)>,
-    pub(super) statements: OnceLock<Statements>,
+    pub(super) statements: Statements,
 }
 
 impl MemoryNote {
@@ -204,17 +202,17 @@ impl MemoryNote {
     }
 
     fn read(path: &str, note: Note, format: &'static NoteFormat) -> MemoryNote {
-        let all = |key: &str| -> Vec<String> {
+        let values = |key: &'static str| {
             let (prefix, key) = key
                 .strip_prefix('/')
                 .map_or((format.prefix, key), |top| ("", top));
-            let values = note
+            let found = note
                 .below(prefix)
-                .filter(|(other, value)| *other == key && !value.is_empty());
-            values.map(|(_, value)| value.to_owned()).collect()
+                .filter(move |it| it.0 == key && !it.1.is_empty());
+            found.map(|(_, value)| value.to_owned())
         };
-        let one = |key: &str| all(key).into_iter().next();
-        let time = |key: &str| one(key).and_then(|text| clock::moment(&text));
+        let one = |key| values(key).next();
+        let time = |key| one(key).and_then(|text| clock::moment(&text));
         let status =
             one("status").and_then(|name| STATUSES.into_iter().find(|(known, _)| *known == name));
         let (from, until) = (
@@ -238,15 +236,15 @@ impl MemoryNote {
             confidence: one("confidence"),
             kind: format.kind.iter().find_map(|key| one(key)),
             entity: one(format.entity),
-            tags: all("/tags"),
+            tags: values("/tags").collect(),
             supersedes: one("supersedes"),
             superseded_by: one("superseded_by"),
-            sources: all(format.sources),
+            sources: values(format.sources).collect(),
             seen: note
                 .below("ledger.derivation.seen.")
                 .map(|(id, state)| (id.to_owned(), state.to_owned()))
                 .collect(),
-            statements: OnceLock::new(),
+            statements: Statements::default(),
             note,
         }
     }

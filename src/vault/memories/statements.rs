@@ -1,6 +1,7 @@
 //! The one notion of a fact, which entries and memory notes share.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use super::Memories;
 use super::note::MemoryNote;
@@ -15,11 +16,12 @@ use crate::vault::Vault;
 /// A longer memory is a document, of which only the start is searched for conflicts.
 const MOST_PARTS: usize = 200;
 
-/// What a memory note says.
+/// What a memory note says. Each is analysed when it is first asked for.
+#[derive(Default)]
 pub struct Statements {
-    whole: Fact,
-    /// Its fields and sentences: each with its line, and its text.
-    parts: Vec<(usize, String, Fact)>,
+    whole: OnceLock<Fact>,
+    /// Its fields and sentences, each with its line and text. One that is all of it has no fact.
+    parts: OnceLock<Vec<(usize, String, Option<Fact>)>>,
 }
 
 /// What makes a statement: an entry of the main file, or a memory note.
@@ -45,21 +47,19 @@ pub fn fact_of(entry: &Entry) -> Fact {
 }
 
 impl MemoryNote {
-    fn statements(&self) -> &Statements {
-        self.statements.get_or_init(|| {
-            let fact = |text: &str| Fact::new(text, self.entity.as_deref());
-            let text = entry::read(self.content(), true).1;
-            let whole = fact(&text);
-            let part = |(line, part): (usize, String)| {
-                let fact = if part == text {
-                    whole.clone()
-                } else {
-                    fact(&part)
-                };
-                (line, part, fact)
+    fn whole(&self) -> &Fact {
+        let fact = || Fact::new(&entry::read(self.content(), true).1, self.entity.as_deref());
+        self.statements.whole.get_or_init(fact)
+    }
+
+    fn parts(&self) -> &[(usize, String, Option<Fact>)] {
+        self.statements.parts.get_or_init(|| {
+            let whole = entry::read(self.content(), true).1;
+            let part = |(line, text): (usize, String)| {
+                let fact = (text != whole).then(|| Fact::new(&text, self.entity.as_deref()));
+                (line, text, fact)
             };
-            let parts = without_lists(parts(self)).into_iter().map(part).collect();
-            Statements { whole, parts }
+            without_lists(parts(self)).into_iter().map(part).collect()
         })
     }
 }
@@ -141,9 +141,7 @@ impl<'a> CurrentFacts<'a> {
             .filter(|index| memories.is_current(*index) && scope.covers(&memories.all[*index]))
             .collect();
         current.sort_unstable_by_key(|&at| (memories.all[at].created, memories.all[at].status, at));
-        parallel::map(&current, 64, |index| {
-            memories.all[*index].statements().parts.len()
-        });
+        parallel::map(&current, 64, |index| memories.all[*index].whole());
         let entries = vault.layout.entries();
         CurrentFacts {
             vault,
@@ -163,13 +161,13 @@ impl<'a> CurrentFacts<'a> {
     /// Each entry, and each sentence or field of a memory.
     pub fn parts(&self) -> Vec<Statement<'_>> {
         let mut all: Vec<Statement> = self.of_entries().collect();
-        for index in &self.current {
+        let parts = parallel::map(&self.current, 64, |at| self.memories.all[*at].parts());
+        for (index, parts) in self.current.iter().zip(parts) {
             let whole = self.whole(*index);
-            let parts = &self.memories.all[*index].statements().parts;
             all.extend(parts.iter().map(|(line, text, fact)| Statement {
                 line: *line,
                 text,
-                fact,
+                fact: fact.as_ref().unwrap_or(whole.fact),
                 ..whole
             }));
         }
@@ -201,7 +199,7 @@ impl<'a> CurrentFacts<'a> {
             note: &memory.note,
             line: memory.line(),
             text: memory.content(),
-            fact: &memory.statements().whole,
+            fact: memory.whole(),
         }
     }
 

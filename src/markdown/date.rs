@@ -69,11 +69,10 @@ pub fn month(word: &str) -> Option<i8> {
     if !(3..=9).contains(&word.len()) {
         return None;
     }
-    let lower = || word.chars().flat_map(char::to_lowercase);
+    let lower: String = word.chars().flat_map(char::to_lowercase).collect();
     (1..)
         .zip(MONTHS)
-        .find(|(_, names)| names.iter().any(|name| lower().eq(name.chars())))
-        .map(|(number, _)| number)
+        .find_map(|(number, names)| names.contains(&&*lower).then_some(number))
 }
 
 /// The date that `text` starts with.

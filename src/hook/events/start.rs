@@ -11,13 +11,15 @@ use crate::ledger::proposals::Proposal;
 use crate::ledger::snapshots::{SnapshotGuard, Taken};
 use crate::ledger::{WriteStatus, Writer};
 use crate::markdown::text::counted;
-use crate::memory::query::tokens;
+use crate::memory::query::brief::Briefing;
+use crate::memory::query::{self, tokens};
 use crate::ops::commands::memories::brief::{self, Brief};
 use crate::ops::{Context, Operation};
 use crate::output::text::Screen;
-use crate::vault::Disk;
+use crate::parallel;
 use crate::vault::locate::data_dir;
 use crate::vault::records::proposals;
+use crate::vault::{Disk, Vault};
 
 pub fn brief(session: &Session, goes_on: bool) -> Result<Reply> {
     let mut roots = session.vaults();
@@ -28,8 +30,19 @@ pub fn brief(session: &Session, goes_on: bool) -> Result<Reply> {
         let caller = Caller::behind_host(session.host.name, session.id.clone());
         let context = Context::from_env(caller, Some(root.clone()))?;
         let mut screen = Screen::new(false);
-        match begin(session, &root, &context, &mut screen) {
-            Ok(snapshot) => taken.push((root, snapshot)),
+        let (vault, clock) = (context.vault(), &context.clock);
+        let read = |vault: Result<Vault>| query::brief::of(&vault?, clock);
+        let (begun, mut briefing) = parallel::both(
+            || begin(session, &root, &context, &mut screen),
+            || read(vault.clone()),
+        );
+        match begun {
+            Ok((snapshot, has_written)) => {
+                if has_written {
+                    briefing = read(context.vault());
+                }
+                taken.push((root, snapshot));
+            }
             Err(error) => {
                 let root = root.display();
                 screen.lines(format!("memvet could not copy the memory in {root}:"));
@@ -39,7 +52,7 @@ pub fn brief(session: &Session, goes_on: bool) -> Result<Reply> {
         let mut text = screen.finish();
         // No token stands for more than four characters.
         let budget = (room / 4).saturating_sub(tokens::estimate(&text) + 1);
-        text.push_str(&summary(&context, budget));
+        text.push_str(&summary(&context, briefing, budget));
         parts.push(wording::cut(&text, room.saturating_sub(1)));
     }
     if !taken.is_empty() {
@@ -50,13 +63,13 @@ pub fn brief(session: &Session, goes_on: bool) -> Result<Reply> {
     Ok(reply)
 }
 
-/// Gives the snapshot that the session starts from.
+/// Gives the snapshot that the session starts from, and whether any held write was applied.
 fn begin(
     session: &Session,
     root: &Path,
     context: &Context,
     screen: &mut Screen,
-) -> Result<Option<String>> {
+) -> Result<(Option<String>, bool)> {
     let snapshot_guard = SnapshotGuard::new(root, &context.clock)?;
     let mut taken = snapshot_guard.snapshot()?;
     // Whatever stays held is listed in the briefing, and `sweep` says why.
@@ -69,7 +82,10 @@ fn begin(
         let writes = counted(released, "write");
         screen.lines(format!("It has now applied {writes} that waited for git."));
     }
-    Ok(taken.snapshot.map(|it| it.commit.oid.to_string()))
+    Ok((
+        taken.snapshot.map(|it| it.commit.oid.to_string()),
+        released > 0,
+    ))
 }
 
 /// Hosts are wary of orders that come from a hook, so these are statements.
@@ -88,12 +104,12 @@ fn introduce(memvet: &str, root: &Path, taken: &Taken, screen: &mut Screen) {
     }
 }
 
-fn summary(context: &Context, tokens: usize) -> String {
+fn summary(context: &Context, whole: Result<Briefing>, tokens: usize) -> String {
     let mut screen = Screen::new(false);
     let budget = Some(tokens.min(brief::USUAL_BUDGET));
     let brief = Brief { budget };
-    match brief.run(context) {
-        Ok(briefing) => brief.text(&briefing, &mut screen),
+    match whole {
+        Ok(whole) => brief.text(&brief.fit(context, &whole), &mut screen),
         Err(error) => screen.lines("There is no briefing:").error(&error),
     }
     screen.finish()

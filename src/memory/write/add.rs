@@ -17,8 +17,7 @@ use crate::markdown::entry::{self, Entry, EntryFormat};
 use crate::markdown::{date, normalize};
 use crate::vault::Vault;
 use crate::vault::memories::note::MemoryStatus;
-use crate::vault::memories::scope::Scope;
-use crate::vault::memories::statements::Statement;
+use crate::vault::memories::statements::{CurrentFacts, Statement};
 use crate::vault::profile::layout::{MAIN_FILES, Main};
 
 pub struct Addition<'a> {
@@ -55,10 +54,12 @@ pub fn build(vault: &Vault, store: &Store, addition: &Addition, today: Date) -> 
         .ok_or_else(|| no_entry(path))?;
     let entry = &new.entries[index];
     let is_own = |one: &Statement| (one.path, one.line) == (path, entry.line());
-    match duplicate_check::of_statement(&after, &Scope::Everything, &is_own)? {
-        DuplicateCheck::New(warnings) => {
+    let current_facts = CurrentFacts::of(&after);
+    match duplicate_check::duplicates(&current_facts, &is_own)? {
+        DuplicateCheck::New(similar) => {
             ensure_loaded(vault, old, new, entry)?;
-            Ok(Built::Change(change, warnings))
+            let conflicts = duplicate_check::conflicts(&current_facts, &is_own);
+            Ok(Built::Change(change, [conflicts, similar].concat()))
         }
         DuplicateCheck::Known { path, .. } => {
             let warning = if_scratch(&after, &path);

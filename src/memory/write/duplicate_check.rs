@@ -1,15 +1,17 @@
 //! Compares an entry or memory that is about to be written with what the vault holds already.
 
+use crate::check::Finding;
+use crate::check::conflicts::{self, Conflict};
 use crate::check::finding::redacted_excerpt;
 use crate::check::rules::facts::conflict;
 use crate::check::rules::facts::duplicates::{self, DUPLICATE};
-use crate::check::{Finding, conflicts};
 use crate::error::{Code, Error, Result};
 use crate::facts::{self, Fact, Relation};
-use crate::ledger::Writer;
 use crate::ledger::change::Change;
 use crate::ledger::change::plan::{IfStale, Plan};
+use crate::ledger::{Outcome, Writer};
 use crate::markdown::{date, entry};
+use crate::parallel;
 use crate::vault::Vault;
 use crate::vault::memories::note::MemoryNote;
 use crate::vault::memories::scope::Scope;
@@ -24,30 +26,59 @@ const MOST_SIMILAR: usize = 5;
 pub enum DuplicateCheck {
     /// The memory with this id, or else an entry, says the same.
     Known { id: Option<String>, path: String },
-    /// With warnings about what it conflicts with or resembles.
+    /// With warnings about what it resembles.
     New(Vec<Finding>),
 }
 
-/// Of the memory that `change` is about. A near-duplicate of what is there is refused.
-pub fn of(Writer { vault, store, .. }: &Writer, change: &Change) -> Result<DuplicateCheck> {
-    let plan = Plan::of(vault, store, change, IfStale::Refuse)?;
-    let after = vault.with_source(plan.applied_to(&vault.source));
-    let own = change
-        .memory
-        .as_deref()
-        .and_then(|id| after.memories().at(id));
-    let scope = Scope::of_change(&[&after], own.map(|own| &*own.path));
-    let is_own = |one: &Statement| one.memory().is_some_and(|it| it.id == change.memory);
-    of_statement(&after, &scope, &is_own)
+/// A new or revised memory, in the vault as it would be with it.
+pub struct ProposedMemory<'a> {
+    after: Vault,
+    scope: Scope,
+    change: &'a Change,
 }
 
-/// Of the entry or memory that `is_own` picks out, in a vault that holds it already.
-pub fn of_statement(
-    vault: &Vault,
-    scope: &Scope,
+impl<'a> ProposedMemory<'a> {
+    pub fn of(Writer { vault, store, .. }: &Writer, change: &'a Change) -> Result<Self> {
+        let plan = Plan::of(vault, store, change, IfStale::Refuse)?;
+        let after = vault.with_source(plan.applied_to(&vault.source));
+        let id = change.memory.as_deref();
+        let own = id.and_then(|id| after.memories().at(id));
+        let scope = Scope::of_change(&[&after], own.map(|own| &*own.path));
+        Ok(ProposedMemory {
+            after,
+            scope,
+            change,
+        })
+    }
+
+    pub fn duplicates(&self) -> Result<DuplicateCheck> {
+        duplicates(&CurrentFacts::within(&self.after, &self.scope), &|it| {
+            self.says(it)
+        })
+    }
+
+    /// Submits it, and warns of its conflicts. Those stop no write, so they are sought while git works.
+    pub fn submit(&self, writer: &mut Writer, reason: Option<&str>) -> Result<Outcome> {
+        let current_facts = CurrentFacts::within(&self.after, &self.scope);
+        let (outcome, conflicts) = parallel::both(
+            || writer.submit(self.change, reason),
+            || conflicts(&current_facts, &|it| self.says(it)),
+        );
+        Ok(outcome?.warning_of(conflicts))
+    }
+
+    fn says(&self, statement: &Statement) -> bool {
+        statement
+            .memory()
+            .is_some_and(|it| it.id == self.change.memory)
+    }
+}
+
+/// Of the entry or memory that `is_own` picks out. A near-duplicate of another is refused.
+pub fn duplicates(
+    current_facts: &CurrentFacts,
     is_own: &dyn Fn(&Statement) -> bool,
 ) -> Result<DuplicateCheck> {
-    let current_facts = CurrentFacts::within(vault, scope);
     let statements = current_facts.whole_statements();
     let Some(own) = statements.iter().find(|one| is_own(one)) else {
         return Ok(DuplicateCheck::New(Vec::new()));
@@ -78,17 +109,23 @@ pub fn of_statement(
             _ => {}
         }
     }
-    if let Some(other) = near {
-        return Err(duplicate_error(own, other));
-    }
-    let records = decisions::read(&*vault.source);
-    let open = conflicts::open(&current_facts, &records);
-    let conflicts = open.iter().filter_map(|one| {
-        let side = one.sides.iter().position(is_own)?;
-        Some(conflict::seen_from(one, side))
-    });
-    let warnings = conflicts.take(MOST_CONFLICTS).chain(similar);
-    Ok(DuplicateCheck::New(warnings.collect()))
+    near.map_or(Ok(DuplicateCheck::New(similar)), |other| {
+        Err(duplicate_error(own, other))
+    })
+}
+
+/// A warning for each fact that the one which `is_own` picks out disagrees with.
+pub fn conflicts(
+    current_facts: &CurrentFacts,
+    is_own: &dyn Fn(&Statement) -> bool,
+) -> Vec<Finding> {
+    let records = decisions::read(&*current_facts.vault.source);
+    let open = conflicts::open(current_facts, &records);
+    let warning = |it: &Conflict| Some(conflict::seen_from(it, it.sides.iter().position(is_own)?));
+    open.iter()
+        .filter_map(warning)
+        .take(MOST_CONFLICTS)
+        .collect()
 }
 
 /// A warning that a write changed nothing about the memory that says the same.

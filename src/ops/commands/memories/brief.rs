@@ -17,6 +17,18 @@ pub struct Brief {
     pub budget: Option<usize>,
 }
 
+impl Brief {
+    /// As much of `whole` as the budget allows.
+    pub fn fit(&self, context: &Context, whole: &Briefing) -> Briefing {
+        let answer = |part: AnswerPart| Briefing {
+            estimated_tokens: part.estimate,
+            ..whole.first(part.items).within(part.longest)
+        };
+        let budget = self.budget.or(Some(USUAL_BUDGET));
+        budget::fit(self, context, budget, whole.items(), answer)
+    }
+}
+
 impl Operation for Brief {
     const NAME: &str = "brief";
     const ACCESS: Access = Access::Read;
@@ -24,13 +36,7 @@ impl Operation for Brief {
     type Output = Briefing;
 
     fn run(&self, context: &Context) -> Result<Briefing> {
-        let whole = brief::of(&context.vault()?, &context.clock)?;
-        let answer = |part: AnswerPart| Briefing {
-            estimated_tokens: part.estimate,
-            ..whole.first(part.items).within(part.longest)
-        };
-        let budget = self.budget.or(Some(USUAL_BUDGET));
-        Ok(budget::fit(self, context, budget, whole.items(), answer))
+        Ok(self.fit(context, &brief::of(&context.vault()?, &context.clock)?))
     }
 
     fn text(&self, output: &Briefing, screen: &mut Screen) {

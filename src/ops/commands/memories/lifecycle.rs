@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 
 use crate::ledger::change::Change;
-use crate::memory::write::duplicate_check::{self, DuplicateCheck};
+use crate::memory::write::duplicate_check::{DuplicateCheck, ProposedMemory};
 use crate::memory::write::lifecycle::TargetMemory;
 use crate::ops::input;
 use crate::ops::prelude::*;
@@ -108,15 +108,14 @@ impl WriteOperation for Revise {
             Some(diff) => target.patch(diff)?,
             None => target.revise(&input::replacements(&self.old, &self.new, &self.count)?)?,
         };
-        match duplicate_check::of(&writer, &change)? {
+        let proposed = ProposedMemory::of(&writer, &change)?;
+        match proposed.duplicates()? {
             DuplicateCheck::Known { path, .. } => Err(Error::new(
                 Code::Duplicate,
                 format!("{path} says this already"),
                 "forget or retire this memory instead",
             )),
-            DuplicateCheck::New(conflicts) => Ok(writer
-                .submit(&change, self.reason.as_deref())?
-                .warning_of(conflicts)),
+            DuplicateCheck::New(_) => proposed.submit(&mut writer, self.reason.as_deref()),
         }
     }
 }

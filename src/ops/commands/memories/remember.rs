@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 
 use crate::check::rules::memories::lifecycle::{self, Ageing};
-use crate::memory::write::duplicate_check::{self, DuplicateCheck};
+use crate::memory::write::duplicate_check::{self, DuplicateCheck, ProposedMemory};
 use crate::memory::write::remember::{self, NewMemory};
 use crate::ops::input::day;
 use crate::ops::prelude::*;
@@ -99,10 +99,9 @@ fn write(context: &Context, draft: &NewMemory, reason: Option<&str>) -> Result<O
     let mut writer = context.ledger_writer()?;
     let request = writer.request(reason)?;
     let change = remember::build(&writer.vault, draft, &request, &context.clock)?;
-    let (id, path) = match duplicate_check::of(&writer, &change)? {
-        DuplicateCheck::New(conflicts) => {
-            return Ok(writer.submit(&change, reason)?.warning_of(conflicts));
-        }
+    let proposed = ProposedMemory::of(&writer, &change)?;
+    let (id, path) = match proposed.duplicates()? {
+        DuplicateCheck::New(_) => return proposed.submit(&mut writer, reason),
         DuplicateCheck::Known { id, path } => (id, path),
     };
     // `unchanged` would pass for a success, while the outdated memory stays current.

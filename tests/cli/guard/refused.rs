@@ -174,3 +174,33 @@ fn gutting_a_file_in_another_profile() {
     repo.write("memory/MEMORY.md", undated(&FACTS[5..]));
     repo.refuses("lines-lost");
 }
+
+/// With many memories the guard reads those that are unchanged from the work tree.
+#[test]
+fn a_new_entry_is_compared_with_many_memories_as_they_are_staged() {
+    let note = |number: usize, text: &str| {
+        let block = format!("id: m{number}\n  status: working\n  created: 2026-03-01\n  source: a");
+        format!("---\nledger:\n  {block}\n---\n{text}\n")
+    };
+    for folder in ["", "notes/"] {
+        let repo = Sandbox::dated(folder);
+        let file = |number: usize| format!("{folder}Agent/Memory/m{number}.md");
+        let fact = |number: usize| format!("Locker {number} was repainted");
+        (0..60).for_each(|number| repo.write(&file(number), note(number, &fact(number))));
+        repo.allows();
+        let main = format!("{folder}MEMORY.md");
+        let stage = |text: &str| {
+            repo.write(&main, memory(&FACTS) + &format!("- 2026-04-01: {text}\n"));
+            format!("git add {main} && git commit -m Add")
+        };
+        repo.succeeds(&format!("git update-index --assume-unchanged {}", file(2)));
+        for number in [1, 2] {
+            repo.write(&file(number), note(number, "Bicycles travel free"));
+        }
+        repo.succeeds(&format!("rm {}", file(3)));
+        for number in 0..4 {
+            repo.fails(&stage(&fact(number)), "duplicate");
+        }
+        repo.succeeds(&stage("Bicycles travel free"));
+    }
+}

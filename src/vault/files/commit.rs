@@ -1,9 +1,7 @@
 //! A vault's files as a commit holds them.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, RwLock};
+use std::sync::Arc;
 
-use super::disk::Disk;
 use super::{Child, FileKind, MAX_NOTE_BYTES, Source, Unreadable};
 use crate::git::{Blob, Mode, Oid, Repo};
 use crate::vault::path;
@@ -12,24 +10,12 @@ pub struct CommitFiles {
     repo: Arc<Repo>,
     /// `None` is the empty tree.
     tree: Option<Oid>,
-    /// For each preloaded folder, the names of the files that the work tree holds as they are here.
-    unmodified: RwLock<HashMap<String, HashSet<String>>>,
 }
 
 impl CommitFiles {
     pub fn shared(repo: &Arc<Repo>, tree: Option<&Oid>) -> Arc<dyn Source> {
-        Arc::new(CommitFiles {
-            repo: repo.clone(),
-            tree: tree.cloned(),
-            unmodified: RwLock::default(),
-        })
-    }
-
-    /// The work tree's copy of a preloaded file.
-    fn copy(&self, file: &str) -> Option<Vec<u8>> {
-        let folders = self.unmodified.read().ok()?;
-        folders.get(path::parent(file))?.get(path::name(file))?;
-        Disk::new(self.repo.work_tree.as_ref()?).read(file).ok()
+        let (repo, tree) = (repo.clone(), tree.cloned());
+        Arc::new(CommitFiles { repo, tree })
     }
 
     fn blob(&self, path: &str) -> Result<Blob, Unreadable> {
@@ -59,31 +45,7 @@ impl Source for CommitFiles {
     }
 
     fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
-        self.copy(path)
-            .map_or_else(|| read(&self.repo, &self.blob(path)?.oid), Ok)
-    }
-
-    /// Git takes five times as long to print a loose object as the disk takes to read a file, so
-    /// only what the work tree lacks comes from git, in one batch. A failure here costs only time.
-    fn preload(&self, folder: &str) {
-        let tree = self.blob(folder).map(|it| self.repo.tree(Some(&it.oid)));
-        if let (Ok(Ok(tree)), Ok(mut folders)) = (tree, self.unmodified.write())
-            && tree.len() >= Repo::SMALLEST_BATCH
-            && !folders.contains_key(folder)
-        {
-            let on_disk = self.repo.unmodified(folder).unwrap_or_default();
-            let (mut same, mut others) = (HashSet::new(), Vec::new());
-            for (name, blob) in tree.iter() {
-                let name = String::from_utf8_lossy(name).into_owned();
-                if on_disk.get(&path::join(folder, &name)) == Some(blob) {
-                    same.insert(name);
-                } else {
-                    others.push(blob.oid.clone());
-                }
-            }
-            folders.insert(folder.to_owned(), same);
-            let _ = self.repo.preload(&others);
-        }
+        read(&self.repo, &self.blob(path)?.oid)
     }
 }
 
@@ -127,9 +89,5 @@ impl Source for Subfolder {
 
     fn read(&self, file: &str) -> Result<Vec<u8>, Unreadable> {
         self.whole.read(&path::follow(&self.folder, file))
-    }
-
-    fn preload(&self, folder: &str) {
-        self.whole.preload(&path::follow(&self.folder, folder));
     }
 }

@@ -62,8 +62,9 @@ pub fn document(source: &dyn Source, file: &str) -> Result<Value> {
 
 /// The parser's message does not name these causes, and two of them are invisible.
 fn remedy(text: &str) -> String {
-    const CAUSES: [(&str, &str); 3] = [
+    const CAUSES: [(&str, &str); 4] = [
         ("```", "a markdown fence: remove it"),
+        ("// ", "a `//` comment: remove it"),
         ("\t", "a tab: indent with spaces"),
         ("\u{a0}", "a no-break space: type a plain one"),
     ];

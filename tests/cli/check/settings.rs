@@ -70,6 +70,7 @@ fn bad_settings_exit_3_with_the_cause_and_the_remedy() {
         ("memory: ../MEMORY.md", "inside the vault"),
         ("ignore: Clippings", "must be a list"),
         ("ignore: [\"a[\"]", "is no glob"),
+        ("// Mine\nversion: 1", "line 1 holds a `//` comment"),
         ("budget:\n\tlines: 5", "line 2 holds a tab"),
         (
             "version:\u{a0}1\nprofile: dated",

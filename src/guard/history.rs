@@ -16,7 +16,7 @@ use crate::markdown::normalize;
 use crate::markdown::text::Encoding;
 
 /// Fixing a link may put this many more bytes in its place.
-const LONGEST_MEND: usize = 200;
+const LONGEST_FIX: usize = 200;
 
 /// An entry's text with only what cannot change its meaning taken out.
 fn exact(text: &str) -> String {
@@ -130,7 +130,7 @@ impl<'a> Survivors<'a> {
         self.have_its_words(entry)
             || (has_its_date() && self.verbatim.holds(source))
             || !secret::find(source).is_empty()
-            || self.have_it_mended(entry, pair, links, newcomers)
+            || self.have_it_fixed(entry, pair, links, newcomers)
     }
 
     fn have_its_words(&self, entry: &Entry) -> bool {
@@ -149,7 +149,7 @@ impl<'a> Survivors<'a> {
     }
 
     /// Annotated in the archive, with its dead links fixed, or in another encoding.
-    fn have_it_mended(
+    fn have_it_fixed(
         &self,
         entry: &Entry,
         pair: &Pair,
@@ -200,7 +200,7 @@ fn fits(text: &str, fixed: &[&str]) -> bool {
         .and_then(|rest| rest.strip_suffix(last));
     let after = |rest: &'_ str, piece: &&str| {
         rest.find(piece)
-            .filter(|at| *at <= LONGEST_MEND)
+            .filter(|at| *at <= LONGEST_FIX)
             .map(|at| at + piece.len())
     };
     let rest = between.and_then(|rest| {
@@ -208,5 +208,5 @@ fn fits(text: &str, fixed: &[&str]) -> bool {
             .iter()
             .try_fold(rest, |rest, piece| Some(&rest[after(rest, piece)?..]))
     });
-    rest.is_some_and(|rest| rest.len() <= LONGEST_MEND)
+    rest.is_some_and(|rest| rest.len() <= LONGEST_FIX)
 }

@@ -22,7 +22,7 @@ use crate::vault::profile::layout::{Main, NOTE_FOLDERS};
 use crate::vault::profile::{DAILY_FOLDER, ProfileName};
 use crate::vault::settings::Settings;
 use crate::vault::settings::zones::Zones;
-use crate::vault::{Vault, path};
+use crate::vault::{Disk, Vault, path};
 
 pub struct RepoGuard {
     pub repo: Arc<Repo>,
@@ -69,20 +69,30 @@ impl RepoGuard {
     pub fn staged(&self, committer: Committer) -> Result<Vec<Ruling>> {
         let head = self.repo.head()?;
         let tree = head.as_ref().map(|head| &head.tree);
-        let committed = CommitFiles::shared(&self.repo, tree);
-        // Both wait for git to read the index. A new entry will be compared with every memory.
-        let memories = path::join(self.only.as_deref().unwrap_or(""), NOTE_FOLDERS[0]);
-        let (staged, ()) =
-            parallel::both(|| self.repo.staged(tree), || committed.preload(&memories));
+        let (staged, copies) =
+            parallel::both(|| self.repo.staged(tree), || self.memories_on_disk());
         let staged = staged?;
-        let content = |it: &Difference| Content::of_blob(&self.repo, it.after.clone());
-        let index = Overlay::shared(
-            &committed,
-            staged.iter().map(|it| (it.path.clone(), content(it))),
-        );
+        let blob = |it: &Difference| Content::of_blob(&self.repo, it.after.clone());
+        let blobs = staged.iter().map(|it| (it.path.clone(), blob(it)));
+        let committed = CommitFiles::shared(&self.repo, tree);
+        let index = Overlay::shared(&committed, copies.into_iter().chain(blobs));
         let step = self.step(head.as_ref(), &self.repo.merge_heads(), index, staged)?;
         let committer = Some(committer);
         self.rule_on(&RepoChange { committer, ..step }, None)
+    }
+
+    /// The index's memory notes that can be read from the work tree. A new entry is compared with
+    /// all of them, and git takes several times as long as the disk to give a loose object.
+    fn memories_on_disk(&self) -> Vec<(String, Content)> {
+        let Some(work_tree) = &self.repo.work_tree else {
+            return Vec::new();
+        };
+        let disk = Content::From(Arc::new(Disk::new(work_tree)));
+        let files = self
+            .repo
+            .unmodified(&format!("**/{}/*.md", NOTE_FOLDERS[0]));
+        let files = files.into_iter().flatten();
+        files.map(|file| (file, disk.clone())).collect()
     }
 
     /// One commit against its parents, with the settings of the commit `trusted`.

@@ -88,11 +88,11 @@ impl Context {
             let root = self
                 .named(None)?
                 .map_or_else(|| self.root(), |it| locate::place(&it))?;
-            let place = locate::place(&folder)?;
+            let place = locate::place(&self.here.join(&folder))?;
             // A `..` remains only after a folder that does not exist yet.
             if !place.starts_with(root) || place.components().any(|it| it == Component::ParentDir) {
                 let message = format!("`{}` is outside the vault", name.display());
-                let hint = "leave `dir` out, or give a folder inside the vault";
+                let hint = "leave `dir` out, or give the path to a folder of the vault from here";
                 return Err(Error::new(Code::ForbiddenZone, message, hint));
             }
         }

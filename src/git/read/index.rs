@@ -1,6 +1,6 @@
 //! The index: what is staged.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::error::Result;
 use crate::git::process::fields;
@@ -55,18 +55,22 @@ impl Repo {
         Ok(paths.iter().map(entry).collect())
     }
 
-    /// The index's files below `folder` that the work tree holds unchanged.
-    pub fn unmodified(&self, folder: &str) -> Result<HashMap<String, Blob>> {
+    /// The files that match `glob`, and that the work tree holds as the index does but for line ends.
+    pub fn unmodified(&self, glob: &str) -> Result<HashSet<String>> {
+        // Git converts a file that has one of these attributes as it checks it out.
+        let pathspec = format!(":(top,glob,attr:!filter !ident !working-tree-encoding){glob}");
         let git = self.git("ls-files --stage --modified -v -z --full-name --");
-        let output = git.args([folder]).run()?;
-        let mut files = HashMap::new();
+        let output = git
+            .env("GIT_LITERAL_PATHSPECS", "0")
+            .args([pathspec])
+            .run()?;
+        let mut files = HashSet::new();
         for field in fields(&output) {
-            let (head, path) = field.split_once('\t').unwrap_or_default();
-            // `H` tags an ordinary entry. A changed file is listed once more, with `C`.
-            match head.split(' ').collect::<Vec<_>>()[..] {
-                ["H", mode, oid, "0"] => files.extend(blob(mode, oid).map(|it| (path.into(), it))),
-                _ => drop(files.remove(path)),
-            }
+            // `H` tags an ordinary entry, and `100` a file. A changed one follows again, with `C`.
+            match field.split_once('\t').unwrap_or_default() {
+                (head, path) if head.starts_with("H 100") => files.insert(path.to_owned()),
+                (_, path) => files.remove(path),
+            };
         }
         Ok(files)
     }

@@ -74,9 +74,6 @@ fn next_object(answers: &mut impl BufRead) -> io::Result<Option<(Oid, Vec<u8>)>>
 }
 
 impl Repo {
-    /// Fewer objects are not worth another process.
-    pub const SMALLEST_BATCH: usize = 50;
-
     /// The object that `name` stands for, in any of git's notations.
     pub fn object(&self, name: &str) -> Result<Option<(Oid, Vec<u8>)>> {
         if name.contains(char::is_control) {
@@ -99,9 +96,11 @@ impl Repo {
 
     /// Reads these objects in one pipelined batch, so that [`Repo::bytes`] needs no round trip.
     pub fn preload(&self, oids: &[Oid]) -> Result<()> {
+        /// Fewer are not worth another process.
+        const FEWEST: usize = 50;
         let mut cache = lock(&self.preloaded);
         let new: Vec<&Oid> = oids.iter().filter(|oid| !cache.contains_key(oid)).collect();
-        if new.len() >= Repo::SMALLEST_BATCH {
+        if new.len() >= FEWEST {
             let names: String = new.iter().flat_map(|oid| [oid.as_str(), "\n"]).collect();
             let git = self.git("cat-file --batch --buffer");
             let mut answers = &git.run_with(names.as_bytes())?[..];

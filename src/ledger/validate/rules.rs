@@ -124,6 +124,7 @@ fn ensure_ungoverned(file: &Planned, before: Option<&Note>, after: Option<&Note>
     );
     let hint = "use `remember`, `revise`, `promote`, `retire` or `forget`";
     let mut error = Error::new(Code::LedgerGuard, message, hint);
+    // To create or delete a memory, the same caller can succeed with `remember` or `forget`.
     error.retriable = before.is_none() || after.is_none();
     Err(error)
 }

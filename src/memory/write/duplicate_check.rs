@@ -52,19 +52,20 @@ impl<'a> ProposedMemory<'a> {
     }
 
     pub fn duplicates(&self) -> Result<DuplicateCheck> {
-        duplicates(&CurrentFacts::within(&self.after, &self.scope), &|it| {
-            self.says(it)
-        })
+        duplicates(&self.current_facts(), &|it| self.says(it))
     }
 
     /// Submits it, and warns of its conflicts. Those stop no write, so they are sought while git works.
     pub fn submit(&self, writer: &mut Writer, reason: Option<&str>) -> Result<Outcome> {
-        let current_facts = CurrentFacts::within(&self.after, &self.scope);
         let (outcome, conflicts) = parallel::both(
             || writer.submit(self.change, reason),
-            || conflicts(&current_facts, &|it| self.says(it)),
+            || conflicts(&self.current_facts(), &|it| self.says(it)),
         );
         Ok(outcome?.warning_of(conflicts))
+    }
+
+    fn current_facts(&self) -> CurrentFacts<'_> {
+        CurrentFacts::within(&self.after, &self.scope)
     }
 
     fn says(&self, statement: &Statement) -> bool {

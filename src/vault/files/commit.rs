@@ -47,6 +47,12 @@ impl Source for CommitFiles {
     fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
         read(&self.repo, &self.blob(path)?.oid)
     }
+
+    fn preload(&self, paths: &[String]) {
+        let oids = paths.iter().filter_map(|it| Some(self.blob(it).ok()?.oid));
+        // If git fails, the reads that follow say why.
+        let _ = self.repo.preload(&Vec::from_iter(oids));
+    }
 }
 
 /// Git holds a symlink's text, not what it points at.
@@ -89,5 +95,10 @@ impl Source for Subfolder {
 
     fn read(&self, file: &str) -> Result<Vec<u8>, Unreadable> {
         self.whole.read(&path::follow(&self.folder, file))
+    }
+
+    fn preload(&self, files: &[String]) {
+        let whole = files.iter().map(|file| path::join(&self.folder, file));
+        self.whole.preload(&Vec::from_iter(whole));
     }
 }

@@ -86,8 +86,8 @@ pub trait Source: Send + Sync {
     /// The bytes of a path that is known to be a [`FileKind::File`].
     fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable>;
 
-    /// Says that all the files in `folder` are about to be read.
-    fn preload(&self, _folder: &str) {}
+    /// Says that these files are about to be read, so that a commit can get them in one batch.
+    fn preload(&self, _paths: &[String]) {}
 
     /// Where `path` really lies, if that can be told.
     fn destination(&self, path: &str) -> Option<Destination> {

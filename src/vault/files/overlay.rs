@@ -12,6 +12,8 @@ pub enum Content {
     Absent,
     Bytes(Vec<u8>),
     Blob(Arc<Repo>, Blob),
+    /// The file that this source has at the same path.
+    From(Arc<dyn Source>),
 }
 
 impl Content {
@@ -22,7 +24,7 @@ impl Content {
     fn kind(&self) -> Option<FileKind> {
         match self {
             Content::Absent => None,
-            Content::Bytes(_) => Some(FileKind::File),
+            Content::Bytes(_) | Content::From(_) => Some(FileKind::File),
             Content::Blob(_, blob) => Some(commit::kind(blob.mode)),
         }
     }
@@ -106,11 +108,13 @@ impl Source for Overlay {
             Some(Content::Absent) => Err(Unreadable::Missing),
             Some(Content::Bytes(bytes)) => Ok(bytes.clone()),
             Some(Content::Blob(repo, blob)) => commit::read(repo, &blob.oid),
+            Some(Content::From(source)) => source.read(file),
         }
     }
 
-    fn preload(&self, folder: &str) {
-        self.base.preload(folder);
+    fn preload(&self, files: &[String]) {
+        let unchanged = files.iter().filter(|it| !self.changes.contains_key(*it));
+        self.base.preload(&Vec::from_iter(unchanged.cloned()));
     }
 
     fn leaves_alone(&self, base: &Arc<dyn Source>, file: &str) -> bool {

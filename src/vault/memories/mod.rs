@@ -78,6 +78,7 @@ impl Memories {
             let same = known.filter(|known| known.note.text == note.text).cloned();
             Some(same.map_or_else(|| MemoryNote::own(file, note).map(Arc::new), Ok))
         };
+        vault.source.preload(&files);
         let (mut all, mut invalid) = (Vec::new(), Vec::new());
         for (file, read) in files.iter().zip(parallel::map(&files, 64, read)) {
             match read {
@@ -228,7 +229,6 @@ fn own_files(vault: &Vault) -> Vec<String> {
     let mut files = Vec::new();
     for folder in NOTE_FOLDERS {
         if !vault.zones.hides(&*vault.source, folder) {
-            vault.source.preload(folder);
             let mut notes = vault.source.children(folder).unwrap_or_default();
             notes.retain(|child| child.kind == FileKind::File && is_memory_name(&child.name));
             files.extend(notes.iter().map(|note| path::join(folder, &note.name)));

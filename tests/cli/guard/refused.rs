@@ -175,7 +175,7 @@ fn gutting_a_file_in_another_profile() {
     repo.refuses("lines-lost");
 }
 
-/// With many memories the guard reads those that are unchanged from the work tree.
+/// The guard reads the memories that are unchanged from the work tree.
 #[test]
 fn a_new_entry_is_compared_with_many_memories_as_they_are_staged() {
     let note = |number: usize, text: &str| {
@@ -198,7 +198,12 @@ fn a_new_entry_is_compared_with_many_memories_as_they_are_staged() {
             repo.write(&file(number), note(number, "Bicycles travel free"));
         }
         repo.succeeds(&format!("rm {}", file(3)));
-        for number in 0..4 {
+        for way in ["smudge", "clean"] {
+            repo.succeeds(&format!("git config filter.rot13.{way} 'tr a-z n-za-m'"));
+        }
+        repo.write(".git/info/attributes", "m4.md filter=rot13\n");
+        repo.succeeds(&format!("rm {0} && git checkout {0}", file(4)));
+        for number in 0..5 {
             repo.fails(&stage(&fact(number)), "duplicate");
         }
         repo.succeeds(&stage("Bicycles travel free"));

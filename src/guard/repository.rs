@@ -84,13 +84,13 @@ impl RepoGuard {
     /// The index's memory notes that can be read from the work tree. A new entry is compared with
     /// all of them, and git takes several times as long as the disk to give a loose object.
     fn memories_on_disk(&self) -> Vec<(String, Content)> {
-        let Some(work_tree) = &self.repo.work_tree else {
+        let folder = path::join(self.only.as_deref().unwrap_or(""), NOTE_FOLDERS[0]);
+        let work_tree = self.repo.work_tree.as_ref();
+        let Some(work_tree) = work_tree.filter(|top| top.join(&folder).is_dir()) else {
             return Vec::new();
         };
         let disk = Content::From(Arc::new(Disk::new(work_tree)));
-        let files = self
-            .repo
-            .unmodified(&format!("**/{}/*.md", NOTE_FOLDERS[0]));
+        let files = self.repo.unmodified(&folder);
         let files = files.into_iter().flatten();
         files.map(|file| (file, disk.clone())).collect()
     }

@@ -55,10 +55,11 @@ impl Repo {
         Ok(paths.iter().map(entry).collect())
     }
 
-    /// The files that match `glob`, and that the work tree holds as the index does but for line ends.
-    pub fn unmodified(&self, glob: &str) -> Result<HashSet<String>> {
+    /// The files below `folder` that the work tree holds as the index does but for line ends.
+    pub fn unmodified(&self, folder: &str) -> Result<HashSet<String>> {
         // Git converts a file that has one of these attributes as it checks it out.
-        let pathspec = format!(":(top,glob,attr:!filter !ident !working-tree-encoding){glob}");
+        let pathspec =
+            format!(":(top,literal,attr:!filter !ident !working-tree-encoding){folder}/");
         let git = self.git("ls-files --stage --modified -v -z --full-name --");
         let output = git
             .env("GIT_LITERAL_PATHSPECS", "0")

@@ -7,6 +7,7 @@ pub mod commands;
 mod context;
 mod input;
 mod operation;
+mod output_schemas;
 mod prelude;
 pub mod validate;
 pub mod vault_ledger;

@@ -112,7 +112,8 @@ pub struct Definition {
     pub call_with_matches: fn(&ArgMatches, &Context) -> Result<Box<dyn Answer>>,
     pub call_with_json: fn(Value, &Context) -> Result<Box<dyn Answer>>,
     pub input_schema: fn() -> Value,
-    pub output_schema: fn() -> Value,
+    #[cfg(test)]
+    pub describe_output: validate::Describe,
 }
 
 impl Definition {
@@ -128,7 +129,8 @@ impl Definition {
             },
             call_with_json: |input, context| call(from_json::<O>(input)?, context),
             input_schema: || validate::input_schema(O::json_schema),
-            output_schema: || validate::output_schema(O::Output::json_schema),
+            #[cfg(test)]
+            describe_output: O::Output::json_schema,
         }
     }
 

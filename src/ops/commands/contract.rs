@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::ops::prelude::*;
-use crate::ops::{Definition, REGISTRY};
+use crate::ops::{Definition, REGISTRY, output_schemas};
 
 /// Print the operations, with JSON Schemas for their input and output
 #[derive(Args, Default, Deserialize, JsonSchema)]
@@ -37,7 +37,7 @@ impl From<&Definition> for Term {
             summary: definition.summary(),
             access: definition.access,
             input_schema: (definition.input_schema)(),
-            output_schema: (definition.output_schema)(),
+            output_schema: output_schemas::of(definition.name),
         }
     }
 }

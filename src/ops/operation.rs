@@ -112,8 +112,9 @@ pub struct Definition {
     pub call_with_matches: fn(&ArgMatches, &Context) -> Result<Box<dyn Answer>>,
     pub call_with_json: fn(Value, &Context) -> Result<Box<dyn Answer>>,
     pub input_schema: fn() -> Value,
+    /// For the test that writes `output_schemas.json`.
     #[cfg(test)]
-    pub describe_output: validate::Describe,
+    pub output_schema: fn() -> Value,
 }
 
 impl Definition {
@@ -130,7 +131,7 @@ impl Definition {
             call_with_json: |input, context| call(from_json::<O>(input)?, context),
             input_schema: || validate::input_schema(O::json_schema),
             #[cfg(test)]
-            describe_output: O::Output::json_schema,
+            output_schema: || validate::output_schema(O::Output::json_schema),
         }
     }
 

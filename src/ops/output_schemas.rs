@@ -15,29 +15,23 @@ pub fn of(operation: &str) -> Value {
 
 #[cfg(test)]
 mod tests {
-    use schemars::generate::SchemaSettings;
+    use std::fs;
 
-    use crate::ops::{Definition, REGISTRY, validate};
+    use crate::ops::{Definition, REGISTRY};
 
     #[test]
     fn are_current() {
-        let derive = |definition: &Definition| {
-            let settings = SchemaSettings::draft2020_12().for_serialize();
-            let schema = validate::schema(definition.describe_output, settings);
-            (definition.name, schema)
-        };
-        let derived = Vec::from_iter(REGISTRY.iter().map(derive));
+        let line = |it: &Definition| format!("\"{}\": {}", it.name, (it.output_schema)());
+        let lines = Vec::from_iter(REGISTRY.iter().map(line));
+        let derived = format!("{{\n{}\n}}\n", lines.join(",\n"));
+        let file = concat!(env!("CARGO_MANIFEST_DIR"), "/src/ops/output_schemas.json");
         if std::env::var_os("UPDATE").is_some() {
-            let lines = derived.iter().map(|(name, it)| format!("\"{name}\": {it}"));
-            let text = format!("{{\n{}\n}}\n", Vec::from_iter(lines).join(",\n"));
-            let root = env!("CARGO_MANIFEST_DIR");
-            return std::fs::write(format!("{root}/src/ops/output_schemas.json"), text).unwrap();
+            fs::write(file, &derived).unwrap();
         }
-        for (name, schema) in derived {
-            assert!(
-                super::of(name) == schema,
-                "`{name}` has changed; run `UPDATE=1 cargo test output_schemas`"
-            );
-        }
+        let stored = fs::read_to_string(file).unwrap();
+        assert!(
+            stored.lines().eq(derived.lines()),
+            "an output type has changed; run `UPDATE=1 cargo test output_schemas`"
+        );
     }
 }

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::suggest;
 
 /// A type's `JsonSchema::json_schema`. A type parameter would copy this module for each operation.
-pub type Describe = fn(&mut SchemaGenerator) -> Schema;
+type Describe = fn(&mut SchemaGenerator) -> Schema;
 
 /// `input` in the form that the operation `name` deserializes.
 pub fn input(
@@ -35,15 +35,20 @@ pub fn misfit(name: &str, cause: String) -> Error {
 }
 
 pub fn input_schema(describe: Describe) -> Value {
-    let mut schema = schema(describe, SchemaSettings::draft2020_12().for_deserialize());
+    let mut schema = of(describe, SchemaSettings::draft2020_12().for_deserialize());
     let properties = schema["properties"].as_object().cloned();
     schema["properties"] = properties.unwrap_or_default().into();
     schema["additionalProperties"] = false.into();
     schema
 }
 
+#[cfg(test)]
+pub fn output_schema(describe: Describe) -> Value {
+    of(describe, SchemaSettings::draft2020_12().for_serialize())
+}
+
 /// Each schema stands alone, with no references and none of the names that the code uses.
-pub fn schema(describe: Describe, mut settings: SchemaSettings) -> Value {
+fn of(describe: Describe, mut settings: SchemaSettings) -> Value {
     settings.inline_subschemas = true;
     let mut schema = describe(&mut settings.into_generator());
     schema.remove("title");

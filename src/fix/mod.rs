@@ -4,7 +4,6 @@
 pub mod accept;
 mod draft;
 mod past;
-mod reinsert;
 mod repair;
 mod repairs;
 pub mod restore;

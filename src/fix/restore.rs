@@ -1,7 +1,7 @@
 //! Puts lost lines back where they were, and keeps whatever was added since.
 
-use super::reinsert::{encoded, reinserted};
 use crate::error::Result;
+use crate::guard::reinsert::{encoded, reinserted};
 use crate::guard::{Fate, Judgement};
 use crate::ledger::snapshots::{Reference, SnapshotGuard};
 use crate::markdown::edit::document::{Document, Line};

@@ -5,6 +5,7 @@ mod edited_lines;
 mod fate;
 mod history;
 mod judge;
+pub mod reinsert;
 mod repairs;
 pub mod repository;
 pub mod rules;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use encoding_rs::Encoding;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -39,6 +40,8 @@ pub struct RepairedVault<'a> {
     place: StoreLocation,
     pub past: Past,
     pub clock: &'a Clock,
+    /// What the caller says a file is in, if it is not UTF-8 and has no BOM.
+    pub encoding: Option<&'static Encoding>,
     pub vault: Vault,
     pub findings: Vec<Finding>,
     /// The lines of the main file with a dead link that the baseline accepts there, and only there.
@@ -53,12 +56,14 @@ impl<'a> RepairedVault<'a> {
         place: StoreLocation,
         past: Past,
         clock: &'a Clock,
+        encoding: Option<&'static Encoding>,
     ) -> Result<RepairedVault<'a>> {
         let mut draft = RepairedVault {
             original,
             place,
             past,
             clock,
+            encoding,
             vault: original.clone(),
             findings: Vec::new(),
             excused: HashSet::new(),

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use encoding_rs::Encoding;
 use jiff::civil::Date;
 
 use crate::error::Result;
@@ -11,7 +12,7 @@ use crate::ledger::change::Op;
 use crate::ledger::history::message;
 use crate::ledger::history::store::{Store, StoreLocation};
 use crate::markdown::entry::{self, Entry, EntryFormat};
-use crate::markdown::{Note, normalize};
+use crate::markdown::{Note, encoding, normalize, text};
 use crate::progress::Progress;
 use crate::vault::{Vault, path};
 
@@ -58,6 +59,7 @@ impl Past {
         shape: EntryFormat,
         entries: &[&Entry],
         today: Date,
+        encoding: Option<&'static Encoding>,
     ) -> Result<Vec<FirstSeen>> {
         let keys = keys(entries);
         let mut found: HashMap<&Key, Option<FirstSeen>> =
@@ -70,7 +72,7 @@ impl Past {
             if missing == 0 {
                 break;
             }
-            let note = Note::from_bytes(history.repo.bytes(&version.blob)?);
+            let note = read(history.repo.bytes(&version.blob)?, encoding);
             let seen = FirstSeen {
                 day: version.day,
                 or_earlier: history.starts_late(&version)?,
@@ -139,6 +141,13 @@ impl HistorySource {
             || self.repo.shallow_ends().contains(&version.commit)
             || commit.is_some_and(|commit| commit.message.lines().any(|line| line == trailer)))
     }
+}
+
+/// An old version, which may be from before the file was converted from `encoding`.
+fn read(bytes: Vec<u8>, encoding: Option<&'static Encoding>) -> Note {
+    let encoding = encoding.filter(|_| text::strict(&bytes).is_none());
+    let converted = encoding.and_then(|from| encoding::convert(&bytes, from).ok());
+    Note::from_bytes(converted.map_or(bytes, String::into_bytes))
 }
 
 /// What outlasts a new bullet, box, wrapping, emphasis or child.

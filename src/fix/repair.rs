@@ -1,5 +1,7 @@
 //! Runs every repair until none finds more to do, and turns the result into changes.
 
+use encoding_rs::Encoding;
+
 use super::draft::{Correction, RepairedVault};
 use super::past::Past;
 use super::repairs::{dates, duplicates, encoding, index, links, repeats, size};
@@ -42,8 +44,14 @@ pub struct Repair {
 }
 
 impl Repair {
-    pub fn of(vault: &Vault, store: &Store, clock: &Clock) -> Result<Repair> {
-        let mut draft = RepairedVault::new(vault, store.place, Past::of(vault, store)?, clock)?;
+    pub fn of(
+        vault: &Vault,
+        store: &Store,
+        clock: &Clock,
+        encoding: Option<&'static Encoding>,
+    ) -> Result<Repair> {
+        let past = Past::of(vault, store)?;
+        let mut draft = RepairedVault::new(vault, store.place, past, clock, encoding)?;
         let mut idle = 0;
         for step in STEPS.iter().cycle().take(STEPS.len() * MOST_ROUNDS) {
             let known = draft.corrections.len();

@@ -7,8 +7,9 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use super::converted;
 use super::edited_lines::Pool;
-use crate::markdown::{Note, entry, normalize};
+use crate::markdown::{Note, encoding, entry, normalize};
 use crate::parallel;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,17 +55,26 @@ struct Keyed {
 
 impl Keyed {
     /// Both sides of a pair. Most lines are on both, and are read once.
-    fn both(pair: &Pair) -> (Keyed, Keyed) {
-        let [old, new] = [&pair.before, &pair.after].map(|side| Vec::from_iter(side.text.lines()));
-        let old = parallel::map(&old, 2048, |line| key(line));
-        let known: HashMap<&str, &String> = pair.before.text.lines().zip(&old).collect();
+    fn both(pair: &Pair, pairs: &[Pair]) -> (Keyed, Keyed) {
+        let converted = converted::old_side(pair, pairs).or_else(|| escaped(&pair.before));
+        let before = converted.as_ref().unwrap_or(&pair.before);
+        let after = escaped(&pair.after);
+        let after = after.as_ref().unwrap_or(&pair.after);
+        let [old, new] = [before, after].map(|side| Vec::from_iter(side.text.lines()));
+        let mut old = parallel::map(&old, 2048, |line| key(line));
+        let known: HashMap<&str, &String> = before.text.lines().zip(&old).collect();
         let key_of = |line: &&str| {
             known
                 .get(line)
                 .map_or_else(|| key(line), |key| (*key).clone())
         };
         let new = parallel::map(&new, 2048, key_of);
-        (Keyed::of(&pair.before, old), Keyed::of(&pair.after, new))
+        if converted.is_some() {
+            // UTF-16 has more lines when it is read as UTF-8, and each needs a fate.
+            let lines = pair.before.text.lines().count();
+            old.resize(lines.max(old.len()), String::new());
+        }
+        (Keyed::of(before, old), Keyed::of(after, new))
     }
 
     fn of(note: &Note, lines: Vec<String>) -> Keyed {
@@ -100,6 +110,12 @@ impl Keyed {
     }
 }
 
+/// `note` with its undecoded bytes told apart. As U+FFFD, a line in another script would say nothing.
+fn escaped(note: &Note) -> Option<Note> {
+    let text = encoding::escaped(note.not_utf8.as_ref()?);
+    Some(Note::from_bytes(text.into()))
+}
+
 pub struct Fates {
     /// For each pair, the fate of each line that it had before.
     pub lines: Vec<Vec<Fate>>,
@@ -117,7 +133,8 @@ struct Arrival<'a> {
 
 /// Follows every old line of `pairs`.
 pub fn trace(pairs: &[Pair]) -> Fates {
-    let (before, after): (Vec<Keyed>, Vec<Keyed>) = pairs.iter().map(Keyed::both).unzip();
+    let keyed = pairs.iter().map(|pair| Keyed::both(pair, pairs));
+    let (before, after): (Vec<Keyed>, Vec<Keyed>) = keyed.unzip();
     let sides = || before.iter().zip(&after);
     let arrivals: Vec<Arrival> = sides().enumerate().flat_map(arrivals).collect();
     let single = arrivals.iter().filter(|new| new.lines.len() == 1);

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::civil::Date;
 
+use super::converted;
 use super::edited_lines::Pool;
 use super::fate::{self, Pair};
 use super::repairs::LazyResolvers;
@@ -12,8 +13,7 @@ use crate::check::rules::facts::dates;
 use crate::check::secret;
 use crate::markdown::date::{self, DateValue};
 use crate::markdown::entry::{self, Entry, EntryFormat};
-use crate::markdown::normalize;
-use crate::markdown::text::Encoding;
+use crate::markdown::{Note, normalize};
 
 /// Fixing a link may put this many more bytes in its place.
 const LONGEST_FIX: usize = 200;
@@ -61,6 +61,8 @@ pub struct Survivors<'a> {
     /// Those that were not there before, each with its key.
     new: Vec<(usize, String)>,
     verbatim: Verbatim<'a>,
+    /// By path, the old side of each file that was converted to UTF-8, and its entries.
+    converted: HashMap<&'a str, (Note, Vec<Entry>)>,
     /// The days that headings name after the change.
     headed: HashSet<Date>,
     today: Date,
@@ -77,11 +79,17 @@ impl<'a> Survivors<'a> {
             DateValue::Valid(day) => Some(day),
             _ => None,
         });
+        let converted = pairs.iter().filter_map(|pair| {
+            let note = converted::old_side(pair, pairs)?;
+            let entries = entry::entries(&note, EntryFormat::Item);
+            Some((pair.path.as_str(), (note, entries)))
+        });
         let mut survivors = Survivors {
             all: Vec::new(),
             by_text: HashMap::new(),
             new: Vec::new(),
             verbatim: Verbatim::new(pairs, archive),
+            converted: converted.collect(),
             headed: headed.collect(),
             today,
         };
@@ -124,13 +132,20 @@ impl<'a> Survivors<'a> {
         links: &LazyResolvers,
         newcomers: &mut Pool,
     ) -> bool {
-        let source = entry.source(&pair.before);
+        let converted = self.converted.get(&*pair.path).and_then(|(note, all)| {
+            let at = all.binary_search_by_key(&entry.line(), Entry::line).ok()?;
+            Some((note, &all[at]))
+        });
+        let (note, entry) = converted.unwrap_or((&pair.before, entry));
+        let source = entry.source(note);
+        // A UTF-16 tail reads as part of the entry above it, until it is retyped.
+        let source = &source.replace('\0', "");
         let has_its_date =
             || entry.stamp.is_some() || days(entry).any(|day| self.headed.contains(&day));
         self.have_its_words(entry)
             || (has_its_date() && self.verbatim.holds(source))
             || !secret::find(source).is_empty()
-            || self.have_it_fixed(entry, pair, links, newcomers)
+            || self.have_it_fixed(entry, (&pair.path, note), links, newcomers)
     }
 
     fn have_its_words(&self, entry: &Entry) -> bool {
@@ -148,22 +163,24 @@ impl<'a> Survivors<'a> {
         })
     }
 
-    /// Annotated in the archive, with its dead links fixed, or in another encoding.
+    /// Annotated in the archive, with its dead links fixed, or with its undecoded bytes retyped.
     fn have_it_fixed(
         &self,
         entry: &Entry,
-        pair: &Pair,
+        (path, note): (&str, &Note),
         links: &LazyResolvers,
         new: &mut Pool,
     ) -> bool {
         let whole = exact_parts(entry).concat();
         let mut fixed = vec![whole.as_str()];
-        for link in links.dead(&pair.path, &pair.before, entry.span.clone()) {
-            let link = exact(&pair.before.text[link.span.clone()]);
+        for link in links.dead(path, note, entry.span.clone()) {
+            let link = exact(&note.text[link.span.clone()]);
             fixed = fixed.iter().flat_map(|piece| piece.split(&link)).collect();
         }
         let ascii = |text: &str| text.replace(|c: char| !c.is_ascii_alphanumeric(), "");
-        let is_legacy = matches!(pair.before.encoding, Encoding::Legacy { .. });
+        let is_damaged = |text: &str| text.contains(char::REPLACEMENT_CHARACTER);
+        let is_retyped =
+            |text: &str| is_damaged(&whole) && !is_damaged(text) && ascii(text) == ascii(&whole);
         // An annotation in front turns the entry's date into text.
         let date = entry.stamp.as_ref().map(|stamp| exact(&stamp.written));
         let is_it = |at: usize| {
@@ -173,8 +190,7 @@ impl<'a> Survivors<'a> {
                 return self.keeps_date(entry, survivor)
                     || date.as_ref().is_some_and(|date| text.contains(date));
             }
-            (fits(text, &fixed) || (is_legacy && ascii(text) == ascii(&whole)))
-                && self.keeps_date(entry, survivor)
+            (fits(text, &fixed) || is_retyped(text)) && self.keeps_date(entry, survivor)
         };
         new.find(&fate::key(&entry.text), is_it).is_some()
     }

@@ -1,6 +1,7 @@
 //! Judges a before and an after, with one question: did memory disappear?
 
 pub mod approvals;
+mod converted;
 mod edited_lines;
 mod fate;
 mod history;

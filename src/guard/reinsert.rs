@@ -1,15 +1,17 @@
 //! Merges a file's lost lines back into its current text, so that old and new entries stay whole.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
+
+use encoding_rs::UTF_8;
 
 use crate::check::secret;
 use crate::guard::Fate;
 use crate::markdown::edit::document::{Document, Line};
+use crate::markdown::normalize::is_word_char;
 use crate::markdown::parse::fences::{self, is_fence};
-use crate::markdown::text::{self, Encoding};
 use crate::markdown::yaml::frontmatter;
-use crate::markdown::{diff, entry};
+use crate::markdown::{diff, encoding, entry};
 
 /// The file `now`, with the lines of `old` whose fate is to be lost.
 pub fn reinserted(old: &[u8], now: &[u8], fates: &[Fate]) -> Vec<u8> {
@@ -20,6 +22,15 @@ pub fn reinserted(old: &[u8], now: &[u8], fates: &[Fate]) -> Vec<u8> {
     let (head, body) = after.lines.split_at(frontmatter_lines(&after));
     let mut lines = properties(old_head, head);
     lines.extend(merge_body(old_body, body));
+    // In bytes that do not decode, what looks like a line end may be part of a character.
+    if is_damaged(&before) || is_damaged(&after) {
+        let mut merged = after.clone();
+        if lines.last() != after.lines.last() {
+            merged.final_newline = before.final_newline;
+        }
+        merged.lines = lines;
+        return encoded(&merged, now, old);
+    }
     // A file that was written anew takes its old encoding and line ends back too.
     if fates.contains(&Fate::Kept) || fates.contains(&Fate::Edited) {
         return encoded(&after.with_lines(lines), now, old);
@@ -28,36 +39,17 @@ pub fn reinserted(old: &[u8], now: &[u8], fates: &[Fate]) -> Vec<u8> {
     encoded(&before.with_lines(lines.collect()), old, now)
 }
 
-/// `document` in the encoding of `model`. Lines of `model` or `other` that are not UTF-8 keep
-/// their bytes, since their encoding was only guessed.
-pub fn encoded(document: &Document, model: &[u8], other: &[u8]) -> Vec<u8> {
-    let bytes = document.to_bytes();
-    let whole = String::from_utf8_lossy(&bytes);
-    if let (_, Encoding::Utf16 { big_endian }) = text::decode_exactly(model.to_vec()) {
-        let spell = if big_endian {
-            u16::to_be_bytes
-        } else {
-            u16::to_le_bytes
-        };
-        return whole.encode_utf16().flat_map(spell).collect();
-    }
-    let ends = ['\r', '\n'];
-    let mut spelled: HashMap<String, &[u8]> = HashMap::new();
-    for file in [other, model] {
-        if let (decoded, Encoding::Legacy { .. }) = text::decode_exactly(file.to_vec()) {
-            let raw = file.split(|byte| ends.contains(&char::from(*byte)));
-            spelled.extend(decoded.split(ends).map(str::to_owned).zip(raw));
-        }
-    }
-    let respell = |line: &str| {
-        let (text, end) = line.split_at(line.trim_end_matches(ends).len());
-        [
-            spelled.get(text).copied().unwrap_or(text.as_bytes()),
-            end.as_bytes(),
-        ]
-        .concat()
-    };
-    whole.split_inclusive(ends).flat_map(respell).collect()
+/// `document` in the encoding of `model`. Its lines come from [`Document::decode`], and so carry
+/// the bytes that did not decode.
+pub fn encoded(document: &Document, model: &[u8], _other: &[u8]) -> Vec<u8> {
+    let encoding = encoding::named_by_bom(model).unwrap_or(UTF_8);
+    encoding::unescaped(&document.to_text(), encoding)
+}
+
+fn is_damaged(document: &Document) -> bool {
+    let is_damage = |c: char| c == '\0' || encoding::escaped_byte(c).is_some();
+    let mut lines = document.lines.iter();
+    lines.any(|line| line.text.contains(is_damage))
 }
 
 type Old<'a> = (&'a Line, Fate);
@@ -76,7 +68,7 @@ fn returning(old: &[Old]) -> Vec<Line> {
         Fate::Kept | Fate::Moved | Fate::Edited => false,
     };
     let back = old.iter().filter(comes_back);
-    back.map(|(line, _)| Line::new(&line.text)).collect()
+    back.map(|(line, _)| Line::clone(line)).collect()
 }
 
 fn frontmatter_lines(document: &Document) -> usize {
@@ -115,7 +107,7 @@ fn properties(old: &[Old], now: &[Line]) -> Vec<Line> {
 }
 
 fn has_words(line: &Line) -> bool {
-    line.text.chars().any(char::is_alphanumeric)
+    line.text.contains(is_word_char)
 }
 
 /// The lines that may be matched: their places, and their texts with whether code follows.
@@ -123,7 +115,7 @@ fn has_words(line: &Line) -> bool {
 fn anchors<'a>(lines: impl Iterator<Item = &'a Line>) -> (Vec<usize>, Vec<(&'a str, bool)>) {
     let texts: Vec<&str> = lines.map(|line| line.text.as_str()).collect();
     let lines = texts.iter().copied().zip(fences::ends_in_code(&texts));
-    let says_something = |text: &str| text.contains(char::is_alphanumeric) || is_fence(text);
+    let says_something = |text: &str| text.contains(is_word_char) || is_fence(text);
     lines
         .enumerate()
         .filter(|(_, (text, _))| says_something(text))

@@ -3,6 +3,7 @@
 pub mod date;
 pub mod diff;
 pub mod edit;
+pub mod encoding;
 pub mod entry;
 pub mod link;
 pub mod merge;

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
+use super::encoding;
+
 /// Obsidian reads each of these in a heading as a space.
 const HEADING_PUNCTUATION: &str = "!\"#$%&()*+,.:;<=>?@^`{|}~/[]\\";
 
@@ -57,9 +59,14 @@ pub fn claim(text: &str) -> String {
     )
 }
 
-/// For following a line through a change: only its letters and digits, [`folded`].
+/// For following a line through a change: only its letters, digits and undecoded bytes, [`folded`].
 pub fn words(text: &str) -> String {
-    joined(folded(text).split(|c: char| !c.is_alphanumeric()))
+    joined(folded(text).split(|c: char| !is_word_char(c)))
+}
+
+/// A byte that does not decode is most likely part of a letter.
+pub fn is_word_char(c: char) -> bool {
+    c.is_alphanumeric() || encoding::escaped_byte(c).is_some()
 }
 
 /// For a dated entry, which must not change: NFC, without bold marks and white space.

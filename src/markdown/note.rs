@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::entry::{self, FIXED_SPACES};
 use super::link::{self, Link};
 use super::parse::structure::{Heading, Structure};
-use super::text::{self, Encoding};
+use super::text;
 use super::yaml::Flaw;
 use super::yaml::frontmatter::{self, Property};
 
@@ -16,7 +16,8 @@ use super::yaml::frontmatter::{self, Property};
 pub struct Note {
     /// With no BOM, and `\n` line ends.
     pub text: String,
-    pub encoding: Encoding,
+    /// The file's bytes, if they are not UTF-8 or hold a NUL.
+    pub not_utf8: Option<Vec<u8>>,
     /// Where the text after the frontmatter starts.
     pub body: usize,
     frontmatter: Option<Range<usize>>,
@@ -35,11 +36,11 @@ struct Ignore {
 
 impl Note {
     pub fn from_bytes(bytes: Vec<u8>) -> Note {
-        let (text, encoding) = text::decode(bytes);
+        let (text, not_utf8) = text::decode(bytes);
         let (frontmatter, body) = frontmatter::split(&text).unzip();
         Note {
             text,
-            encoding,
+            not_utf8,
             body: body.unwrap_or(0),
             frontmatter,
             properties: OnceLock::new(),

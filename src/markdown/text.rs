@@ -1,27 +1,11 @@
 //! Decodes a file's bytes, whatever saved them, to text with no BOM and `\n` line ends.
 
+use encoding_rs::UTF_8;
 use memchr::{memchr, memchr_iter};
 
-/// How a file's bytes spell its text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    Utf8,
-    Utf16 {
-        big_endian: bool,
-    },
-    /// Not UTF-8 from this offset. The stray bytes are read as Windows-1252.
-    Legacy {
-        offset: usize,
-        line: usize,
-    },
-    /// No text at all.
-    Binary,
-}
+use super::encoding;
 
 pub const BOM: &str = "\u{feff}";
-
-/// Windows-1252 from 0x80 to 0x9F. Its other bytes are their own code points.
-const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
 
 /// `bytes` as text that can be edited and written back: valid UTF-8 with no NUL.
 pub fn strict(bytes: &[u8]) -> Option<&str> {
@@ -30,86 +14,29 @@ pub fn strict(bytes: &[u8]) -> Option<&str> {
         .filter(|text| !text.contains('\0'))
 }
 
-/// The text of `bytes`, and how it was spelled.
-pub fn decode(bytes: Vec<u8>) -> (String, Encoding) {
-    let (mut text, encoding) = decode_exactly(bytes);
+/// The text of `bytes`, and the bytes themselves unless they are [`strict`]. A BOM says what the
+/// encoding is, and no BOM means UTF-8. What does not decode becomes U+FFFD.
+pub fn decode(bytes: Vec<u8>) -> (String, Option<Vec<u8>>) {
+    let (mut text, not_utf8) = decode_exactly(bytes);
     if text.starts_with(BOM) {
         text.drain(..BOM.len());
     }
     if memchr(b'\r', text.as_bytes()).is_some() {
         text = text.replace("\r\n", "\n").replace('\r', "\n");
     }
-    (text, encoding)
+    (text, not_utf8)
 }
 
 /// As [`decode`], but the BOM and line ends stay.
-pub fn decode_exactly(bytes: Vec<u8>) -> (String, Encoding) {
-    let head = &bytes[..bytes.len().min(4096)];
-    let has_zero = memchr(0, head).is_some();
-    if let Some(big_endian) = utf16_order(head, has_zero) {
-        return (utf16(&bytes, big_endian), Encoding::Utf16 { big_endian });
-    }
-    if has_zero && is_binary(head) {
-        return (String::new(), Encoding::Binary);
-    }
-    match String::from_utf8(bytes) {
-        Ok(text) => (text, Encoding::Utf8),
-        Err(error) => {
-            let offset = error.utf8_error().valid_up_to();
-            let line = error.as_bytes()[..offset]
-                .split(|byte| *byte == b'\n')
-                .count();
-            (legacy(error.as_bytes()), Encoding::Legacy { offset, line })
-        }
-    }
-}
-
-fn utf16_order(head: &[u8], has_zero: bool) -> Option<bool> {
-    match head {
-        [0xff, 0xfe, ..] => return Some(false),
-        [0xfe, 0xff, ..] => return Some(true),
-        _ if !has_zero => return None,
-        _ => {}
-    }
-    // With no BOM, the zero halves of markdown's ASCII all fall on one side.
-    let zeros = |side| {
-        head.iter()
-            .skip(side)
-            .step_by(2)
-            .filter(|b| **b == 0)
-            .count()
+pub fn decode_exactly(bytes: Vec<u8>) -> (String, Option<Vec<u8>>) {
+    let bytes = match String::from_utf8(bytes) {
+        Ok(text) if memchr(0, text.as_bytes()).is_none() => return (text, None),
+        Ok(text) => text.into_bytes(),
+        Err(error) => error.into_bytes(),
     };
-    let (even, odd) = (zeros(0), zeros(1));
-    (even.max(odd) * 8 > head.len() && even.min(odd) * 8 < even.max(odd)).then_some(even > odd)
-}
-
-fn is_binary(head: &[u8]) -> bool {
-    let control = |byte: &&u8| **byte < 0x20 && !byte.is_ascii_whitespace();
-    head.iter().filter(control).count() * 16 > head.len()
-}
-
-fn utf16(bytes: &[u8], big_endian: bool) -> String {
-    let unit = if big_endian {
-        u16::from_be_bytes
-    } else {
-        u16::from_le_bytes
-    };
-    char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit))
-        .map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER))
-        .collect()
-}
-
-/// Keeps whatever is UTF-8, since a file often has just one byte from another editor.
-fn legacy(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(|&byte| {
-            let special = WINDOWS_1252.chars().nth(usize::from(byte & 0x7f));
-            special.unwrap_or(char::from(byte))
-        }));
-    }
-    text
+    let encoding = encoding::named_by_bom(&bytes).unwrap_or(UTF_8);
+    let text = encoding.decode_without_bom_handling(&bytes).0.into_owned();
+    (text, Some(bytes))
 }
 
 /// Each line with its offset, and without its line break.

@@ -29,9 +29,10 @@ pub fn repair(draft: &mut RepairedVault) -> Result<()> {
         .iter()
         .filter(|entry| lines.contains(&entry.line()))
         .collect();
-    let days = draft
-        .past
-        .first_seen(&path, shape, &undated, draft.clock.today())?;
+    let days =
+        draft
+            .past
+            .first_seen(&path, shape, &undated, draft.clock.today(), draft.encoding)?;
     let mut splices = Vec::new();
     for (entry, seen) in undated.into_iter().zip(days) {
         let date = format!(

@@ -1,9 +1,11 @@
-//! Fixes `encoding` in a memory file, where there is no doubt about what its bytes mean.
+//! Fixes `encoding` in a memory file whose BOM, or else the caller, says what its bytes mean.
 
-use crate::check::rules::notes::readable::ENCODING;
+use crate::check::finding::redacted_excerpt;
+use crate::check::rules::notes::readable::{BY_HAND, ENCODING};
+use crate::check::{Finding, secret};
 use crate::error::Result;
 use crate::fix::draft::RepairedVault;
-use crate::markdown::text::{self, BOM, Encoding};
+use crate::markdown::encoding::{self, Obstacle};
 
 pub fn repair(draft: &mut RepairedVault) -> Result<()> {
     for finding in draft.found(&ENCODING) {
@@ -12,32 +14,36 @@ pub fn repair(draft: &mut RepairedVault) -> Result<()> {
             continue;
         }
         let bytes = draft.vault.source.bytes(file)?.unwrap_or_default();
-        let (text, encoding) = text::decode_exactly(bytes.clone());
-        let name = match encoding {
-            Encoding::Utf16 { .. } if bytes.len() % 2 == 0 => "UTF-16",
-            Encoding::Legacy { .. } if is_western(&bytes) => "Windows-1252",
-            _ => continue,
+        let Some(from) = encoding::named_by_bom(&bytes).or(draft.encoding) else {
+            continue;
         };
-        let is_garbled = |c: char| {
-            c == char::REPLACEMENT_CHARACTER || (c.is_control() && !c.is_ascii_whitespace())
+        let name = from.name();
+        let hint = match encoding::convert(&bytes, from) {
+            Ok(text) => {
+                let message = format!("converted from {name} to UTF-8{}", sample(&text));
+                draft.write(file, text.into());
+                draft.record(ENCODING.id, file, message);
+                continue;
+            }
+            Err(_) if encoding::named_by_bom(&bytes).is_some() => continue,
+            Err(Obstacle::Mixed) => {
+                format!("it was left alone, since not all of it is {name}; {BY_HAND}")
+            }
+            Err(Obstacle::Malformed) => format!(
+                "it was left alone, since it does not decode cleanly as {name}; name another encoding, or {BY_HAND}"
+            ),
         };
-        if !text.contains(is_garbled) {
-            // UTF-16's mark belongs to that encoding, and goes with it.
-            draft.write(file, text.strip_prefix(BOM).unwrap_or(&text).into());
-            draft.record(ENCODING.id, file, format!("converted from {name} to UTF-8"));
+        let is_it = |left: &&mut Finding| left.rule == ENCODING.id && left.path == *file;
+        if let Some(left) = draft.findings.iter_mut().find(is_it) {
+            left.hint = hint;
         }
     }
     Ok(())
 }
 
-/// Whether the other bytes stand alone among ASCII, as accents and dashes do. Other scripts come in
-/// runs, UTF-8 that was cut short has whole characters too, and Central Europe puts letters where
-/// the West has rare signs.
-fn is_western(bytes: &[u8]) -> bool {
-    const LETTERS_ELSEWHERE: &[u8] =
-        b"\x8c\x8f\x9c\x9f\xa5\xaf\xb1\xb3\xb6\xb9\xbc\xbe\xd0\xdd\xde\xf0\xfd\xfe";
-    bytes.utf8_chunks().all(|chunk| chunk.valid().is_ascii())
-        && bytes.split(u8::is_ascii).all(|run| run.len() <= 2)
-        && bytes.iter().filter(|byte| !byte.is_ascii()).count() * 6 <= bytes.len()
-        && !bytes.iter().any(|byte| LETTERS_ELSEWHERE.contains(byte))
+/// A wrong label can decode cleanly, and a diff of such a file shows no text to tell it by.
+fn sample(text: &str) -> String {
+    let masked = secret::redacted(text);
+    let line = masked.lines().find(|line| !line.is_ascii());
+    line.map_or_else(String::new, |it| format!(": {}", redacted_excerpt(it)))
 }

@@ -90,6 +90,7 @@ fn oldest_first<'a>(draft: &RepairedVault, path: &str, main: &'a Main) -> Result
             draft.vault.layout.profile.entry,
             &undated,
             draft.clock.today(),
+            draft.encoding,
         )?
     };
     let dated = dated.into_iter().map(|entry| (entry, learned(entry)));

@@ -3,7 +3,10 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::markdown::text::{self, BOM};
+use encoding_rs::UTF_8;
+
+use crate::markdown::encoding;
+use crate::markdown::text::BOM;
 
 /// Two lines are equal if their text is, however they end.
 #[derive(Clone, Debug)]
@@ -37,6 +40,8 @@ pub struct Document {
     pub final_newline: bool,
     bom: bool,
     usual_end: &'static str,
+    /// Whether its lines are [`encoding::escaped`].
+    pub is_escaped: bool,
 }
 
 impl Document {
@@ -60,13 +65,17 @@ impl Document {
                 .into_iter()
                 .max_by_key(count)
                 .unwrap_or("\n"),
+            is_escaped: false,
             lines,
         }
     }
 
-    /// From a file in any encoding. It is written back as UTF-8.
+    /// From any bytes. It is written back as UTF-8, and what did not decode as it was.
     pub fn decode(bytes: &[u8]) -> Document {
-        Document::parse(&text::decode_exactly(bytes.to_vec()).0)
+        Document {
+            is_escaped: true,
+            ..Document::parse(&encoding::escaped(bytes))
+        }
     }
 
     /// Puts the lines of `text` in place of those at `range`.
@@ -94,6 +103,13 @@ impl Document {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
+        if self.is_escaped {
+            return encoding::unescaped(&self.to_text(), UTF_8);
+        }
+        self.to_text().into_bytes()
+    }
+
+    pub fn to_text(&self) -> String {
         let mut text = String::from(if self.bom { BOM } else { "" });
         for (number, line) in (1..).zip(&self.lines) {
             text.push_str(&line.text);
@@ -105,6 +121,6 @@ impl Document {
                 });
             }
         }
-        text.into_bytes()
+        text
     }
 }

@@ -49,6 +49,7 @@ pub fn merge(base: &Document, first: &Document, second: &Document) -> Merged {
         }
     }
     let mut document = second.with_lines(lines);
+    document.is_escaped |= first.is_escaped;
     if first.final_newline != base.final_newline {
         document.final_newline = first.final_newline;
     }

@@ -1,5 +1,6 @@
 //! `fix`: what it mends, where its dates come from, and what it leaves alone.
 
+mod encodings;
 mod properties;
 
 use std::fs;
@@ -306,7 +307,7 @@ fn an_encoding_is_converted_only_where_it_is_certain() {
         .collect();
     let western: Vec<u8> = text.chars().map(|c| c as u8).collect();
     let cyrillic = b"- 2026-03-01: The sign on the gate says \xef\xf0\xe8\xe2\xe5\xf2.\n".to_vec();
-    for (bytes, is_certain) in [(utf16, true), (western, true), (cyrillic, false)] {
+    for (bytes, is_certain) in [(utf16, true), (western, false), (cyrillic, false)] {
         let vault = Sandbox::with(&[]);
         vault.write("MEMORY.md", &bytes);
         let fixed = fix(&vault);

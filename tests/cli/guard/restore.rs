@@ -214,7 +214,12 @@ fn encodings_and_line_ends_survive() {
                 .flat_map(u16::to_le_bytes)
                 .collect()
         },
-        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| {
+            format!("\u{feff}{text}")
+                .encode_utf16()
+                .flat_map(u16::to_be_bytes)
+                .collect()
+        },
         |text| text.chars().map(|latin| latin as u8).collect(),
     ];
     for spell in spellings {

@@ -3,7 +3,6 @@
 use crate::check::Finding;
 use crate::check::rule::{Family, RuleFn, VaultContext, rule};
 use crate::markdown::Note;
-use crate::markdown::text::Encoding;
 use crate::vault::files::walk::{File, Readability};
 use crate::vault::profile::ProfileName;
 use crate::vault::profile::layout::MAIN_FILES;
@@ -47,6 +46,6 @@ fn judge(vault_context: &VaultContext, findings: &mut Vec<Finding>) {
 }
 
 pub fn if_empty(path: &str, main: &Note) -> Option<Finding> {
-    let is_empty = main.text.is_empty() && main.encoding != Encoding::Binary;
+    let is_empty = main.text.is_empty();
     is_empty.then(|| Finding::new(&MEMORY_MISSING, path, 1, "the main file is empty"))
 }

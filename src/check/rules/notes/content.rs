@@ -4,7 +4,6 @@ use crate::check::Finding;
 use crate::check::finding::redacted_excerpt;
 use crate::check::rule::{Family, NoteContext, RuleFn, rule};
 use crate::markdown::link;
-use crate::markdown::text::Encoding;
 use crate::markdown::yaml::Flaw;
 use crate::vault::profile::layout::Role;
 
@@ -32,7 +31,7 @@ fn judge(context: &NoteContext, findings: &mut Vec<Finding>) {
     let note = context.note;
     // A main file of no bytes is `memory-missing`.
     let missing = context.role == Some(Role::Main) && note.text.is_empty();
-    if note.text.trim_start().is_empty() && note.encoding != Encoding::Binary && !missing {
+    if note.text.trim_start().is_empty() && !missing {
         findings.push(Finding::new(
             &EMPTY_NOTE,
             context.path,

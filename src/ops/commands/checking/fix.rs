@@ -1,5 +1,7 @@
 //! `fix`: repairs what can be repaired without a guess, in one step that can be undone.
 
+use encoding_rs::Encoding;
+
 use crate::check::Finding;
 use crate::fix::{Correction, Repair};
 use crate::ledger::history::store::Store;
@@ -17,6 +19,9 @@ pub struct Fix {
     #[arg(long)]
     #[serde(default)]
     apply: bool,
+    /// Convert memory files that are not UTF-8 and have no BOM from this, such as windows-1252
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<String>,
     /// Why, for the history
     #[arg(long, allow_hyphen_values = true)]
     reason: Option<Text>,
@@ -43,12 +48,14 @@ impl Operation for Fix {
     type Output = Fixed;
 
     fn run(&self, context: &Context) -> Result<Fixed> {
+        let encoding = self.encoding.as_deref().map(labelled).transpose()?;
         if !self.apply {
             let vault = context.vault()?;
-            return Repair::of(&vault, &Store::of(&vault)?, &context.clock).map(Fixed::of);
+            return Repair::of(&vault, &Store::of(&vault)?, &context.clock, encoding)
+                .map(Fixed::of);
         }
         let mut writer = context.writer()?;
-        let repair = Repair::of(&writer.vault, &writer.store, &context.clock)?;
+        let repair = Repair::of(&writer.vault, &writer.store, &context.clock, encoding)?;
         let summary = summary(&repair.corrections);
         let reason = self.reason.as_deref().unwrap_or(&summary);
         let mut outcomes = submit(&mut writer, &repair, reason)?.into_iter();
@@ -110,6 +117,14 @@ impl Fixed {
             left: repair.left,
         }
     }
+}
+
+fn labelled(label: &str) -> Result<&'static Encoding> {
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        let hint =
+            "use a WHATWG label, such as windows-1252, windows-1251, shift_jis, gbk or utf-16le";
+        Error::usage(format!("there is no encoding `{label}`"), hint)
+    })
 }
 
 /// With nobody there to approve, one trusted note must not hold up the repair of the memory.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::Repo;
-use super::process::{self, Git};
+use super::process::{self, Git, text};
 use crate::error::Result;
 
 impl Repo {
@@ -37,6 +37,25 @@ impl Repo {
         let how = value.map_or("--unset-all", |_| "--replace-all");
         let git = self.git("config --local").args([how, key]);
         git.args(value).run().map(drop)
+    }
+
+    /// The attribute `name` of each of `paths`, which need not exist: its value, `set` or `unset`.
+    /// `None` where nothing specifies it.
+    pub fn attribute(&self, name: &str, paths: &[&str]) -> Result<Vec<Option<String>>> {
+        let input = String::from_iter(paths.iter().flat_map(|path| [path, "\0"]));
+        let git = self.git("check-attr -z --stdin").args([name]);
+        let output = git.run_with(input.as_bytes())?;
+        let value = |value: &str| (value != "unspecified").then(|| value.to_owned());
+        let printed = text(&output);
+        Ok(printed.split('\0').skip(2).step_by(3).map(value).collect())
+    }
+
+    /// For each of `paths`, whether a clean filter stands between the file and what git stores.
+    pub fn filtered(&self, paths: &[&str]) -> Result<Vec<bool>> {
+        let names_one =
+            |value: Option<String>| value.is_some_and(|it| it != "unset" && it != "set");
+        let values = self.attribute("filter", paths)?;
+        Ok(values.into_iter().map(names_one).collect())
     }
 
     /// Gives this private repository, which has no commit yet, the history of `other`.

@@ -3,3 +3,4 @@
 mod doctor;
 mod hosts;
 mod init;
+mod merge_driver;

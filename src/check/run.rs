@@ -9,8 +9,10 @@ use jiff::civil::Date;
 use super::Finding;
 use super::policy::{self, Policy};
 use super::rule::{Memory, NoteContext, Rule, RuleFn, VaultContext};
+use super::rules::layout::missing::MEMORY_MISSING;
+use super::rules::layout::sync_conflict;
 use super::rules::memories::lifecycle::Ageing;
-use super::rules::notes::readable;
+use super::rules::notes::readable::{self, UNREADABLE};
 use super::rules::{self, FAMILIES};
 use crate::clock::Clock;
 use crate::error::Result;
@@ -25,7 +27,7 @@ use crate::vault::memories::scope::Scope;
 use crate::vault::memories::statements::CurrentFacts;
 use crate::vault::memories::{Memories, other_systems};
 use crate::vault::profile::ProfileName;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::NOTE_FOLDERS;
 use crate::vault::settings::Class;
 use crate::vault::settings::obsidian::Obsidian;
 use crate::vault::{Vault, path};
@@ -36,9 +38,47 @@ pub struct CheckRun {
     pub findings: Vec<Finding>,
 }
 
+/// Judges the whole vault.
+pub fn run(vault: &Vault, policy: &Policy, clock: &Clock) -> Result<CheckRun> {
+    run_on(vault, policy, clock, None).map(|(run, _)| run)
+}
+
+/// What [`run`] finds about the memory files, and [`Vault::all_memories`]. Any other note may be
+/// another system's memory, and is looked at for that alone.
+pub fn run_on_memory(
+    vault: &Vault,
+    policy: &Policy,
+    clock: &Clock,
+) -> Result<(CheckRun, Memories)> {
+    let is_memory = |file: &str| {
+        vault.guards(file)
+            || NOTE_FOLDERS.contains(&path::parent(file))
+            || sync_conflict::original(file).is_some_and(|original| vault.guards(&original))
+    };
+    let (mut run, memories) = run_on(vault, policy, clock, Some(&is_memory))?;
+    let memories = memories.unwrap_or_else(|| vault.all_memories());
+    let is_memory_folder = |folder: &str| is_memory(&path::join(folder, "2000-01-01.md"));
+    run.findings.retain(|finding| {
+        is_memory(&finding.path)
+            || memories.index(&finding.path).is_some()
+            || finding.rule == MEMORY_MISSING.id
+            || (finding.rule == UNREADABLE.id && is_memory_folder(&finding.path))
+    });
+    Ok((run, memories))
+}
+
+/// Which notes are judged, if not all.
+type Only<'a> = Option<&'a (dyn Fn(&str) -> bool + Sync)>;
+
 /// Reads every note once for the rules about single notes. Links can be judged only after that,
 /// when all headings and memories are known, so the few notes that may have a bad one are read again.
-pub fn run(vault: &Vault, policy: &Policy, clock: &Clock) -> Result<CheckRun> {
+/// Gives the memories too, if it looked for them.
+fn run_on(
+    vault: &Vault,
+    policy: &Policy,
+    clock: &Clock,
+    only: Only,
+) -> Result<(CheckRun, Option<Memories>)> {
     let today = clock.today();
     let (mut findings, resolver) = parallel::both(
         || judge_memory(vault, policy, &Scope::Everything, Class::Advice, today),
@@ -52,9 +92,10 @@ pub fn run(vault: &Vault, policy: &Policy, clock: &Clock) -> Result<CheckRun> {
         ageing: Ageing::of(vault, clock)?,
     };
     let files = &context.resolver.files;
-    let mut results = parallel::map(files, 32, |file| examine(&context, policy, file));
+    let mut results = parallel::map(files, 32, |file| examine(&context, policy, file, only));
     // Asked for by name, the profile `notes` looks at no memory.
-    if !vault.layout.chosen || vault.layout.profile.name != ProfileName::Notes {
+    let has_memories = !vault.layout.chosen || vault.layout.profile.name != ProfileName::Notes;
+    if has_memories {
         let foreign = results.iter_mut().filter_map(|it| it.memory.take());
         context.memories = vault.memories_with(foreign.map(|it| *it).collect());
     }
@@ -73,33 +114,13 @@ pub fn run(vault: &Vault, policy: &Policy, clock: &Clock) -> Result<CheckRun> {
         let aliases = result.aliases.iter();
         aliases.map(|alias| (alias.as_str(), file.path.as_str()))
     });
-    rules::notes::links::suggest(&context.resolver, aliases, &mut findings);
-    Ok(CheckRun {
-        notes: results.iter().filter(|result| result.is_checked).count(),
-        findings,
-    })
-}
-
-/// As [`run`], of the main file and the memories alone. It reads no other note.
-pub fn run_on_memory(vault: &Vault, policy: &Policy, today: Date) -> CheckRun {
-    let mut findings = judge_memory(vault, policy, &Scope::Everything, Class::Advice, today);
-    if let Some((path, main)) = vault.layout.main_file() {
-        let context = NoteContext {
-            path,
-            role: Some(Role::Main),
-            note: &main.note,
-            is_template: false,
-        };
-        findings.extend(judge_note(&context));
-        findings.extend(rules::layout::missing::if_empty(path, &main.note));
+    // A suggestion takes the names and aliases of all notes.
+    if only.is_none() {
+        rules::notes::links::suggest(&context.resolver, aliases, &mut findings);
     }
-    let findings = findings
-        .into_iter()
-        .filter_map(|finding| policy.weigh(finding));
-    CheckRun {
-        notes: vault.memories().all.len(),
-        findings: findings.collect(),
-    }
+    let notes = results.iter().filter(|result| result.is_checked).count();
+    let memories = has_memories.then_some(context.memories);
+    Ok((CheckRun { notes, findings }, memories))
 }
 
 /// The findings about the main file's entries, and the memories beside them. A family of rules is
@@ -161,11 +182,15 @@ struct NoteResult {
     memory: Option<Box<MemoryNote>>,
 }
 
-fn examine(context: &VaultContext, policy: &Policy, file: &File) -> NoteResult {
+fn examine(context: &VaultContext, policy: &Policy, file: &File, only: Only) -> NoteResult {
     let is_checked = match file.state {
         Readability::Broken(_) => true,
         Readability::Excluded => false,
-        _ => path::is_note(&file.path) && !policy.is_quiet(&file.path),
+        _ => {
+            path::is_note(&file.path)
+                && only.is_none_or(|is_judged| is_judged(&file.path))
+                && !policy.is_quiet(&file.path)
+        }
     };
     let mut result = NoteResult {
         is_checked,

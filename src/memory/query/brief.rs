@@ -16,7 +16,6 @@ use crate::ledger::change::Op;
 use crate::ledger::proposals::{self, Proposal};
 use crate::markdown::date::{self, DateValue};
 use crate::memory::write::disputes::{self, ListedConflict};
-use crate::parallel;
 use crate::vault::memories::Memories;
 use crate::vault::memories::note::MemoryStatus;
 use crate::vault::profile::layout::Role;
@@ -46,7 +45,7 @@ pub struct Briefing {
 
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct Health {
-    /// Of the main file and the memories. `check` judges the links and the other notes too.
+    /// Of the memory files, as `check` judges them. `check` judges the other notes too.
     pub verdict: Verdict,
     pub entries: usize,
     pub memories: usize,
@@ -72,8 +71,7 @@ pub struct Daily {
 
 pub fn of(vault: &Vault, clock: &Clock) -> Result<Briefing> {
     let policy = Policy::of(vault)?;
-    let check = || check::run_on_memory(vault, &policy, clock.today());
-    let (checked, memories) = parallel::both(check, || vault.all_memories());
+    let (checked, memories) = check::run_on_memory(vault, &policy, clock)?;
     let report = Report::new(vault, checked)?;
     let (pending, conflicts) = (pending(vault), disputes::list(vault));
     let current: Vec<usize> = (0..memories.all.len())

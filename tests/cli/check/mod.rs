@@ -3,6 +3,7 @@
 mod anchors;
 mod awkward_files;
 mod baseline;
+mod briefed;
 mod dates;
 mod discovery;
 mod hygiene;

@@ -45,7 +45,7 @@ fn judge(vault_context: &VaultContext, findings: &mut Vec<Finding>) {
     findings.push(Finding::new(&MEMORY_MISSING, path, 1, problem));
 }
 
-pub fn if_empty(path: &str, main: &Note) -> Option<Finding> {
+fn if_empty(path: &str, main: &Note) -> Option<Finding> {
     let is_empty = main.text.is_empty();
     is_empty.then(|| Finding::new(&MEMORY_MISSING, path, 1, "the main file is empty"))
 }

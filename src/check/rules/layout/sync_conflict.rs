@@ -36,6 +36,14 @@ pub fn is_marked(name: &str) -> bool {
         || name.contains(SYNCTHING)
 }
 
+/// The note of which `file` is a conflict copy, if its name says that it is one.
+pub fn original(file: &str) -> Option<String> {
+    let name = Some(path::name(file)).filter(|name| path::is_note(name) && is_marked(name))?;
+    let (stem, _) = name.split_once(SYNCTHING).or(name.split_once('('))?;
+    let name = format!("{}.md", stem.trim_end());
+    Some(path::join(path::parent(file), &name))
+}
+
 fn judge(vault_context: &VaultContext, findings: &mut Vec<Finding>) {
     let resolver = &vault_context.resolver;
     let exists = |file: String| {

@@ -1,6 +1,7 @@
 //! What a vault's histories know: when an entry was first there, and what a file was called.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
@@ -15,6 +16,13 @@ use crate::markdown::entry::{self, Entry, EntryFormat};
 use crate::markdown::{Note, encoding, normalize, text};
 use crate::progress::Progress;
 use crate::vault::{Vault, path};
+
+/// A file with up to this many versions has each of them searched.
+const SHORT_HISTORY: usize = 200;
+/// A longer history is searched in this many parts, by the last version of each, and so on down.
+const PARTS: usize = 16;
+/// For more entries than this, parsing a version is quicker than looking for their words in it.
+const FEW_ENTRIES: usize = 16;
 
 /// The day on which an entry is first known to have been there.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,56 +70,34 @@ impl Past {
         encoding: Option<&'static Encoding>,
     ) -> Result<Vec<FirstSeen>> {
         let keys = keys(entries);
-        let mut found: HashMap<&Key, Option<FirstSeen>> =
-            keys.iter().map(|key| (key, None)).collect();
-        let mut missing = found.len();
-        let versions = self.versions(file, today)?;
-        let progress = Progress::start("searching the history", versions.len());
-        for (done, (history, version)) in versions.into_iter().enumerate() {
-            progress.reached(done);
-            if missing == 0 {
-                break;
+        let mut first: Vec<Option<FirstSeen>> = vec![None; entries.len()];
+        for history in &self.0 {
+            let mut versions = history.versions(file, today)?;
+            let is_short = versions.len() <= SHORT_HISTORY;
+            if !is_short {
+                versions = last_of_each_day(versions);
             }
-            let note = read(history.repo.bytes(&version.blob)?, encoding);
-            let seen = FirstSeen {
-                day: version.day,
-                or_earlier: history.starts_late(&version)?,
+            let mut search = Search {
+                history,
+                versions: &versions,
+                parts: if is_short { SHORT_HISTORY } else { PARTS },
+                entries,
+                keys: &keys,
+                shape,
+                encoding,
+                found: vec![None; entries.len()],
+                progress: Progress::start("searching the history", versions.len()),
             };
-            for entry in entry::entries(&note, shape) {
-                for key in [
-                    (words(&entry), None),
-                    (words(&entry), entry.section.subject.clone()),
-                ] {
-                    if let Some(slot @ None) = found.get_mut(&key) {
-                        *slot = Some(seen);
-                        missing -= 1;
-                    }
-                }
+            search.among(0..versions.len(), (0..entries.len()).collect())?;
+            for (first, found) in first.iter_mut().zip(search.found) {
+                *first = first.iter().copied().chain(found).min_by_key(|it| it.day);
             }
         }
         let unknown = FirstSeen {
             day: today,
             or_earlier: true,
         };
-        Ok(keys
-            .iter()
-            .map(|key| found.get(key).copied().flatten().unwrap_or(unknown))
-            .collect())
-    }
-
-    /// Oldest first. A commit from the future proves nothing.
-    fn versions(&self, file: &str, today: Date) -> Result<Vec<(&HistorySource, Version)>> {
-        let mut all = Vec::new();
-        for history in &self.0 {
-            let versions = history
-                .repo
-                .versions(&history.tip, &path::join(&history.folder, file))?;
-            all.extend(versions.into_iter().rev().map(|version| (history, version)));
-        }
-        let latest = today.tomorrow().unwrap_or(today);
-        all.retain(|(_, version)| version.day <= latest);
-        all.sort_by_key(|(_, version)| version.day);
-        Ok(all)
+        Ok(first.iter().map(|seen| seen.unwrap_or(unknown)).collect())
     }
 
     /// For each path that a file once had, the one that it was last given.
@@ -129,7 +115,98 @@ impl Past {
     }
 }
 
+/// Looks for entries in the versions of one history.
+struct Search<'a> {
+    history: &'a HistorySource,
+    versions: &'a [Version],
+    parts: usize,
+    entries: &'a [&'a Entry],
+    keys: &'a [Key],
+    shape: EntryFormat,
+    encoding: Option<&'static Encoding>,
+    /// For each entry.
+    found: Vec<Option<FirstSeen>>,
+    progress: Progress,
+}
+
+impl Search<'_> {
+    /// Finds the first version in `range` to hold each of the `missing` entries.
+    fn among(&mut self, range: Range<usize>, mut missing: Vec<usize>) -> Result<()> {
+        let size = range.len().div_ceil(self.parts).max(1);
+        for start in range.clone().step_by(size) {
+            if missing.is_empty() {
+                break;
+            }
+            self.progress.reached(start);
+            let last = range.end.min(start + size) - 1;
+            let version = &self.versions[last];
+            let held = self.take_held(version, &mut missing)?;
+            if !held.is_empty() {
+                let seen = FirstSeen {
+                    day: version.day,
+                    or_earlier: self.history.starts_late(version)?,
+                };
+                held.iter()
+                    .for_each(|entry| self.found[*entry] = Some(seen));
+                self.among(start..last, held)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes those that `version` holds out of `missing`.
+    fn take_held(&self, version: &Version, missing: &mut Vec<usize>) -> Result<Vec<usize>> {
+        let bytes = self
+            .history
+            .repo
+            .checked_out(&version.path, &version.blob)?;
+        let note = read(bytes, self.encoding);
+        if missing.len() <= FEW_ENTRIES {
+            let text = normalize::unformatted(&note.text);
+            if !missing.iter().any(|at| may_hold(&text, self.entries[*at])) {
+                return Ok(Vec::new());
+            }
+        }
+        let mut keys = HashSet::new();
+        for entry in entry::entries(&note, self.shape) {
+            let words = words(&entry);
+            keys.extend([
+                (words.clone(), None),
+                (words, entry.section.subject.clone()),
+            ]);
+        }
+        let is_held = |at: &mut usize| keys.contains(&self.keys[*at]);
+        Ok(missing.extract_if(.., is_held).collect())
+    }
+}
+
+/// Whether `text`, which is unformatted, has every word of `entry`.
+fn may_hold(text: &str, entry: &Entry) -> bool {
+    let line = entry.text.lines().next().unwrap_or("");
+    let mut words = line.split(|c: char| !c.is_ascii_alphanumeric());
+    words.all(|word| text.contains(word))
+}
+
+/// A file's first version stays too, as it tells whether the history starts late.
+fn last_of_each_day(mut versions: Vec<Version>) -> Vec<Version> {
+    versions.reverse();
+    versions.dedup_by(|earlier, later| earlier.day == later.day && !earlier.is_first);
+    versions.reverse();
+    versions
+}
+
 impl HistorySource {
+    /// Oldest first. A commit from the future proves nothing.
+    fn versions(&self, file: &str, today: Date) -> Result<Vec<Version>> {
+        let file = path::join(&self.folder, file);
+        let mut all = self.repo.versions(&self.tip, &file)?;
+        let latest = today.tomorrow().unwrap_or(today);
+        all.retain(|version| version.day <= latest);
+        all.reverse();
+        all.sort_by_key(|version| version.day);
+        Ok(all)
+    }
+
     /// Whether `version` is merely the first that was recorded of a file that was there before.
     fn starts_late(&self, version: &Version) -> Result<bool> {
         if !version.is_first {

@@ -11,6 +11,7 @@ mod running;
 mod write;
 
 pub use process::version;
+pub use read::blame::Blame;
 pub use read::commit::{Commit, CommitRange};
 pub use read::log::{LogStream, Walk};
 pub use read::objects::Oid;

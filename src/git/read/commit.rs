@@ -123,16 +123,6 @@ impl Repo {
         Ok(self.listed(&found)?.pop())
     }
 
-    /// The commit that wrote `line` of `bytes`, which is what `path` holds now. `None` if no
-    /// commit did. `HEAD` must have a file at `path`.
-    pub fn blame(&self, path: &str, bytes: &[u8], line: usize) -> Result<Option<Commit>> {
-        let git = self.git("blame --porcelain --no-textconv --no-ignore-revs-file --contents -");
-        let git = git.args([&format!("-L{line},{line}"), "--", path]);
-        let output = git.run_with(bytes)?;
-        let oid = text(&output).split(' ').next().and_then(Oid::parse);
-        oid.map_or(Ok(None), |oid| self.commit(oid.as_str()))
-    }
-
     /// The commits that `output` names, one to a line.
     fn listed(&self, output: &[u8]) -> Result<Vec<Commit>> {
         let read = |oid: &str| self.commit(oid)?.ok_or_else(|| failure("rev-list", oid));

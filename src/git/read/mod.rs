@@ -1,5 +1,6 @@
 //! Reads a repository: objects, trees, commits, logs and the index.
 
+pub mod blame;
 pub mod commit;
 mod index;
 pub mod log;

@@ -2,7 +2,7 @@
 
 pub mod approvals;
 pub mod as_of;
-
+mod blame;
 pub mod log;
 pub mod message;
 pub mod store;

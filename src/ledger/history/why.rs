@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::log::{LogRecord, is_excluded};
 use super::store::{Store, StoreLocation};
-use super::{History, Transaction, differences, message, parent, undo};
+use super::{History, Transaction, blame, differences, message, parent, undo};
 use crate::check::secret;
 use crate::clock::{self, Clock};
 use crate::error::{Code, Error, Result};
@@ -107,12 +107,11 @@ impl Inquiry<'_> {
             let message = format!("{file} has {has}, and no line {line}");
             Error::new(Code::NotFound, message, "lines count from 1")
         })?;
-        let blame = |store: &Store| {
-            if store.files_at(store.head()?.as_ref()).is_file(&file) {
-                store.repo.blame(&store.in_repo(&file), &bytes, line)
-            } else {
-                Ok(None)
+        let blame = |store: &Store| match store.head()? {
+            Some(head) if store.files_at(Some(&head)).is_file(&file) => {
+                blame::of(&store.repo, head, &store.in_repo(&file), &bytes, line)
             }
+            _ => Ok(None),
         };
         let own = blame(&self.store)?;
         let origin = match self.written_in(own.as_ref())? {

@@ -1,6 +1,7 @@
 //! `fix`: what it mends, where its dates come from, and what it leaves alone.
 
 mod encodings;
+mod long_histories;
 mod properties;
 
 use std::fs;

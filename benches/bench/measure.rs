@@ -1,10 +1,11 @@
 //! Times a row. Subject and peer take turns, so that a busy moment slows both alike.
 
+use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::Result;
-use crate::row::{Job, Row};
+use crate::row::{Footprint, Job, Row};
 use crate::workspace::Workspace;
 
 /// Asking the kernel for a child's peak memory would take `unsafe`; this program does it for us.
@@ -17,6 +18,8 @@ const PEAK: (&str, f64) = if cfg!(target_os = "linux") {
     ("-l", 1.0)
 };
 
+const BLOCK: u64 = 4096;
+
 pub struct Outcome {
     pub time: Duration,
     pub peer: String,
@@ -26,6 +29,13 @@ pub struct Outcome {
     /// `None` if this system cannot tell.
     pub megabytes: Option<f64>,
     pub max_megabytes: Option<f64>,
+    pub footprint: Option<(Footprint, DiskUsage)>,
+}
+
+#[derive(Default)]
+pub struct DiskUsage {
+    pub megabytes: f64,
+    pub files: usize,
 }
 
 pub fn row(workspace: &Workspace, row: &Row, runs: u16) -> Result<Outcome> {
@@ -38,7 +48,10 @@ pub fn row(workspace: &Workspace, row: &Row, runs: u16) -> Result<Outcome> {
             peer_times.push(time(workspace, &row.peer, run)?);
         }
     }
+    let footprint = row.subject.footprint.clone();
+    let footprint = footprint.map(|it| disk_usage(&it.folder).map(|usage| (it, usage)));
     Ok(Outcome {
+        footprint: footprint.transpose()?,
         time: warm_median(&mut times).ok_or("nothing was timed")?,
         peer: row.peer.label.clone(),
         peer_time: warm_median(&mut peer_times),
@@ -46,6 +59,24 @@ pub fn row(workspace: &Workspace, row: &Row, runs: u16) -> Result<Outcome> {
         megabytes: peak_megabytes(workspace, &row.subject, runs + 1)?,
         max_megabytes: row.max_megabytes,
     })
+}
+
+/// In whole blocks and with the folders, as `du` counts: a small file takes more than its length.
+fn disk_usage(folder: &Path) -> Result<DiskUsage> {
+    let mut usage = DiskUsage::default();
+    let mut paths = vec![folder.to_owned()];
+    while let Some(path) = paths.pop() {
+        let metadata = fs::symlink_metadata(&path)?;
+        usage.megabytes += metadata.len().next_multiple_of(BLOCK) as f64 / 1e6;
+        if metadata.is_dir() {
+            for child in fs::read_dir(&path)? {
+                paths.push(child?.path());
+            }
+        } else {
+            usage.files += 1;
+        }
+    }
+    Ok(usage)
 }
 
 fn prepare(workspace: &Workspace, job: &Job, run: usize) -> Result<()> {

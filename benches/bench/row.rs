@@ -27,6 +27,17 @@ pub struct Job {
     /// The file that it reads as its input.
     pub stdin: Option<PathBuf>,
     pub prepare: Option<Prepare>,
+    /// Its home folder, if not the workspace's.
+    pub home: Option<PathBuf>,
+    pub footprint: Option<Footprint>,
+}
+
+/// A folder that is measured after a row's subject has run, and the most that it may take.
+#[derive(Clone)]
+pub struct Footprint {
+    pub folder: PathBuf,
+    pub max_megabytes: f64,
+    pub max_files: usize,
 }
 
 impl Job {
@@ -40,6 +51,8 @@ impl Job {
             exit_code: 0,
             stdin: None,
             prepare: None,
+            home: None,
+            footprint: None,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use crate::measure::Outcome;
+use crate::measure::{DiskUsage, Outcome};
 
 const HEADER: [&str; 8] = [
     "Row",
@@ -73,7 +73,14 @@ fn target(measured: Option<f64>, max: f64, unit: &str) -> String {
 
 fn notes(outcomes: &[(String, Outcome)]) -> BTreeSet<String> {
     let mut notes = BTreeSet::new();
-    for (_, outcome) in outcomes {
+    for (name, outcome) in outcomes {
+        if let Some((most, DiskUsage { megabytes, files })) = &outcome.footprint {
+            let size = target(Some(*megabytes), most.max_megabytes, " MB");
+            let count = target(Some(*files as f64), most.max_files as f64, "");
+            notes.insert(format!(
+                "\nAfter `{name}` the private folder takes {megabytes:.1} MB ({size}) in {files} files ({count}).\n"
+            ));
+        }
         if outcome.peer_time.is_none() {
             let peer = &outcome.peer;
             notes.insert(format!("\nSkipped `{peer}`: it is not installed.\n"));

@@ -3,6 +3,7 @@
 
 use std::ffi::OsStr;
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
@@ -44,9 +45,13 @@ impl Workspace {
             eprintln!("keeping the vaults in {}", root.path().display());
         }
         let workspace = Self { root };
-        fs::create_dir(workspace.home())?;
-        fs::write(workspace.home().join(".gitconfig"), GIT_CONFIG)?;
+        workspace.make_home(&workspace.home())?;
         Ok(workspace)
+    }
+
+    pub fn make_home(&self, home: &Path) -> Result<()> {
+        fs::create_dir(home)?;
+        Ok(fs::write(home.join(".gitconfig"), GIT_CONFIG)?)
     }
 
     /// The folder called `name`, filled on first use. Rows that use one name share one folder,
@@ -80,6 +85,22 @@ impl Workspace {
         Ok(())
     }
 
+    /// Runs a job on an input that is too large to keep.
+    pub fn feed(
+        &self,
+        job: &Job,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        let mut command = self.command(&job.program);
+        command.args(&job.arguments).current_dir(&job.folder);
+        let mut child = command.stdin(Stdio::piped()).spawn()?;
+        let written = child.stdin.take().map(|mut input| write(&mut input));
+        if !child.wait()?.success() {
+            return Err(format!("`{}` failed", job.label).into());
+        }
+        Ok(written.unwrap_or(Ok(()))?)
+    }
+
     /// Runs a job to its end, whatever its exit code.
     pub fn exit_code(&self, job: &Job) -> Result<i32> {
         let mut command = self.command(&job.program);
@@ -101,6 +122,7 @@ impl Workspace {
         if let Some(file) = &job.stdin {
             command.stdin(fs::File::open(file)?);
         }
+        command.envs(job.home.iter().map(|home| ("HOME", home)));
         let Output { status, stderr, .. } = command
             .args(&job.arguments)
             .current_dir(&job.folder)

@@ -35,6 +35,13 @@ pub fn sound_memory(root: &Path, prose: &mut Prose, entries: usize) -> Result<()
     write(root, prose, &facts)
 }
 
+/// Short entries without repeats, each a line.
+pub fn dated_entries(count: usize) -> Vec<String> {
+    let mut prose = Prose::new(SEED);
+    let entry = |number| format!("- {FIRST_DAY}: {} {number}.\n", prose.phrase(4..7));
+    (0..count).map(entry).collect()
+}
+
 /// The days that entries and daily notes are dated with.
 pub fn days() -> impl Iterator<Item = Date> {
     FIRST_DAY.series(1.day()).take(DAYS)

@@ -8,7 +8,7 @@ mod prose;
 mod random;
 mod vault;
 
-pub use history::{transaction_id, transactions};
+pub use history::{additions, transaction_id, transactions};
 pub use memories::memories;
-pub use memory::repetitive_memory;
+pub use memory::{dated_entries, repetitive_memory};
 pub use vault::vault;

@@ -65,7 +65,7 @@ fn vault(workspace: &Workspace) -> Result<PathBuf> {
     Ok(vault)
 }
 
-fn hook(vault: &Path, event: &str, mut payload: Value) -> Result<Job> {
+pub fn hook(vault: &Path, event: &str, mut payload: Value) -> Result<Job> {
     payload["hook_event_name"] = event.into();
     payload["session_id"] = "benchmark".into();
     payload["cwd"] = json!(vault);

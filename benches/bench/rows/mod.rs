@@ -3,6 +3,7 @@
 pub mod check;
 mod growth;
 mod guard;
+mod history;
 mod hook;
 mod ledger;
 mod memory;
@@ -21,6 +22,7 @@ const GROUPS: &[&[Listed]] = &[
     ledger::ROWS,
     memory::ROWS,
     growth::ROWS,
+    history::ROWS,
 ];
 
 pub fn matching(filter: &str) -> Result<Vec<Listed>> {

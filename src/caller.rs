@@ -58,6 +58,8 @@ pub enum Right {
     /// Change settings and `ledger:` blocks in an editor.
     EditByHand,
     SeeExcludedGlobs,
+    /// Start a new history, and leave the transactions so far behind.
+    MoveHistory,
     /// Inspect or change the machine's set-up: hooks, repositories, hosts' settings.
     UseMachine,
     /// Name any file or folder, be it in the vault or not.
@@ -114,7 +116,7 @@ impl Caller {
             Right::Propose => self.role > Role::Reader,
             Right::Apply => self.role > Role::Proposer,
             Right::Approve => is_person && self.role == Role::Approver,
-            Right::EditByHand | Right::SeeExcludedGlobs => is_person,
+            Right::EditByHand | Right::SeeExcludedGlobs | Right::MoveHistory => is_person,
             Right::UseMachine => self.surface != Surface::Host,
             Right::NameAnyPath => self.surface == Surface::CommandLine,
         }

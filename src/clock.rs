@@ -63,6 +63,10 @@ impl Clock {
         self.now.datetime()
     }
 
+    pub fn is_today(&self, time: Timestamp) -> bool {
+        time.to_zoned_datetime(self.now.time_zone().clone()).date() == self.today()
+    }
+
     pub fn today(&self) -> Date {
         self.now.date()
     }

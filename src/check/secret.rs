@@ -6,6 +6,8 @@ use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::{Regex, RegexBuilder};
 
+use crate::markdown::encoding;
+
 /// Each row has a name, literal prefixes, and an ASCII pattern for the body that follows them.
 /// Where a pattern has groups, the first is the body. `if random` is for prefixes that ordinary
 /// names have too. The first row that matches wins.
@@ -155,13 +157,23 @@ fn colour_length(before: &[u8], rest: &[u8]) -> Option<usize> {
     (digits > 0 && rest[digits] == b'm' && is_colour()).then_some(digits + 1)
 }
 
+/// A file's `bytes` with each secret masked, if it holds any.
+pub fn purged(bytes: &[u8]) -> Option<Vec<u8>> {
+    match redacted(&encoding::escaped(bytes)) {
+        Cow::Borrowed(_) => None,
+        Cow::Owned(masked) => Some(encoding::unescaped_like(&masked, bytes)),
+    }
+}
+
+pub const MASK: &str = "[secret]";
+
 /// `text` with each secret masked. It is cheap on prose, so callers need no filter of their own.
 pub fn redacted(text: &str) -> Cow<'_, str> {
     let mut masked = String::new();
     let mut at = 0;
     for secret in find(text) {
         masked.push_str(&text[at..secret.span.start]);
-        masked.push_str("[secret]");
+        masked.push_str(MASK);
         // Lines keep their numbers.
         masked.extend(text[secret.span.clone()].matches('\n'));
         at = secret.span.end;

@@ -8,9 +8,9 @@ use crate::check::{Finding, secret};
 use crate::error::Result;
 use crate::guard::Judgement;
 use crate::guard::rules::forged;
+use crate::ledger::account::{Account, Known};
 use crate::ledger::change::{Action, Change, Edit, Op};
 use crate::ledger::history::store::StoreLocation;
-use crate::ledger::snapshots::{Reference, SnapshotGuard};
 use crate::ledger::{Writer, ensure_no_new_secret};
 use crate::vault::files::Source;
 use crate::vault::files::overlay::Overlay;
@@ -21,18 +21,18 @@ pub struct Acceptance {
     pub findings: Vec<Finding>,
 }
 
-pub fn build(writer: &Writer, snapshot_guard: &SnapshotGuard) -> Result<Acceptance> {
+pub fn build(writer: &Writer, account: &Account) -> Result<Acceptance> {
     let disk = &writer.vault.source;
     let mut findings: Vec<Finding> = Vec::new();
     let mut refusals = Vec::new();
     // What the history should show before each file's transaction, so that an undo gives that back.
     let mut earlier: BTreeMap<String, Option<Vec<u8>>> = BTreeMap::new();
-    for reference in snapshot_guard.all_references(&writer.store)? {
-        let mut judgement = snapshot_guard.judge(&reference)?;
+    for reference in account.all_references()? {
+        let mut judgement = account.judge(&reference)?;
         if writer.store.place != StoreLocation::Provisional {
             judgement
                 .additions
-                .extend(snapshot_guard.forged(&reference, &forged::SETTINGS)?);
+                .extend(account.forged(&reference, &forged::SETTINGS)?);
         }
         for file in refused(&judgement) {
             // A person's other edits get a commit of their own, unless they are at fault too.
@@ -63,7 +63,7 @@ pub fn build(writer: &Writer, snapshot_guard: &SnapshotGuard) -> Result<Acceptan
         refusals.push(reference);
     }
     for reference in &refusals {
-        put_back(&mut earlier, disk, snapshot_guard, reference)?;
+        put_back(&mut earlier, disk, account, reference)?;
     }
     let record = |(file, was): (String, Option<Vec<u8>>)| {
         let was = was
@@ -95,14 +95,14 @@ fn refused(judgement: &Judgement) -> BTreeSet<String> {
 fn put_back(
     files: &mut BTreeMap<String, Option<Vec<u8>>>,
     disk: &Arc<dyn Source>,
-    snapshot_guard: &SnapshotGuard,
-    reference: &Reference,
+    account: &Account,
+    reference: &Known,
 ) -> Result<()> {
     let contents = files
         .iter()
         .map(|(file, bytes)| (file.clone(), bytes.clone().into()));
     let source = Overlay::shared(disk, contents);
-    let judgement = snapshot_guard.judge_other(reference, &source)?;
+    let judgement = account.judge_other(reference, &source)?;
     for restored in restore::in_place(&reference.vault, &*source, &judgement)? {
         files
             .entry(restored.path)
@@ -117,8 +117,6 @@ fn without_new_secret(writer: &Writer, file: &str, bytes: Vec<u8>) -> Result<Vec
     let known = committed.bytes(file)?.unwrap_or_default();
     Ok(match ensure_no_new_secret(file, &bytes, &[&known]) {
         Ok(()) => bytes,
-        Err(_) => secret::redacted(&String::from_utf8_lossy(&bytes))
-            .as_bytes()
-            .to_vec(),
+        Err(_) => secret::purged(&bytes).unwrap_or(bytes),
     })
 }

@@ -156,10 +156,7 @@ impl Search<'_> {
 
     /// Takes those that `version` holds out of `missing`.
     fn take_held(&self, version: &Version, missing: &mut Vec<usize>) -> Result<Vec<usize>> {
-        let bytes = self
-            .history
-            .repo
-            .checked_out(&version.path, &version.blob)?;
+        let bytes = self.history.repo.as_seen(&version.path, &version.blob)?;
         let note = read(bytes, self.encoding);
         if missing.len() <= FEW_ENTRIES {
             let text = normalize::unformatted(&note.text);

@@ -50,14 +50,6 @@ impl Repo {
         Ok(printed.split('\0').skip(2).step_by(3).map(value).collect())
     }
 
-    /// For each of `paths`, whether a clean filter stands between the file and what git stores.
-    pub fn filtered(&self, paths: &[&str]) -> Result<Vec<bool>> {
-        let names_one =
-            |value: Option<String>| value.is_some_and(|it| it != "unset" && it != "set");
-        let values = self.attribute("filter", paths)?;
-        Ok(values.into_iter().map(names_one).collect())
-    }
-
     /// Gives this private repository, which has no commit yet, the history of `other`.
     pub fn take_history_of(&self, other: &Repo) -> Result<()> {
         let git = Repo::private(self.git_dir.clone(), None).git("fetch --quiet --update-head-ok");

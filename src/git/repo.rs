@@ -8,6 +8,7 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::process::{self, Git, text};
+use super::read::filters::Filters;
 use super::read::tree::Tree;
 use super::running::Running;
 use super::{Oid, real_path};
@@ -33,6 +34,7 @@ pub struct Repo {
     pub(super) reader: Mutex<Option<BufReader<Running>>>,
     pub(super) trees: Mutex<HashMap<Oid, Arc<Tree>>>,
     pub(super) preloaded: Mutex<HashMap<Oid, Vec<u8>>>,
+    pub(super) filters: Mutex<Filters>,
 }
 
 /// The caches stay valid if another thread panics.
@@ -112,6 +114,12 @@ impl Repo {
     pub fn exists(&self) -> bool {
         // `git init` makes this folder last.
         self.git_dir.join("HEAD").is_file() && self.common_dir.join("objects").is_dir()
+    }
+
+    /// The git directory of the work tree at `top`, found without starting git.
+    pub fn git_dir_of(top: &Path) -> PathBuf {
+        let pointer = fs::read_to_string(top.join(".git")).unwrap_or_default();
+        top.join(pointer.strip_prefix("gitdir:").map_or(".git", str::trim))
     }
 
     /// The branch that is checked out, or `None` if `HEAD` is detached.

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::converted;
 use super::edited_lines::Pool;
+use crate::digest;
 use crate::markdown::{Note, encoding, entry, normalize};
 use crate::parallel;
 
@@ -45,6 +46,11 @@ pub fn key(line: &str) -> String {
         return String::new();
     }
     normalize::words(&text)
+}
+
+/// A short name for a line, which holds as long as its [`key`] does.
+pub fn line_id(line: &str) -> String {
+    digest::short(key(line).as_bytes())
 }
 
 /// A note's lines as keys, and its paragraphs and items that take more than one line.

@@ -10,7 +10,7 @@ use super::fate::{self, Fate, Fates, Pair};
 use super::history::Survivors;
 use super::repairs::{self, LazyResolvers};
 use super::rules;
-use crate::check::Finding;
+use crate::check::{Finding, secret};
 use crate::error::Result;
 use crate::markdown::Note;
 use crate::markdown::entry::{self, Entry};
@@ -31,6 +31,8 @@ pub struct Case<'a> {
     pub partial: bool,
     /// For a merge: where its parents parted. What either added since must survive.
     pub merge_base: Option<Arc<dyn Source>>,
+    /// The [ids](super::line_id) of the lines of which not even one may go.
+    pub acknowledged: &'a BTreeSet<String>,
 }
 
 impl<'a> Case<'a> {
@@ -41,6 +43,7 @@ impl<'a> Case<'a> {
         changed: &'a [String],
         today: Date,
     ) -> Case<'a> {
+        static NONE: BTreeSet<String> = BTreeSet::new();
         Case {
             before,
             after,
@@ -48,11 +51,12 @@ impl<'a> Case<'a> {
             today,
             partial: false,
             merge_base: None,
+            acknowledged: &NONE,
         }
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Judgement {
     /// Why memory would be lost.
     pub losses: Vec<Finding>,
@@ -67,6 +71,21 @@ pub struct Judgement {
 impl Judgement {
     pub fn refuses(&self) -> bool {
         !self.losses.is_empty() || !self.additions.is_empty()
+    }
+
+    /// The files that a finding about a loss names.
+    pub fn named_files(&self) -> BTreeSet<&str> {
+        let related = self.losses.iter().flat_map(|loss| &loss.related);
+        let own = self.losses.iter().map(|loss| loss.path.as_str());
+        own.chain(related.map(|place| place.path.as_str()))
+            .collect()
+    }
+
+    /// Those, and the files that lost less than the rules allow.
+    pub fn losing_files(&self) -> BTreeSet<&str> {
+        let mut files = self.named_files();
+        files.extend(self.fates.iter().map(|(file, _)| file.as_str()));
+        files
     }
 
     pub fn into_findings(self) -> Vec<Finding> {
@@ -230,7 +249,17 @@ impl Trace<'_> {
                 let in_conflict = conflicts.iter().any(|c| c.contains(&(entry.line() - 1)));
                 dated && entry.dates().next().is_some() && !in_conflict
             };
+            // `snapshot --purge` has masked a key in it.
+            let is_purged = |text: &str| self.case.partial && text.contains(secret::MASK);
+            let purged = pair
+                .before
+                .text
+                .lines()
+                .enumerate()
+                .filter(|(_, it)| is_purged(it));
+            purged.for_each(|(line, _)| repairs::excuse(fates, line..line + 1));
             let survives = |entry: &Entry| match search.as_mut().filter(|_| is_history(entry)) {
+                _ if is_purged(&entry.text) => true,
                 Some((all, newcomers)) => all.have(entry, pair, &links, newcomers),
                 None => !fates[lines_of(entry)].contains(&Fate::Lost),
             };

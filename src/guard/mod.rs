@@ -6,12 +6,13 @@ mod edited_lines;
 mod fate;
 mod history;
 mod judge;
-pub mod reinsert;
+pub mod put_back;
+mod reinsert;
 mod repairs;
 pub mod repository;
 pub mod rules;
 mod vaults;
 mod verbatim;
 
-pub use fate::Fate;
+pub use fate::{Fate, line_id};
 pub use judge::{Case, Judgement, judge};

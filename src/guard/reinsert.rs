@@ -3,8 +3,6 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use encoding_rs::UTF_8;
-
 use crate::check::secret;
 use crate::guard::Fate;
 use crate::markdown::edit::document::{Document, Line};
@@ -29,21 +27,14 @@ pub fn reinserted(old: &[u8], now: &[u8], fates: &[Fate]) -> Vec<u8> {
             merged.final_newline = before.final_newline;
         }
         merged.lines = lines;
-        return encoded(&merged, now, old);
+        return merged.encoded_like(now);
     }
     // A file that was written anew takes its old encoding and line ends back too.
     if fates.contains(&Fate::Kept) || fates.contains(&Fate::Edited) {
-        return encoded(&after.with_lines(lines), now, old);
+        return after.with_lines(lines).encoded_like(now);
     }
     let lines = lines.into_iter().map(|line| Line::new(line.text));
-    encoded(&before.with_lines(lines.collect()), old, now)
-}
-
-/// `document` in the encoding of `model`. Its lines come from [`Document::decode`], and so carry
-/// the bytes that did not decode.
-pub fn encoded(document: &Document, model: &[u8], _other: &[u8]) -> Vec<u8> {
-    let encoding = encoding::named_by_bom(model).unwrap_or(UTF_8);
-    encoding::unescaped(&document.to_text(), encoding)
+    before.with_lines(lines.collect()).encoded_like(old)
 }
 
 fn is_damaged(document: &Document) -> bool {

@@ -16,9 +16,9 @@ use crate::markdown::edit::document::Document;
 use crate::markdown::merge::merge;
 use crate::parallel;
 use crate::vault::files::Source;
-use crate::vault::files::commit::{CommitFiles, Subfolder};
+use crate::vault::files::commit::{self, CommitFiles, Subfolder};
 use crate::vault::files::overlay::{Content, Overlay};
-use crate::vault::profile::layout::{Main, NOTE_FOLDERS};
+use crate::vault::profile::layout::{MAIN_FILES, Main, NOTE_FOLDERS};
 use crate::vault::profile::{DAILY_FOLDER, ProfileName};
 use crate::vault::settings::Settings;
 use crate::vault::settings::zones::Zones;
@@ -72,8 +72,8 @@ impl RepoGuard {
         let (staged, copies) =
             parallel::both(|| self.repo.staged(tree), || self.memories_on_disk());
         let staged = staged?;
-        let blob = |it: &Difference| Content::of_blob(&self.repo, it.after.clone());
-        let blobs = staged.iter().map(|it| (it.path.clone(), blob(it)));
+        let blob = |it: &Difference| (it.path.clone(), Content::after(&self.repo, it));
+        let blobs = staged.iter().map(blob);
         let committed = CommitFiles::shared(&self.repo, tree);
         let index = Overlay::shared(&committed, copies.into_iter().chain(blobs));
         let step = self.step(head.as_ref(), &self.repo.merge_heads(), index, staged)?;
@@ -128,13 +128,13 @@ impl RepoGuard {
         after: Arc<dyn Source>,
         differences: Vec<Difference>,
     ) -> Result<RepoChange> {
+        let before = CommitFiles::shared(&self.repo, first.map(|first| &first.tree));
+        let mut changed = self.linked_names(first, &*before, &differences)?;
+        changed.extend(differences.into_iter().map(|difference| difference.path));
         let mut step = RepoChange {
-            before: CommitFiles::shared(&self.repo, first.map(|first| &first.tree)),
+            before,
             after,
-            changed: differences
-                .into_iter()
-                .map(|difference| difference.path)
-                .collect(),
+            changed,
             merge_base: None,
             parents: Vec::new(),
             committer: None,
@@ -171,6 +171,32 @@ impl RepoGuard {
         Ok(step)
     }
 
+    /// The other names that symlinks give to the notes that `differences` change.
+    fn linked_names(
+        &self,
+        parent: Option<&Commit>,
+        before: &dyn Source,
+        differences: &[Difference],
+    ) -> Result<Vec<String>> {
+        // A main file is guarded under its own name, and most commits change no other note.
+        let may_be_linked = |it: &&Difference| {
+            it.before.is_some() && path::is_note(&it.path) && !MAIN_FILES.contains(&&*it.path)
+        };
+        let notes = Vec::from_iter(differences.iter().filter(may_be_linked));
+        let Some(parent) = parent.filter(|_| !notes.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        let mut names = Vec::new();
+        for link in self.repo.symlinks(&parent.tree)? {
+            let target = commit::real_path(before, &link).filter(|it| !it.is_empty());
+            let below = |it: &&Difference| Some(it.path.strip_prefix(target.as_ref()?)?.to_owned());
+            let rests = notes.iter().filter_map(below);
+            let rests = rests.filter(|rest| rest.is_empty() || rest.starts_with('/'));
+            names.extend(rests.map(|rest| format!("{link}{rest}")));
+        }
+        Ok(names)
+    }
+
     /// `None` where our side stands as it is.
     fn merged(
         &self,
@@ -180,7 +206,7 @@ impl RepoGuard {
     ) -> Result<Option<Content>> {
         let ours = self.repo.lookup(Some(&first.tree), &theirs.path)?;
         if ours == theirs.before || ours.is_none() {
-            return Ok(Some(Content::of_blob(&self.repo, theirs.after.clone())));
+            return Ok(Some(Content::after(&self.repo, theirs)));
         }
         if ours == theirs.after {
             Ok(None)
@@ -196,8 +222,8 @@ impl RepoGuard {
         }
         let read = |blob: &Option<Blob>| -> Result<Document> {
             let file = blob.as_ref().filter(|blob| blob.mode.is_file());
-            let bytes = file.map(|blob| self.repo.bytes(&blob.oid)).transpose()?;
-            Ok(Document::decode(&bytes.unwrap_or_default()))
+            let bytes = file.map(|blob| self.repo.as_seen(&theirs.path, &blob.oid));
+            Ok(Document::decode(&bytes.transpose()?.unwrap_or_default()))
         };
         let ours = ours
             .is_file(&theirs.path)
@@ -304,7 +330,7 @@ impl RepoGuard {
             return Ok(true);
         }
         let entries = self.repo.index_entries(&[path::join(home, file)])?;
-        let blob = entries.into_iter().flatten().next();
+        let blob = entries.into_iter().find_map(|entry| entry.blob);
         blob.map_or(Ok(false), |blob| self.repo.has_committed(&blob.oid, reach))
     }
 

@@ -1,8 +1,10 @@
 //! Every write is a change, and takes one path: contain it, plan it, check the result, and then
 //! apply, queue or refuse it. `apply.rs` holds the one function that writes to a vault.
 
+pub mod account;
 pub mod change;
 pub mod history;
+pub mod identity;
 pub mod proposals;
 pub mod snapshots;
 pub mod status;

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::history::log::{self, LogFilter, LogRecord};
 use super::history::store::{Store, StoreLocation};
+use super::proposals::held;
 use super::proposals::list::{self, Summary};
 use crate::caller::{Caller, Right};
 use crate::error::Result;
@@ -43,7 +44,7 @@ pub struct Overview {
 impl Overview {
     pub fn of(vault: &Vault, caller: &Caller) -> Result<Overview> {
         let store = Store::of(vault)?;
-        let waiting = list::summaries(vault);
+        let waiting = list::summaries(&held::with_missing(vault, &store)?);
         let held = waiting.iter().filter(|one| one.held).count();
         let mode = MODES.iter().find(|(_, mode)| *mode == vault.zones.mode);
         Ok(Overview {

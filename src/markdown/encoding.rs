@@ -120,6 +120,11 @@ pub fn unescaped(text: &str, encoding: &Encoding) -> Vec<u8> {
     bytes
 }
 
+/// The same, in the encoding of `model`.
+pub fn unescaped_like(text: &str, model: &[u8]) -> Vec<u8> {
+    unescaped(text, named_by_bom(model).unwrap_or(UTF_8))
+}
+
 fn spelled(c: char, encoding: &Encoding) -> Vec<u8> {
     if !is_utf16(encoding) {
         return c.to_string().into();

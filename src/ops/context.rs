@@ -10,7 +10,7 @@ use crate::clock::Clock;
 use crate::error::{Code, Error, Result};
 use crate::ledger::Writer;
 use crate::ledger::history::as_of;
-use crate::ledger::snapshots::store::Snapshots;
+use crate::ledger::snapshots::Snapshots;
 use crate::output::text::Screen;
 use crate::vault::profile::ProfileName;
 use crate::vault::{Vault, locate};
@@ -113,8 +113,7 @@ impl Context {
             return locate::place(&named);
         }
         let (root, found) = (self.root()?, locate::enclosing(&self.here).is_some());
-        let was_vault =
-            |folder: &&Path| Snapshots::of(folder).is_ok_and(|snapshots| snapshots.exist());
+        let was_vault = |folder: &&Path| Snapshots::exist_for(folder);
         let nearer = self.here.ancestors().take_while(|it| !found || *it != root);
         let mut nearer = nearer.filter(|folder| Some(*folder) != locate::home().as_deref());
         Ok(nearer.find(was_vault).map_or(root.clone(), Path::to_owned))

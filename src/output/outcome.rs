@@ -7,7 +7,7 @@ use crate::ledger::{Outcome, WriteStatus};
 pub fn show(outcome: &Outcome, screen: &mut Screen) {
     let names = outcome.id.iter().chain(&outcome.path).cloned();
     let about = Vec::from_iter(names).join(" in ");
-    let txn = outcome.txn_id.as_deref().unwrap_or("");
+    let txn = outcome.txn_id.as_deref().unwrap_or("not committed");
     let proposal = outcome.approval_id.as_deref().unwrap_or("");
     let about = if about.is_empty() { proposal } else { &about };
     let why = outcome.waits_for.as_deref().unwrap_or("");

@@ -11,7 +11,7 @@ use crate::ledger::change::Base;
 use crate::ledger::ensure_no_new_secret;
 use crate::vault::Vault;
 use crate::vault::files::Source;
-use crate::vault::files::safe_path::SafePath;
+use crate::vault::files::safe_path::{self, SafePath};
 
 #[derive(Default)]
 pub struct Chosen {
@@ -40,6 +40,10 @@ pub fn choose(
     }
     let mut changed = Vec::new();
     for file in vault.guarded_files() {
+        // A repository holds a symlink's text, and that is the user's to commit.
+        if !partial && safe_path::link_target(vault, &file).is_some() {
+            continue;
+        }
         let old = stored(&file)?;
         let differs = SafePath::to_write(vault, &file).and_then(|path| {
             let now = vault.source.bytes(&path)?.unwrap_or_default();

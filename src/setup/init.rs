@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Step, StepState, first_commit, git_hook, ledger_files, merge_driver, starter};
-use crate::caller::Caller;
+use crate::caller::{Caller, Right};
 use crate::clock::Clock;
 use crate::digest;
 use crate::error::{Code, Error, Result};
@@ -33,6 +33,8 @@ pub struct InitPlan {
     /// The files to commit as they are.
     records: Vec<String>,
     hook: bool,
+    /// Whether transactions stay behind in a history that is no longer used.
+    moves_history: bool,
     pub warnings: Vec<String>,
 }
 
@@ -71,6 +73,7 @@ impl InitPlan {
             earlier: None,
             records: Vec::new(),
             hook: hook && history == HistoryPlace::Repository,
+            moves_history: false,
             warnings: Vec::new(),
         };
         plan.find_earlier_history(&now)?;
@@ -101,6 +104,7 @@ impl InitPlan {
             (StoreLocation::Repository, true) => "in the repository",
             _ => return Ok(()),
         };
+        self.moves_history = true;
         self.warnings.push(format!(
             "`log` and `undo` start afresh, without the transactions made {left_behind}"
         ));
@@ -199,6 +203,11 @@ impl InitPlan {
         caller: &Caller,
         clock: &Clock,
     ) -> Result<(Vec<Step>, Option<String>)> {
+        if self.moves_history && !caller.may(Right::MoveHistory) {
+            let message = "this would start a new history, in which no write so far can be undone";
+            let hint = "ask the user to run the same command in their own terminal";
+            return Err(Error::new(Code::HumanRequired, message, hint));
+        }
         let mut steps = self.steps(StepState::Created);
         let (change, root) = (self.change(), self.vault.root.clone());
         fs::create_dir_all(&root)

@@ -171,7 +171,10 @@ fn taken_among<'a>(
     if users != old {
         write_attributes(repo, old)?;
     }
-    let found = drivers?.into_iter().zip(repo.filtered(&paths)?);
+    let filtered = paths.iter().map(|path| repo.is_filtered(path));
+    let found = drivers?
+        .into_iter()
+        .zip(filtered.collect::<Result<Vec<_>>>()?);
     let taken = files
         .into_iter()
         .zip(found)

@@ -70,7 +70,11 @@ impl Vault {
 
     /// The settings and zones of the vault at `root`, with none of its memory read.
     pub fn settings_only(root: &Path) -> Result<Vault> {
-        let source = Arc::new(Disk::new(root));
+        Vault::settings_in(root, files::work_tree::files(root)?)
+    }
+
+    /// The same, of the files in `source`.
+    pub fn settings_in(root: &Path, source: Arc<dyn Source>) -> Result<Vault> {
         let mut settings = Settings::read(&*source)?;
         settings.profile = Some(ProfileName::Notes);
         let zones = Zones::read(&*source)?;

@@ -1,5 +1,7 @@
 //! Reads, lists and searches commits.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 
 use crate::error::{Code, Error, Result};
@@ -91,12 +93,24 @@ impl Repo {
         Ok(!git.args([commit.as_str()]).run()?.is_empty())
     }
 
-    /// The tips of the latest branches that contain `commit` and are not merged into `HEAD`.
-    pub fn branches_after(&self, commit: &Oid) -> Result<Vec<Commit>> {
-        let git = self.git("for-each-ref --count=8 --sort=-committerdate --format=%(objectname)");
-        let git = git.args(["--no-merged=HEAD", "--contains", commit.as_str()]);
-        let tips = git.args(["refs/heads"]).ask()?;
+    /// The tips of the latest branches, remote ones too, that are not merged into `HEAD`.
+    pub fn other_branches(&self) -> Result<Vec<Commit>> {
+        let git = self.git("for-each-ref --count=16 --sort=-committerdate --format=%(objectname)");
+        let tips = git
+            .args(["--no-merged=HEAD", "refs/heads", "refs/remotes"])
+            .ask()?;
         self.listed(tips.unwrap_or_default().as_bytes())
+    }
+
+    /// The newest commits of all that led to `tips`, and that neither `HEAD`, a local branch nor
+    /// `known` has.
+    pub fn left_behind(&self, tips: &[Oid], known: &Oid) -> Result<Vec<Commit>> {
+        let input: String = tips.iter().map(|tip| format!("{tip}\n")).collect();
+        let git = self.git("rev-list --ignore-missing --stdin --not --branches HEAD");
+        let mut all = self.listed(&git.args([known.as_str()]).run_with(input.as_bytes())?)?;
+        let parents: HashSet<Oid> = all.iter().flat_map(|it| it.parents.clone()).collect();
+        all.retain(|commit| !parents.contains(&commit.oid));
+        Ok(all)
     }
 
     /// Whether a commit in `range` has had `blob`.

@@ -1,10 +1,19 @@
 //! The index: what is staged.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use crate::error::Result;
 use crate::git::process::fields;
 use crate::git::{Blob, Difference, Mode, Oid, Repo, busy};
+
+/// What the index holds at one path.
+#[derive(Clone, Default)]
+pub struct IndexEntry {
+    pub blob: Option<Blob>,
+    /// The flag of `update-index` with which the user told git to overlook their edits.
+    pub overlooked: Option<&'static str>,
+}
 
 impl Repo {
     /// How the index differs from `tree`. Paths in conflict are left out.
@@ -33,38 +42,50 @@ impl Repo {
         Ok(staged)
     }
 
-    /// What the index holds at each of `paths`.
-    pub fn index_entries(&self, paths: &[String]) -> Result<Vec<Option<Blob>>> {
+    pub fn index_entries(&self, paths: &[String]) -> Result<Vec<IndexEntry>> {
         /// More than this may not fit on a command line, and listing everything is then as quick.
         const MOST_NAMED: usize = 100;
         let named = paths.iter().filter(|_| paths.len() <= MOST_NAMED);
-        let output = self.git("ls-files --stage -z --").args(named).run()?;
+        let output = self.git("ls-files --stage -v -z --").args(named).run()?;
         let mut entries = HashMap::new();
         for field in fields(&output) {
             if let Some((head, path)) = field.split_once('\t')
-                && let [mode, oid, stage] = head.split(' ').collect::<Vec<_>>()[..]
+                && let [tag, mode, oid, stage] = head.split(' ').collect::<Vec<_>>()[..]
             {
                 if stage != "0" && paths.iter().any(|wanted| wanted == path) {
                     let cause = format!("{path} has a conflict");
                     return Err(busy(&cause, "resolve it, then try again"));
                 }
-                entries.insert(path.to_owned(), blob(mode, oid));
+                let overlooked = match tag {
+                    "S" | "s" => Some("--skip-worktree"),
+                    "h" => Some("--assume-unchanged"),
+                    _ => None,
+                };
+                let blob = blob(mode, oid);
+                entries.insert(path.to_owned(), IndexEntry { blob, overlooked });
             }
         }
-        let entry = |path| entries.remove(path).flatten();
+        let entry = |path| entries.remove(path).unwrap_or_default();
         Ok(paths.iter().map(entry).collect())
     }
 
-    /// The files below `folder` that the work tree holds as the index does but for line ends.
+    /// The entries below `folder` that git does not expect in the work tree.
+    pub fn skipped(&self, folder: &str) -> Result<Vec<(String, Blob)>> {
+        let git = self.git("ls-files --stage -t -z --");
+        let output = git.args([format!("./{folder}")]).run()?;
+        let entry = |field: Cow<str>| {
+            let (head, path) = field.strip_prefix("S ")?.split_once('\t')?;
+            let mut words = head.split(' ');
+            Some((path.to_owned(), blob(words.next()?, words.next()?)?))
+        };
+        Ok(fields(&output).filter_map(entry).collect())
+    }
+
+    /// The files below `folder` that the work tree holds as the index does.
     pub fn unmodified(&self, folder: &str) -> Result<HashSet<String>> {
-        // Git converts a file that has one of these attributes as it checks it out.
-        let pathspec =
-            format!(":(top,literal,attr:!filter !ident !working-tree-encoding){folder}/");
         let git = self.git("ls-files --stage --modified -v -z --full-name --");
-        let output = git
-            .env("GIT_LITERAL_PATHSPECS", "0")
-            .args([pathspec])
-            .run()?;
+        let git = git.env("GIT_LITERAL_PATHSPECS", "0");
+        let output = git.args([format!(":(top,literal){folder}/")]).run()?;
         let mut files = HashSet::new();
         for field in fields(&output) {
             // `H` tags an ordinary entry, and `100` a file. A changed one follows again, with `C`.

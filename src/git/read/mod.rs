@@ -2,8 +2,10 @@
 
 pub mod blame;
 pub mod commit;
-mod index;
+pub mod filters;
+pub mod index;
 pub mod log;
 pub mod objects;
+pub mod reflog;
 pub mod renames;
 pub mod tree;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::git::process::failure;
+use crate::git::process::{failure, fields};
 use crate::git::repo::lock;
 use crate::git::{Oid, Repo};
 
@@ -104,6 +104,15 @@ impl Repo {
             at = folder.get(name.as_bytes()).cloned();
         }
         Ok(at)
+    }
+
+    /// The paths of all symlinks in the tree `root`.
+    pub fn symlinks(&self, root: &Oid) -> Result<Vec<String>> {
+        let git = self.git("ls-tree -r -z --full-tree");
+        let output = git.args([root.as_str()]).run()?;
+        let links = fields(&output).filter(|field| field.starts_with(Mode::Symlink.octal()));
+        let paths = links.filter_map(|field| Some(field.split_once('\t')?.1.to_owned()));
+        Ok(paths.collect())
     }
 
     /// Every file that differs between two trees.

@@ -46,7 +46,7 @@ impl Repo {
     }
 }
 
-fn data(stream: &mut Vec<u8>, bytes: &[u8]) {
+pub(super) fn data(stream: &mut Vec<u8>, bytes: &[u8]) {
     stream.extend(format!("data {}\n", bytes.len()).bytes());
     stream.extend(bytes);
     stream.push(b'\n');

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::error::{Code, Error, Result};
-use crate::git::{Blob, Oid, Repo};
+use crate::git::{Blob, IndexEntry, Oid, Repo};
 
 /// How long another git command may keep the index.
 const INDEX_WAIT: Duration = Duration::from_secs(2);
@@ -45,16 +45,28 @@ impl Repo {
                 return Err(busy(&cause, "finish or abort it, then try again"));
             }
         }
-        for folder in [self.git_dir.clone(), self.common_dir.join("objects")] {
-            let probe = folder.join("memvet-probe");
-            let refused = File::create(&probe).err().map(|cause| cause.kind());
-            let _ = fs::remove_file(probe);
-            if let Some(ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem) = refused {
-                let hint = "try again outside the sandbox";
-                return Err(busy("its directory is read-only", hint));
-            }
+        if self.is_read_only() {
+            let hint = "try again outside the sandbox";
+            return Err(busy("its directory is read-only", hint));
         }
         Ok(())
+    }
+
+    /// Whether nothing can be stored in it. A private repository need not exist yet.
+    pub fn is_read_only(&self) -> bool {
+        let refuses = |folder: &PathBuf| {
+            let nearest = folder.ancestors().find(|folder| folder.is_dir());
+            let probe = nearest.unwrap_or(folder).join("memvet-probe");
+            let refused = File::create(&probe).err().map(|cause| cause.kind());
+            let _ = fs::remove_file(probe);
+            matches!(
+                refused,
+                Some(ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem)
+            )
+        };
+        [self.git_dir.clone(), self.common_dir.join("objects")]
+            .iter()
+            .any(refuses)
     }
 
     /// With the reftable format, a mark that names one commit is a ref, and has no file.
@@ -139,7 +151,7 @@ impl Repo {
 
 impl IndexLock<'_> {
     /// Sets or removes these entries of the index, and leaves the others alone.
-    pub fn stage(&self, entries: &[(&str, Option<Blob>)], oid_length: usize) -> Result<()> {
+    pub fn stage(&self, entries: &[(&str, IndexEntry)], oid_length: usize) -> Result<()> {
         let git_dir = &self.repo.git_dir;
         // Git will not write an index that is locked, so it works on a hard link to it.
         let (index, draft) = (git_dir.join("index"), git_dir.join("memvet-index"));
@@ -149,14 +161,23 @@ impl IndexLock<'_> {
         if index.exists() && fs::hard_link(&index, &draft).is_err() {
             fs::copy(&index, &draft).map_err(|cause| Error::io("copy git's index", cause))?;
         }
-        let line = |(path, blob): &(&str, Option<Blob>)| match blob {
+        let line = |(path, entry): &(&str, IndexEntry)| match &entry.blob {
             Some(Blob { mode, oid }) => format!("{} {oid}\t{path}\0", mode.octal()),
             None => format!("0 {}\t{path}\0", "0".repeat(oid_length)),
         };
         let input: String = entries.iter().map(line).collect();
-        let git = self.repo.git("update-index -z --index-info");
-        let git = git.env("GIT_INDEX_FILE", &draft).holding(self.writer);
-        let mut staged = git.run_with(input.as_bytes()).map(drop);
+        let update = || {
+            let git = self.repo.git("update-index -z");
+            git.env("GIT_INDEX_FILE", &draft).holding(self.writer)
+        };
+        let mut staged = update().args(["--index-info"]).run_with(input.as_bytes());
+        // Setting an entry clears its flags.
+        for (path, entry) in entries.iter().filter(|(_, entry)| entry.blob.is_some()) {
+            if let (Some(flag), Ok(_)) = (entry.overlooked, &staged) {
+                staged = update().args([flag, "--", path]).run();
+            }
+        }
+        let mut staged = staged.map(drop);
         if staged.is_ok() && draft.exists() {
             staged = fs::rename(&draft, &index).map_err(|e| Error::io("write git's index", e));
         }

@@ -2,6 +2,8 @@
 
 pub mod import;
 pub mod land;
+mod pack;
+mod rewrite;
 
 use std::collections::BTreeMap;
 
@@ -69,15 +71,6 @@ impl Repo {
         let names = git.run_with(input.as_bytes())?;
         let oid = |name| Oid::parse(name).ok_or_else(|| process::failure("hash-object", name));
         text(&names).lines().map(oid).collect()
-    }
-
-    /// A blob's bytes as a checkout would put them at `path`.
-    pub fn checked_out(&self, path: &str, blob: &Oid) -> Result<Vec<u8>> {
-        if self.is_private() {
-            return self.bytes(blob);
-        }
-        let git = self.git("cat-file --filters");
-        git.args([&format!("--path={path}"), blob.as_str()]).run()
     }
 
     /// Signs it if the user's commits are signed.

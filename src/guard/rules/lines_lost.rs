@@ -55,6 +55,29 @@ pub fn judge(trace: &Trace) -> Vec<Finding> {
     }
 }
 
+/// The lost lines that memvet had acknowledged, in files that have none of the `other` findings.
+pub fn acknowledged(trace: &Trace, other: &[Finding]) -> Vec<Finding> {
+    let wanted = trace.case.acknowledged;
+    let of_pair = |(index, pair): (usize, &fate::Pair)| {
+        let is_named =
+            |it: &Finding| it.path == pair.path || it.related.iter().any(|at| at.path == pair.path);
+        if wanted.is_empty() || trace.lost(index).next().is_none() || other.iter().any(is_named) {
+            return None;
+        }
+        let lost = trace
+            .lost(index)
+            .filter(|(_, text)| wanted.contains(&fate::line_id(text)));
+        let lost: Vec<(usize, &str)> = lost.collect();
+        let lines = counted(lost.len(), "line");
+        let message = format!("the file lost {lines} that memvet acknowledged in this session");
+        let finding = Finding::new(&LINES_LOST, &pair.path, lost.first()?.0, message);
+        Some(lost.iter().fold(finding, |finding, (line, text)| {
+            finding.and(&pair.path, *line, text)
+        }))
+    };
+    trace.pairs.iter().enumerate().filter_map(of_pair).collect()
+}
+
 fn at_first_loss(trace: &Trace, index: usize, message: String) -> Finding {
     let line = trace.lost(index).next().map_or(1, |(line, _)| line);
     Finding::new(&LINES_LOST, &trace.pairs[index].path, line, message)

@@ -29,6 +29,7 @@ pub(super) fn losses(trace: &Trace) -> Vec<Finding> {
     };
     let others = history_rewrite::judge(trace).chain(lines_lost::judge(trace));
     findings.extend(others.filter(|finding| !about_main(finding)));
+    findings.extend(lines_lost::acknowledged(trace, &findings));
     findings
 }
 

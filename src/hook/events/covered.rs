@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::Session;
 use crate::git;
 use crate::hosts::OwnMemory;
-use crate::ledger::snapshots::store::Snapshots;
+use crate::ledger::snapshots::Snapshots;
 use crate::ops::Context;
 use crate::vault::locate::{self, host_memory};
 use crate::vault::{Disk, Vault};
@@ -77,6 +77,6 @@ pub fn on_disk(root: &Path) -> Vault {
 /// Whether there is, or ever was, anything to guard. Plain notes and an empty folder are left alone.
 pub fn holds_memory(root: &Path) -> bool {
     locate::is_initialised(root)
-        || Snapshots::of(root).is_ok_and(|snapshots| snapshots.exist())
         || !on_disk(root).guarded_files().is_empty()
+        || Snapshots::exist_for(root)
 }

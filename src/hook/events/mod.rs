@@ -1,6 +1,7 @@
 //! What memvet does at each moment of an agent's session, whichever host it runs in.
 
 pub mod covered;
+mod held;
 mod record;
 mod rewrite;
 mod start;

@@ -7,8 +7,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Session, covered};
+use crate::clock::Clock;
 use crate::digest;
 use crate::error::{Error, Result};
+use crate::ledger::account::Account;
+use crate::ledger::identity::VaultIdentity;
 use crate::ledger::write::atomic_file;
 use crate::vault::locate::data_dir;
 
@@ -26,8 +29,9 @@ pub struct SessionRecord {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct VaultState {
     pub root: PathBuf,
-    /// The snapshot up to which everything is sound, older than the session, or was reported.
-    pub snapshot: Option<String>,
+    /// The name of its [identity](VaultIdentity), which holds though its folder is made anew.
+    #[serde(default)]
+    pub identity: Option<String>,
     /// The linked worktree that it lies in.
     pub worktree: Option<PathBuf>,
 }
@@ -64,18 +68,25 @@ impl SessionRecord {
         })
     }
 
-    pub fn of(&self, root: &Path) -> Option<&VaultState> {
-        self.vaults.iter().find(|seen| seen.root == root)
+    /// The account of the vault at `root`, which is watched from now on.
+    pub fn account<'a>(&mut self, root: &Path, clock: &'a Clock) -> Result<Account<'a>> {
+        let seen = self.vaults.iter().find(|seen| seen.root == root);
+        let identity = match seen.and_then(|seen| seen.identity.as_ref()) {
+            Some(name) => VaultIdentity::named(root, name)?,
+            None => VaultIdentity::at(root)?,
+        };
+        self.note(root, &identity);
+        Account::with_identity(root, identity, clock)
     }
 
-    pub fn note(&mut self, root: &Path, snapshot: Option<String>) {
-        let root = root.to_owned();
+    fn note(&mut self, root: &Path, identity: &VaultIdentity) {
+        let (root, identity) = (root.to_owned(), Some(identity.name.clone()));
         match self.vaults.iter_mut().find(|seen| seen.root == root) {
-            Some(seen) => seen.snapshot = snapshot,
+            Some(seen) => seen.identity = identity,
             None => self.vaults.push(VaultState {
                 worktree: covered::linked_worktree(&root).map(Path::to_owned),
                 root,
-                snapshot,
+                identity,
             }),
         }
     }
@@ -109,10 +120,17 @@ fn folder() -> Result<PathBuf> {
     data_dir::folder("sessions")
 }
 
+impl Session {
+    /// A name for it that is fit for a file.
+    pub(super) fn key(&self) -> String {
+        match &self.id {
+            Some(id) => digest::short(id.as_bytes()),
+            None => data_dir::key(self.projects.first().unwrap_or(&self.cwd)),
+        }
+    }
+}
+
 fn file_of(session: &Session) -> Result<PathBuf> {
-    let key = match &session.id {
-        Some(id) => digest::short(id.as_bytes()),
-        None => data_dir::key(session.projects.first().unwrap_or(&session.cwd)),
-    };
+    let key = session.key();
     Ok(folder()?.join(format!("{key}.json")))
 }

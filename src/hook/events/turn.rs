@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::record::SessionRecord;
-use super::{Reply, Session, covered, wording};
+use super::{Reply, Session, covered, held, wording};
 use crate::clock::Clock;
 use crate::error::Result;
-use crate::ledger::snapshots::SnapshotGuard;
 
 pub fn end(session: &Session, may_block: bool) -> Result<Reply> {
     let mut reply = Reply::default();
@@ -21,18 +20,15 @@ pub fn end(session: &Session, may_block: bool) -> Result<Reply> {
     let room = session.host.context_cap / roots.len();
     let mut reasons = Vec::new();
     for root in &roots {
-        let since = record.of(root).and_then(|seen| seen.snapshot.as_deref());
-        let review = SnapshotGuard::new(root, &clock)
-            .and_then(|snapshot_guard| snapshot_guard.review(since));
-        match review {
-            Err(error) => reply.failures.push(error),
-            // It keeps until the next turn.
-            Ok(review) if review.problems.is_some() && !may_block => {}
-            Ok(review) => {
-                record.note(root, review.seen);
-                let reason = |problems| wording::of_turn(session, root, problems, room);
-                reasons.extend(review.problems.map(reason));
+        // The agent's shell may have run in a sandbox, which the hook does not.
+        let _ = held::release(session, root);
+        let account = record.account(root, &clock);
+        match account.and_then(|account| account.end_turn(&session.key(), may_block)) {
+            Ok(Some(problems)) if may_block => {
+                reasons.push(wording::of_turn(session, root, problems, room))
             }
+            Ok(_) => {}
+            Err(error) => reply.failures.push(error),
         }
     }
     record.blocked = !reasons.is_empty();
@@ -43,15 +39,14 @@ pub fn end(session: &Session, may_block: bool) -> Result<Reply> {
 }
 
 pub fn last(session: &Session) -> Result<Reply> {
-    let snapshot = |root: &Path| {
-        SnapshotGuard::new(root, &Clock::from_env()?)?
-            .snapshot()
-            .map(drop)
+    let end = |root: &Path| {
+        let (clock, mut record) = (Clock::from_env()?, SessionRecord::read(session));
+        record.account(root, &clock)?.end_session(&session.key())
     };
     let roots = watched(session);
     Ok(Reply {
         text: None,
-        failures: roots.iter().filter_map(|it| snapshot(it).err()).collect(),
+        failures: roots.iter().filter_map(|it| end(it).err()).collect(),
     })
 }
 

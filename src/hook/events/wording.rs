@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::Session;
 use crate::check::Finding;
+use crate::check::rules::notes::secret::SECRET;
 use crate::guard::repository::Ruling;
-use crate::ledger::snapshots::NewProblems;
+use crate::ledger::account::NewProblems;
 use crate::ops::Context;
 use crate::ops::commands::guarding::guard::next_steps::{self, LossLocation, quoted};
 use crate::ops::commands::guarding::guard::report::{self, Objection};
@@ -35,10 +36,12 @@ fn path_to(session: &Session, root: &Path) -> String {
 }
 
 pub fn of_turn(session: &Session, root: &Path, problems: NewProblems, room: usize) -> String {
-    let what = if problems.judgement.losses.is_empty() {
-        "gained a breach"
-    } else {
-        "lost content"
+    let additions = &problems.judgement.additions;
+    let has_secret = additions.iter().any(|it| it.rule == SECRET.id);
+    let what = match (problems.judgement.losses.is_empty(), has_secret) {
+        (false, _) => "lost content",
+        (true, true) => "gained a secret",
+        (true, false) => "gained a breach",
     };
     let folder = root.display();
     let head = format!("memvet: the memory in {folder} {what} during this session.");
@@ -57,6 +60,12 @@ pub fn of_turn(session: &Session, root: &Path, problems: NewProblems, room: usiz
     }
     let mut tail = Screen::new(false);
     report::show_steps(next_steps.iter(), &mut tail);
+    if has_secret {
+        tail.lines(format!(
+            "Take the secret out, and tell the user: a snapshot holds it until they run `{} snapshot --purge`.",
+            command(session, root)
+        ));
+    }
     tail.lines("If the user made this change or asked for it, leave it and tell them.");
     let findings = ruling.judgement.into_findings();
     framed(&head, findings, &tail.finish(), room)

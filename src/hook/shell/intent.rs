@@ -70,8 +70,12 @@ const OWN_OPTIONS: [(&str, &str); 3] =
 /// The subcommands of git that take files, and its options before them that take a value.
 const GIT_ON_FILES: &str = "add rm mv clean restore";
 const GIT_OPTIONS: &str = "-C -c --git-dir --work-tree";
-/// The options that make `setup` a person's decision.
-const REMOVALS: [&str; 2] = ["--remove", "--replace-python-guard"];
+/// The flags with which a command becomes a person's, each with that command.
+const HUMAN_FLAGS: [(&str, &str); 3] = [
+    ("setup", "--remove"),
+    ("setup", "--replace-python-guard"),
+    ("snapshot", "--purge"),
+];
 
 #[derive(Default)]
 pub struct Intent {
@@ -244,18 +248,18 @@ fn human_command(arguments: &[String]) -> Option<String> {
             _ => words.push(word),
         }
     }
-    let (name, removal) = match words.as_slice() {
+    let (name, flagged) = match words.as_slice() {
         ["call", name, input @ ..] => {
             let json = input.last().and_then(|it| serde_json::from_str(it).ok());
             let json: serde_json::Value = json.unwrap_or_default();
-            let is_set = |flag: &&str| json[flag[2..].replace('-', "_")] == true;
+            let is_set = |(_, flag): &(&str, &str)| json[flag[2..].replace('-', "_")] == true;
             let name = name.replace(['_', '.', '-'], " ");
             let name = format!("{name} {}", input.first().unwrap_or(&""));
-            (name, REMOVALS.into_iter().find(is_set))
+            (name, HUMAN_FLAGS.into_iter().find(is_set))
         }
         _ => {
-            let is_given = |flag: &&str| arguments.iter().any(|word| word == flag);
-            (words.join(" "), REMOVALS.into_iter().find(is_given))
+            let is_given = |(_, flag): &(&str, &str)| arguments.iter().any(|word| word == flag);
+            (words.join(" "), HUMAN_FLAGS.into_iter().find(is_given))
         }
     };
     let starts_with = |command: &str| format!("{name} ").starts_with(&format!("{command} "));
@@ -264,8 +268,8 @@ fn human_command(arguments: &[String]) -> Option<String> {
         .find(|it| it.access == Access::Human && starts_with(it.name))
     {
         Some(definition) => Some(definition.name.to_owned()),
-        None => removal
-            .filter(|_| starts_with("setup"))
-            .map(|flag| format!("setup {flag}")),
+        None => flagged
+            .filter(|(command, _)| starts_with(command))
+            .map(|(command, flag)| format!("{command} {flag}")),
     }
 }

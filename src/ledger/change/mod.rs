@@ -188,8 +188,7 @@ impl Action {
     pub fn rewrite(old: Option<&[u8]>, new: Vec<u8>) -> Action {
         Action::Rewrite {
             base: old.map(Base::of),
-            content: String::from_utf8(new)
-                .map_or_else(|error| Payload::Bytes(error.into_bytes()), Payload::Text),
+            content: new.into(),
         }
     }
 }
@@ -214,6 +213,13 @@ impl Base {
 pub enum Payload {
     Text(String),
     Bytes(Vec<u8>),
+}
+
+impl From<Vec<u8>> for Payload {
+    fn from(bytes: Vec<u8>) -> Payload {
+        String::from_utf8(bytes)
+            .map_or_else(|error| Payload::Bytes(error.into_bytes()), Payload::Text)
+    }
 }
 
 impl Payload {

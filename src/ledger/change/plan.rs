@@ -1,5 +1,6 @@
 //! Works out the bytes that a change gives each file. It writes nothing.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Action, Base, Change, Edit, Op, replace};
@@ -31,11 +32,15 @@ pub struct Planned {
     pub executable: bool,
     /// Set by [`Action::Record`], to what the history should show before.
     pub recorded: Option<Option<Vec<u8>>>,
+    /// What the commit holds in place of `after`, where a person's edits stay out of it.
+    pub without_edits: Option<Vec<u8>>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub files: Vec<Planned>,
+    /// The folders that the transactions which it undoes have made. They go, if it empties them.
+    pub made_folders: Vec<String>,
 }
 
 /// What to do with a replacement whose file has changed since it was proposed.
@@ -85,6 +90,40 @@ impl Plan {
         self.files.iter().map(|it| it.path.to_string()).collect()
     }
 
+    pub fn of_file(file: Planned) -> Plan {
+        let files = vec![file];
+        Plan {
+            files,
+            ..Plan::default()
+        }
+    }
+
+    /// The outermost folders that its files need, and that do not exist yet.
+    pub fn new_folders(&self, vault: &Vault) -> Vec<String> {
+        let created = self
+            .files
+            .iter()
+            .filter(|it| it.before.is_none() && !it.is_proposal());
+        let outermost = created.filter_map(|Planned { path, .. }| {
+            let mut folders = path.match_indices('/').map(|(at, _)| &path[..at]);
+            folders.find(|folder| vault.source.kind(folder).is_none())
+        });
+        let folders = BTreeSet::from_iter(outermost);
+        folders.into_iter().map(str::to_owned).collect()
+    }
+
+    /// Fails if a file has changed since it was planned, so that what was read meanwhile may differ.
+    pub fn ensure_current(&self, vault: &Vault) -> Result<()> {
+        let has_changed = |it: &&Planned| {
+            vault
+                .source
+                .bytes(&it.path)
+                .is_ok_and(|now| now != it.before)
+        };
+        let changed = self.files.iter().find(has_changed);
+        changed.map_or(Ok(()), |file| Err(raced(&file.path)))
+    }
+
     /// The vault's files as they would be.
     pub fn applied_to(&self, source: &Arc<dyn Source>) -> Arc<dyn Source> {
         let content = |file: &Planned| (file.path.to_string(), file.after.clone().into());
@@ -96,7 +135,7 @@ pub struct Planner<'a> {
     pub vault: &'a Vault,
     op: Op,
     if_stale: IfStale,
-    plan: Plan,
+    pub plan: Plan,
 }
 
 impl Planner<'_> {
@@ -211,6 +250,7 @@ impl Planned {
             moved_from: None,
             executable: false,
             recorded: None,
+            without_edits: None,
         }
     }
 
@@ -259,6 +299,12 @@ pub fn stale(path: &str) -> Error {
     let hint = "read the note again and propose anew; `approve --rebase` applies replacements that still match";
     let message = format!("{path} has changed since it was read");
     Error::new(Code::StaleHash, message, hint)
+}
+
+/// Somebody else wrote between our reading and our writing.
+pub fn raced(what: &str) -> Error {
+    let message = format!("{what} changed while memvet was writing, so nothing was written");
+    Error::new(Code::ConcurrentWrite, message, "try again")
 }
 
 pub fn ensure_patch(vault: &Vault, path: &str, size: usize, removed: usize) -> Result<()> {

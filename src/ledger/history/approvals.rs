@@ -1,4 +1,4 @@
-//! Reads from a history what the guard need not judge again: approved transactions, and undos.
+//! Reads from a private history what the pre-commit guard need not judge again: approved transactions, and undos.
 
 use super::message::{self, LineCounts};
 use super::store::{Store, StoreLocation};
@@ -8,39 +8,25 @@ use crate::git::{Oid, Repo, Walk};
 use crate::guard::approvals::{Approvals, Decided, Elsewhere, LineDecision};
 use crate::markdown::edit::document::Document;
 
-/// Adds what was decided in `repo` after the commit `since`, where `approvals` has no word yet.
-pub fn gather(
-    approvals: &mut Approvals,
-    repo: &Repo,
-    folder: &str,
-    since: Option<&Oid>,
-) -> Result<()> {
-    let Some(head) = repo.head()?.filter(|head| Some(&head.oid) != since) else {
-        return Ok(());
-    };
-    // After a rebase, git may have dropped that commit.
-    let since = since.map_or(Ok(None), |oid| repo.commit(oid.as_str()))?;
+/// What was decided in the private history `repo`, up to the commit `head`.
+fn gather(repo: &Repo, head: &Oid) -> Result<Approvals> {
+    let mut approvals = Approvals::default();
     let restores = format!("{}: restore", message::OP);
     let walk = Walk {
-        after: since.as_ref().map(|commit| &commit.oid),
         containing: &[message::APPROVED_BY, message::UNDOES, &restores],
         exact_order: true,
         ..Walk::default()
     };
-    for commit in repo.log(&head.oid, &walk)? {
+    for commit in repo.log(head, &walk)? {
         if let Some(transaction) = Transaction::of(repo, &commit)? {
-            add(approvals, repo, folder, &transaction)?;
+            add(&mut approvals, repo, &transaction)?;
         }
     }
-    Ok(())
+    Ok(approvals)
 }
 
-fn add(
-    approvals: &mut Approvals,
-    repo: &Repo,
-    folder: &str,
-    transaction: &Transaction,
-) -> Result<()> {
+/// The newest word on a line stands, so `transaction` is older than those that were added before.
+fn add(approvals: &mut Approvals, repo: &Repo, transaction: &Transaction) -> Result<()> {
     // Any other may put lines back, so that they are guarded again.
     let may_remove =
         transaction.approved_by().is_some() || undo::is_exact_inverse(repo, transaction)?;
@@ -52,7 +38,7 @@ fn add(
         }
     };
     let mut patch = LineCounts::of(repo, &transaction.differences)?.0;
-    for (file, difference) in transaction.changes(folder) {
+    for (file, difference) in transaction.changes("") {
         let entry = approvals.0.entry(file.to_owned());
         let decided = entry.or_insert_with(|| Decided {
             file: verdict(may_remove && difference.after.is_none()),
@@ -79,10 +65,8 @@ pub fn elsewhere(root: &std::path::Path) -> Result<Option<Elsewhere>> {
     let Some(head) = store.head()? else {
         return Ok(None);
     };
-    let mut approvals = Approvals::default();
-    gather(&mut approvals, &store.repo, "", None)?;
     Ok(Some(Elsewhere {
-        approvals,
+        approvals: gather(&store.repo, &head.oid)?,
         committed: store.files_at(Some(&head)),
     }))
 }

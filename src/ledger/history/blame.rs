@@ -24,7 +24,7 @@ pub fn of(
     line: usize,
 ) -> Result<Option<Commit>> {
     // `git blame` would compare what a filter made of the file.
-    let is_filtered = !repo.is_private() && repo.filtered(&[path])?.contains(&true);
+    let is_filtered = repo.is_filtered(path)?;
     if !is_filtered {
         match repo.blame(path, bytes, line, RECENT)? {
             Blame::Uncommitted => return Ok(None),
@@ -101,7 +101,7 @@ impl Place {
                 .map(<[u8]>::trim_ascii_end)
                 .collect()
         }
-        let bytes = repo.checked_out(path, blob)?;
+        let bytes = repo.as_seen(path, blob)?;
         let hunks = diff::hunks(&lines(&bytes), &lines(&self.bytes));
         let line = match hunks.iter().rfind(|hunk| hunk.new.start <= self.line) {
             Some(hunk) if hunk.new.contains(&self.line) => return Ok(None),

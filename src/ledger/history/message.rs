@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::digest;
 use crate::error::Result;
-use crate::git::{Blob, Difference, Repo};
+use crate::git::{Blob, Difference, Oid, Repo};
 use crate::markdown::text::one_line;
 
 pub const TXN: &str = "Ledger-Txn";
@@ -17,6 +17,11 @@ pub const APPROVED_BY: &str = "Ledger-Approved-By";
 pub const UNDOES: &str = "Ledger-Undoes";
 pub const MEMORY: &str = "Ledger-Memory";
 pub const ENTITY: &str = "Ledger-Entity";
+pub const FOLDER: &str = "Ledger-Folder";
+pub const RESTORED: &str = "Ledger-Restored";
+
+/// How the subject of the commit of a person's edits starts, after `memvet: `.
+pub const KEEP: &str = "keep uncommitted edits of";
 
 #[derive(Clone, Debug, Default)]
 pub struct Message {
@@ -45,6 +50,18 @@ impl Message {
         let trailer = |value: V| (key.to_owned(), one_line(value.as_ref(), 256));
         self.trailers.extend(values.into_iter().map(trailer));
         self
+    }
+
+    /// As [`Message::with`], for values of any length that hold no control character.
+    pub fn with_whole(mut self, key: &str, values: impl Iterator<Item = String>) -> Message {
+        self.trailers
+            .extend(values.map(|value| (key.to_owned(), value)));
+        self
+    }
+
+    /// Whether it claims to be the commit of a person's edits.
+    pub fn keeps_edits(&self) -> bool {
+        self.subject.starts_with(&format!("memvet: {KEEP}"))
     }
 
     pub fn all(&self, key: &str) -> impl Iterator<Item = &str> {
@@ -99,14 +116,27 @@ fn needs_indent(line: &str) -> bool {
 pub struct LineCounts(pub BTreeMap<String, BTreeMap<Vec<u8>, isize>>);
 
 impl LineCounts {
+    /// Of the bytes that git stores, which are the same in every clone.
     pub fn of(repo: &Repo, differences: &[Difference]) -> Result<LineCounts> {
-        let read = |blob: &Option<Blob>| match blob {
-            Some(blob) if blob.mode.is_file() => repo.bytes(&blob.oid),
-            Some(link) => Ok(link.oid.as_str().into()),
-            None => Ok(Vec::new()),
-        };
+        LineCounts::read_by(differences, |_, oid| repo.bytes(oid))
+    }
+
+    /// Of the lines that the user sees.
+    pub fn as_seen(repo: &Repo, differences: &[Difference]) -> Result<LineCounts> {
+        LineCounts::read_by(differences, |path, oid| repo.as_seen(path, oid))
+    }
+
+    fn read_by(
+        differences: &[Difference],
+        bytes: impl Fn(&str, &Oid) -> Result<Vec<u8>>,
+    ) -> Result<LineCounts> {
         let mut patch = LineCounts::default();
         for difference in differences {
+            let read = |blob: &Option<Blob>| match blob {
+                Some(blob) if blob.mode.is_file() => bytes(&difference.path, &blob.oid),
+                Some(link) => Ok(link.oid.as_str().into()),
+                None => Ok(Vec::new()),
+            };
             let (before, after) = (read(&difference.before)?, read(&difference.after)?);
             let mut counts: BTreeMap<&[u8], isize> = BTreeMap::new();
             for (bytes, step) in [(&before, -1), (&after, 1)] {

@@ -5,6 +5,7 @@ pub mod as_of;
 mod blame;
 pub mod log;
 pub mod message;
+pub mod restored;
 pub mod store;
 pub mod undo;
 pub mod why;
@@ -16,6 +17,7 @@ use crate::git::{Commit, Difference, LogStream, Repo, Walk};
 use crate::vault::path;
 use crate::vault::records::proposals;
 use message::{LineCounts, Message};
+use restored::RestoredLines;
 use store::Store;
 
 /// A commit that says it is a transaction, and whose changes are the ones that it says.
@@ -58,6 +60,13 @@ impl Transaction {
         self.message.get(message::APPROVED_BY)
     }
 
+    /// What it put back on disk without changing the history.
+    pub fn restored(&self) -> impl Iterator<Item = RestoredLines> {
+        self.message
+            .all(message::RESTORED)
+            .filter_map(RestoredLines::parse)
+    }
+
     /// What it did to the files of the vault in `folder`, each with its path there. The proposal
     /// that it closed is not among them.
     pub fn changes<'a>(
@@ -77,7 +86,7 @@ fn parent(repo: &Repo, commit: &Commit) -> Result<Option<Commit>> {
 }
 
 /// What `commit` changed, compared with its first parent.
-fn differences(repo: &Repo, commit: &Commit) -> Result<Vec<Difference>> {
+pub fn differences(repo: &Repo, commit: &Commit) -> Result<Vec<Difference>> {
     let before = parent(repo, commit)?.map(|parent| parent.tree);
     repo.differences(before.as_ref(), Some(&commit.tree))
 }
@@ -97,11 +106,13 @@ impl<'a> History<'a> {
     /// A path in `walk` counts from the vault's root.
     pub fn open(store: &'a Store, walk: Walk) -> Result<History<'a>> {
         let inside = store.in_repo(walk.path.unwrap_or(""));
-        let walk = Walk {
-            path: Some(inside.trim_end_matches('/')),
-            containing: &[message::TXN, REVERTS],
-            ..walk
-        };
+        let path = Some(inside.trim_end_matches('/'));
+        History::of_repository(store, Walk { path, ..walk })
+    }
+
+    fn of_repository(store: &'a Store, walk: Walk) -> Result<History<'a>> {
+        let containing = &[message::TXN, REVERTS];
+        let walk = Walk { containing, ..walk };
         let log = store.head()?.map(|head| store.repo.log(&head.oid, &walk));
         Ok(History {
             repo: &store.repo,
@@ -168,6 +179,17 @@ pub fn find(store: &Store, id: &str) -> Result<Transaction> {
         claimed |= named;
         named
     })?;
+    // A `restore` may change no file, and git leaves such a commit out of a folder's log.
+    let restored_here = |one: &Transaction| {
+        one.restored()
+            .any(|it| path::below(&it.path, &store.folder).is_some())
+    };
+    let found = match found {
+        None if !store.folder.is_empty() => History::of_repository(store, Walk::default())?
+            .next_where(|message| message.get(message::TXN) == Some(id))?
+            .filter(restored_here),
+        found => found,
+    };
     found.ok_or_else(|| {
         if claimed {
             let message = format!(

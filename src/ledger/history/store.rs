@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use crate::error::{Code, Error, Result};
 use crate::git::{Commit, Repo};
-use crate::vault::files::Source;
+use crate::ledger::identity::VaultIdentity;
 use crate::vault::files::commit::{CommitFiles, Subfolder};
+use crate::vault::files::{Source, disk, safe_path};
 use crate::vault::locate::{self, data_dir};
 use crate::vault::settings::config_json::{self, Config};
 use crate::vault::settings::{HistoryPlace, zones};
@@ -19,7 +20,7 @@ pub enum StoreLocation {
     Repository,
     /// A private repository, named by the vault's id.
     External,
-    /// Before `init`: a private repository, named by the vault's path.
+    /// Before `init`: a private repository, named by the vault's [identity](VaultIdentity).
     Provisional,
 }
 
@@ -30,6 +31,23 @@ pub struct Store {
     pub folder: String,
     /// Where the lock and the crash record are.
     pub run: PathBuf,
+    /// Whose it is, if it is private.
+    owner: Option<VaultIdentity>,
+}
+
+/// In the vault, what belongs to this machine alone.
+pub const RUN: &str = ".ledger/run";
+
+/// A folder that ignores itself needs no line in anyone's `.gitignore`.
+pub fn make_ignored_folder(folder: &Path) -> Result<()> {
+    let ignore = folder.join(".gitignore");
+    if fs::metadata(&ignore).is_ok_and(|file| file.len() > 0) {
+        return Ok(());
+    }
+    let written = fs::create_dir_all(folder).and_then(|()| fs::write(&ignore, "*\n"));
+    // On a full disk it may be left empty, and would then show in `git status`.
+    let written = written.inspect_err(|_| drop(fs::remove_file(&ignore)));
+    written.map_err(|cause| Error::io(format!("write {}", ignore.display()), cause))
 }
 
 /// The repository that the folder `root` is in.
@@ -45,14 +63,12 @@ impl Store {
 
     /// Creates nothing.
     pub fn of(vault: &Vault) -> Result<Store> {
-        if !vault.source.is_file(zones::FILE) {
-            return Store::provisional(vault);
-        }
-        match vault.settings.history {
-            HistoryPlace::Repository => {
+        match Store::place_of(vault, true) {
+            StoreLocation::Provisional => Store::provisional(vault),
+            StoreLocation::Repository => {
                 Store::in_repository(vault)?.map_or_else(|| Store::provisional(vault), Ok)
             }
-            HistoryPlace::External => {
+            StoreLocation::External => {
                 let id = Config::read(&*vault.source)?.vault_id.ok_or_else(|| {
                     let file = config_json::FILE;
                     let message =
@@ -65,52 +81,74 @@ impl Store {
         }
     }
 
+    /// Which kind of history [`Store::of`] gives.
+    pub fn place_of(vault: &Vault, in_repository: bool) -> StoreLocation {
+        match vault.settings.history {
+            _ if !vault.source.is_file(zones::FILE) => StoreLocation::Provisional,
+            HistoryPlace::External => StoreLocation::External,
+            HistoryPlace::Repository if in_repository => StoreLocation::Repository,
+            HistoryPlace::Repository => StoreLocation::Provisional,
+        }
+    }
+
     /// `None` if the vault is in no repository.
     pub fn in_repository(vault: &Vault) -> Result<Option<Store>> {
         Ok(repository_of(&vault.root)?.map(|repo| Store {
             place: StoreLocation::Repository,
             repo: repo.into(),
             folder: locate::folder_in_repository(&vault.root),
-            run: vault.root.join(".ledger/run"),
+            run: vault.root.join(RUN),
+            owner: None,
         }))
     }
 
     pub fn external(vault: &Vault, id: &str) -> Result<Store> {
-        let git_dir = data_dir::git_dir("histories", id)?;
-        Ok(Store::private(vault, StoreLocation::External, git_dir))
+        let owner = VaultIdentity::with_id(&vault.root, Some(id.to_owned()))?;
+        Store::private(&vault.root, StoreLocation::External, owner)
     }
 
     fn provisional(vault: &Vault) -> Result<Store> {
-        let git_dir =
-            data_dir::git_dir("histories", &format!("at-{}", data_dir::key(&vault.root)))?;
-        Ok(Store::private(vault, StoreLocation::Provisional, git_dir))
+        let owner = VaultIdentity::at(&vault.root)?;
+        Store::private(&vault.root, StoreLocation::Provisional, owner)
     }
 
     /// Its lock is private too: a lock and a crash record must not travel by cloud sync.
-    fn private(vault: &Vault, place: StoreLocation, git_dir: PathBuf) -> Store {
-        Store {
+    pub fn private(root: &Path, place: StoreLocation, owner: VaultIdentity) -> Result<Store> {
+        let name = match place {
+            StoreLocation::External => owner.history(),
+            _ => owner.provisional_history(),
+        };
+        let git_dir = data_dir::git_dir("histories", &name)?;
+        Ok(Store {
             place,
             folder: String::new(),
             run: git_dir.join("run"),
-            repo: Repo::private(git_dir, Some(vault.root.clone())).into(),
-        }
+            repo: Repo::private(git_dir, Some(root.to_owned())).into(),
+            owner: Some(owner),
+        })
     }
 
     /// Waits until no other process writes to this vault. The lock dies with the process.
     pub fn lock(&self) -> Result<File> {
-        if self.place != StoreLocation::Repository {
-            let lock = data_dir::lock(&self.run)?;
-            return self.repo.create().map(|()| lock);
+        let (Some(owner), Some(root)) = (&self.owner, &self.repo.work_tree) else {
+            return make_ignored_folder(&self.run).and_then(|()| data_dir::lock(&self.run));
+        };
+        if self.repo.is_read_only() {
+            return data_dir::lock_read_only(&self.run, root);
         }
-        // A folder that ignores itself needs no line in anyone's `.gitignore`.
-        let ignore = self.run.join(".gitignore");
-        if fs::metadata(&ignore).map_or(true, |file| file.len() == 0) {
-            let written = fs::create_dir_all(&self.run).and_then(|()| fs::write(&ignore, "*\n"));
-            // On a full disk it may be left empty, and would then show in `git status`.
-            let written = written.inspect_err(|_| drop(fs::remove_file(&ignore)));
-            written.map_err(|cause| Error::io(format!("write {}", ignore.display()), cause))?;
+        let lock = data_dir::lock(&self.run)?;
+        owner
+            .save()
+            .and_then(|()| self.repo.create())
+            .map(|()| lock)
+    }
+
+    /// The branch that a held write is meant for. A private history has none.
+    pub fn working_branch(&self) -> Result<Option<String>> {
+        match self.place {
+            StoreLocation::Repository => self.repo.working_branch(),
+            _ => Ok(None),
         }
-        data_dir::lock(&self.run)
     }
 
     /// `None` before the first commit.
@@ -131,5 +169,20 @@ impl Store {
     /// A vault's path as the repository knows it.
     pub fn in_repo(&self, file: &str) -> String {
         path::join(&self.folder, file)
+    }
+
+    /// Where the repository keeps the content of `file`. A private one keeps it under any name; the
+    /// user's has only a symlink's text, and so nothing of a file outside the vault.
+    pub fn tracked(&self, vault: &Vault, file: &str) -> Option<String> {
+        let is_users = self.place == StoreLocation::Repository;
+        match is_users
+            .then(|| safe_path::link_target(vault, file))
+            .flatten()
+        {
+            Some(target) => {
+                Some(self.in_repo(&disk::slashed(target.strip_prefix(&vault.root).ok()?)))
+            }
+            None => Some(self.in_repo(file)),
+        }
     }
 }

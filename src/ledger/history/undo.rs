@@ -2,6 +2,7 @@
 //! commit that only claims to be one.
 
 use super::message::{self, LineCounts};
+use super::restored::RestoredLines;
 use super::store::Store;
 use super::{History, Transaction};
 use crate::error::{Code, Error, Result};
@@ -12,6 +13,7 @@ use crate::ledger::history;
 use crate::markdown::edit::document::Document;
 use crate::markdown::merge::merge;
 use crate::markdown::text;
+use crate::vault::path;
 use crate::vault::records::proposals;
 
 /// Deciding on a proposal changed no note, and taking `init` back would delete the memory.
@@ -49,6 +51,8 @@ pub fn targets(store: &Store, target: &str) -> Result<Vec<Transaction>> {
     }
     // An undo in the session is no work of its own: taking it back would redo what it undid.
     all.retain(|one| !one.reverted && !is_final(one) && one.message.get(message::UNDOES).is_none());
+    // Nor is a repair: taking it back would lose what older sessions wrote.
+    all.retain(|one| one.restored().next().is_none());
     if all.is_empty() {
         let message = format!("nothing of the session `{session}` is left to undo");
         let hint = "to redo, undo the undo that `memvet log` shows";
@@ -86,10 +90,14 @@ pub fn change(targets: &[Transaction], actor: &str, session: &str) -> Change {
         [only] => only.message.get(key).map(str::to_owned),
         _ => None,
     };
+    let approval_reason = if targets.iter().any(|one| one.restored().next().is_some()) {
+        Some("it loses again what `restore` put back")
+    } else {
+        (!targets.iter().all(is_own)).then_some("it undoes an approved write, or another session's")
+    };
     Change {
         undoes: targets.iter().map(|one| one.id.clone()).collect(),
-        approval_reason: (!targets.iter().all(is_own))
-            .then(|| "it undoes an approved write, or another session's".to_owned()),
+        approval_reason: approval_reason.map(str::to_owned),
         memory: about(message::MEMORY),
         entity: about(message::ENTITY),
         ..Change::new(Op::Undo, Vec::new())
@@ -111,6 +119,32 @@ pub fn plan(planner: &mut Planner, store: &Store, ids: &[String]) -> Result<()> 
                 return Err(conflict(id, step.to.0));
             }
         }
+        let made = transaction.message.all(message::FOLDER);
+        planner.plan.made_folders.extend(made.map(str::to_owned));
+        for restored in transaction.restored() {
+            take_back_restored(planner, store, &transaction, &restored)?;
+        }
+    }
+    Ok(())
+}
+
+fn take_back_restored(
+    planner: &mut Planner,
+    store: &Store,
+    transaction: &Transaction,
+    restored: &RestoredLines,
+) -> Result<()> {
+    let blob = store
+        .repo
+        .lookup(Some(&transaction.commit.tree), &restored.path)?;
+    let Some((file, blob)) = path::below(&restored.path, &store.folder).zip(blob) else {
+        return Ok(());
+    };
+    let new = store.repo.checked_out(&restored.path, &blob.oid)?;
+    let planned = planner.file(file)?;
+    match with_later_edits(restored.before(&new), Some(new), planned.after.take()) {
+        Reverted::To(bytes) => planned.after = bytes,
+        Reverted::Conflict => return Err(conflict(&transaction.id, file)),
     }
     Ok(())
 }
@@ -169,7 +203,7 @@ enum Reverted {
 fn reverted(repo: &Repo, step: &FileStep, now: Option<Vec<u8>>) -> Result<Reverted> {
     let (from, to) = (step.from.1, step.to.1);
     let stored = |blob: &Option<Blob>| blob.as_ref().map(|blob| repo.bytes(&blob.oid)).transpose();
-    if now.is_some() && now == stored(&to.after)? {
+    if now.is_some() && now == stored(&to.after)? && !repo.is_filtered(&to.path)? {
         return stored(&from.before).map(Reverted::To);
     }
     let checked_out = |path, blob: &Option<Blob>| {
@@ -177,19 +211,22 @@ fn reverted(repo: &Repo, step: &FileStep, now: Option<Vec<u8>>) -> Result<Revert
         bytes.transpose()
     };
     let old = checked_out(&from.path, &from.before)?;
-    Ok(match (checked_out(&to.path, &to.after)?, now) {
-        (new, now) if new == now => Reverted::To(old),
-        (Some(new), Some(now)) => with_later_edits(old.as_deref(), &new, &now),
-        _ => Reverted::Conflict,
-    })
+    Ok(with_later_edits(
+        old,
+        checked_out(&to.path, &to.after)?,
+        now,
+    ))
 }
 
 /// `old`, with the edits that made `now` of `new`.
-fn with_later_edits(old: Option<&[u8]>, new: &[u8], now: &[u8]) -> Reverted {
-    let (Some(new), Some(now)) = (text::strict(new), text::strict(now)) else {
+fn with_later_edits(old: Option<Vec<u8>>, new: Option<Vec<u8>>, now: Option<Vec<u8>>) -> Reverted {
+    if new == now {
+        return Reverted::To(old);
+    }
+    let [Some(new), Some(now)] = [&new, &now].map(|it| it.as_deref().and_then(text::strict)) else {
         return Reverted::Conflict;
     };
-    let earlier = Document::decode(old.unwrap_or(&[]));
+    let earlier = Document::decode(old.as_deref().unwrap_or(&[]));
     let merged = merge(&Document::parse(new), &earlier, &Document::parse(now));
     let is_gone = old.is_none() && merged.document.lines.iter().all(|line| line.is_blank());
     if merged.overlaps {
@@ -214,14 +251,14 @@ pub fn is_exact_inverse(repo: &Repo, undo: &Transaction) -> Result<bool> {
     };
     let mut allowed = LineCounts::default();
     for transaction in undone {
-        for (file, lines) in LineCounts::of(repo, &transaction.differences)?.0 {
+        for (file, lines) in LineCounts::as_seen(repo, &transaction.differences)?.0 {
             let allowed = allowed.0.entry(file).or_default();
             for (line, count) in lines {
                 *allowed.entry(line).or_default() -= count;
             }
         }
     }
-    let mut changed = LineCounts::of(repo, &undo.differences)?;
+    let mut changed = LineCounts::as_seen(repo, &undo.differences)?;
     let files = &mut changed.0;
     files.retain(|file, _| !file.contains(proposals::FOLDER));
     Ok(!allowed.0.is_empty() && is_within(&changed, &allowed))

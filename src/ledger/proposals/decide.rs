@@ -77,13 +77,17 @@ impl Writer<'_> {
         let waiting = super::oldest_first(&self.vault)
             .into_iter()
             .filter_map(|id| Proposal::read(&*source, &id).ok());
-        let branch = self.store.repo.working_branch()?;
+        let branch = self.store.working_branch()?;
         let mut released = Vec::new();
         for proposal in waiting {
             match &proposal.held {
                 Some(held) if held.branch == branch => {
                     let outcome =
                         self.retrying(|writer| writer.settle(&proposal, IfStale::Refuse, false));
+                    // One that a sandbox held has its copy where `git clean -x` can reach it.
+                    if outcome.is_err() {
+                        self.keep_copy(&proposal)?;
+                    }
                     let outcome = outcome.map_err(|error| with_closing_hint(error, &proposal.id));
                     released.push((proposal.id, outcome));
                     self.refresh()?;

@@ -2,12 +2,13 @@
 
 pub mod amend;
 mod decide;
+pub mod held;
 pub mod list;
 mod queue;
 
 use serde::{Deserialize, Serialize};
 
-use super::change::Change;
+use super::change::{Change, Outcome, WriteStatus};
 use crate::digest;
 use crate::error::{Code, Error, Result};
 use crate::vault::Vault;
@@ -91,6 +92,19 @@ impl Proposal {
         Ok(digest::labelled(&json))
     }
 
+    /// What is said of it while it waits.
+    pub fn waiting(self) -> Outcome {
+        Outcome {
+            status: WriteStatus::Queued,
+            approval_id: Some(self.id),
+            id: self.change.memory,
+            path: self.change.edits.into_iter().next().map(|edit| edit.path),
+            waits_for: Some(self.waits_for),
+            held: self.held.is_some(),
+            ..Outcome::default()
+        }
+    }
+
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         Ok((serde_json::to_string_pretty(self).map_err(Error::bug)? + "\n").into())
     }
@@ -103,7 +117,11 @@ impl Proposal {
     /// Refuses a file that was edited since it was written.
     pub fn read(source: &dyn Source, id: &str) -> Result<Proposal> {
         let text = source.text(&pending_file(source, id)?)?.unwrap_or_default();
-        let parsed: serde_json::Value = serde_json::from_str(&text).unwrap_or_default();
+        Proposal::parse(&text, id)
+    }
+
+    fn parse(text: &str, id: &str) -> Result<Proposal> {
+        let parsed: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
         if parsed["version"].as_u64() > Some(VERSION.into()) {
             let message = format!("{id} was written by a later memvet");
             let hint = "upgrade memvet";

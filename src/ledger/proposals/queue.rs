@@ -4,7 +4,7 @@ use super::{Held, Proposal, Request};
 use crate::error::{Code, Error, Result};
 
 use crate::ledger::change::plan::{Plan, Planned};
-use crate::ledger::change::{Change, Op, Outcome, WriteStatus};
+use crate::ledger::change::{Change, Op, Outcome};
 use crate::ledger::history::message::{self, Message};
 use crate::ledger::history::store::StoreLocation;
 use crate::ledger::validate::{Assessed, rules};
@@ -22,7 +22,7 @@ impl Writer<'_> {
         why: &str,
         held: Option<Held>,
     ) -> Result<Outcome> {
-        if self.store.place == StoreLocation::Provisional {
+        if self.store.place == StoreLocation::Provisional && held.is_none() {
             return Err(nowhere_to_wait(change.op, why));
         }
         // A proposal quotes its note, so committing it would publish what git is told to ignore.
@@ -33,12 +33,11 @@ impl Writer<'_> {
             Ok(same) if same.held == fresh.held => same,
             _ => self.file_proposal(&fresh).map(|()| fresh)?,
         };
+        let planned = assessed.outcome(change);
         Ok(Outcome {
-            status: WriteStatus::Queued,
-            approval_id: Some(proposal.id),
-            waits_for: Some(proposal.waits_for),
-            held: proposal.held.is_some(),
-            ..assessed.outcome(change)
+            path: planned.path,
+            warnings: planned.warnings,
+            ..proposal.waiting()
         })
     }
 
@@ -46,11 +45,11 @@ impl Writer<'_> {
     pub fn file_proposal(&self, proposal: &Proposal) -> Result<()> {
         let bytes = proposal.to_bytes()?;
         self.ensure_quotes_no_new_secret(&proposal.change, &bytes)?;
-        let mut plan = Plan {
-            files: vec![self.proposal_file(&proposal.id, Some(bytes))?],
-        };
+        let mut plan = Plan::of_file(self.proposal_file(&proposal.id, Some(bytes))?);
         if proposal.held.is_some() {
-            return self.apply(&plan, None);
+            return self
+                .keep_copy(proposal)
+                .and_then(|()| self.apply(&plan, None));
         }
         let prepared = self.prepare(proposal.change.op, &mut plan, &announcement(proposal));
         match prepared.and_then(|prepared| self.apply(&plan, Some(&prepared))) {
@@ -93,7 +92,7 @@ fn announcement(proposal: &Proposal) -> Message {
         .with(message::SESSION, [&request.session])
 }
 
-/// Before `init` there are no proposals.
+/// Before `init` nothing waits for a person.
 fn nowhere_to_wait(op: Op, why: &str) -> Error {
     let (code, hint) = match op {
         Op::Undo => (

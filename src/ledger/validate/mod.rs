@@ -55,7 +55,12 @@ pub fn assess(
         .then(|| vault.with_source(plan.applied_to(&vault.source)));
     let after = after.as_ref().unwrap_or(vault);
     let approval_reason = zones::approval_reason(vault, after, store.place, change, &plan)?;
-    let checked = rules::check(vault, change.op, &plan, clock.today())?;
+    let checked = rules::check(vault, change.op, &plan, clock.today());
+    // A line that a person appended meanwhile is not in the plan, and would look lost.
+    if !checked.as_ref().is_ok_and(|it| it.losses.is_empty()) {
+        plan.ensure_current(vault)?;
+    }
+    let checked = checked?;
     let breaks = |loss: &Finding| format!("it breaks `{}`: {}", loss.rule, loss.message);
     let loss = checked.losses.first().map(breaks);
     Ok(Assessed {

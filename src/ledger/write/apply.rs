@@ -1,22 +1,32 @@
 //! The one function that writes to a vault. Its order is: crash record, files, index, and last the
 //! ref. Until the ref moves nothing has happened, and any failure rolls the rest back.
 
-use super::Writer;
-use super::atomic_file::{self, TempFile};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use super::atomic_file::TempFile;
 use super::commit::Prepared;
-use super::crash::{self, CrashRecord};
-use crate::error::{Code, Error, Result};
-use crate::ledger::change::plan::{Plan, Planned};
+use super::{Writer, crash, recovery};
+use crate::error::{Error, Result};
+use crate::git::IndexEntry;
+use crate::ledger::change::plan::{Plan, Planned, raced};
+use crate::vault::files::safe_path;
+use crate::vault::{Vault, path};
 
 impl Writer<'_> {
     /// Writes the files of `plan`. With no commits `prepared`, it writes them and tells git nothing.
     pub fn apply(&self, plan: &Plan, prepared: Option<&Prepared>) -> Result<()> {
-        CrashRecord::new(self, plan, prepared).save(self, plan)?;
+        // One file is whole by itself, and a sandbox may leave no place for the record.
+        if prepared.is_none() && (plan.files.len() == 1 || self.store.repo.is_read_only()) {
+            return self.write_files(plan);
+        }
+        crash::save(self, plan, prepared)?;
         match self.write(plan, prepared) {
             Ok(()) => crash::close(&self.store),
             Err(error) => {
                 // If this fails too, the record stays, and the next writer tries again.
-                let _ = crash::recover(self);
+                let _ = recovery::recover(self);
                 // Git can fail after it has moved the ref, and the write is whole all the same.
                 let head = self.store.head().ok().flatten().map(|head| head.oid);
                 let landed =
@@ -36,11 +46,17 @@ impl Writer<'_> {
             return Err(raced("the branch"));
         }
         self.write_files(plan)?;
-        let entries = prepared.index.iter();
-        let entries: Vec<_> = entries
-            .map(|entry| (entry.path.as_str(), entry.after.clone()))
-            .collect();
-        index.stage(&entries, prepared.commit.as_str().len())?;
+        let entries = prepared.index.iter().map(|file| {
+            let blob = file.after.clone();
+            (
+                file.path.as_str(),
+                IndexEntry {
+                    blob,
+                    ..file.staged
+                },
+            )
+        });
+        index.stage(&Vec::from_iter(entries), prepared.commit.as_str().len())?;
         index.advance(prepared.parent.as_ref(), &prepared.commit, "memvet")
     }
 
@@ -49,32 +65,80 @@ impl Writer<'_> {
         let changed = plan.files.iter().filter(|file| file.before != file.after);
         let (removed, written): (Vec<_>, Vec<_>) = changed.partition(|file| file.after.is_none());
         let mut in_order = written.into_iter().chain(removed);
-        in_order.try_for_each(|file| self.write_file(file))
+        in_order.try_for_each(|file| self.write_file(file, &plan.made_folders))
     }
 
-    fn write_file(&self, planned: &Planned) -> Result<()> {
-        let (root, path) = (&self.vault.root, &planned.path);
+    fn write_file(&self, planned: &Planned, made: &[String]) -> Result<()> {
+        let (vault, path) = (&self.vault, &planned.path);
         let failed = |cause| Error::io(format!("write {path}"), cause);
-        let model = root.join(&**planned.moved_from.as_ref().unwrap_or(path));
-        let drafted = |bytes| TempFile::beside(&root.join(&**path), bytes, &model);
+        let target = place(vault, path).ok_or_else(|| raced(path))?;
+        let model = vault
+            .root
+            .join(&**planned.moved_from.as_ref().unwrap_or(path));
+        let drafted = |bytes| TempFile::beside(&target, bytes, &model);
         let draft = planned.after.as_deref().map(drafted);
         let draft = draft.transpose().map_err(failed)?;
         if let Some(draft) = draft.as_ref().filter(|_| planned.executable) {
             draft.make_executable().map_err(failed)?;
         }
         // An editor takes no lock, so the last look comes as late as it can.
-        if !atomic_file::is_plain(root, path) || self.vault.source.bytes(path)? != planned.before {
+        let mut replaced = File::open(&target).ok();
+        let now = match &mut replaced {
+            Some(file) => Some(rest_of(file).map_err(failed)?),
+            None => vault.source.bytes(path)?,
+        };
+        if now != planned.before || place(vault, path).as_ref() != Some(&target) {
             return Err(raced(path));
         }
-        draft
-            .map_or_else(|| atomic_file::remove(root, path), TempFile::publish)
-            .map_err(failed)
+        match (draft, replaced) {
+            (Some(draft), replaced) => {
+                draft.publish().map_err(failed)?;
+                replaced.map_or(Ok(()), |old| keep_late_append(old, &target))
+            }
+            (None, Some(_)) => fs::remove_file(target).map(|()| prune(vault, path, made)),
+            // A sparse checkout hides it.
+            (None, None) => Ok(()),
+        }
+        .map_err(failed)
     }
 }
 
-/// Somebody else wrote between our reading and our writing.
-fn raced(what: &str) -> Error {
-    let message = format!("{what} changed while memvet was writing, so nothing was written");
-    let hint = "try again";
-    Error::new(Code::ConcurrentWrite, message, hint)
+fn rest_of(file: &mut File) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// What was appended between the last look and the rename went to the `replaced` file.
+fn keep_late_append(mut replaced: File, target: &Path) -> io::Result<()> {
+    match rest_of(&mut replaced)? {
+        late if late.is_empty() => Ok(()),
+        late => File::options().append(true).open(target)?.write_all(&late),
+    }
+}
+
+/// Where the bytes of `file` lie. `None` if dots or a symlink lead where no write may go.
+pub fn place(vault: &Vault, file: &str) -> Option<PathBuf> {
+    let folders = file.match_indices('/').map(|(at, _)| &file[..at]);
+    if file.split('/').any(|part| matches!(part, "" | "..")) {
+        None
+    } else if folders
+        .chain([file])
+        .any(|it| vault.root.join(it).is_symlink())
+    {
+        safe_path::link_target(vault, file)
+    } else {
+        Some(vault.root.join(file))
+    }
+}
+
+/// Removes the folders that `file` has left empty, if memvet `made` them. The user's own stay.
+pub fn prune(vault: &Vault, file: &str, made: &[String]) {
+    let is_own = |folder: &str| {
+        let mut tops = made.iter().map(String::as_str).chain([".ledger"]);
+        tops.any(|top| folder == top || path::below(folder, top).is_some())
+    };
+    let mut folder = path::parent(file);
+    while !folder.is_empty() && is_own(folder) && fs::remove_dir(vault.root.join(folder)).is_ok() {
+        folder = path::parent(folder);
+    }
 }

@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crate::digest;
-use crate::vault::path;
 
 /// A file's next content, written beside it. It is removed unless it is published.
 pub struct TempFile {
@@ -74,23 +73,6 @@ fn folder(file: &Path) -> &Path {
 
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     TempFile::beside(path, bytes, path)?.publish()
-}
-
-/// Removes a file of the vault, and the folders that it leaves empty, as git does.
-pub fn remove(root: &Path, file: &str) -> io::Result<()> {
-    fs::remove_file(root.join(file))?;
-    let mut folder = path::parent(file);
-    while !folder.is_empty() && fs::remove_dir(root.join(folder)).is_ok() {
-        folder = path::parent(folder);
-    }
-    Ok(())
-}
-
-/// Whether `file` stays below `root`, with no dots and no symlink on its way.
-pub fn is_plain(root: &Path, file: &str) -> bool {
-    let folders = file.match_indices('/').map(|(at, _)| &file[..at]);
-    !file.split('/').any(|part| matches!(part, "" | ".."))
-        && !folders.chain([file]).any(|it| root.join(it).is_symlink())
 }
 
 /// The Unix mode of a file, where there is one.

@@ -3,7 +3,7 @@
 use super::Writer;
 use super::uncommitted::Earlier;
 use crate::error::Result;
-use crate::git::{Blob, Mode, Oid};
+use crate::git::{Blob, IndexEntry, Mode, Oid};
 use crate::ledger::change::plan::{Plan, Planned};
 
 /// One file of a plan. `None` is no file.
@@ -11,30 +11,36 @@ pub struct Blobs {
     /// From the repository's root.
     pub path: String,
     pub committed: Option<Blob>,
-    pub staged: Option<Blob>,
+    pub staged: IndexEntry,
     /// Just before the transaction: with a person's uncommitted edits.
     pub earlier: Option<Blob>,
     pub after: Option<Blob>,
 }
 
 impl Writer<'_> {
-    /// `staged` has the index entry of each file of `plan`, and `tree` is what is committed.
+    /// `staged` has the path and the index entry of each file of `plan`, and `tree` is what is committed.
     pub fn blobs(
         &self,
         plan: &Plan,
-        staged: Vec<Option<Blob>>,
+        staged: Vec<(String, IndexEntry)>,
         earlier: &[Earlier],
         tree: Option<&Oid>,
     ) -> Result<Vec<Blobs>> {
         let repo = &self.store.repo;
         let mut on_disk = self.store_as_they_are(plan)?.into_iter();
         let mut all = Vec::new();
-        for (file, staged) in plan.files.iter().zip(staged) {
-            let path = self.store.in_repo(&file.path);
+        for (file, (path, mut staged)) in plan.files.iter().zip(staged) {
+            // A file that a sparse checkout hid is on disk from now on.
+            if !self.vault.root.join(&*file.path).exists() && self.vault.source.is_file(&file.path)
+            {
+                staged.overlooked = None;
+            }
             let committed = repo.lookup(tree, &path)?;
             let mode = self.mode_of(file, committed.as_ref(), tree)?;
             let with_mode = |oid| Blob { mode, oid };
-            let after = if stays_as_it_is(file) {
+            let after = if file.without_edits.is_some() {
+                self.store_bytes(&path, &file.without_edits)?
+            } else if stays_as_it_is(file) {
                 on_disk.next()
             } else {
                 self.store_bytes(&path, &file.after)?
@@ -62,7 +68,7 @@ impl Writer<'_> {
     /// `init` may bring thousands of files as they are, and those take one process.
     fn store_as_they_are(&self, plan: &Plan) -> Result<Vec<Oid>> {
         let files = plan.files.iter().filter(|file| stays_as_it_is(file));
-        let paths: Vec<String> = files.map(|file| self.store.in_repo(&file.path)).collect();
+        let paths = self.tracked_paths(files)?;
         let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
         if paths.is_empty() {
             Ok(Vec::new())
@@ -90,5 +96,5 @@ impl Writer<'_> {
 }
 
 fn stays_as_it_is(file: &Planned) -> bool {
-    file.after.is_some() && file.after == file.before
+    file.after.is_some() && file.after == file.before && file.without_edits.is_none()
 }

@@ -9,15 +9,17 @@ use crate::git::{self, Blob, Difference, NewCommit, Oid};
 use crate::ledger::change::Op;
 use crate::ledger::change::plan::{Plan, Planned};
 use crate::ledger::history::message::{self, LineCounts, Message};
+use crate::ledger::history::restored::RestoredLines;
 use crate::ledger::history::store::StoreLocation;
 use crate::parallel;
+use crate::vault::path;
 
 /// Commits that are ready to land.
 pub struct Prepared {
     pub parent: Option<Oid>,
     pub commit: Oid,
-    /// For each file of the plan, its index entry now and afterwards.
-    pub index: Vec<Difference>,
+    /// For each file of the plan, what git has of it.
+    pub index: Vec<Blobs>,
 }
 
 /// A commit to build on, and its tree.
@@ -37,37 +39,61 @@ impl Writer<'_> {
             commit: head.oid,
             tree: head.tree,
         });
-        let paths = plan.files.iter().map(|file| self.store.in_repo(&file.path));
+        let paths = self.tracked_paths(plan.files.iter())?;
         // Both of these read the whole index, which in a large vault is most of what they cost.
         let (staged, new_files_pass) = parallel::both(
-            || repo.index_entries(&paths.collect::<Vec<_>>()),
+            || repo.index_entries(&paths),
             || self.ensure_not_ignored(plan.files.iter().filter(|file| file.before.is_none())),
         );
         let staged = new_files_pass.and(staged)?;
         let files = plan.files.iter().zip(&staged);
-        let untracked = files.filter(|(file, staged)| file.before.is_some() && staged.is_none());
+        let untracked =
+            files.filter(|(file, staged)| file.before.is_some() && staged.blob.is_none());
         self.ensure_not_ignored(untracked.map(|(file, _)| file))?;
+        let staged = paths.into_iter().zip(staged).collect();
         let blobs = self.blobs(plan, staged, &earlier, head.as_ref().map(|head| &head.tree))?;
         for (file, blobs) in plan.files.iter().zip(&blobs) {
             self.ensure_not_partly_staged(file, blobs)?;
         }
         let kept = self.keep_edits(head.as_ref(), &blobs)?;
-        let tip = self.commit_own(kept.as_ref().or(head.as_ref()), &blobs, message)?;
-        let entry = |blobs: Blobs| Difference {
-            path: blobs.path,
-            before: blobs.staged,
-            after: blobs.after,
-        };
+        // A loss that was never committed leaves no diff for an undo to go by.
+        let files = plan.files.iter().zip(&blobs);
+        let unseen = files.filter(|(_, it)| op == Op::Restore && it.earlier == it.after);
+        let restored = unseen.map(|(file, it)| RestoredLines::of(&it.path, file).to_string());
+        let message = message.clone().with_whole(message::RESTORED, restored);
+        let tip = self.commit_own(kept.as_ref().or(head.as_ref()), &blobs, &message)?;
         Ok(Prepared {
             parent: head.map(|head| head.commit),
             commit: tip.commit,
-            index: blobs.into_iter().map(entry).collect(),
+            index: blobs,
         })
     }
 
+    /// Where the repository keeps each of `files`.
+    pub fn tracked_paths<'a>(
+        &self,
+        files: impl Iterator<Item = &'a Planned>,
+    ) -> Result<Vec<String>> {
+        let tracked = |file: &Planned| {
+            self.store.tracked(&self.vault, &file.path).ok_or_else(|| {
+                let message = format!(
+                    "{} is a symlink out of the vault, so git holds nothing of it",
+                    file.path
+                );
+                let hint = "a person can keep the history outside the repository: \
+                    `memvet init --external-history`";
+                Error::new(Code::GitIgnored, message, hint)
+            })
+        };
+        files.map(tracked).collect()
+    }
+
     pub fn ensure_not_ignored<'a>(&self, files: impl Iterator<Item = &'a Planned>) -> Result<()> {
-        let committed = files.filter(|file| !is_closed_proposal(file));
-        let paths = BTreeSet::from_iter(committed.map(|file| file.path.to_string()));
+        let committed = self.tracked_paths(files.filter(|file| !is_closed_proposal(file)))?;
+        let in_vault = committed
+            .iter()
+            .filter_map(|it| path::below(it, &self.store.folder));
+        let paths = BTreeSet::from_iter(in_vault.map(str::to_owned));
         if self.store.place != StoreLocation::Repository || paths.is_empty() {
             return Ok(());
         }
@@ -83,7 +109,7 @@ impl Writer<'_> {
     /// Staged content that is neither committed nor on disk exists nowhere else, and would be lost.
     fn ensure_not_partly_staged(&self, file: &Planned, blobs: &Blobs) -> Result<()> {
         let oid = |blob: &Option<Blob>| blob.as_ref().map(|blob| blob.oid.clone());
-        let staged = oid(&blobs.staged);
+        let staged = oid(&blobs.staged.blob);
         // `git add --intent-to-add` stages an empty file.
         let empty = || self.store_bytes(&blobs.path, &Some(Vec::new()));
         let is_safe = self.store.place != StoreLocation::Repository
@@ -106,7 +132,7 @@ impl Writer<'_> {
         }
         let names: Vec<&str> = edits.iter().map(|edit| edit.path.as_str()).collect();
         let message = Message::new(
-            &format!("keep uncommitted edits of {}", names.join(", ")),
+            &format!("{} {}", message::KEEP, names.join(", ")),
             "They were on disk before the next transaction, and are no part of it.",
         );
         self.write_commit(head, &edits, &message).map(Some)

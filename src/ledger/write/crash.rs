@@ -1,4 +1,4 @@
-//! The crash record: what a writer is about to do, so that the next one can roll it back.
+//! The crash record: what a writer is about to do, so that the next one can finish it or roll it back.
 
 use std::fs;
 use std::path::PathBuf;
@@ -16,28 +16,41 @@ use crate::vault::locate::data_dir;
 
 const VERSION: u32 = 1;
 
-/// It is one line of JSON, and after it the old bytes of each file.
+/// It is one line of JSON, then the old bytes of each file, then, of several, the new bytes.
 #[derive(Serialize, Deserialize)]
 pub struct CrashRecord {
     version: u32,
     /// The name on the index lock.
-    owner: String,
+    pub owner: String,
     /// Once the branch has this commit, the write is whole.
-    commit: Option<Oid>,
-    files: Vec<FileRecord>,
+    pub commit: Option<Oid>,
+    pub files: Vec<FileRecord>,
+    /// The folders that it makes.
+    #[serde(default)]
+    pub folders: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct FileRecord {
-    path: String,
+pub struct FileRecord {
+    pub path: String,
     /// How many old bytes there are; `None` if there was no file.
     before: Option<usize>,
-    permissions: Option<u32>,
+    pub permissions: Option<u32>,
     /// The digest of the new bytes.
-    after: Option<String>,
-    index_before: Option<Blob>,
-    index_after: Option<Blob>,
+    pub after: Option<String>,
+    /// How many new bytes there are. One file alone is never finished later, and needs none.
+    #[serde(default)]
+    after_length: Option<usize>,
+    /// Its path in the repository, where that does not follow from `path`.
+    #[serde(default)]
+    tracked: Option<String>,
+    pub index_before: Option<Blob>,
+    pub index_after: Option<Blob>,
+    #[serde(skip)]
+    pub old: Option<Vec<u8>>,
+    #[serde(skip)]
+    pub new: Option<Vec<u8>>,
 }
 
 pub fn location(store: &Store) -> PathBuf {
@@ -48,139 +61,83 @@ pub fn owner(writer: &Writer) -> String {
     format!("memvet-{}", data_dir::key(&writer.vault.root))
 }
 
-impl CrashRecord {
-    pub fn new(writer: &Writer, plan: &Plan, prepared: Option<&Prepared>) -> CrashRecord {
-        let files = plan.files.iter().enumerate().map(|(index, planned)| {
-            let entry = prepared.and_then(|prepared| prepared.index.get(index));
-            let changes = planned.before != planned.after;
-            let after = planned.after.as_deref().filter(|_| changes);
-            FileRecord {
-                path: planned.path.to_string(),
-                before: planned.before.as_ref().filter(|_| changes).map(Vec::len),
-                permissions: atomic_file::permissions(&writer.vault.root.join(&*planned.path)),
-                after: after.map(digest::hex),
-                index_before: entry.and_then(|entry| entry.before.clone()),
-                index_after: entry.and_then(|entry| entry.after.clone()),
-            }
-        });
-        CrashRecord {
-            version: VERSION,
-            owner: owner(writer),
-            commit: prepared.map(|prepared| prepared.commit.clone()),
-            files: files.collect(),
+pub fn save(writer: &Writer, plan: &Plan, prepared: Option<&Prepared>) -> Result<()> {
+    let files = plan.files.iter().enumerate().map(|(index, planned)| {
+        let entry = prepared.and_then(|prepared| prepared.index.get(index));
+        let changes = planned.before != planned.after;
+        let [old, new] = [&planned.before, &planned.after].map(|it| it.clone().filter(|_| changes));
+        let after = new.as_deref().map(digest::hex);
+        let new = new.filter(|_| plan.files.len() > 1);
+        FileRecord {
+            path: planned.path.to_string(),
+            before: old.as_ref().map(Vec::len),
+            permissions: atomic_file::permissions(&writer.vault.root.join(&*planned.path)),
+            after,
+            after_length: new.as_ref().map(Vec::len),
+            tracked: entry.map(|entry| entry.path.clone()),
+            index_before: entry.and_then(|entry| entry.staged.blob.clone()),
+            index_after: entry.and_then(|entry| entry.after.clone()),
+            old,
+            new,
         }
+    });
+    let record = CrashRecord {
+        version: VERSION,
+        owner: owner(writer),
+        commit: prepared.map(|prepared| prepared.commit.clone()),
+        files: files.collect(),
+        folders: plan.new_folders(&writer.vault),
+    };
+    let mut bytes = serde_json::to_vec(&record).map_err(Error::bug)?;
+    bytes.push(b'\n');
+    let old = record.files.iter().flat_map(|file| &file.old);
+    for side in old.chain(record.files.iter().flat_map(|file| &file.new)) {
+        bytes.extend_from_slice(side);
     }
-
-    pub fn save(&self, writer: &Writer, plan: &Plan) -> Result<()> {
-        let mut bytes = serde_json::to_vec(self).map_err(Error::bug)?;
-        bytes.push(b'\n');
-        let changed = plan.files.iter().filter(|file| file.before != file.after);
-        bytes.extend(changed.flat_map(|file| file.before.iter().flatten()));
-        atomic_file::replace(&location(&writer.store), &bytes)
-            .map_err(|cause| Error::io("write the crash record", cause))
-    }
+    atomic_file::replace(&location(&writer.store), &bytes)
+        .map_err(|cause| Error::io("write the crash record", cause))
 }
 
 pub fn close(store: &Store) -> Result<()> {
     fs::remove_file(location(store)).map_err(|cause| Error::io("remove the crash record", cause))
 }
 
-/// Rolls back the write that left a record, unless it was whole. It touches only files and index
-/// entries that still hold what that write put there.
-pub fn recover(writer: &Writer) -> Result<()> {
-    let Ok(bytes) = fs::read(location(&writer.store)) else {
-        return Ok(());
+/// `None` if no write is under way, or was cut short.
+pub fn read(store: &Store) -> Result<Option<CrashRecord>> {
+    let file = location(store);
+    let unreadable = || {
+        let message = format!(
+            "{} is no crash record that this memvet can read",
+            file.display()
+        );
+        let hint = "upgrade memvet; or look at `git status`, then remove that file";
+        Error::new(Code::InvalidSettings, message, hint)
     };
-    let (record, old_bytes) =
-        CrashRecord::parse(&bytes).ok_or_else(|| unreadable(&writer.store))?;
-    if let Some(commit) = &record.commit {
-        writer.store.repo.clear_own_locks(&record.owner, commit)?;
-    }
-    if !record.is_whole(&writer.store)? {
-        let rolled_back = record.roll_back_files(writer, old_bytes)?;
-        record.unstage(writer, &rolled_back)?;
-    }
-    close(&writer.store)
+    let bytes = fs::read(&file).ok();
+    bytes
+        .map(|bytes| parse(&bytes).ok_or_else(unreadable))
+        .transpose()
 }
 
-impl CrashRecord {
-    /// The record, and the old bytes that follow it.
-    fn parse(bytes: &[u8]) -> Option<(CrashRecord, &[u8])> {
-        let (line, old_bytes) = bytes.split_at(bytes.iter().position(|byte| *byte == b'\n')? + 1);
-        let record: CrashRecord = serde_json::from_slice(line).ok()?;
-        (record.version == VERSION).then_some((record, old_bytes))
-    }
-
-    fn is_whole(&self, store: &Store) -> Result<bool> {
-        let Some(commit) = &self.commit else {
-            return Ok(false);
-        };
-        Ok(store.head()?.is_some_and(|head| head.oid == *commit)
-            || (store.repo.commit(commit.as_str())?.is_some() && store.repo.is_on_a_ref(commit)?))
-    }
-
-    /// Gives the files whose index entries are due to be rolled back too.
-    fn roll_back_files(&self, writer: &Writer, mut old_bytes: &[u8]) -> Result<Vec<&FileRecord>> {
-        let store = &writer.store;
-        let tree = store.head()?.map(|head| head.tree);
-        let mut staged = Vec::new();
-        for file in &self.files {
-            let before = file.before.and_then(|length| old_bytes.split_off(..length));
-            if file.index_after != file.index_before {
-                // A person may since have committed what the write left behind.
-                let path = store.in_repo(&file.path);
-                if store.repo.lookup(tree.as_ref(), &path)? == file.index_after {
-                    continue;
-                }
-                staged.push(file);
-            }
-            put_back(writer, file, before)
-                .map_err(|cause| Error::io(format!("roll back {}", file.path), cause))?;
-        }
-        Ok(staged)
-    }
-
-    fn unstage(&self, writer: &Writer, files: &[&FileRecord]) -> Result<()> {
-        let Some(commit) = self.commit.as_ref().filter(|_| !files.is_empty()) else {
-            return Ok(());
-        };
-        let store = &writer.store;
-        let paths: Vec<String> = files.iter().map(|file| store.in_repo(&file.path)).collect();
-        let mut entries = Vec::new();
-        let staged = store.repo.index_entries(&paths)?;
-        for ((path, file), now) in paths.iter().zip(files).zip(staged) {
-            if now == file.index_after {
-                entries.push((path.as_str(), file.index_before.clone()));
-            }
-        }
-        if entries.is_empty() {
-            return Ok(());
-        }
-        let index = store.repo.lock_index(&self.owner, &writer.lock)?;
-        index.stage(&entries, commit.as_str().len())
-    }
+fn parse(bytes: &[u8]) -> Option<CrashRecord> {
+    let (line, mut rest) = bytes.split_at(bytes.iter().position(|byte| *byte == b'\n')? + 1);
+    let mut record: CrashRecord = serde_json::from_slice(line).ok()?;
+    let mut take = |length: Option<usize>| Some(rest.split_off(..length?)?.to_vec());
+    record
+        .files
+        .iter_mut()
+        .for_each(|file| file.old = take(file.before));
+    record
+        .files
+        .iter_mut()
+        .for_each(|file| file.new = take(file.after_length));
+    (record.version == VERSION).then_some(record)
 }
 
-fn unreadable(store: &Store) -> Error {
-    let file = location(store).display().to_string();
-    let message = format!("{file} is no crash record that this memvet can read");
-    let hint = "upgrade memvet; or look at `git status`, then remove that file";
-    Error::new(Code::InvalidSettings, message, hint)
-}
-
-fn put_back(writer: &Writer, recorded: &FileRecord, before: Option<&[u8]>) -> std::io::Result<()> {
-    let root = &writer.vault.root;
-    let target = root.join(&recorded.path);
-    if !atomic_file::is_plain(root, &recorded.path) {
-        return Ok(());
-    }
-    atomic_file::TempFile::discard_beside(&target);
-    let now = fs::read(&target).ok().as_deref().map(digest::hex);
-    match before {
-        _ if now != recorded.after => Ok(()),
-        Some(bytes) => atomic_file::replace(&target, bytes)
-            .and_then(|()| atomic_file::set_permissions(&target, recorded.permissions)),
-        None if now.is_some() => atomic_file::remove(root, &recorded.path),
-        None => Ok(()),
+impl FileRecord {
+    pub fn in_repo(&self, store: &Store) -> String {
+        self.tracked
+            .clone()
+            .unwrap_or_else(|| store.in_repo(&self.path))
     }
 }

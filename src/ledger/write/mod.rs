@@ -5,23 +5,28 @@ pub mod atomic_file;
 mod blobs;
 mod commit;
 pub mod crash;
+pub mod recovery;
 mod uncommitted;
 
 use std::fs::File;
 use std::path::Path;
 
+use super::account::Account;
 use super::change::plan::{IfStale, Plan};
-use super::change::{Change, Outcome, WriteStatus};
+use super::change::{Change, Op, Outcome, WriteStatus};
 use super::history::message::{self, Message};
 use super::history::store::{Store, StoreLocation};
-use super::proposals::{Held, Proposal, Request};
+use super::proposals::{Held, Proposal, Request, held};
 use super::validate::{Assessed, assess, rules, zones};
 use crate::caller::{Caller, Right};
 use crate::clock::Clock;
 use crate::digest;
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::git::Identity;
 use crate::vault::Vault;
+use crate::vault::files::work_tree;
+use crate::vault::settings::zones::FILE as ZONES;
+use crate::vault::settings::{HistoryPlace, Settings};
 
 /// How often a write starts over when somebody else got in between.
 const ATTEMPTS: usize = 8;
@@ -45,7 +50,7 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    /// Waits for the vault's lock, and rolls back what a killed writer left.
+    /// Waits for the vault's lock, and settles what a killed writer left.
     pub fn open(root: &Path, caller: &'a Caller, clock: &'a Clock) -> Result<Writer<'a>> {
         let vault = Vault::settings_only(root)?;
         let store = Store::of(&vault)?;
@@ -60,7 +65,7 @@ impl<'a> Writer<'a> {
     ) -> Result<Writer<'a>> {
         let vault = Vault::settings_only(root)?;
         match Store::of(&vault)? {
-            store if store.place == StoreLocation::Provisional => {
+            store if store.place == StoreLocation::Provisional && !held::any(&vault) => {
                 Err(zones::not_initialised("this command"))
             }
             store => Writer::in_store(vault, store, caller, clock),
@@ -84,14 +89,17 @@ impl<'a> Writer<'a> {
             identity,
             lock,
         };
-        crash::recover(&writer)?;
         writer.refresh()?;
+        if recovery::recover(&writer)? | writer.recover_held()? {
+            writer.refresh()?;
+        }
         Ok(writer)
     }
 
     /// Reads the vault again, as is due between two changes.
     pub fn refresh(&mut self) -> Result<()> {
-        Vault::open(&self.vault.root, None).map(|vault| self.vault = vault)
+        let root = &self.vault.root;
+        Vault::read(root, work_tree::files(root)?, None).map(|vault| self.vault = vault)
     }
 
     /// The caller's name.
@@ -160,24 +168,62 @@ impl<'a> Writer<'a> {
             proposal: waiting.as_ref().map(|proposal| proposal.id.as_str()),
             approved: assessed.approval_reason.is_some(),
         };
-        let can_wait = self.store.place == StoreLocation::Repository && !change.op.cannot_wait();
-        match self.transact(change, assessed.plan.clone(), request, &approval) {
-            Ok(id) => Ok(Outcome {
-                status: WriteStatus::Applied,
-                txn_id: Some(id),
-                ..assessed.outcome(change)
-            }),
-            Err(busy) if busy.code == Code::GitBusy && can_wait => {
-                // An approval is not stored, so a change that needed one cannot be held.
-                if let Some(approval_reason) = &assessed.approval_reason {
-                    return self.queue(change, &assessed, request, approval_reason, None);
-                }
-                let branch = self.store.repo.working_branch()?;
-                let held = Some(Held { branch });
-                self.queue(change, &assessed, request, &busy.message, held)
+        let applied = |txn_id| Outcome {
+            status: WriteStatus::Applied,
+            txn_id,
+            ..assessed.outcome(change)
+        };
+        let is_untrackable = || self.tracked_paths(assessed.plan.files.iter()).is_err();
+        let error = match self.transact(change, assessed.plan.clone(), request, &approval) {
+            Ok(id) => return Ok(applied(Some(id))),
+            Err(error) => error,
+        };
+        match error.code {
+            Code::ConcurrentWrite => Err(error),
+            // Lines come back at once. The next write to their file commits them.
+            _ if change.op == Op::Restore => {
+                self.apply(&assessed.plan, None).map(|()| applied(None))
             }
-            Err(error) => Err(error),
+            Code::GitIgnored if assessed.approval_reason.is_none() && is_untrackable() => {
+                self.apply(&assessed.plan, None)?;
+                // Only a snapshot can hold this file, and a sandbox may allow none.
+                let _ = Account::of(&self.vault.root, self.clock).and_then(|it| it.snapshot());
+                Ok(applied(None))
+            }
+            Code::GitBusy if !change.op.cannot_wait() => match &assessed.approval_reason {
+                // An approval is not stored, so a change that needed one cannot be held.
+                Some(reason) => self.queue(change, &assessed, request, reason, None),
+                None => {
+                    let held = Held {
+                        branch: self.store.working_branch()?,
+                    };
+                    self.queue(change, &assessed, request, &error.message, Some(held))
+                }
+            },
+            _ => Err(error),
         }
+    }
+
+    /// An agent that edits or deletes the settings must not leave the history behind that way.
+    fn ensure_history_stays(&self) -> Result<()> {
+        let is_new = self.store.place != StoreLocation::Repository && self.store.head()?.is_none();
+        let suspect = is_new && !self.caller.may(Right::MoveHistory);
+        let Some(around) = suspect
+            .then(|| Store::in_repository(&self.vault))
+            .transpose()?
+            .flatten()
+        else {
+            return Ok(());
+        };
+        let committed = around.files_at(around.head()?.as_ref());
+        let place = Settings::read(&*committed).map(|settings| settings.history);
+        if !committed.is_file(ZONES) || !matches!(place, Ok(HistoryPlace::Repository)) {
+            return Ok(());
+        }
+        let message = "the settings on disk would move the history out of the repository";
+        let hint = "take the change back with `git restore .ledger`; a person moves the history \
+            with `memvet init --external-history`";
+        Err(Error::new(Code::HumanRequired, message, hint))
     }
 
     /// Makes `plan` one transaction, and gives its id.
@@ -188,6 +234,7 @@ impl<'a> Writer<'a> {
         request: &Request,
         approval: &Approval,
     ) -> Result<String> {
+        self.ensure_history_stays()?;
         let id = digest::random_id("txn");
         let first = plan.files.first().map(|file| &*file.path);
         let target = first.or(approval.proposal).unwrap_or("");
@@ -202,11 +249,15 @@ impl<'a> Writer<'a> {
             .with(message::APPROVED_BY, approver)
             .with(message::UNDOES, &change.undoes)
             .with(message::MEMORY, &change.memory)
-            .with(message::ENTITY, &change.entity);
+            .with(message::ENTITY, &change.entity)
+            .with(message::FOLDER, plan.new_folders(&self.vault));
         if let Some(proposal) = approval.proposal {
             plan.files.push(self.proposal_file(proposal, None)?);
         }
         let prepared = self.prepare(change.op, &mut plan, &message)?;
-        self.apply(&plan, Some(&prepared)).map(|()| id)
+        self.apply(&plan, Some(&prepared))?;
+        approval.proposal.inspect(|id| self.discard_copy(id));
+        self.store.repo.pack_if_due();
+        Ok(id)
     }
 }

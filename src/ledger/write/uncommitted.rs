@@ -5,14 +5,18 @@ use std::sync::Arc;
 
 use super::Writer;
 use crate::caller::Right;
+use crate::check::Finding;
 use crate::error::{Code, Error, Result};
-use crate::git::Commit;
+use crate::git::{self, Commit};
 use crate::guard::{self, Case, Judgement};
+use crate::ledger::account::Account;
 use crate::ledger::change::plan::{Plan, Planned};
 use crate::ledger::change::{Base, Op};
 use crate::ledger::history::store::StoreLocation;
-use crate::ledger::snapshots::SnapshotGuard;
 use crate::ledger::validate::rules;
+use crate::markdown::edit::document::Document;
+use crate::markdown::merge::merge;
+use crate::markdown::text;
 use crate::vault::files::Source;
 use crate::vault::files::overlay::Overlay;
 use crate::vault::files::safe_path::SafePath;
@@ -44,14 +48,49 @@ impl Writer<'_> {
                 earlier.push((file.path.clone(), state));
             }
         }
-        if !earlier.is_empty() && !matches!(op, Op::Restore | Op::Accept | Op::Init) {
-            self.vet(&mut earlier, plan, head, &*committed)?;
+        if !earlier.is_empty() && !matches!(op, Op::Accept | Op::Init) {
+            self.leave_out_overlooked(op, &mut earlier, plan, &*committed)?;
+            self.vet(op, &mut earlier, plan, head, &*committed)?;
         }
         Ok(earlier)
     }
 
+    /// With `skip-worktree` or `assume-unchanged`, a person keeps their edits out of every commit.
+    fn leave_out_overlooked(
+        &self,
+        op: Op,
+        earlier: &mut Vec<Earlier>,
+        plan: &mut Plan,
+        committed: &dyn Source,
+    ) -> Result<()> {
+        if self.store.place != StoreLocation::Repository {
+            return Ok(());
+        }
+        let entries = self
+            .store
+            .repo
+            .index_entries(&self.tracked_paths(plan.files.iter())?)?;
+        for (file, entry) in plan.files.iter_mut().zip(entries) {
+            let is_edited = earlier.iter().any(|(path, _)| *path == file.path);
+            if let Some(flag) = entry.overlooked.filter(|_| is_edited) {
+                if !leave_out_edits(op, file, committed)? {
+                    let cause = format!(
+                        "the change depends on edits of {} that `{flag}` hides",
+                        file.path
+                    );
+                    return Err(git::busy(
+                        &cause,
+                        "clear that flag with `git update-index`, then try again",
+                    ));
+                }
+                earlier.retain(|(path, _)| *path != file.path);
+            }
+        }
+        Ok(())
+    }
+
     /// The vault in `head`, where those of `files` that are stored otherwise than they are given are
-    /// as a checkout would write them: a filter, such as one that encrypts, is no edit.
+    /// as a checkout would write them: git's own line ends are no edit.
     fn checked_out<'a>(
         &self,
         head: Option<&Commit>,
@@ -60,10 +99,16 @@ impl Writer<'_> {
         let (repo, committed) = (&self.store.repo, self.store.files_at(head));
         let mut filtered = Vec::new();
         for (file, bytes) in files {
-            let path = self.store.in_repo(file);
+            let named = self.store.in_repo(file);
+            let path = self
+                .store
+                .tracked(&self.vault, file)
+                .unwrap_or(named.clone());
             if let Some(blob) = repo.lookup(head.map(|head| &head.tree), &path)?
                 && blob.mode.is_file()
-                && Some(Base::of(&repo.bytes(&blob.oid)?)) != bytes.as_deref().map(Base::of)
+                && (path != named
+                    || Some(Base::of(&repo.as_seen(&path, &blob.oid)?))
+                        != bytes.as_deref().map(Base::of))
             {
                 let checked_out = repo.checked_out(&path, &blob.oid)?;
                 filtered.push((file.to_string(), Some(checked_out).into()));
@@ -95,6 +140,7 @@ impl Writer<'_> {
     /// Refuses edits that the guard would not let anyone commit.
     fn vet(
         &self,
+        op: Op,
         earlier: &mut Vec<Earlier>,
         plan: &mut Plan,
         head: Option<&Commit>,
@@ -113,18 +159,45 @@ impl Writer<'_> {
         if let Some(forged) = additions.find(|finding| finding.rule == "provenance-forged") {
             return Err(rules::refusal(forged));
         }
-        let vouched = || {
-            self.store.place != StoreLocation::Repository
-                && SnapshotGuard::new(&self.vault.root, self.clock)
-                    .is_ok_and(|snapshot_guard| snapshot_guard.has_no_loss_since(head))
-        };
-        let Some(loss) = judgement.losses.first().filter(|_| !vouched()) else {
+        if judgement.fates.is_empty() && judgement.losses.is_empty() {
             return Ok(());
+        }
+        if let Some(loss) = self.loss_among(earlier, &judgement)? {
+            return Err(refusal(&loss, "memvet restore"));
+        }
+        // Removals that were each allowed can add up to one that the guard refuses in a commit.
+        let is_guarded = |_: &&Finding| self.store.place == StoreLocation::Repository;
+        if let Some(loss) = judgement.losses.first().filter(is_guarded) {
+            for file in plan
+                .files
+                .iter_mut()
+                .filter(|it| earlier.iter().any(|(path, _)| *path == it.path))
+            {
+                if !leave_out_edits(op, file, committed)? {
+                    return Err(refusal(loss, "memvet restore --from HEAD"));
+                }
+            }
+            earlier.clear();
+        }
+        Ok(())
+    }
+
+    /// A loss in one of the files from which the `earlier` edits take lines, by their `judgement`.
+    fn loss_among(&self, earlier: &[Earlier], judgement: &Judgement) -> Result<Option<Finding>> {
+        let account = Account::of(&self.vault.root, self.clock)?;
+        let Some(known) = account.known()? else {
+            return Ok(judgement.losses.first().cloned());
         };
-        let (path, rule, how) = (&loss.path, loss.rule, &loss.message);
-        let message = format!("{path} has uncommitted edits that lose memory ({rule}: {how})");
-        let hint = "`memvet restore` puts back what was lost; if the loss is meant, a person runs `memvet accept --reason WHY`";
-        Err(Error::new(Code::MemoryLoss, message, hint))
+        let edits = earlier
+            .iter()
+            .map(|(file, bytes)| (file.to_string(), bytes.clone().into()));
+        let lost = account.judge_other(&known, &Overlay::shared(&account.present, edits))?;
+        let (losing, named) = (judgement.losing_files(), lost.named_files());
+        let file = named.intersection(&losing).next();
+        let is_about = |loss: &&Finding| Some(&&*loss.path) == file;
+        Ok(file
+            .and(lost.losses.iter().find(is_about).or(lost.losses.first()))
+            .cloned())
     }
 
     /// Lines that were moved by hand are safe only if the file that they went to comes along.
@@ -171,6 +244,28 @@ impl Writer<'_> {
         }
         Ok(judgement)
     }
+}
+
+fn refusal(loss: &Finding, restore: &str) -> Error {
+    let (path, rule, how) = (&loss.path, loss.rule, &loss.message);
+    let message = format!("{path} has uncommitted edits that lose memory ({rule}: {how})");
+    let hint = format!(
+        "`{restore}` puts back what was lost; if the loss is meant, a person runs `memvet accept --reason WHY`"
+    );
+    Error::new(Code::MemoryLoss, message, hint)
+}
+
+/// Has the commit make the change to `file` as it is `committed`. Says whether that is possible.
+fn leave_out_edits(op: Op, file: &mut Planned, committed: &dyn Source) -> Result<bool> {
+    let stored = committed.bytes(&file.path)?;
+    let [stored, before, after] = [&stored, &file.before, &file.after]
+        .map(|bytes| text::strict(bytes.as_deref().unwrap_or_default()).map(Document::parse));
+    let (Some(stored), Some(before), Some(after)) = (stored, before, after) else {
+        return Ok(false);
+    };
+    let merged = merge(&before, &stored, &after);
+    file.without_edits = Some(merged.document.to_bytes());
+    Ok(op != Op::Restore && file.after.is_some() && !merged.overlaps)
 }
 
 /// What the history should hold of `file` just before the transaction, if it holds `stored` now.

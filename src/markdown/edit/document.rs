@@ -109,7 +109,12 @@ impl Document {
         self.to_text().into_bytes()
     }
 
-    pub fn to_text(&self) -> String {
+    /// For a document from [`Document::decode`]: its bytes in the encoding of `model`.
+    pub fn encoded_like(&self, model: &[u8]) -> Vec<u8> {
+        encoding::unescaped_like(&self.to_text(), model)
+    }
+
+    fn to_text(&self) -> String {
         let mut text = String::from(if self.bom { BOM } else { "" });
         for (number, line) in (1..).zip(&self.lines) {
             text.push_str(&line.text);

@@ -1,6 +1,7 @@
 //! Gathers what a session should start with, most urgent first.
 
 use std::cmp::Reverse;
+use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -11,7 +12,8 @@ use crate::check::finding::redacted_excerpt;
 use crate::check::rules::memories::lifecycle::Ageing;
 use crate::check::{self, Finding, Policy, Report, Verdict, secret};
 use crate::clock::Clock;
-use crate::error::Result;
+use crate::error::{Code, Result};
+use crate::ledger::account::Account;
 use crate::ledger::change::Op;
 use crate::ledger::proposals::{self, Proposal};
 use crate::markdown::date::{self, DateValue};
@@ -52,6 +54,8 @@ pub struct Health {
     /// How many proposals wait, and how many conflicts are open.
     pub pending: usize,
     pub conflicts: usize,
+    /// How many findings of the guard say that memory is lost. With any, the verdict is `breach`.
+    pub losses: usize,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
@@ -83,6 +87,7 @@ pub fn of(vault: &Vault, clock: &Clock) -> Result<Briefing> {
         memories: current.len(),
         pending: pending.len(),
         conflicts: conflicts.len(),
+        losses: 0,
     };
     let gating = report
         .findings
@@ -105,6 +110,16 @@ pub fn of(vault: &Vault, clock: &Clock) -> Result<Briefing> {
         truncated: omitted > 0,
         omitted,
     })
+}
+
+/// What the vault at `root` has lost. Without git, nothing is known of its past.
+pub fn losses(root: &Path, clock: &Clock) -> Result<Vec<Finding>> {
+    let judged = Account::of(root, clock)
+        .and_then(|it| it.known()?.map(|known| it.judge(&known)).transpose());
+    match judged {
+        Err(error) if error.code == Code::GitMissing => Ok(Vec::new()),
+        judged => Ok(judged?.unwrap_or_default().losses),
+    }
 }
 
 fn at_most<T>(most: usize, mut items: Vec<T>, omitted: &mut usize) -> Vec<T> {
@@ -178,6 +193,22 @@ fn last_daily(vault: &Vault, clock: &Clock, omitted: &mut usize) -> Option<Daily
 }
 
 impl Briefing {
+    /// With these [`losses`] before all else.
+    pub fn with_losses(mut self, losses: Vec<Finding>) -> Briefing {
+        self.health.losses = losses.len();
+        if !losses.is_empty() {
+            self.health.verdict = Verdict::Breach;
+        }
+        let short = |loss| Finding {
+            related: Vec::new(),
+            ..loss
+        };
+        let all = losses.into_iter().map(short).chain(self.findings).collect();
+        self.findings = at_most(MOST_OF_A_KIND, all, &mut self.omitted);
+        self.truncated = self.omitted > 0;
+        self
+    }
+
     /// How many things it could do without.
     pub fn items(&self) -> usize {
         let lines = self.daily.iter().flat_map(|it| it.content.lines()).count();

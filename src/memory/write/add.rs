@@ -9,12 +9,12 @@ use super::stamping::stamped;
 use crate::check::finding::redacted_excerpt;
 use crate::check::{Finding, load};
 use crate::error::{Code, Error, Result};
-use crate::ledger::change::plan::{IfStale, Plan};
+use crate::ledger::change::plan::{IfStale, Plan, raced};
 use crate::ledger::change::{Action, Change, Edit, Op};
 use crate::ledger::history::store::Store;
 use crate::markdown::edit::placement;
 use crate::markdown::entry::{self, Entry, EntryFormat};
-use crate::markdown::{date, normalize};
+use crate::markdown::{date, normalize, text};
 use crate::vault::Vault;
 use crate::vault::memories::note::MemoryStatus;
 use crate::vault::memories::statements::{CurrentFacts, Statement};
@@ -47,6 +47,11 @@ pub fn build(vault: &Vault, store: &Store, addition: &Addition, today: Date) -> 
     edits.extend(archiving.iter().flatten().cloned());
     let change = Change::new(Op::Add, edits);
     let plan = Plan::of(vault, store, &change, IfStale::Refuse)?;
+    // The new entry is found by comparing the plan with the entries that were read before it.
+    let planned = plan.files.first().and_then(|file| file.before.clone());
+    if planned.map(|it| text::decode(it).0).as_ref() != old.map(|main| &main.note.text) {
+        return Err(raced(path));
+    }
     let after = vault.with_source(plan.applied_to(&vault.source));
     let new = after.layout.content.as_deref();
     let (new, index) = new

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::clock::Clock;
 use crate::error::{Error, Result};
 use crate::git;
 use crate::ledger::history::store::Store;
@@ -27,7 +28,7 @@ enum Needs {
 
 type Test = fn(&DoctorContext) -> Result<Diagnosis>;
 
-const CHECKS: [(&str, Needs, Test); 13] = [
+const CHECKS: [(&str, Needs, Test); 14] = [
     ("git", Needs::Nothing, vault::git),
     ("settings", Needs::Nothing, vault::settings),
     ("history", Needs::SettingsAndGit, vault::history),
@@ -41,6 +42,7 @@ const CHECKS: [(&str, Needs, Test); 13] = [
     ("held-writes", Needs::Settings, writes::held),
     ("cloud-sync", Needs::SettingsAndGit, sync::cloud_folder),
     ("sync-copies", Needs::SettingsAndGit, sync::copies),
+    ("purge", Needs::SettingsAndGit, vault::purge),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -94,7 +96,8 @@ impl Diagnosis {
 }
 
 /// What the checks look at.
-struct DoctorContext {
+struct DoctorContext<'a> {
+    clock: &'a Clock,
     /// With the defaults in place of settings that are invalid.
     vault: Vault,
     project: PathBuf,
@@ -103,7 +106,7 @@ struct DoctorContext {
     store: Result<Store>,
 }
 
-impl DoctorContext {
+impl DoctorContext<'_> {
     fn store(&self) -> Result<&Store> {
         self.store.as_ref().map_err(Error::clone)
     }
@@ -126,7 +129,7 @@ impl DoctorContext {
 }
 
 /// Checks the vault at `root`, and the hosts' settings in `project`.
-pub fn examine(root: &Path, project: PathBuf) -> Vec<DoctorCheck> {
+pub fn examine(root: &Path, project: PathBuf, clock: &Clock) -> Vec<DoctorCheck> {
     let vault = Vault::read_leniently(root, Arc::new(Disk::new(root)));
     let context = DoctorContext {
         settings: Vault::settings_only(root).and(Config::read(&*vault.source).map(drop)),
@@ -134,6 +137,7 @@ pub fn examine(root: &Path, project: PathBuf) -> Vec<DoctorCheck> {
         store: Store::of(&vault),
         project,
         vault,
+        clock,
     };
     let check = |(name, needs, test): (&'static str, Needs, Test)| {
         let diagnosis = match context.lacks(needs) {

@@ -2,8 +2,8 @@
 
 use super::{Diagnosis, DoctorContext, Severity, listed};
 use crate::error::Result;
+use crate::ledger::account::Account;
 use crate::ledger::history::store::StoreLocation;
-use crate::ledger::snapshots::store::Snapshots;
 use crate::vault::files::{FileKind, walk};
 use crate::vault::settings::zones;
 use crate::vault::{locate, path};
@@ -87,13 +87,38 @@ pub fn private_folders(context: &DoctorContext) -> Result<Diagnosis> {
 }
 
 pub fn snapshot(context: &DoctorContext) -> Result<Diagnosis> {
-    Ok(match Snapshots::of(&context.vault.root)?.latest()? {
-        Some(latest) if latest.label.passed => Severity::Ok.because("there is one to restore from"),
-        Some(_) => Severity::Warn
-            .because("memory was missing when the last one was taken")
+    let account = Account::of(&context.vault.root, context.clock)?;
+    let judgement = account
+        .known()?
+        .map(|known| account.judge(&known))
+        .transpose()?;
+    Ok(match judgement.unwrap_or_default().losses.first() {
+        Some(loss) => Severity::Warn
+            .because(format!(
+                "memory is lost, first in {}: {}",
+                loss.path, loss.message
+            ))
             .fix("`memvet guard --worktree` shows what, and `memvet restore` puts it back"),
+        None if account.snapshots.exist() => Severity::Ok.because("there is one to restore from"),
         None => Severity::Info
             .because("none yet, so nothing outside the vault could bring it back")
             .fix("run `memvet snapshot`; a host's hooks take one after each turn"),
+    })
+}
+
+pub fn purge(context: &DoctorContext) -> Result<Diagnosis> {
+    const MEGABYTES_DUE: u64 = 200;
+    let account = Account::of(&context.vault.root, context.clock)?;
+    let megabytes = account.snapshots.repo().packed_bytes() / 1_000_000;
+    Ok(match account.stored_secret()? {
+        Some(file) => Severity::Warn
+            .because(format!(
+                "the private store holds a secret, in a copy of {file}"
+            ))
+            .fix("take it out of the memory, then run `memvet snapshot --purge`"),
+        None if megabytes > MEGABYTES_DUE => Severity::Warn
+            .because(format!("the snapshots take {megabytes} MB"))
+            .fix("`memvet snapshot --purge --before DATE` drops the old ones"),
+        None => Severity::Ok.because("none is due"),
     })
 }

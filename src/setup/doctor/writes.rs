@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::{Diagnosis, DoctorContext, Severity, listed, sync};
 use crate::error::Result;
 use crate::ledger::history::store::{Store, StoreLocation};
-use crate::ledger::proposals::list;
+use crate::ledger::proposals::{held, list};
 use crate::ledger::write::crash;
 use crate::markdown::text::counted;
 
@@ -92,7 +92,10 @@ fn locks(store: &Store) -> Vec<PathBuf> {
 }
 
 pub fn held(context: &DoctorContext) -> Result<Diagnosis> {
-    let waiting = list::summaries(&context.vault);
+    let whole = context
+        .store()
+        .and_then(|store| held::with_missing(&context.vault, store));
+    let waiting = list::summaries(whole.as_ref().unwrap_or(&context.vault));
     let count = waiting.iter().filter(|one| one.held).count();
     if count == 0 {
         return Ok(Severity::Ok.because("none"));

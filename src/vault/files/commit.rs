@@ -1,9 +1,12 @@
 //! A vault's files as a commit holds them.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use super::{Child, FileKind, MAX_NOTE_BYTES, Source, Unreadable};
+use super::{Child, Destination, FileKind, MAX_NOTE_BYTES, Source, Unreadable, disk};
+use crate::error::Error;
 use crate::git::{Blob, Mode, Oid, Repo};
+use crate::markdown::text;
 use crate::vault::path;
 
 pub struct CommitFiles {
@@ -23,6 +26,16 @@ impl CommitFiles {
         found
             .map_err(|error| Unreadable::Other(error.message))?
             .ok_or(Unreadable::Missing)
+    }
+
+    /// Whether a `.gitattributes` of this commit above `file` names a filter.
+    fn names_a_filter(&self, file: &str) -> bool {
+        let folders = file.match_indices('/').map(|(at, _)| &file[..at]);
+        folders.chain([""]).any(|folder| {
+            let blob = self.blob(&path::join(folder, ".gitattributes")).ok();
+            let text = blob.and_then(|blob| self.repo.bytes(&blob.oid).ok());
+            text.is_some_and(|text| String::from_utf8_lossy(&text).contains("filter="))
+        })
     }
 }
 
@@ -45,7 +58,16 @@ impl Source for CommitFiles {
     }
 
     fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
-        read(&self.repo, &self.blob(path)?.oid)
+        let blob = self.blob(path)?;
+        read(&self.repo, path, &blob).or_else(|cause| {
+            // A commit from before the filter was set up holds plain text, which it may reject.
+            let stored = self.repo.bytes(&blob.oid).ok();
+            let is_plain = |it: &Vec<u8>| text::strict(it).is_some() && !self.names_a_filter(path);
+            let plain = stored
+                .filter(|_| cause != Unreadable::TooLarge)
+                .filter(is_plain);
+            plain.ok_or(cause)
+        })
     }
 
     fn preload(&self, paths: &[String]) {
@@ -55,23 +77,36 @@ impl Source for CommitFiles {
     }
 }
 
-/// Git holds a symlink's text, not what it points at.
 pub fn kind(mode: Mode) -> FileKind {
     match mode {
         Mode::Tree => FileKind::Folder,
-        _ if mode.is_file() => FileKind::File,
-        _ => FileKind::Special,
+        Mode::File | Mode::Executable => FileKind::File,
+        Mode::Symlink => FileKind::Symlink,
+        Mode::Submodule => FileKind::Special,
     }
 }
 
-pub fn read(repo: &Repo, oid: &Oid) -> Result<Vec<u8>, Unreadable> {
-    match repo.bytes(oid) {
+/// The content of the file at `file` in the repository. That of a symlink is where it points,
+/// as a relative path if that is in the work tree.
+pub fn read(repo: &Repo, file: &str, blob: &Blob) -> Result<Vec<u8>, Unreadable> {
+    let unreadable = |error: Error| Unreadable::Other(format!("{error}; {}", error.hint));
+    if blob.mode == Mode::Symlink {
+        let target = repo.bytes(&blob.oid).map_err(unreadable)?;
+        let inside = || {
+            let top = repo.work_tree.as_ref()?;
+            let below = Path::new(text::strict(&target)?).strip_prefix(top).ok()?;
+            Some("../".repeat(file.matches('/').count()) + &disk::slashed(below))
+        };
+        return Ok(inside().map_or(target, String::into_bytes));
+    }
+    match repo.as_seen(file, &blob.oid) {
         Ok(bytes) if bytes.len() as u64 > MAX_NOTE_BYTES => Err(Unreadable::TooLarge),
-        read => read.map_err(|error| Unreadable::Other(error.message)),
+        read => read.map_err(unreadable),
     }
 }
 
-/// One folder of another source, as a vault of its own.
+/// One folder of a whole repository, as a vault of its own. Symlinks are followed here, where a
+/// commit and the changes on top of it are seen together.
 pub struct Subfolder {
     whole: Arc<dyn Source>,
     folder: String,
@@ -82,23 +117,70 @@ impl Subfolder {
         let (whole, folder) = (whole.clone(), folder.to_owned());
         Arc::new(Subfolder { whole, folder })
     }
+
+    fn real(&self, file: &str) -> Result<String, Unreadable> {
+        real_path(&*self.whole, &path::follow(&self.folder, file)).ok_or(Unreadable::Missing)
+    }
+}
+
+/// `file` with the symlinks of the repository `whole` followed. `None` if one leads out of it.
+pub fn real_path(whole: &dyn Source, file: &str) -> Option<String> {
+    /// As many as Linux follows.
+    const MOST_LINKS: usize = 40;
+    let mut file = file.to_owned();
+    for _ in 0..MOST_LINKS {
+        if matches!(whole.kind(&file), Some(FileKind::File | FileKind::Folder)) {
+            return Some(file);
+        }
+        let mut ends = file
+            .match_indices('/')
+            .map(|(at, _)| at)
+            .chain([file.len()]);
+        let Some(end) = ends.find(|end| whole.kind(&file[..*end]) == Some(FileKind::Symlink))
+        else {
+            return Some(file);
+        };
+        let (link, rest) = file.split_at(end);
+        let target = String::from_utf8(whole.read(link).ok()?).ok()?;
+        file = path::follow(path::parent(link), &format!("{target}{rest}"));
+        if target.starts_with('/') || file.split('/').next() == Some("..") {
+            return None;
+        }
+    }
+    None
 }
 
 impl Source for Subfolder {
     fn children(&self, folder: &str) -> Result<Vec<Child>, Unreadable> {
-        self.whole.children(&path::follow(&self.folder, folder))
+        self.whole.children(&self.real(folder)?)
     }
 
     fn kind(&self, file: &str) -> Option<FileKind> {
-        self.whole.kind(&path::follow(&self.folder, file))
+        let whole = path::follow(&self.folder, file);
+        match self.whole.kind(&whole) {
+            kind @ Some(FileKind::File | FileKind::Folder) => kind,
+            // Git holds nothing of a file outside the repository.
+            kind => (self.real(file))
+                .map_or(kind.and(Some(FileKind::Special)), |it| self.whole.kind(&it)),
+        }
     }
 
     fn read(&self, file: &str) -> Result<Vec<u8>, Unreadable> {
-        self.whole.read(&path::follow(&self.folder, file))
+        self.whole.read(&self.real(file)?)
     }
 
     fn preload(&self, files: &[String]) {
         let whole = files.iter().map(|file| path::join(&self.folder, file));
         self.whole.preload(&Vec::from_iter(whole));
+    }
+
+    fn destination(&self, file: &str) -> Option<Destination> {
+        let real = self.real(file).ok()?;
+        Some(match path::below(&real, &self.folder) {
+            _ if real == self.folder => Destination::Inside(String::new()),
+            Some(inside) => Destination::Inside(inside.to_owned()),
+            None if path::below(&self.folder, &real).is_some() => Destination::Above,
+            None => Destination::Outside(real.into()),
+        })
     }
 }

@@ -1,11 +1,13 @@
 //! The one interface through which a vault's files are read, wherever they are kept.
 
+pub mod cached;
 pub mod commit;
 pub mod disk;
 pub mod overlay;
 pub mod reachable;
 pub mod safe_path;
 pub mod walk;
+pub mod work_tree;
 
 use std::fmt;
 use std::path::PathBuf;

@@ -4,28 +4,31 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Child, Destination, FileKind, Source, Unreadable, commit};
-use crate::git::{Blob, Repo};
+use crate::git::{Blob, Difference, Repo};
 use crate::vault::path;
 
 #[derive(Clone)]
 pub enum Content {
     Absent,
     Bytes(Vec<u8>),
-    Blob(Arc<Repo>, Blob),
+    /// With its path in the repository, which decides on its filter.
+    Blob(Arc<Repo>, String, Blob),
     /// The file that this source has at the same path.
     From(Arc<dyn Source>),
 }
 
 impl Content {
-    pub fn of_blob(repo: &Arc<Repo>, blob: Option<Blob>) -> Content {
-        blob.map_or(Content::Absent, |blob| Content::Blob(repo.clone(), blob))
+    /// What a file holds after `difference`.
+    pub fn after(repo: &Arc<Repo>, difference: &Difference) -> Content {
+        let content = |blob| Content::Blob(repo.clone(), difference.path.clone(), blob);
+        difference.after.clone().map_or(Content::Absent, content)
     }
 
     fn kind(&self) -> Option<FileKind> {
         match self {
             Content::Absent => None,
             Content::Bytes(_) | Content::From(_) => Some(FileKind::File),
-            Content::Blob(_, blob) => Some(commit::kind(blob.mode)),
+            Content::Blob(.., blob) => Some(commit::kind(blob.mode)),
         }
     }
 }
@@ -107,7 +110,7 @@ impl Source for Overlay {
             None => self.base.read(file),
             Some(Content::Absent) => Err(Unreadable::Missing),
             Some(Content::Bytes(bytes)) => Ok(bytes.clone()),
-            Some(Content::Blob(repo, blob)) => commit::read(repo, &blob.oid),
+            Some(Content::Blob(repo, path, blob)) => commit::read(repo, path, blob),
             Some(Content::From(source)) => source.read(file),
         }
     }

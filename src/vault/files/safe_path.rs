@@ -2,18 +2,20 @@
 
 use std::fmt;
 use std::ops::Deref;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Destination, FileKind, Source, disk};
 use crate::error::{Code, Error, Result};
 use crate::markdown::normalize::folded;
-use crate::vault::{Vault, path};
+use crate::vault::profile::layout::Role;
+use crate::vault::{Vault, locate, path};
 
 const LONGEST: usize = 1024;
 /// What file systems allow for one name.
 const LONGEST_NAME: usize = 255;
 
-/// With no dots or symlinks in it, and spelled as on disk as far as it exists.
+/// With no dots in it, and spelled as on disk as far as it exists. It leads through no symlink,
+/// unless it is the name of a [linked memory file](link_target).
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SafePath(String);
 
@@ -25,9 +27,18 @@ impl SafePath {
 
     /// For writing. An excluded path is refused alike whether or not anything is there.
     pub fn to_write(vault: &Vault, given: &str) -> Result<SafePath> {
+        if path::follow("", given) == given && link_target(vault, given).is_some() {
+            return Ok(SafePath(given.to_owned()));
+        }
         let contained = SafePath::new(vault, given, |given| {
             forbidden(given, "is in the excluded zone")
         })?;
+        // Under its real name, the main file would not be known for memory.
+        let leads_here =
+            |main: &&String| link_target(vault, main) == Some(vault.root.join(&*contained));
+        if let Some(main) = vault.layout.main.as_ref().filter(leads_here) {
+            return Ok(SafePath(main.clone()));
+        }
         let mut folders = contained.match_indices('/').map(|(at, _)| &contained[..at]);
         match path::name(&contained) {
             "" => Err(invalid(given, "names the vault itself, not a file")),
@@ -81,6 +92,25 @@ impl SafePath {
             Err(SymlinkError::Outside) => Err(outside()),
         }
     }
+}
+
+/// The real path of the memory file `file`, if a symlink leads from there to a note, which need
+/// not exist. Inside the vault only the main file and the archive count, as any other note has a
+/// zone of its own.
+pub fn link_target(vault: &Vault, file: &str) -> Option<PathBuf> {
+    let named = vault.root.join(file);
+    let role = vault.layout.role(file).filter(|_| vault.guards(file))?;
+    let pointed = named
+        .read_link()
+        .map_or(Some(named.clone()), |to| Some(named.parent()?.join(to)));
+    let target = locate::place(&pointed?)
+        .ok()
+        .filter(|target| *target != named)?;
+    let fits = match target.strip_prefix(&vault.root).map(disk::slashed) {
+        Ok(inside) => matches!(role, Role::Main | Role::Archive) && !vault.zones.excludes(&inside),
+        Err(_) => !file.split('/').any(|name| name == "..") && target.parent()?.is_dir(),
+    };
+    (fits && path::is_note(target.to_str()?) && !target.is_symlink()).then_some(target)
 }
 
 /// Where a symlink leads that may not be followed.

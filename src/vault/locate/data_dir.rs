@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 use crate::digest;
 use crate::error::{Code, Error, Result};
 
+const PATIENCE: Duration = Duration::from_secs(30);
+
 /// Where the private git directory `name` of some `kind` is, or would be.
 pub fn git_dir(kind: &str, name: &str) -> Result<PathBuf> {
     Ok(folder(kind)?.join(format!("{name}.git")))
@@ -42,7 +44,7 @@ pub fn key(root: &Path) -> String {
 /// Creates `folder`, readable by this user only, and waits up to 30 seconds for its lock.
 /// The lock lasts as long as the file that is returned, and dies with the process.
 pub fn lock(folder: &Path) -> Result<File> {
-    lock_within(folder, Duration::from_secs(30))
+    lock_within(folder, PATIENCE)
 }
 
 fn lock_within(folder: &Path, patience: Duration) -> Result<File> {
@@ -50,11 +52,23 @@ fn lock_within(folder: &Path, patience: Duration) -> Result<File> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder).map_err(failed)?;
     // Windows locks no file that is open only for appending.
     let mut options = File::options();
     options.create(true).append(true).read(true);
-    let file = options.open(folder.join("lock")).map_err(failed)?;
+    let made = builder.recursive(true).create(folder);
+    let file = made.and_then(|()| options.open(folder.join("lock")));
+    wait_for(file.map_err(failed)?, folder, patience)
+}
+
+/// As [`lock`], where nothing can be created. If there is no lock yet, `instead` serves as one.
+pub fn lock_read_only(folder: &Path, instead: &Path) -> Result<File> {
+    let file = File::open(folder.join("lock")).or_else(|_| File::open(instead));
+    let file = file.map_err(|cause| Error::io(format!("lock {}", folder.display()), cause))?;
+    wait_for(file, folder, PATIENCE)
+}
+
+fn wait_for(file: File, folder: &Path, patience: Duration) -> Result<File> {
+    let failed = |cause| Error::io(format!("lock {}", folder.display()), cause);
     let deadline = Instant::now() + patience;
     loop {
         match file.try_lock() {

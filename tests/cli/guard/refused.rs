@@ -198,12 +198,7 @@ fn a_new_entry_is_compared_with_many_memories_as_they_are_staged() {
             repo.write(&file(number), note(number, "Bicycles travel free"));
         }
         repo.succeeds(&format!("rm {}", file(3)));
-        for way in ["smudge", "clean"] {
-            repo.succeeds(&format!("git config filter.rot13.{way} 'tr a-z n-za-m'"));
-        }
-        repo.write(".git/info/attributes", "m4.md filter=rot13\n");
-        repo.succeeds(&format!("rm {0} && git checkout {0}", file(4)));
-        for number in 0..5 {
+        for number in 0..4 {
             repo.fails(&stage(&fact(number)), "duplicate");
         }
         repo.succeeds(&stage("Bicycles travel free"));

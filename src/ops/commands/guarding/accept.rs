@@ -2,7 +2,7 @@
 
 use crate::check::Finding;
 use crate::fix::accept;
-use crate::ledger::snapshots::SnapshotGuard;
+use crate::ledger::account::Account;
 use crate::ledger::{WriteStatus, Writer};
 use crate::ops::prelude::*;
 use crate::output::outcome;
@@ -33,7 +33,7 @@ impl Operation for Accept {
         let reason = self.reason.non_empty()?;
         let root = context.root_or_its_place()?;
         let mut writer = Writer::open(&root, &context.caller, &context.clock)?;
-        let acceptance = accept::build(&writer, &SnapshotGuard::new(&root, &context.clock)?)?;
+        let acceptance = accept::build(&writer, &Account::of(&root, &context.clock)?)?;
         let mut outcome = writer.submit_with_implicit_approval(&acceptance.change, Some(reason));
         if let Err(error) = &mut outcome
             && error.code == Code::GitBusy

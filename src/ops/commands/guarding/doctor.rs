@@ -34,7 +34,7 @@ impl Operation for Doctor {
 
     fn run(&self, context: &Context) -> Result<Examined> {
         let project = setup::project(self.project.as_deref(), context)?;
-        let checks = doctor::examine(&project.vault, project.root);
+        let checks = doctor::examine(&project.vault, project.root, &context.clock);
         let bar = if self.strict {
             Severity::Warn
         } else {

@@ -3,13 +3,17 @@
 use std::fs;
 use std::path::Path;
 
-use crate::fix::restore::{self, Restored};
+use crate::fix::restore;
+use crate::guard::put_back::Restored;
+use crate::ledger::account::{Account, Known};
 use crate::ledger::change::{Action, Change, Edit, Op};
-use crate::ledger::snapshots::SnapshotGuard;
+use crate::ledger::history::store::Store;
+use crate::ledger::identity::VaultIdentity;
+use crate::ledger::proposals::{Proposal, held};
 use crate::ledger::{WriteStatus, Writer};
 use crate::ops::prelude::*;
 use crate::output::outcome;
-use crate::vault::{Disk, locate, path};
+use crate::vault::{Vault, locate, path};
 
 /// Put back lost memory, and keep what was added since
 #[derive(Args, Default, Deserialize, JsonSchema)]
@@ -17,7 +21,7 @@ use crate::vault::{Disk, locate, path};
 pub struct Restore {
     /// Only this memory file, or those in this folder
     path: Option<String>,
-    /// The commit or snapshot to take it from; by default the last snapshot that passed, else HEAD
+    /// The commit or snapshot to take it from; by default all that is known
     #[arg(long, value_name = "REV")]
     from: Option<String>,
     /// Add the lost lines to the archive, instead of putting them back
@@ -35,6 +39,10 @@ pub struct Restoration {
     /// The snapshot or commit that it was taken from.
     from: String,
     restored: Vec<RestoredFile>,
+    /// What became of each held write whose file was gone.
+    #[serde(rename = "heldWrites", skip_serializing_if = "Vec::is_empty")]
+    #[schemars(default)]
+    held: Vec<Outcome>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -52,44 +60,22 @@ impl Operation for Restore {
 
     fn run(&self, context: &Context) -> Result<Restoration> {
         let root = context.root_or_its_place()?;
-        let snapshot_guard = SnapshotGuard::new(&root, &context.clock)?;
-        let mut reference = match &self.from {
-            Some(revision) => snapshot_guard.named(revision)?,
-            None => snapshot_guard.reference()?.ok_or_else(|| {
-                let hint = "run `memvet snapshot` while the memory is whole; name the vault with `--vault DIR` if it was elsewhere";
-                Error::new(Code::NotFound, "there is no snapshot or commit of this vault's memory", hint)
-            })?,
-        };
-        // Asked before the snapshot, which would let a hand edit stand.
-        let standing = match self.from {
-            Some(_) => snapshot_guard.reference()?.map(|reference| reference.vault),
-            None => None,
-        };
-        let taken = snapshot_guard.snapshot()?;
-        if self.from.is_none() && !taken.judgement.losses.is_empty() {
-            reference = snapshot_guard
-                .settled(restore::with_later_additions(&snapshot_guard, reference)?)?;
+        let account = Account::of_former(&root, &context.clock)?;
+        let (known, standing) = self.source(&account)?;
+        let restored = self.files(&account, &known, &root)?;
+        // Putting lines back needs no right to write to the private folder.
+        let keeps_snapshots = !account.snapshots.repo().is_read_only();
+        if keeps_snapshots {
+            account.snapshot()?;
         }
-        let mut judgement = snapshot_guard.judge(&reference)?;
-        if let Some(only) = self.path.as_deref().map(|only| in_vault(only, &root)) {
-            let wanted = |file: &str| file == only || path::below(file, &only).is_some();
-            if !reference.vault.guarded_files().iter().any(|it| wanted(it)) {
-                let message = format!("{} holds no memory file at `{only}`", reference.name);
-                let hint = "give the path from the vault's root, or none at all";
-                return Err(Error::new(Code::NotFound, message, hint));
-            }
-            judgement.fates.retain(|(file, _)| wanted(file));
-        }
-        let build = if self.archive {
-            restore::to_archive
-        } else {
-            restore::in_place
-        };
-        let restored = build(&reference.vault, &Disk::new(&root), &judgement)?;
         let mut outcome = Outcome::default();
         if !restored.is_empty() {
             fs::create_dir_all(&root)
                 .map_err(|cause| Error::io(format!("make {}", root.display()), cause))?;
+            // The folder may be a new one, which nothing else ties to the vault's past.
+            if keeps_snapshots {
+                VaultIdentity::named(&root, &account.snapshots.identity.name)?.save()?;
+            }
             let mut writer = Writer::open(&root, &context.caller, &context.clock)?;
             let edit = |one: &Restored| {
                 let action = Action::rewrite(one.was.as_deref(), one.bytes.clone());
@@ -101,11 +87,15 @@ impl Operation for Restore {
             }
             outcome = writer.submit_with_implicit_approval(&change, self.reason.as_deref())?;
         }
-        snapshot_guard.snapshot()?;
+        let held = self.bring_back_held(&root, context)?;
+        if keeps_snapshots {
+            Account::of_former(&root, &context.clock)?.snapshot()?;
+        }
         let file = |Restored { path, lines, .. }| RestoredFile { path, lines };
         Ok(Restoration {
             outcome,
-            from: reference.name,
+            from: known.name,
+            held,
             restored: restored.into_iter().map(file).collect(),
         })
     }
@@ -119,12 +109,75 @@ impl Operation for Restore {
             screen.put(Style::Good, "restored ");
             screen.line(format!("{path}: {lines} from {}", output.from));
         }
-        if output.restored.is_empty() {
+        output
+            .held
+            .iter()
+            .for_each(|one| outcome::show(one, screen));
+        if output.restored.is_empty() && output.held.is_empty() {
             screen.lines(format!("nothing was lost since {}", output.from));
             let hint =
                 "for an older state, pass `--from` a commit or one of `memvet snapshot --list`";
             screen.help("", hint);
         }
+    }
+}
+
+impl Restore {
+    /// The state to take lines from and, if the caller named it, the one that is known to stand.
+    fn source(&self, account: &Account) -> Result<(Known, Option<Vault>)> {
+        let known = account.known()?;
+        if let Some(revision) = &self.from {
+            return Ok((account.named(revision)?, known.map(|known| known.vault)));
+        }
+        let known = known.ok_or_else(|| {
+            let hint = "run `memvet snapshot` while the memory is whole; name the vault with `--vault DIR` if it was elsewhere";
+            Error::new(Code::NotFound, "there is no snapshot or commit of this vault's memory", hint)
+        })?;
+        if account.judge(&known)?.losses.is_empty() {
+            return Ok((known, None));
+        }
+        Ok((account.with_later_additions(known)?, None))
+    }
+
+    fn files(&self, account: &Account, known: &Known, root: &Path) -> Result<Vec<Restored>> {
+        let mut judgement = account.judge(known)?;
+        if let Some(only) = self.path.as_deref().map(|only| in_vault(only, root)) {
+            let wanted = |file: &str| file == only || path::below(file, &only).is_some();
+            if !known.vault.guarded_files().iter().any(|it| wanted(it)) {
+                let message = format!("{} holds no memory file at `{only}`", known.name);
+                let hint = "give the path from the vault's root, or none at all";
+                return Err(Error::new(Code::NotFound, message, hint));
+            }
+            judgement.fates.retain(|(file, _)| wanted(file));
+        } else {
+            account.without_allowed_removals(known, &mut judgement)?;
+        }
+        let build = if self.archive {
+            restore::to_archive
+        } else {
+            restore::in_place
+        };
+        build(&known.vault, &*account.present, &judgement)
+    }
+
+    /// Applies the held writes whose files were deleted, or has them wait again.
+    fn bring_back_held(&self, root: &Path, context: &Context) -> Result<Vec<Outcome>> {
+        let is_plain = self.from.is_none() && self.path.is_none();
+        let Some(vault) = is_plain.then(|| Vault::settings_only(root).ok()).flatten() else {
+            return Ok(Vec::new());
+        };
+        let missing = held::missing(&vault, &Store::of(&vault)?)?;
+        if missing.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut released = Writer::open(root, &context.caller, &context.clock)?.release_held()?;
+        let outcome = |proposal: Proposal| {
+            let applied = released.extract_if(.., |(id, _)| *id == proposal.id).next();
+            applied
+                .and_then(|(_, outcome)| outcome.ok())
+                .unwrap_or_else(|| proposal.waiting())
+        };
+        Ok(missing.into_iter().map(outcome).collect())
     }
 }
 

@@ -1,7 +1,13 @@
 //! `snapshot`: a private copy of the memory files.
 
-use crate::ledger::snapshots::{SnapshotGuard, store};
+use crate::check::secret;
+use crate::git::Commit;
+use crate::ledger::account::Account;
+use crate::ledger::snapshots::Label;
+use crate::ops::input::day;
+use crate::ops::operation::human_required;
 use crate::ops::prelude::*;
+use crate::vault::Vault;
 
 const USUAL_LIMIT: usize = 50;
 
@@ -12,6 +18,12 @@ pub struct TakeSnapshot {
     /// List the snapshots, newest first, and take none
     #[arg(long)]
     list: bool,
+    /// Rewrite the private store without the secrets that it holds, and take none; for a person
+    #[arg(long, conflicts_with = "list")]
+    purge: bool,
+    /// With --purge: also drop the snapshots from before this day, but never the last that passed
+    #[arg(long, value_name = "DATE", requires = "purge")]
+    before: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
     paging: Paging,
@@ -23,8 +35,12 @@ pub enum Snapshotted {
     Taken {
         /// `applied`, or `unchanged` if the last snapshot says the same.
         status: &'static str,
-        /// How many memory files there are.
+        /// How many memory files it holds.
         files: usize,
+        /// The memory files that could not be copied.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        #[schemars(default)]
+        skipped: Vec<SkippedFile>,
         #[serde(flatten)]
         snapshot: Option<ListedSnapshot>,
     },
@@ -33,6 +49,20 @@ pub enum Snapshotted {
         snapshots: Vec<ListedSnapshot>,
         omitted: usize,
     },
+    Purged {
+        /// How many stored versions of files held a secret.
+        masked: usize,
+        /// How many snapshots are gone, and how many are left.
+        dropped: usize,
+        kept: usize,
+        notices: Vec<String>,
+    },
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SkippedFile {
+    path: String,
+    reason: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -44,13 +74,43 @@ pub struct ListedSnapshot {
     passed: bool,
 }
 
-impl From<&store::Snapshot> for ListedSnapshot {
-    fn from(snapshot: &store::Snapshot) -> ListedSnapshot {
+impl From<(Commit, Label)> for ListedSnapshot {
+    fn from((commit, label): (Commit, Label)) -> ListedSnapshot {
         ListedSnapshot {
-            id: snapshot.commit.oid.short().to_owned(),
-            time: snapshot.commit.time.to_string(),
-            passed: snapshot.label.passed,
+            id: commit.oid.short().to_owned(),
+            time: commit.time.to_string(),
+            passed: label.passed,
         }
+    }
+}
+
+impl TakeSnapshot {
+    fn purge(&self, context: &Context) -> Result<Snapshotted> {
+        if !context.caller.may(Right::Approve) {
+            return Err(human_required("snapshot --purge", &context.caller));
+        }
+        let before = day("--before", &self.before)?.map(|it| it.timestamp());
+        let root = context.root_or_its_place()?;
+        let account = Account::of_former(&root, &context.clock)?;
+        let purged = account.purge(before)?;
+        let mut files = Vault::read_leniently(&root, account.present.clone()).guarded_files();
+        files.retain(|file| {
+            account
+                .present
+                .read(file)
+                .is_ok_and(|it| secret::purged(&it).is_some())
+        });
+        let notice = |file| {
+            format!(
+                "{file} still holds a secret, which the next snapshot will copy; take it out, and purge again"
+            )
+        };
+        Ok(Snapshotted::Purged {
+            masked: purged.masked,
+            dropped: purged.dropped,
+            kept: purged.kept,
+            notices: files.into_iter().map(notice).collect(),
+        })
     }
 }
 
@@ -61,28 +121,24 @@ impl Operation for TakeSnapshot {
     type Output = Snapshotted;
 
     fn run(&self, context: &Context) -> Result<Snapshotted> {
-        let root = if self.list {
-            context.root_or_its_place()?
-        } else {
-            context.root()?
-        };
-        let snapshot_guard = SnapshotGuard::new(&root, &context.clock)?;
-        if !self.list {
-            let taken = snapshot_guard.snapshot()?;
-            return Ok(Snapshotted::Taken {
-                status: if taken.is_new { "applied" } else { "unchanged" },
-                files: taken.files,
-                snapshot: taken.snapshot.as_ref().map(ListedSnapshot::from),
-            });
+        if self.purge {
+            return self.purge(context);
+        } else if self.list {
+            let account = Account::of_former(&context.root_or_its_place()?, &context.clock)?;
+            let all = account.snapshots.newest_first()?.map(ListedSnapshot::from);
+            let (snapshots, omitted) = self.paging.cut(all.collect(), USUAL_LIMIT);
+            return Ok(Snapshotted::Listed { snapshots, omitted });
         }
-        let mut snapshots = Vec::new();
-        let mut next = snapshot_guard.snapshots.latest()?;
-        while let Some(snapshot) = next {
-            snapshots.push(ListedSnapshot::from(&snapshot));
-            next = snapshot_guard.snapshots.before(&snapshot)?;
-        }
-        let (snapshots, omitted) = self.paging.cut(snapshots, USUAL_LIMIT);
-        Ok(Snapshotted::Listed { snapshots, omitted })
+        let taken = Account::of(&context.root()?, &context.clock)?.snapshot()?;
+        let skipped = taken.skipped.into_iter();
+        Ok(Snapshotted::Taken {
+            status: if taken.is_new { "applied" } else { "unchanged" },
+            files: taken.files,
+            skipped: skipped
+                .map(|(path, reason)| SkippedFile { path, reason })
+                .collect(),
+            snapshot: taken.snapshot.map(ListedSnapshot::from),
+        })
     }
 
     fn text(&self, output: &Snapshotted, screen: &mut Screen) {
@@ -93,12 +149,17 @@ impl Operation for TakeSnapshot {
             Snapshotted::Taken {
                 status,
                 files,
+                skipped,
                 snapshot: Some(ListedSnapshot { id, passed, .. }),
             } => {
                 let is_new = *status == "applied";
                 let files = counted(*files, "memory file");
                 screen.put(Style::Good, if is_new { "took" } else { "unchanged since" });
                 screen.line(format!(" snapshot {id}, of {files}"));
+                for SkippedFile { path, reason } in skipped {
+                    screen.put(Style::Warning, "warning: ");
+                    screen.line(format!("{path} was not copied: {reason}"));
+                }
                 if !passed {
                     screen.put(Style::Warning, "warning: ");
                     screen.lines("memory was lost since the last snapshot that passed");
@@ -106,6 +167,24 @@ impl Operation for TakeSnapshot {
                         "",
                         "`memvet guard --worktree` shows what, and `memvet restore` puts it back",
                     );
+                }
+            }
+            Snapshotted::Purged {
+                masked,
+                dropped,
+                kept,
+                notices,
+            } => {
+                let (masked, dropped) = (
+                    counted(*masked, "stored file"),
+                    counted(*dropped, "snapshot"),
+                );
+                screen.put(Style::Good, "purged");
+                screen.line(format!(
+                    ": masked the secrets in {masked}, dropped {dropped} and kept {kept}"
+                ));
+                for notice in notices {
+                    screen.put(Style::Warning, "warning: ").line(notice);
                 }
             }
             Snapshotted::Listed { snapshots, omitted } => {

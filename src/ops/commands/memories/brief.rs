@@ -5,6 +5,7 @@ use super::recall::show_hit;
 use crate::memory::query::brief::{self, Briefing, Health};
 use crate::ops::budget::{self, AnswerPart};
 use crate::ops::prelude::*;
+use crate::parallel;
 
 pub const USUAL_BUDGET: usize = 2000;
 
@@ -36,7 +37,12 @@ impl Operation for Brief {
     type Output = Briefing;
 
     fn run(&self, context: &Context) -> Result<Briefing> {
-        Ok(self.fit(context, &brief::of(&context.vault()?, &context.clock)?))
+        let (vault, clock) = (context.vault()?, &context.clock);
+        let (briefing, losses) = parallel::both(
+            || brief::of(&vault, clock),
+            || brief::losses(&vault.root, clock),
+        );
+        Ok(self.fit(context, &briefing?.with_losses(losses?)))
     }
 
     fn text(&self, output: &Briefing, screen: &mut Screen) {
@@ -79,6 +85,9 @@ fn show_health(health: &Health, screen: &mut Screen) {
     ];
     for (count, noun, state) in waiting.into_iter().filter(|(count, ..)| *count > 0) {
         screen.plain(format!("; {} {state}", counted(count, noun)));
+    }
+    if health.losses > 0 {
+        screen.plain("; lines are lost, and `memvet restore` puts them back");
     }
     screen.end();
 }

@@ -41,6 +41,7 @@ impl Operation for Pending {
     fn run(&self, context: &Context) -> Result<Proposals> {
         let vault = context.vault()?;
         let store = Store::of(&vault)?;
+        let vault = proposals::held::with_missing(&vault, &store)?;
         if let Some(id) = &self.id {
             let one = Waiting::named(&vault, &store, &context.clock, id)?;
             return Ok(Proposals {

@@ -36,7 +36,7 @@ impl Operation for Add {
         };
         let mut writer = context.writer()?;
         let today = context.clock.today();
-        match add::build(&writer.vault, &writer.store, &addition, today)? {
+        match writer.retrying(|it| add::build(&it.vault, &it.store, &addition, today))? {
             Built::Known(path, warning) => Ok(Outcome {
                 path: Some(path),
                 warnings: Vec::from_iter(warning),

@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use crate::git::Repo;
 use crate::guard::repository::{self, Committer, Ruling};
+use crate::ledger::account::Account;
 use crate::ledger::history::approvals;
-use crate::ledger::snapshots::SnapshotGuard;
+use crate::ledger::snapshots::SETTINGS;
 use crate::ops::Format;
 use crate::ops::prelude::*;
 use crate::vault::locate;
-use crate::vault::settings::{self, zones};
 use next_steps::{LossLocation, NextStep};
 use range::{Approved, in_range};
 use report::Objection;
@@ -28,7 +28,7 @@ pub struct Guard {
     /// With --range: let approved transactions pass, and list them. Anyone can type a trailer
     #[arg(long, requires = "range")]
     pub trust_approvals: bool,
-    /// Judge the files on disk against the last snapshot that passed, else HEAD
+    /// Judge the files on disk against the last snapshot that passed, and all commits since
     #[arg(long)]
     pub worktree: bool,
     /// How many memory files may go; by default 3
@@ -96,29 +96,36 @@ impl Operation for Guard {
 impl Guard {
     fn on_disk(&self, context: &Context, output: &mut Guarded) -> Result<()> {
         let root = context.root_or_its_place()?;
-        let snapshot_guard = SnapshotGuard::new(&root, &context.clock)?;
-        let Some(mut reference) = snapshot_guard.reference()? else {
+        let account = Account::of_former(&root, &context.clock)?;
+        let Some(mut known) = account.known()? else {
             let notice = "there is no snapshot or commit to compare with; run `memvet snapshot`";
             output.notices.push(notice.into());
+            output
+                .notices
+                .extend(account.snapshots.identity.former()?.map(|_| {
+                "the snapshots of an earlier folder at this path were set aside; to get that one \
+                back, move this one away and run `memvet restore --vault DIR`"
+                    .to_owned()
+            }));
             return Ok(());
         };
-        reference.vault = reference
+        known.vault = known
             .vault
             .with_limits(self.max_deletions, self.max_deleted_lines);
-        let mut judgement = snapshot_guard.judge(&reference)?;
+        let mut judgement = account.judge(&known)?;
         if !context.caller.may(Right::EditByHand) {
-            // A snapshot holds no other file of `.ledger/`.
-            let forged = snapshot_guard.forged(&reference, &[settings::FILE, zones::FILE])?;
-            judgement.additions.extend(forged);
+            judgement
+                .additions
+                .extend(account.forged(&known, &SETTINGS)?);
         }
         let ruling = Ruling {
             vault: String::new(),
             judgement,
-            archive: reference.vault.archive(),
+            archive: known.vault.archive(),
             warning: None,
         };
         output.add(ruling, LossLocation::Disk, &context.path_to(Some(&root)));
-        output.against = Some(reference.name);
+        output.against = Some(known.name);
         Ok(())
     }
 

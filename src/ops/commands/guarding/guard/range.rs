@@ -10,6 +10,7 @@ use super::next_steps::{self, LossLocation};
 use crate::error::{Error, Result};
 use crate::git::{Commit, Repo};
 use crate::guard::repository::{self, Ruling};
+use crate::ledger::history::message::{self, Message};
 use crate::ledger::history::{Transaction, undo};
 use crate::ops::Context;
 
@@ -83,6 +84,14 @@ impl Guarded {
         trusts: bool,
     ) -> Result<()> {
         let refused = rulings.iter().any(|ruling| ruling.judgement.refuses());
+        // What a person wrote by hand, or `restore` put back, was in the memory before that commit.
+        let message = Message::parse(&commit.message);
+        let op = message.get(message::OP);
+        if trusts && (message.keeps_edits() || matches!(op, Some("restore" | "init"))) {
+            for ruling in rulings.iter_mut() {
+                ruling.judgement.additions.retain(|it| it.rule == "secret");
+            }
+        }
         let transaction = refused.then(|| Transaction::of(repo, commit)).transpose()?;
         let Some(transaction) = transaction.flatten() else {
             return Ok(());

@@ -1,5 +1,5 @@
 //! Copies of a vault's memory files, as commits in a private git directory.
-//! They are keyed by the vault's real path, so they outlive the vault.
+//! They lie outside the vault, and so outlive it.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -9,9 +9,10 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::identity::VaultIdentity;
 use crate::digest;
 use crate::error::{Code, Error, Result};
-use crate::git::{Commit, Import, Oid, Repo};
+use crate::git::{Commit, Import, Oid, Repo, Walk};
 use crate::vault::Vault;
 use crate::vault::files::commit::CommitFiles;
 use crate::vault::files::{Source, walk};
@@ -25,6 +26,9 @@ const LATEST: &str = "refs/heads/main";
 /// The last one that passed, on whatever branch. `refs/passed/` has one for each branch.
 const PASSED: &str = "refs/heads/passed";
 const VERSION: u32 = 1;
+
+/// What a snapshot holds besides the memory files.
+pub const SETTINGS: [&str; 2] = [settings::FILE, zones::FILE];
 
 /// What a snapshot's commit message holds, as JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,6 +45,15 @@ pub struct Label {
 }
 
 impl Label {
+    fn of(commit: &Commit) -> Result<Label> {
+        let label = serde_json::from_str::<Label>(&commit.message).ok();
+        label.filter(|it| it.version == VERSION).ok_or_else(|| {
+            let id = commit.oid.short();
+            let message = format!("the snapshot {id} has a format that this memvet cannot read");
+            Error::new(Code::InvalidSettings, message, "upgrade memvet")
+        })
+    }
+
     pub fn new(
         profile: ProfileName,
         branch: Option<String>,
@@ -65,16 +78,32 @@ pub struct Snapshot {
 
 pub struct Snapshots {
     root: PathBuf,
+    pub identity: VaultIdentity,
     repo: Arc<Repo>,
 }
 
 impl Snapshots {
-    pub fn of(root: &Path) -> Result<Snapshots> {
-        let git_dir = data_dir::git_dir("snapshots", &data_dir::key(root))?;
+    pub fn of(root: &Path, identity: VaultIdentity) -> Result<Snapshots> {
+        let git_dir = data_dir::git_dir("snapshots", &identity.name)?;
         Ok(Snapshots {
             root: root.to_owned(),
+            identity,
             repo: Repo::private(git_dir, None).into(),
         })
+    }
+
+    /// Whether the vault that is, or was, at `root` has any.
+    pub fn exist_for(root: &Path) -> bool {
+        let snapshots = VaultIdentity::at(root).and_then(|it| Snapshots::of(root, it));
+        snapshots.is_ok_and(|it| it.exist())
+    }
+
+    pub fn repo(&self) -> &Repo {
+        &self.repo
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.repo.git_dir
     }
 
     pub fn exist(&self) -> bool {
@@ -93,17 +122,8 @@ impl Snapshots {
         let Some(commit) = self.commit(revision)? else {
             return Ok(None);
         };
-        let label = serde_json::from_str::<Label>(&commit.message).ok();
-        let label = label.filter(|it| it.version == VERSION).ok_or_else(|| {
-            let id = commit.oid.short();
-            let message = format!("the snapshot {id} has a format that this memvet cannot read");
-            Error::new(Code::InvalidSettings, message, "upgrade memvet")
-        })?;
-        let source = CommitFiles::shared(&self.repo, Some(&commit.tree));
-        let mut settings = Settings::read(&*source).unwrap_or_default();
-        settings.profile = Some(label.profile);
-        let zones = Zones::read(&*source).unwrap_or_default();
-        let vault = Vault::with(&self.root, source, settings, zones);
+        let label = Label::of(&commit)?;
+        let vault = self.vault(self.files(&commit), &label);
         Ok(Some(Snapshot {
             commit,
             label,
@@ -111,28 +131,31 @@ impl Snapshots {
         }))
     }
 
-    pub fn latest(&self) -> Result<Option<Snapshot>> {
-        self.find(LATEST)
+    pub fn files(&self, commit: &Commit) -> Arc<dyn Source> {
+        CommitFiles::shared(&self.repo, Some(&commit.tree))
     }
 
-    /// For a caller that is about to read every file of the latest snapshot.
-    pub fn preload(&self) -> Result<()> {
-        let tree = self.commit(LATEST)?.map(|commit| commit.tree);
-        let files = self.repo.differences(None, tree.as_ref())?.into_iter();
-        let blobs = files.filter_map(|file| Some(file.after?.oid));
-        self.repo.preload(&blobs.collect::<Vec<_>>())
+    /// The files of a snapshot, under the profile that it was taken with.
+    pub fn vault(&self, source: Arc<dyn Source>, label: &Label) -> Vault {
+        let mut settings = Settings::read(&*source).unwrap_or_default();
+        settings.profile = Some(label.profile);
+        let zones = Zones::read(&*source).unwrap_or_default();
+        Vault::with(&self.root, source, settings, zones)
     }
 
-    /// The files in which two snapshots differ.
-    pub fn changed(&self, before: &Snapshot, after: &Snapshot) -> Result<Vec<String>> {
-        let (before, after) = (&before.commit.tree, &after.commit.tree);
+    /// It reads none of their files.
+    pub fn newest_first(&self) -> Result<impl Iterator<Item = (Commit, Label)>> {
+        let latest = self.commit(LATEST)?;
+        latest.as_ref().map(Label::of).transpose()?;
+        let log = latest.map(|it| self.repo.log(&it.oid, &Walk::default()));
+        let commits = log.transpose()?.into_iter().flatten();
+        Ok(commits.filter_map(|commit| Label::of(&commit).ok().map(|label| (commit, label))))
+    }
+
+    /// The files in which two snapshots' trees differ.
+    pub fn changed(&self, before: &Oid, after: &Oid) -> Result<Vec<String>> {
         let differences = self.repo.differences(Some(before), Some(after))?;
         Ok(differences.into_iter().map(|it| it.path).collect())
-    }
-
-    pub fn before(&self, snapshot: &Snapshot) -> Result<Option<Snapshot>> {
-        let parent = snapshot.commit.parents.first();
-        parent.map_or(Ok(None), |parent| self.find(parent.as_str()))
     }
 
     /// The last that passed on `branch`; with none, on any.
@@ -140,9 +163,18 @@ impl Snapshots {
         self.find(&passed_ref(branch))
     }
 
+    /// The same, without reading its files.
+    pub fn last_passed_label(&self, branch: Option<&str>) -> Result<Option<(Oid, Label)>> {
+        let commit = self.commit(&passed_ref(branch))?;
+        commit
+            .map(|it| Ok((it.oid.clone(), Label::of(&it)?)))
+            .transpose()
+    }
+
     /// Keeps other processes from taking a snapshot, for as long as the result lives.
     pub fn lock(&self) -> Result<File> {
         let lock = data_dir::lock(&self.repo.git_dir)?;
+        self.identity.save()?;
         self.repo.create()?;
         // Only a process that held this lock can have left one of git's.
         for folder in ["refs/heads", "refs/passed"] {
@@ -156,18 +188,20 @@ impl Snapshots {
         Ok(lock)
     }
 
-    /// Records `files` of `source`, unless the latest snapshot says the same. Says whether it did.
+    /// Records `files` of `source`, unless the latest snapshot says the same. Gives the snapshot
+    /// that holds them, and whether it is new.
     pub fn add(
         &self,
         source: &dyn Source,
         files: &[String],
         label: &Label,
         time: Timestamp,
-    ) -> Result<bool> {
-        let latest = self.latest()?;
-        let tree = latest.as_ref().map(|latest| &latest.commit.tree);
+    ) -> Result<(Commit, bool)> {
+        let latest = self.commit(LATEST)?;
+        let tree = latest.as_ref().map(|latest| &latest.tree);
         let stored = CommitFiles::shared(&self.repo, tree);
-        let mut wanted = BTreeSet::from([settings::FILE, zones::FILE]);
+        let mut wanted = BTreeSet::from(SETTINGS);
+        stored.preload(files);
         wanted.extend(files.iter().map(String::as_str));
         let mut changes = Vec::new();
         for file in &wanted {
@@ -184,9 +218,10 @@ impl Snapshots {
             }
         }
         let key = |label: &Label| (label.profile, label.branch.clone(), label.passed);
-        let same = |latest: &Snapshot| key(&latest.label) == key(label);
-        if changes.is_empty() && latest.as_ref().is_some_and(same) {
-            return Ok(false);
+        if let Some(latest) = latest.as_ref().filter(|_| changes.is_empty())
+            && key(&Label::of(latest)?) == key(label)
+        {
+            return Ok((latest.clone(), false));
         }
         let on_branch = passed_ref(label.branch.as_deref());
         let mut refs = vec![LATEST];
@@ -194,12 +229,14 @@ impl Snapshots {
         refs.dedup();
         self.repo.import(&Import {
             refs: &refs,
-            parent: latest.as_ref().map(|latest| &latest.commit.oid),
+            parent: latest.as_ref().map(|latest| &latest.oid),
             message: &serde_json::to_string(label).map_err(Error::bug)?,
             time,
             files: &changes,
         })?;
-        Ok(true)
+        let added = self.repo.named_commit(LATEST)?;
+        self.repo.pack_if_due();
+        Ok((added, true))
     }
 }
 

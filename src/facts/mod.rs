@@ -3,6 +3,7 @@
 
 mod compare;
 mod index;
+mod probe;
 mod rank;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ use compare::claims::Claim;
 pub use compare::conflict_candidates::{conflict_candidates, differing};
 use compare::likeness::Likeness;
 pub use index::{duplicates, groups};
+pub use probe::Probe;
 pub use rank::Query;
 use text::token::Token;
 

@@ -33,6 +33,8 @@ pub struct Case<'a> {
     pub merge_base: Option<Arc<dyn Source>>,
     /// The [ids](super::line_id) of the lines of which not even one may go.
     pub acknowledged: &'a BTreeSet<String>,
+    /// Whether the memory notes are known to be unchanged, and to repeat no new entry.
+    pub skips_memories: bool,
 }
 
 impl<'a> Case<'a> {
@@ -52,6 +54,7 @@ impl<'a> Case<'a> {
             partial: false,
             merge_base: None,
             acknowledged: &NONE,
+            skips_memories: false,
         }
     }
 }

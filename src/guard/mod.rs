@@ -11,6 +11,7 @@ mod reinsert;
 mod repairs;
 pub mod repository;
 pub mod rules;
+mod staged_memories;
 mod vaults;
 mod verbatim;
 

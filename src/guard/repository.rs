@@ -8,21 +8,20 @@ use jiff::civil::Date;
 
 use super::approvals::Elsewhere;
 use super::rules::forged;
-use super::{Case, Judgement, judge, vaults};
+use super::{Case, Judgement, judge, staged_memories, vaults};
 use crate::check::{Finding, Policy, load};
 use crate::error::Result;
 use crate::git::{Blob, Commit, CommitRange, Difference, Oid, Repo};
 use crate::markdown::edit::document::Document;
 use crate::markdown::merge::merge;
-use crate::parallel;
 use crate::vault::files::Source;
 use crate::vault::files::commit::{self, CommitFiles, Subfolder};
 use crate::vault::files::overlay::{Content, Overlay};
-use crate::vault::profile::layout::{MAIN_FILES, Main, NOTE_FOLDERS};
+use crate::vault::profile::layout::{MAIN_FILES, Main, NOTE_FOLDERS, Role};
 use crate::vault::profile::{DAILY_FOLDER, ProfileName};
 use crate::vault::settings::Settings;
 use crate::vault::settings::zones::Zones;
-use crate::vault::{Disk, Vault, path};
+use crate::vault::{Vault, path};
 
 pub struct RepoGuard {
     pub repo: Arc<Repo>,
@@ -69,30 +68,14 @@ impl RepoGuard {
     pub fn staged(&self, committer: Committer) -> Result<Vec<Ruling>> {
         let head = self.repo.head()?;
         let tree = head.as_ref().map(|head| &head.tree);
-        let (staged, copies) =
-            parallel::both(|| self.repo.staged(tree), || self.memories_on_disk());
-        let staged = staged?;
+        let staged = self.repo.staged(tree)?;
         let blob = |it: &Difference| (it.path.clone(), Content::after(&self.repo, it));
         let blobs = staged.iter().map(blob);
         let committed = CommitFiles::shared(&self.repo, tree);
-        let index = Overlay::shared(&committed, copies.into_iter().chain(blobs));
+        let index = Overlay::shared(&committed, blobs);
         let step = self.step(head.as_ref(), &self.repo.merge_heads(), index, staged)?;
         let committer = Some(committer);
         self.rule_on(&RepoChange { committer, ..step }, None)
-    }
-
-    /// The index's memory notes that can be read from the work tree. A new entry is compared with
-    /// all of them, and git takes several times as long as the disk to give a loose object.
-    fn memories_on_disk(&self) -> Vec<(String, Content)> {
-        let folder = path::join(self.only.as_deref().unwrap_or(""), NOTE_FOLDERS[0]);
-        let work_tree = self.repo.work_tree.as_ref();
-        let Some(work_tree) = work_tree.filter(|top| top.join(&folder).is_dir()) else {
-            return Vec::new();
-        };
-        let disk = Content::From(Arc::new(Disk::new(work_tree)));
-        let files = self.repo.unmodified(&folder);
-        let files = files.into_iter().flatten();
-        files.map(|file| (file, disk.clone())).collect()
     }
 
     /// One commit against its parents, with the settings of the commit `trusted`.
@@ -271,7 +254,27 @@ impl RepoGuard {
             |file: &String| [folder, home].map(|top| path::below(file, top).map(str::to_owned));
         let changed = BTreeSet::from_iter(step.changed.iter().flat_map(within).flatten());
         let changed = Vec::from_iter(changed);
-        let after = Subfolder::shared(&step.after, home);
+        let mut after = Subfolder::shared(&step.after, home);
+        let is = |role| {
+            changed
+                .iter()
+                .any(|file| before.layout.role(file) == Some(role))
+        };
+        let compares = step.committer.is_some()
+            && (is(Role::Main) || is(Role::Note))
+            && after.is_folder(NOTE_FOLDERS[0]);
+        let skips_memories = compares
+            && !is(Role::Note)
+            && step.parents.is_empty()
+            && staged_memories::repeat_no_entry(
+                &self.repo,
+                home,
+                before,
+                &before.with_source(after.clone()),
+            );
+        if compares && !skips_memories {
+            after = staged_memories::from_disk(&self.repo, home, &after);
+        }
         let merge_base = step
             .merge_base
             .as_ref()
@@ -279,6 +282,7 @@ impl RepoGuard {
         let against = |before: &Vault| {
             judge(&Case {
                 merge_base: merge_base.clone(),
+                skips_memories,
                 ..Case::new(before, after.clone(), &changed, self.today)
             })
         };

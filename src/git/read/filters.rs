@@ -1,6 +1,7 @@
 //! Reads a blob as the user sees it: through the filter that encrypts it, or that keeps it in LFS.
 
 use std::collections::HashMap;
+use std::fs;
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
@@ -24,8 +25,19 @@ impl Repo {
     /// The content of `blob` at `path`, but for line ends. It starts no process of its own unless
     /// the path has a filter.
     pub fn as_seen(&self, path: &str, blob: &Oid) -> Result<Vec<u8>> {
-        if !self.is_filtered(path)? {
-            return self.bytes(blob);
+        let stored = self.bytes(blob)?;
+        let is_opaque = stored.contains(&0) || stored.starts_with(LFS_POINTER);
+        // Most files are on disk as they are stored, or have only grown, and then git need not be asked.
+        let file = self
+            .work_tree
+            .as_ref()
+            .filter(|_| !self.is_private())
+            .map(|top| top.join(path));
+        let on_disk = || fs::read(file.filter(|it| it.is_file())?).ok();
+        if (!is_opaque && on_disk().is_some_and(|it| it.starts_with(&stored)))
+            || !self.is_filtered(path)?
+        {
+            return Ok(stored);
         }
         if let Some(seen) = lock(&self.filters).smudged.get(blob) {
             return Ok(seen.clone());
@@ -34,11 +46,8 @@ impl Repo {
         let git = git.args([&format!("--path={path}"), blob.as_str()]);
         let output = git.attempt(&[])?;
         // Unless a filter is `required`, git prints the stored bytes when it fails, or is not set up.
-        let is_opaque = || output.stdout.contains(&0) || output.stdout.starts_with(LFS_POINTER);
         let failed = text(&output.stderr).contains("error: ");
-        if !output.status.success()
-            || (output.stdout == self.bytes(blob)? && (failed || is_opaque()))
-        {
+        if !output.status.success() || (output.stdout == stored && (failed || is_opaque)) {
             let message = format!("cannot judge {path}: its git filter does not give its text");
             let hint = "unlock the repository or set up the filter, and fetch what LFS holds";
             return Err(Error::new(Code::GitError, message, hint));

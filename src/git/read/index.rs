@@ -81,6 +81,30 @@ impl Repo {
         Ok(fields(&output).filter_map(entry).collect())
     }
 
+    /// For each staged file in `folders`, its lines that hold one of `parts`, all in lower case.
+    pub fn staged_lines_with<'a>(
+        &self,
+        parts: impl Iterator<Item = &'a str>,
+        folders: &[String],
+    ) -> Result<HashMap<String, String>> {
+        let git = self.git("grep --cached --threads=1 --full-name --no-color --no-line-number --no-column --no-recurse-submodules -z -I -i -F");
+        let git = git
+            .env("GIT_LITERAL_PATHSPECS", "0")
+            .args(parts.flat_map(|part| ["-e", part]));
+        let folders = folders
+            .iter()
+            .map(|folder| format!(":(top,literal){folder}/"));
+        let printed = git.args(["--"]).args(folders).ask()?.unwrap_or_default();
+        let mut found: HashMap<String, String> = HashMap::new();
+        for (file, line) in printed.lines().filter_map(|line| line.split_once('\0')) {
+            found
+                .entry(file.to_owned())
+                .or_default()
+                .push_str(&line.to_lowercase());
+        }
+        Ok(found)
+    }
+
     /// The files below `folder` that the work tree holds as the index does.
     pub fn unmodified(&self, folder: &str) -> Result<HashSet<String>> {
         let git = self.git("ls-files --stage --modified -v -z --full-name --");

@@ -105,7 +105,11 @@ fn blocking(trace: &Trace, vault: &Vault, side: fn(&Pair) -> &Note) -> Vec<Findi
         .filter(holds_facts)
         .collect();
     if !files.is_empty() {
-        let scope = Scope::of_change(&[trace.before, trace.after], files);
+        let scope = if trace.case.skips_memories {
+            Scope::Entries
+        } else {
+            Scope::of_change(&[trace.before, trace.after], files)
+        };
         let today = trace.case.today;
         findings.extend(check::judge_memory(
             vault,

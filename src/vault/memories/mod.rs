@@ -225,7 +225,7 @@ impl Memories {
 }
 
 /// The paths of memvet's own memory notes, in order.
-fn own_files(vault: &Vault) -> Vec<String> {
+pub fn own_files(vault: &Vault) -> Vec<String> {
     let mut files = Vec::new();
     for folder in NOTE_FOLDERS {
         if !vault.zones.hides(&*vault.source, folder) {

@@ -8,6 +8,8 @@ use crate::vault::profile::layout::Role;
 
 pub enum Scope {
     Everything,
+    /// The main file's entries, and no memory.
+    Entries,
     /// Entries, and the memories of these entities or of none.
     Entities(Vec<String>),
 }

@@ -1,7 +1,7 @@
 //! The one notion of a fact, which entries and memory notes share.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use super::Memories;
 use super::note::MemoryNote;
@@ -136,7 +136,11 @@ impl<'a> CurrentFacts<'a> {
     }
 
     pub fn within(vault: &'a Vault, scope: &Scope) -> CurrentFacts<'a> {
-        let memories = vault.memories();
+        static NONE: LazyLock<Memories> = LazyLock::new(Memories::default);
+        let memories = match scope {
+            Scope::Entries => &NONE,
+            _ => vault.memories(),
+        };
         let mut current: Vec<usize> = (0..memories.all.len())
             .filter(|index| memories.is_current(*index) && scope.covers(&memories.all[*index]))
             .collect();

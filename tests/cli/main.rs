@@ -11,6 +11,7 @@ mod hook;
 mod hostile_text;
 mod ledger;
 mod limits;
+mod loss;
 mod mcp;
 mod memory;
 mod one_answer;

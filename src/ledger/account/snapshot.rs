@@ -33,10 +33,10 @@ impl Account<'_> {
 
     /// `None` where there is no memory and never was, so that nothing is stored for it.
     pub(super) fn lock(&self) -> Result<Option<File>> {
-        let has_memory = || !self.now().guarded_files().is_empty();
-        (self.snapshots.exist() || has_memory())
-            .then(|| self.snapshots.lock())
-            .transpose()
+        let is_due = self.snapshots.exist()
+            || !self.now().guarded_files().is_empty()
+            || self.start()?.is_some();
+        is_due.then(|| self.snapshots.lock()).transpose()
     }
 
     fn now(&self) -> Vault {

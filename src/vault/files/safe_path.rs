@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{Destination, FileKind, Source, disk};
 use crate::error::{Code, Error, Result};
 use crate::markdown::normalize::folded;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::{MAIN_FILES, Role};
 use crate::vault::{Vault, locate, path};
 
 const LONGEST: usize = 1024;
@@ -99,7 +99,14 @@ impl SafePath {
 /// zone of its own.
 pub fn link_target(vault: &Vault, file: &str) -> Option<PathBuf> {
     let named = vault.root.join(file);
-    let role = vault.layout.role(file).filter(|_| vault.guards(file))?;
+    // While its link leads nowhere, the vault seems to have no main file.
+    let lost_main =
+        (vault.layout.main.is_none() && MAIN_FILES.contains(&file)).then_some(Role::Main);
+    let role = vault
+        .layout
+        .role(file)
+        .or(lost_main)
+        .filter(|_| !vault.zones.excludes(file))?;
     let pointed = named
         .read_link()
         .map_or(Some(named.clone()), |to| Some(named.parent()?.join(to)));

@@ -1,7 +1,7 @@
 //! Each host's payloads, and the shape of the answers that it gets.
 
 mod tools;
-mod turns;
+pub mod turns;
 
 use std::fs::{self, File};
 use std::process::Command;

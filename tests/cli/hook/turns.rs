@@ -16,7 +16,7 @@ const TABS: &str = "---\nname: Tabs\ntype: feedback\n---\nIndent with tabs.\n";
 
 /// Runs the first `restore` command of `reason`, as an agent would.
 #[track_caller]
-fn restore_as_told(vault: &Sandbox, reason: &str) {
+pub fn restore_as_told(vault: &Sandbox, reason: &str) {
     let is_it = |line: &&str| line.starts_with("  memvet") && line.contains(" restore");
     let line = reason.lines().find(is_it).unwrap();
     let line = line.replacen("memvet", &format!("'{BINARY}'"), 1);

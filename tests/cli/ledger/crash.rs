@@ -50,7 +50,12 @@ eval "$THEN"
 "#;
 
 /// `command` in a process group of its own, with git wrapped.
-fn interrupted(vault: &Sandbox, command: &[&str], (when, at): (&str, &str), then: &str) -> Command {
+pub fn interrupted(
+    vault: &Sandbox,
+    command: &[&str],
+    (when, at): (&str, &str),
+    then: &str,
+) -> Command {
     let wrapper = vault.path("../home/bin/git");
     if !wrapper.exists() {
         // A file that this process had open for writing may be busy in another test's child.
@@ -76,7 +81,7 @@ fn interrupted(vault: &Sandbox, command: &[&str], (when, at): (&str, &str), then
     command
 }
 
-const KILL: &str = "kill -s KILL 0";
+pub const KILL: &str = "kill -s KILL 0";
 
 #[track_caller]
 fn assert_next_write_mends_it(vault: &Sandbox) {

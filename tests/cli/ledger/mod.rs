@@ -2,7 +2,7 @@
 
 mod add;
 mod bytes;
-mod crash;
+pub mod crash;
 mod git;
 pub mod history;
 mod model;

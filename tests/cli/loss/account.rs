@@ -1,0 +1,263 @@
+//! What is known, and so what is lost, for each command that asks.
+
+use super::{PLAIN, Setup, dated, entries, fact, plain};
+use crate::hook::turns::restore_as_told;
+use crate::sandbox::Sandbox;
+
+#[test]
+fn restore_brings_back_what_was_added_after_the_snapshot_and_commits_no_loss() {
+    for setup in Setup::ALL {
+        let vault = setup.vault(&[("MEMORY.md", &dated(0..8))]);
+        vault.snapshot();
+        (8..14).for_each(|number| drop(vault.adds(number)));
+        vault.write("MEMORY.md", "# Memory\n");
+        vault.assert_restores(0..14);
+        if setup == Setup::Initialised {
+            vault.assert_nothing_left_over();
+            vault.assert_commits_pass();
+        }
+    }
+}
+
+#[test]
+fn a_stale_save_over_an_acknowledged_entry_is_a_loss_in_every_profile() {
+    let (dated, plain) = (dated(0..20), plain(0..20));
+    let vaults: [&[_]; 2] = [&[("MEMORY.md", &*dated)], &[("MEMORY.md", &plain), PLAIN]];
+    for (setup, files) in Setup::ALL
+        .into_iter()
+        .flat_map(|it| vaults.map(|files| (it, files)))
+    {
+        let vault = setup.vault(files);
+        let host = vault.host("claude");
+        host.start();
+        vault.adds(20);
+        assert_eq!(host.stop(false), None);
+        vault.write("MEMORY.md", files[0].1);
+        assert_eq!(vault.by_agent(&["add", &fact(21)]).error(), "MEMORY_LOSS");
+        let reason = host.stop(false).unwrap();
+        assert!(reason.contains(&fact(20)), "{reason}");
+        restore_as_told(&vault, &reason);
+        vault.adds(21);
+        vault.assert_holds(0..22);
+        assert_eq!((host.stop(true), host.stop(false)), (None, None));
+    }
+}
+
+#[test]
+fn with_no_hook_and_no_snapshot_todays_additions_are_guarded_singly() {
+    for setup in Setup::ALL {
+        let vault = setup.vault(&[("MEMORY.md", &plain(0..20)), PLAIN]);
+        vault.adds(20);
+        vault.drops(20..21);
+        let mut tomorrow = vault.command(&["guard", "--worktree"]);
+        assert!(
+            tomorrow
+                .env("MEMVET_NOW", "2026-12-02")
+                .status()
+                .unwrap()
+                .success()
+        );
+        vault.assert_restores(0..21);
+    }
+}
+
+#[test]
+fn loss_adds_up_within_a_session_though_each_turn_is_committed() {
+    for setup in [Setup::Folder, Setup::Initialised] {
+        let vault = setup.vault(&[("MEMORY.md", &plain(0..40)), PLAIN]);
+        let host = vault.host("claude");
+        host.start();
+        let mut turns = (0..10).map(|turn| {
+            vault.drops(turn * 4..turn * 4 + 4);
+            setup.has_repository().then(|| vault.commit("Tidy"));
+            host.stop(false)
+        });
+        assert_eq!(turns.position(|reason| reason.is_some()), Some(3));
+        vault.assert_restores(0..40);
+    }
+}
+
+#[test]
+fn another_sessions_start_forgives_nothing() {
+    let vault = Sandbox::with(&[("MEMORY.md", &plain(0..40)), PLAIN]);
+    let host = vault.host("claude");
+    host.start();
+    vault.drops(0..8);
+    assert_eq!(host.stop(false), None);
+    host.send(["SessionStart"; 4], serde_json::json!({"session_id": "s2"}));
+    vault.drops(8..16);
+    restore_as_told(&vault, &host.stop(false).unwrap());
+    vault.assert_holds(0..40);
+}
+
+#[test]
+fn what_each_session_was_allowed_to_remove_is_no_loss_and_stops_no_write() {
+    let vault = Sandbox::initialised(&[("MEMORY.md", &plain(0..40)), PLAIN]);
+    let host = vault.host("claude");
+    for session in 0..3 {
+        assert!(host.start().unwrap().contains("Memory: healthy"));
+        vault.drops(session * 6..session * 6 + 6);
+        assert_eq!(host.stop(false), None);
+    }
+    host.end();
+    vault.assert_nothing_lost();
+    // In one commit the guard would refuse them, so they stay the user's to commit.
+    vault.adds(40);
+    assert_eq!(vault.read("MEMORY.md"), plain(18..41));
+    assert_eq!(vault.git(&["show", "HEAD:MEMORY.md"]), plain(0..41));
+    vault.assert_nothing_lost();
+}
+
+#[test]
+fn what_was_committed_or_pulled_since_the_snapshot_is_known() {
+    let vault = Sandbox::initialised(&[("MEMORY.md", &dated(0..4))]);
+    vault.snapshot();
+    vault.git(&["clone", "--quiet", ".", "../other"]);
+    vault.write("../other/MEMORY.md", dated(0..6));
+    vault.git(&["-C", "../other", "commit", "--all", "--message", "Learn"]);
+    vault.git(&["pull", "../other", "main"]);
+    vault.extend("MEMORY.md", &entries(6..7));
+    vault.commit("Learn more");
+    vault.write("MEMORY.md", dated(0..4));
+    vault.commit("Past the hook");
+    vault.assert_restores(0..7);
+}
+
+#[test]
+fn pulled_commits_that_were_each_allowed_lose_nothing() {
+    let vault = Sandbox::initialised(&[("MEMORY.md", &plain(0..40)), PLAIN]);
+    let host = vault.host("claude");
+    host.start();
+    vault.git(&["clone", "--quiet", ".", "../other"]);
+    for first in [6, 12, 18] {
+        vault.write("../other/MEMORY.md", plain(first..40));
+        vault.git(&["-C", "../other", "commit", "--all", "--message", "Tidy"]);
+    }
+    vault.git(&["pull", "../other", "main"]);
+    assert_eq!(host.stop(false), None);
+    vault.assert_nothing_lost();
+}
+
+#[test]
+fn a_reset_loses_what_was_acknowledged_unless_another_branch_has_it() {
+    let vault = Sandbox::initialised(&[("MEMORY.md", &dated(0..4))]);
+    vault.snapshot();
+    vault.adds(4);
+    vault.git(&["branch", "side"]);
+    vault.git(&["reset", "--hard", "HEAD~"]);
+    vault.assert_nothing_lost();
+    vault.git(&["branch", "--delete", "--force", "side"]);
+    vault.assert_restores(0..5);
+}
+
+#[test]
+fn an_aborted_merge_loses_nothing() {
+    let vault = Sandbox::initialised(&[("MEMORY.md", &dated(0..4))]);
+    vault.succeeds("git switch -c side");
+    vault.adds(4);
+    vault.succeeds("git switch main && git merge --no-ff --no-commit side");
+    assert!(vault.snapshot());
+    vault.git(&["merge", "--abort"]);
+    vault.assert_nothing_lost();
+}
+
+#[test]
+fn nothing_says_healthy_while_something_is_lost() {
+    let vault = Sandbox::initialised(&[("MEMORY.md", &dated(0..4))]);
+    vault.drops(1..2);
+    let brief = vault.by_agent(&["brief"]).data();
+    assert_eq!(brief["health"]["verdict"], "breach");
+    assert_eq!(brief["findings"][0]["rule"], "history-rewrite");
+    assert!(vault.run(&["doctor"]).stdout.contains("memory is lost"));
+    assert!(
+        vault
+            .host("claude")
+            .start()
+            .unwrap()
+            .contains("Memory: breach")
+    );
+}
+
+#[test]
+fn the_advised_command_brings_back_what_was_acknowledged_and_leaves_an_older_loss() {
+    let vault = Sandbox::with(&[("MEMORY.md", &dated(0..4))]);
+    vault.snapshot();
+    vault.drops(0..1);
+    let host = vault.host("claude");
+    host.start();
+    vault.adds(4);
+    vault.write("MEMORY.md", "# Memory\n");
+    restore_as_told(&vault, &host.stop(false).unwrap());
+    vault.assert_holds(1..5);
+    assert!(!vault.read("MEMORY.md").contains(&fact(0)));
+}
+
+#[test]
+fn restoring_from_an_older_state_commits_no_loss_that_is_left() {
+    let vault = Sandbox::initialised(&[("MEMORY.md", &dated(0..4))]);
+    vault.adds(4);
+    vault.write("MEMORY.md", "# Memory\n");
+    vault.by_agent(&["restore", "--from", "HEAD~"]).data();
+    assert!(vault.git(&["show", "HEAD:MEMORY.md"]).contains(&fact(4)));
+    vault.assert_restores(0..5);
+}
+
+#[test]
+fn undo_takes_back_a_restore_with_a_persons_approval() {
+    for folder in ["", "notes/"] {
+        let (main, daily) = (
+            format!("{folder}MEMORY.md"),
+            format!("{folder}01_Daily/2026-03-06.md"),
+        );
+        let vault = Sandbox::committed(&[(&main, &dated(0..6)), (&daily, "Rain.\n")]);
+        let at = format!("--vault=./{folder}");
+        vault.by_person(&["init", &at]).applied();
+        let wiped = dated(2..3) + &entries(9..10);
+        vault.write(&main, &wiped);
+        std::fs::remove_file(vault.path(&daily)).unwrap();
+        let restored = vault.by_agent(&["restore", &at]).applied();
+        vault.by_agent(&["undo", &restored, &at]).queued();
+        let undone = vault.by_person(&["undo", &restored, &at]).applied();
+        assert_eq!(vault.read(&main), wiped);
+        assert!(!vault.path(&daily).exists());
+        vault.assert_commits_pass();
+        vault.by_person(&["undo", &undone, &at]).applied();
+        assert_eq!(vault.read(&main), dated(0..6) + &entries(9..10));
+    }
+}
+
+#[test]
+fn undoing_a_session_leaves_what_it_restored() {
+    let vault = Sandbox::initialised(&[("MEMORY.md", &dated(0..6))]);
+    vault.adds(6);
+    vault.write("MEMORY.md", "");
+    vault.assert_restores(0..7);
+    vault
+        .by_agent(&["undo", "session:scribe-2026-12-01"])
+        .applied();
+    assert_eq!(vault.read("MEMORY.md"), dated(0..6));
+}
+
+#[test]
+fn an_approved_move_or_delete_leaves_the_users_folder() {
+    let vault = Sandbox::initialised(&[
+        ("MEMORY.md", &dated(0..2)),
+        ("A/One.md", "1\n"),
+        ("B/Two.md", "2\n"),
+    ]);
+    std::fs::create_dir(vault.path("C")).unwrap();
+    let approve = |proposal: &[&str]| {
+        let id = vault
+            .by_agent(&[&["propose"], proposal, &["--reason", "Tidy."]].concat())
+            .queued();
+        vault.by_person(&["approve", &id]).applied()
+    };
+    approve(&["delete", "B/Two.md"]);
+    for folder in ["C", "D"] {
+        let moved = approve(&["move", "A/One.md", &format!("{folder}/One.md")]);
+        assert!(vault.path("A").is_dir());
+        vault.by_person(&["undo", &moved]).applied();
+    }
+    let exists = ["B", "C", "D"].map(|folder| vault.path(folder).is_dir());
+    assert_eq!(exists, [true, true, false]);
+}

@@ -31,6 +31,8 @@ pub struct VaultIdentity {
     folder: Option<String>,
     /// That of the repository, or the host's project, that it is part of.
     project: Option<String>,
+    /// That of the private folder. Where that was copied too, as into a container, no stamp holds.
+    home: Option<String>,
     vault_id: Option<String>,
     /// Whether another vault had that id first.
     is_copy: bool,
@@ -118,8 +120,13 @@ impl VaultIdentity {
         if read(&file).as_ref() == Some(self) {
             return Ok(());
         }
-        let _lock = data_dir::lock(&data_dir::folder("vaults")?)?;
-        atomic_file::replace(&file, &serde_json::to_vec(self).map_err(Error::bug)?)
+        let folder = data_dir::folder("vaults")?;
+        let _lock = data_dir::lock(&folder)?;
+        let identity = VaultIdentity {
+            home: stamp(&folder),
+            ..self.clone()
+        };
+        atomic_file::replace(&file, &serde_json::to_vec(&identity).map_err(Error::bug)?)
             .map_err(|cause| Error::io(format!("write {}", file.display()), cause))
     }
 
@@ -133,6 +140,7 @@ impl VaultIdentity {
             root: root.to_string_lossy().into_owned(),
             folder: stamp(root),
             project: repository.as_deref().or(host_project).and_then(stamp),
+            home: data_dir::folder("vaults").ok().as_deref().and_then(stamp),
             vault_id,
             is_copy: false,
         }
@@ -177,7 +185,8 @@ impl VaultIdentity {
 
     /// Deleted, or made anew at its path: by a checkout, a clone, or from a backup.
     fn was_rebuilt_as(&self, now: &VaultIdentity, root: &Path) -> bool {
-        let same_project = now.project.is_some() && self.project == now.project;
+        let same_project =
+            (now.project.is_some() && self.project == now.project) || self.home != now.home;
         !root.is_dir()
             || self.has_id_of(now).unwrap_or(same_project)
             || self.lines_still_in(root).contains(&true)

@@ -146,9 +146,13 @@ impl Writer<'_> {
         head: Option<&Commit>,
         committed: &dyn Source,
     ) -> Result<()> {
+        // Edits in a private history are judged on disk, where a line may stand in the archive alone.
+        if self.store.place != StoreLocation::Repository {
+            self.bring_grown_files(vec![self.vault.archive()], earlier, plan, committed)?;
+        }
         let mut judgement = self.judge_edits(earlier, head)?;
         if !judgement.losses.is_empty() {
-            self.bring_grown_files(earlier, plan, committed)?;
+            self.bring_grown_files(self.vault.guarded_files(), earlier, plan, committed)?;
             judgement = self.judge_edits(earlier, head)?;
         }
         for (file, bytes) in earlier.iter() {
@@ -203,12 +207,13 @@ impl Writer<'_> {
     /// Lines that were moved by hand are safe only if the file that they went to comes along.
     fn bring_grown_files(
         &self,
+        files: Vec<String>,
         earlier: &mut Vec<Earlier>,
         plan: &mut Plan,
         committed: &dyn Source,
     ) -> Result<()> {
         let size = |bytes: &Option<Vec<u8>>| bytes.as_ref().map(Vec::len);
-        for file in self.vault.guarded_files() {
+        for file in files {
             let now = self.vault.source.bytes(&file)?;
             let is_planned = plan.files.iter().any(|planned| *planned.path == file);
             if !is_planned && size(&now) > size(&committed.bytes(&file)?) {

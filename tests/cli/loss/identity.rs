@@ -107,6 +107,10 @@ fn a_folder_that_is_deleted_and_made_anew_is_still_the_vault() {
     let from_a_backup = remade();
     from_a_backup.write("MEMORY.md", dated(0..2));
     from_a_backup.assert_restores(0..8);
+    let with_its_home = remade();
+    beside(&with_its_home, "mv home old && cp -a old home");
+    with_its_home.write("MEMORY.md", "# Memory\n");
+    with_its_home.assert_restores(0..8);
     let within_a_turn = remade();
     within_a_turn.write("MEMORY.md", dated(20..21));
     let said = within_a_turn.run(&["guard", "--worktree"]).stdout;

@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::identity::VaultIdentity;
+use crate::check::secret;
 use crate::digest;
 use crate::error::{Code, Error, Result};
 use crate::git::{Commit, Import, Oid, Repo, Walk};
@@ -42,6 +43,9 @@ pub struct Label {
     pub history: Option<Oid>,
     /// Whether nothing was lost since the last one that passed.
     pub passed: bool,
+    /// Whether the files in which it differs from the one before held no secret.
+    #[serde(default)]
+    pub clean: bool,
 }
 
 impl Label {
@@ -66,6 +70,7 @@ impl Label {
             branch,
             history,
             passed,
+            clean: false,
         }
     }
 }
@@ -223,6 +228,12 @@ impl Snapshots {
         {
             return Ok((latest.clone(), false));
         }
+        let mut contents = changes.iter().flat_map(|(_, bytes)| bytes);
+        let clean = contents.all(|bytes| secret::purged(bytes).is_none());
+        let label = &Label {
+            clean,
+            ..label.clone()
+        };
         let on_branch = passed_ref(label.branch.as_deref());
         let mut refs = vec![LATEST];
         refs.extend([PASSED, &on_branch].into_iter().filter(|_| label.passed));

@@ -56,7 +56,23 @@ impl Vault {
     }
 
     pub fn with(root: &Path, source: Arc<dyn Source>, settings: Settings, zones: Zones) -> Vault {
-        let layout = Layout::detect(root, &*source, &settings, &zones);
+        Vault::after(None, root, source, settings, zones)
+    }
+
+    fn after(
+        earlier: Option<&Vault>,
+        root: &Path,
+        source: Arc<dyn Source>,
+        settings: Settings,
+        zones: Zones,
+    ) -> Vault {
+        let layout = Layout::detect(
+            root,
+            &*source,
+            &settings,
+            &zones,
+            earlier.map(|it| &*it.layout),
+        );
         Vault {
             root: root.to_owned(),
             source,
@@ -64,7 +80,12 @@ impl Vault {
             zones: zones.into(),
             layout: layout.into(),
             memories: Arc::default(),
-            earlier: None,
+            earlier: earlier.map(|it| {
+                Arc::new(Vault {
+                    earlier: None,
+                    ..it.clone()
+                })
+            }),
         }
     }
 
@@ -95,13 +116,13 @@ impl Vault {
         if self.layout.profile.name != ProfileName::Notes {
             settings.profile = Some(self.layout.profile.name);
         }
-        Vault {
-            earlier: Some(Arc::new(Vault {
-                earlier: None,
-                ..self.clone()
-            })),
-            ..Vault::with(&self.root, source, settings, Zones::clone(&self.zones))
-        }
+        Vault::after(
+            Some(self),
+            &self.root,
+            source,
+            settings,
+            Zones::clone(&self.zones),
+        )
     }
 
     /// Other files under this vault's settings, with the profile recognised anew.

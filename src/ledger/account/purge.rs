@@ -68,9 +68,22 @@ impl Account<'_> {
 
     /// A file of which the private folder holds a version with a secret.
     pub fn stored_secret(&self) -> Result<Option<String>> {
-        let mut found = find_secret(self.snapshots.repo())?;
+        let suspects = self
+            .snapshots
+            .newest_first()?
+            .filter(|(_, label)| !label.clean);
+        let mut found = find_secret(self.snapshots.repo(), suspects.map(|(commit, _)| commit))?;
         for store in self.private_histories()? {
-            found = found.or(find_secret(&store.repo)?);
+            let log = store
+                .head()?
+                .map(|head| store.repo.log(&head.oid, &Walk::default()));
+            // A transaction brings no secret that the commit before it does not hold.
+            let by_hand = log
+                .transpose()?
+                .into_iter()
+                .flatten()
+                .filter(|it| !it.message.contains(message::TXN));
+            found = found.or(find_secret(&store.repo, by_hand)?);
         }
         Ok(found)
     }
@@ -93,15 +106,8 @@ impl Account<'_> {
     }
 }
 
-fn find_secret(repo: &Repo) -> Result<Option<String>> {
-    let Some(head) = repo.exists().then(|| repo.head()).transpose()?.flatten() else {
-        return Ok(None);
-    };
-    // A transaction brings no secret that the commit before it does not hold.
-    for commit in repo
-        .log(&head.oid, &Walk::default())?
-        .filter(|it| !it.message.contains(message::TXN))
-    {
+fn find_secret(repo: &Repo, commits: impl Iterator<Item = Commit>) -> Result<Option<String>> {
+    for commit in commits {
         for file in history::differences(repo, &commit)? {
             if let Some(blob) = file.after
                 && secret::purged(&repo.bytes(&blob.oid)?).is_some()

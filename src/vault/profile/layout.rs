@@ -68,7 +68,14 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn detect(root: &Path, source: &dyn Source, settings: &Settings, zones: &Zones) -> Layout {
+    /// If the main file is as in the `earlier` layout, it is not parsed again.
+    pub fn detect(
+        root: &Path,
+        source: &dyn Source,
+        settings: &Settings,
+        zones: &Zones,
+        earlier: Option<&Layout>,
+    ) -> Layout {
         let named = |names: &[&str]| {
             root.file_name()
                 .is_some_and(|name| names.iter().any(|n| name == *n))
@@ -86,21 +93,30 @@ impl Layout {
             .as_ref()
             .and_then(|main| source.bytes(main).ok().flatten());
         let readable = bytes.is_some();
-        let mut content = Main::new(
-            Note::from_bytes(bytes.unwrap_or_default()),
-            EntryFormat::Item,
-        );
-        let evidence = Evidence {
-            root,
-            source,
-            main: main.as_deref(),
-            note: &content.note,
-            items: &content.entries,
+        let note = Note::from_bytes(bytes.unwrap_or_default());
+        let is_same = |main: &Arc<Main>| {
+            (&main.note.text, &main.note.not_utf8) == (&note.text, &note.not_utf8)
         };
-        let profile = settings.profile.unwrap_or_else(|| evidence.profile()).row();
-        if profile.entry != EntryFormat::Item {
-            content = Main::new(content.note, profile.entry);
-        }
+        let earlier = earlier.filter(|it| Some(it.profile.name) == settings.profile);
+        let (profile, content) =
+            match earlier.and_then(|it| Some((it.profile, it.content.clone().filter(is_same)?))) {
+                Some(parsed) => parsed,
+                None => {
+                    let mut content = Main::new(note, EntryFormat::Item);
+                    let evidence = Evidence {
+                        root,
+                        source,
+                        main: main.as_deref(),
+                        note: &content.note,
+                        items: &content.entries,
+                    };
+                    let profile = settings.profile.unwrap_or_else(|| evidence.profile()).row();
+                    if profile.entry != EntryFormat::Item {
+                        content = Main::new(content.note, profile.entry);
+                    }
+                    (profile, Arc::new(content))
+                }
+            };
         let folder = path::parent(main.as_deref().unwrap_or(""));
         let dedicated = match folder {
             "" => named(&["memory", "memories"]),
@@ -118,7 +134,7 @@ impl Layout {
                 Topics::Indexed => linked_notes(&content.note, folder),
                 _ => HashSet::new(),
             },
-            content: readable.then(|| content.into()),
+            content: readable.then_some(content),
             main,
         }
     }

@@ -5,6 +5,7 @@ pub mod account;
 pub mod change;
 pub mod history;
 pub mod identity;
+mod lines;
 pub mod proposals;
 pub mod snapshots;
 pub mod status;

@@ -3,11 +3,11 @@
 
 use std::collections::HashMap;
 
-use super::lines::{self, Lines};
 use super::{Account, Known, differing};
 use crate::error::Result;
 use crate::git::Oid;
 use crate::ledger::history::store::Store;
+use crate::ledger::lines::{self, Lines};
 
 impl Account<'_> {
     /// `known`, without the lines that were committed on another branch and never on this one, whose
@@ -28,10 +28,10 @@ impl Account<'_> {
         ];
         let mut missing = Vec::new();
         for file in differing(&known.vault, &self.present) {
-            let mut lines = lines::of(&lines::read(&*known.vault.source, &file)?);
+            let mut lines = lines::in_file(&*known.vault.source, &file)?;
             for side in &here {
                 if !lines.is_empty() {
-                    lines = &lines - &lines::of(&lines::read(&**side, &file)?);
+                    lines = &lines - &lines::in_file(&**side, &file)?;
                 }
             }
             missing.extend((!lines.is_empty()).then_some((file, lines)));
@@ -43,8 +43,7 @@ impl Account<'_> {
             let fork = store.repo.merge_base(&head.oid, &tip.oid)?;
             let mut changes = Vec::new();
             for (file, missing) in &missing {
-                let at =
-                    |commit| lines::read(&*store.files_at(commit), file).map(|it| lines::of(&it));
+                let at = |commit| lines::in_file(&*store.files_at(commit), file);
                 let gained = &(&at(Some(&tip))? - &at(fork.as_ref())?) & missing;
                 if !gained.is_empty() {
                     let bytes = lines::read(&*known.vault.source, file)?;
@@ -77,16 +76,15 @@ impl Account<'_> {
             .map(|it| it.path)
         {
             let [written, committed, present] =
-                sides.each_ref().map(|it| lines::read(&**it, &file));
-            let missing =
-                &(&lines::of(&written?) - &lines::of(&committed?)) - &lines::of(&present?);
+                sides.each_ref().map(|it| lines::in_file(&**it, &file));
+            let missing = &(&written? - &committed?) - &present?;
             if missing.is_empty() {
                 continue;
             }
             let (path, mut found) = (store.in_repo(&file), Lines::new());
             for version in store.repo.versions(&head.oid, &path)? {
                 let bytes = store.repo.as_seen(&path, &version.blob).ok();
-                found.extend(&lines::of(&bytes) & &missing);
+                found.extend(&lines::of(bytes.as_deref()) & &missing);
             }
             released.insert(file, found);
         }

@@ -8,7 +8,6 @@
 mod checkpoint;
 mod elsewhere;
 mod hand_edits;
-mod lines;
 mod purge;
 mod replay;
 mod restorable;

@@ -4,7 +4,6 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::lines::{self, Lines};
 use super::steps::{self, Recency, StepKind};
 use super::{Account, Known};
 use crate::digest;
@@ -13,6 +12,7 @@ use crate::git::{BranchMove, Commit, Oid};
 use crate::guard::{self, Case, Fate, put_back};
 use crate::ledger::history::Transaction;
 use crate::ledger::history::store::Store;
+use crate::ledger::lines::{self, Lines};
 use crate::vault::files::overlay::Content;
 use crate::vault::files::{Source, safe_path};
 use crate::vault::{Vault, path};
@@ -31,8 +31,8 @@ impl FileChange {
         let (before, after) = (lines::read(from, path)?, lines::read(to, path)?);
         Ok(FileChange {
             path: path.to_owned(),
-            had: lines::of(&before),
-            has: lines::of(&after),
+            had: lines::of(before.as_deref()),
+            has: lines::of(after.as_deref()),
             is_deleted: before.is_some() && after.is_none(),
             after,
         })
@@ -44,7 +44,7 @@ impl FileChange {
         Ok(FileChange {
             path: path.to_owned(),
             had: Lines::new(),
-            has: lines::of(&after),
+            has: lines::of(after.as_deref()),
             is_deleted: false,
             after,
         })
@@ -343,7 +343,7 @@ impl<'a> Replay<'a> {
         } in changes
         {
             let known = lines::read(&*self.known.vault.source, &path)?;
-            let known_lines = lines::of(&known);
+            let known_lines = lines::of(known.as_deref());
             let released = if may_remove {
                 &had - &has
             } else {

@@ -1,7 +1,6 @@
 //! Settles a write that was cut short, in all of its files alike. It is rolled back, unless a person
 //! has since built on it: then it is finished on disk, and counts as their edit.
 
-use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -12,6 +11,7 @@ use crate::digest;
 use crate::error::{Error, Result};
 use crate::git::IndexEntry;
 use crate::ledger::history::store::Store;
+use crate::ledger::lines;
 use crate::markdown::edit::document::Document;
 use crate::markdown::merge::merge;
 use crate::markdown::text;
@@ -134,16 +134,7 @@ fn state(file: &FileRecord, now: Option<&[u8]>) -> FileState {
     } else if now == file.old.as_deref() {
         return FileState::Old;
     }
-    let lines = |bytes: Option<&[u8]>| -> HashSet<String> {
-        let lines = Document::decode(bytes.unwrap_or_default())
-            .lines
-            .into_iter();
-        lines
-            .filter(|line| !line.is_blank())
-            .map(|line| line.text)
-            .collect()
-    };
-    let [old, new, now] = [file.old.as_deref(), file.new.as_deref(), now].map(lines);
+    let [old, new, now] = [file.old.as_deref(), file.new.as_deref(), now].map(lines::of);
     // In doubt the write counts as done, since it may have moved a line to another file.
     if old.difference(&new).all(|it| now.contains(it)) && now.is_disjoint(&(&new - &old)) {
         FileState::EditedOld

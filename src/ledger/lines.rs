@@ -1,4 +1,4 @@
-//! The lines of a file as a set, which is all that the account needs to know of most changes.
+//! The lines of a file as a set, which is all that the account and recovery need to know of most changes.
 
 use std::collections::HashSet;
 
@@ -17,14 +17,18 @@ pub fn read(source: &dyn Source, file: &str) -> Result<Option<Vec<u8>>> {
 }
 
 /// Those that are not blank.
-pub fn of(bytes: &Option<Vec<u8>>) -> Lines {
-    let lines = Document::decode(bytes.as_deref().unwrap_or_default())
+pub fn of(bytes: Option<&[u8]>) -> Lines {
+    let lines = Document::decode(bytes.unwrap_or_default())
         .lines
         .into_iter();
     lines
         .filter(|line| !line.is_blank())
         .map(|line| line.text)
         .collect()
+}
+
+pub fn in_file(source: &dyn Source, file: &str) -> Result<Lines> {
+    Ok(of(read(source, file)?.as_deref()))
 }
 
 /// `bytes` without the lines that are `unwanted`. With none left, there is no file.

@@ -89,7 +89,7 @@ pub fn kind(mode: Mode) -> FileKind {
 /// The content of the file at `file` in the repository. That of a symlink is where it points,
 /// as a relative path if that is in the work tree.
 pub fn read(repo: &Repo, file: &str, blob: &Blob) -> Result<Vec<u8>, Unreadable> {
-    let unreadable = |error: Error| Unreadable::Other(format!("{error}; {}", error.hint));
+    let unreadable = |Error { message, hint, .. }| Unreadable::Git { message, hint };
     if blob.mode == Mode::Symlink {
         let target = repo.bytes(&blob.oid).map_err(unreadable)?;
         let inside = || {

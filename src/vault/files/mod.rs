@@ -51,6 +51,11 @@ pub enum Destination {
 pub enum Unreadable {
     Missing,
     TooLarge,
+    /// Git does not give it.
+    Git {
+        message: String,
+        hint: String,
+    },
     Other(String),
 }
 
@@ -63,6 +68,7 @@ impl Unreadable {
                 format!("{path} is over the limit of 16 MiB"),
                 "split it into smaller notes",
             ),
+            Unreadable::Git { message, hint } => Error::new(Code::GitError, message, hint),
             cause => Error::io(format!("read {path}"), cause),
         }
     }
@@ -73,7 +79,7 @@ impl fmt::Display for Unreadable {
         f.write_str(match self {
             Unreadable::Missing => "it does not exist",
             Unreadable::TooLarge => "it is over the limit of 16 MiB",
-            Unreadable::Other(cause) => cause,
+            Unreadable::Git { message: cause, .. } | Unreadable::Other(cause) => cause,
         })
     }
 }

@@ -77,11 +77,10 @@ impl Writer<'_> {
         let waiting = super::oldest_first(&self.vault)
             .into_iter()
             .filter_map(|id| Proposal::read(&*source, &id).ok());
-        let branch = self.store.working_branch()?;
         let mut released = Vec::new();
         for proposal in waiting {
             match &proposal.held {
-                Some(held) if held.branch == branch => {
+                Some(_) if super::held::is_due(&proposal, &self.store)? => {
                     let outcome =
                         self.retrying(|writer| writer.settle(&proposal, IfStale::Refuse, false));
                     // One that a sandbox held has its copy where `git clean -x` can reach it.

@@ -49,13 +49,25 @@ pub fn missing(vault: &Vault, store: &Store) -> Result<Vec<Proposal>> {
     let mut missing = Vec::new();
     for copy in copies(&vault.root) {
         if !vault.source.is_file(&proposals::file(&copy.id))
-            && copy.held.as_ref().map(|held| &held.branch) == Some(&store.working_branch()?)
+            && is_due(&copy, store)?
             && !is_closed(&copy, store)?
         {
             missing.push(copy);
         }
     }
     Ok(missing)
+}
+
+/// Whether `proposal` is held for this branch, or for one that has been deleted or renamed.
+pub(super) fn is_due(proposal: &Proposal, store: &Store) -> Result<bool> {
+    let Some(held) = &proposal.held else {
+        return Ok(false);
+    };
+    Ok(match (&held.branch, store.working_branch()?) {
+        (own, here) if *own == here => true,
+        (Some(own), Some(_)) => store.repo.commit(&format!("refs/heads/{own}"))?.is_none(),
+        _ => false,
+    })
 }
 
 /// The same change may have been held and closed before, under the same id.

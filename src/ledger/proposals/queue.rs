@@ -51,6 +51,9 @@ impl Writer<'_> {
                 .keep_copy(proposal)
                 .and_then(|()| self.apply(&plan, None));
         }
+        if self.would_disclose(proposal)? {
+            return self.apply(&plan, None);
+        }
         let prepared = self.prepare(proposal.change.op, &mut plan, &announcement(proposal));
         match prepared.and_then(|prepared| self.apply(&plan, Some(&prepared))) {
             Err(error) if matches!(error.code, Code::GitBusy | Code::GitIgnored) => {
@@ -58,6 +61,17 @@ impl Writer<'_> {
             }
             ended => ended,
         }
+    }
+
+    /// Whether git filters, and so may encrypt, a file that `proposal` quotes, but not the proposal.
+    fn would_disclose(&self, proposal: &Proposal) -> Result<bool> {
+        let is_filtered = |file: &str| self.store.repo.is_filtered(&self.store.in_repo(file));
+        for edit in &proposal.change.edits {
+            if is_filtered(&edit.path)? {
+                return Ok(!is_filtered(&proposals::file(&proposal.id))?);
+            }
+        }
+        Ok(false)
     }
 
     fn ensure_quotes_no_new_secret(&self, change: &Change, proposal: &[u8]) -> Result<()> {

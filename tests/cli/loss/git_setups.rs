@@ -175,3 +175,23 @@ fn restore_needs_no_commit() {
         vault.assert_nothing_left_over();
     }
 }
+
+#[test]
+fn a_proposal_that_quotes_a_filtered_file_is_not_committed_in_clear() {
+    let vault = encrypted();
+    let old = format!("--old={}", fact(1));
+    let proposal = [
+        "propose",
+        "replace",
+        "MEMORY.md",
+        &old,
+        "--new=Gone.",
+        "--reason=Over.",
+    ];
+    let id = vault.by_agent(&proposal).queued();
+    vault.by_agent(&["sweep"]).data();
+    let search = format!("git grep -F '{}' HEAD", fact(1));
+    assert_eq!(vault.shell(&search).code, 1);
+    vault.by_person(&["approve", &id]).applied();
+    vault.assert_nothing_left_over();
+}

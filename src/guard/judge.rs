@@ -33,6 +33,8 @@ pub struct Case<'a> {
     pub merge_base: Option<Arc<dyn Source>>,
     /// The [ids](super::line_id) of the lines of which not even one may go.
     pub acknowledged: &'a BTreeSet<String>,
+    /// The same for lines that were part of a larger loss.
+    pub refused: &'a BTreeSet<String>,
     /// Whether the memory notes are known to be unchanged, and to repeat no new entry.
     pub skips_memories: bool,
 }
@@ -54,6 +56,7 @@ impl<'a> Case<'a> {
             partial: false,
             merge_base: None,
             acknowledged: &NONE,
+            refused: &NONE,
             skips_memories: false,
         }
     }

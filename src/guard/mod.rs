@@ -17,3 +17,4 @@ mod verbatim;
 
 pub use fate::{Fate, line_id};
 pub use judge::{Case, Judgement, judge};
+pub use rules::is_working_state;

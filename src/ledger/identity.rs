@@ -8,7 +8,8 @@ use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
-use super::snapshots::Snapshots;
+use super::history::store::repository_of;
+use super::snapshots::{Snapshot, Snapshots};
 use super::write::atomic_file;
 use crate::digest;
 use crate::error::{Error, Result};
@@ -95,7 +96,7 @@ impl VaultIdentity {
 
     /// The other vault that was at this path, if this one has no past yet.
     pub fn former(&self) -> Result<Option<VaultIdentity>> {
-        let is_new = !file(&self.name)?.exists();
+        let is_new = !self.is_saved();
         Ok(all()?.into_iter().find(|it| is_new && it.root == self.root))
     }
 
@@ -112,6 +113,10 @@ impl VaultIdentity {
     /// The name of its history from before `init`.
     pub fn provisional_history(&self) -> String {
         format!("at-{}", self.name)
+    }
+
+    pub fn is_saved(&self) -> bool {
+        file(&self.name).is_ok_and(|it| it.exists())
     }
 
     /// Records where the vault is now. It is due whenever its past is added to.
@@ -189,7 +194,9 @@ impl VaultIdentity {
             (now.project.is_some() && self.project == now.project) || self.home != now.home;
         !root.is_dir()
             || self.has_id_of(now).unwrap_or(same_project)
-            || self.lines_still_in(root).contains(&true)
+            || self
+                .overlap(root)
+                .is_some_and(|it| it.shared * 2 > it.then.min(it.now))
     }
 
     /// Moved to another file system, which is a copy and a deletion.
@@ -203,31 +210,40 @@ impl VaultIdentity {
             return false;
         }
         let history = data_dir::git_dir("histories", &self.history());
-        let is_whole = |lines: Vec<bool>| !lines.is_empty() && !lines.contains(&false);
         (now.vault_id.is_some() && history.is_ok_and(|it| it.is_dir()))
-            || is_whole(self.lines_still_in(root))
+            || self
+                .overlap(root)
+                .is_some_and(|it| it.shared > 0 && it.shared == it.then)
     }
 
-    /// For each line of the main file in its last good snapshot, whether the vault at `root` has it.
-    fn lines_still_in(&self, root: &Path) -> Vec<bool> {
-        let compare = || {
-            let then = Snapshots::of(root, self.clone())
-                .ok()?
-                .last_passed(None)
-                .ok()??
-                .vault;
-            let (path, main) = then.layout.main_file()?;
-            let now = Disk::new(root).text(path).ok()??;
-            let now: HashSet<&str> = now.lines().collect();
+    /// Between the main file in its last good snapshot and that of the vault at `root`. `None` if
+    /// that vault is in a repository with another history.
+    fn overlap(&self, root: &Path) -> Option<Overlap> {
+        let snapshots = Snapshots::of(root, self.clone()).ok()?;
+        let Snapshot { vault, label, .. } = snapshots.last_passed(None).ok()??;
+        if let (Some(commit), Ok(Some(repo))) = (label.history, repository_of(root)) {
+            repo.commit(commit.as_str()).ok()??;
+        }
+        let (path, main) = vault.layout.main_file()?;
+        let now = Disk::new(root).text(path).ok()??;
+        let [then, now] = [&main.note.text[main.note.body..], &now].map(|text| {
             let says_something =
                 |line: &&str| line.contains(char::is_alphanumeric) && !line.starts_with('#');
-            let lines = main.note.text[main.note.body..]
-                .lines()
-                .filter(says_something);
-            Some(lines.map(|line| now.contains(line)).collect())
-        };
-        compare().unwrap_or_default()
+            text.lines().filter(says_something).collect::<HashSet<_>>()
+        });
+        Some(Overlap {
+            shared: then.intersection(&now).count(),
+            then: then.len(),
+            now: now.len(),
+        })
     }
+}
+
+/// Counts of the lines that say something.
+struct Overlap {
+    then: usize,
+    now: usize,
+    shared: usize,
 }
 
 /// What tells a folder from every other, and outlasts a rename: its inode and its time of birth.

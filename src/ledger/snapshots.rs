@@ -176,6 +176,10 @@ impl Snapshots {
             .transpose()
     }
 
+    pub fn latest_label(&self) -> Result<Option<Label>> {
+        self.commit(LATEST)?.as_ref().map(Label::of).transpose()
+    }
+
     /// Keeps other processes from taking a snapshot, for as long as the result lives.
     pub fn lock(&self) -> Result<File> {
         let lock = data_dir::lock(&self.repo.git_dir)?;

@@ -118,6 +118,33 @@ fn a_snapshot_of_0_1_is_still_restored() {
         .unwrap()
         .unwrap();
     import(&vault, &store.path(), "0.1/snapshots.txt");
-    vault.run(&["restore", "--json"]).data();
-    assert!(vault.read("MEMORY.md").contains("The shed is green."));
+    // That release kept neither identities nor checkpoints.
+    vault.succeeds("cd ../home/.local/share/memvet && rm -r vaults snapshots/*/known");
+    assert_eq!(vault.run(&["guard", "--worktree"]).code, 1);
+    vault.succeeds("cd .. && mv vault moved && mkdir vault");
+    vault.run(&["restore", "-C", "../moved", "--json"]).data();
+    assert!(
+        vault
+            .read("../moved/MEMORY.md")
+            .contains("The shed is green.")
+    );
+}
+
+#[test]
+fn an_external_history_of_0_1_is_listed_restored_from_and_undone() {
+    const HISTORY: &str = "../home/.local/share/memvet/histories/vault_0bedce406d56e79b.git";
+    let vault = Sandbox::with(&[]);
+    vault.git(&["init", "--bare", "--initial-branch=main", HISTORY]);
+    import(&vault, &vault.path(HISTORY), "0.1-external/history.txt");
+    vault.succeeds(&format!("git --git-dir {HISTORY} archive main | tar x"));
+    let log = vault.run(&["log", "--json"]).data()["transactions"].take();
+    assert_eq!(column(&log, "op"), "add init add");
+    let memory = vault.read("MEMORY.md");
+    vault.write("MEMORY.md", "");
+    vault.by_agent(&["restore"]).applied();
+    assert_eq!(vault.read("MEMORY.md"), memory);
+    vault
+        .by_person(&["undo", log[2]["id"].as_str().unwrap()])
+        .applied();
+    assert!(!vault.read("MEMORY.md").contains("The gate sticks"));
 }

@@ -93,13 +93,23 @@ impl Repo {
         Ok(!git.args([commit.as_str()]).run()?.is_empty())
     }
 
-    /// The tips of the latest branches, remote ones too, that are not merged into `HEAD`.
-    pub fn other_branches(&self) -> Result<Vec<Commit>> {
-        let git = self.git("for-each-ref --count=16 --sort=-committerdate --format=%(objectname)");
-        let tips = git
-            .args(["--no-merged=HEAD", "refs/heads", "refs/remotes"])
-            .ask()?;
-        self.listed(tips.unwrap_or_default().as_bytes())
+    /// The tips of the latest branches that are not merged into `HEAD`, and whether each is local.
+    pub fn other_branches(&self) -> Result<Vec<(Commit, bool)>> {
+        let git = self.git("for-each-ref --count=16 --sort=-committerdate --no-merged=HEAD");
+        let git = git.args([
+            "--format=%(objectname) %(refname)",
+            "refs/heads",
+            "refs/remotes",
+        ]);
+        let mut tips = Vec::new();
+        for line in git.ask()?.unwrap_or_default().lines() {
+            let (oid, name) = line.split_once(' ').unwrap_or_default();
+            tips.extend(
+                self.commit(oid)?
+                    .map(|it| (it, name.starts_with("refs/heads/"))),
+            );
+        }
+        Ok(tips)
     }
 
     /// The newest commits of all that led to `tips`, and that neither `HEAD`, a local branch nor

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::lines_lost::{FEWEST_LINES, WORKING_STATE};
+use super::lines_lost::{FEWEST_LINES, is_working_state};
 use super::with_lost_lines;
 use crate::check::rule::rule;
 use crate::check::{Finding, load};
@@ -72,7 +72,7 @@ fn is_overwritten(trace: &Trace, index: usize) -> bool {
     (2..FEWEST_LINES).contains(&fates.len())
         && fates.iter().all(|fate| *fate == Fate::Lost)
         && trace.rewritten.is_empty()
-        && path::name(&pair.path) != WORKING_STATE
+        && !is_working_state(&pair.path)
 }
 
 pub fn of_many_files(trace: &Trace) -> Option<Finding> {

@@ -24,13 +24,16 @@ pub const FEWEST_LINES: usize = 5;
 const SMALLEST_PERCENT: usize = 30;
 /// How many lines of one file both parents of a merge may have edited.
 const MOST_DISPUTED: usize = 200;
-/// A memory bank's notes on the task at hand, which are meant to be rewritten.
-pub const WORKING_STATE: &str = "activeContext.md";
+
+/// Whether `file` has a memory bank's notes on the task at hand, which are meant to be rewritten.
+pub fn is_working_state(file: &str) -> bool {
+    path::name(file) == "activeContext.md"
+}
 
 pub fn judge(trace: &Trace) -> Vec<Finding> {
     let is_judged = |index: &usize| {
         let file = &trace.pairs[*index].path;
-        trace.lost(*index).next().is_some() && path::name(file) != WORKING_STATE
+        trace.lost(*index).next().is_some() && !is_working_state(file)
     };
     let losers: Vec<usize> = (0..trace.pairs.len()).filter(is_judged).collect();
     let per_file = losers
@@ -55,21 +58,30 @@ pub fn judge(trace: &Trace) -> Vec<Finding> {
     }
 }
 
-/// The lost lines that memvet had acknowledged, in files that have none of the `other` findings.
-pub fn acknowledged(trace: &Trace, other: &[Finding]) -> Vec<Finding> {
-    let wanted = trace.case.acknowledged;
+/// The lost lines of which not even one may go, in files that have none of the `other` findings.
+pub fn guarded_singly(trace: &Trace, other: &[Finding]) -> Vec<Finding> {
+    let (acknowledged, refused) = (trace.case.acknowledged, trace.case.refused);
+    if acknowledged.is_empty() && refused.is_empty() {
+        return Vec::new();
+    }
     let of_pair = |(index, pair): (usize, &fate::Pair)| {
         let is_named =
             |it: &Finding| it.path == pair.path || it.related.iter().any(|at| at.path == pair.path);
-        if wanted.is_empty() || trace.lost(index).next().is_none() || other.iter().any(is_named) {
+        if other.iter().any(is_named) {
             return None;
         }
-        let lost = trace
-            .lost(index)
-            .filter(|(_, text)| wanted.contains(&fate::line_id(text)));
-        let lost: Vec<(usize, &str)> = lost.collect();
-        let lines = counted(lost.len(), "line");
-        let message = format!("the file lost {lines} that memvet acknowledged in this session");
+        let is_refused = |id: &String| refused.contains(id) && !is_working_state(&pair.path);
+        let (mut lost, mut why) = (Vec::new(), "that memvet acknowledged in this session");
+        for (line, text) in trace.lost(index) {
+            let id = fate::line_id(text);
+            if acknowledged.contains(&id) {
+                lost.push((line, text));
+            } else if is_refused(&id) {
+                lost.push((line, text));
+                why = "in a change that was not allowed";
+            }
+        }
+        let message = format!("the file lost {} {why}", counted(lost.len(), "line"));
         let finding = Finding::new(&LINES_LOST, &pair.path, lost.first()?.0, message);
         Some(lost.iter().fold(finding, |finding, (line, text)| {
             finding.and(&pair.path, *line, text)

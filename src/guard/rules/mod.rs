@@ -6,6 +6,8 @@ pub mod forged;
 mod history_rewrite;
 mod lines_lost;
 
+pub use lines_lost::is_working_state;
+
 use super::judge::Trace;
 use crate::check::Finding;
 use crate::check::rule::Rule;
@@ -29,7 +31,7 @@ pub(super) fn losses(trace: &Trace) -> Vec<Finding> {
     };
     let others = history_rewrite::judge(trace).chain(lines_lost::judge(trace));
     findings.extend(others.filter(|finding| !about_main(finding)));
-    findings.extend(lines_lost::acknowledged(trace, &findings));
+    findings.extend(lines_lost::guarded_singly(trace, &findings));
     findings
 }
 

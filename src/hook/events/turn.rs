@@ -13,7 +13,7 @@ pub fn end(session: &Session, may_block: bool) -> Result<Reply> {
     if roots.is_empty() {
         return Ok(reply);
     }
-    let clock = Clock::from_env()?;
+    let (clock, id) = (Clock::from_env()?, session.key());
     let mut held = SessionRecord::hold(session)?;
     let record = &mut held.record;
     let may_block = may_block && !record.blocked;
@@ -22,8 +22,17 @@ pub fn end(session: &Session, may_block: bool) -> Result<Reply> {
     for root in &roots {
         // The agent's shell may have run in a sandbox, which the hook does not.
         let _ = held::release(session, root);
-        let account = record.account(root, &clock);
-        match account.and_then(|account| account.end_turn(&session.key(), may_block)) {
+        // Memory that the session has made, or checked out, had no loss before it.
+        let is_own = record.vaults.iter().any(|seen| seen.root == *root)
+            || (!record.vaults.is_empty() && covered::linked_worktree(root).is_some());
+        let judged = record.account(root, &clock).and_then(|account| {
+            if is_own || account.is_watched_by(&id) {
+                account.end_turn(&id, may_block)
+            } else {
+                account.begin_session(&id, true).map(|_| None)
+            }
+        });
+        match judged {
             Ok(Some(problems)) if may_block => {
                 reasons.push(wording::of_turn(session, root, problems, room))
             }
@@ -40,6 +49,7 @@ pub fn end(session: &Session, may_block: bool) -> Result<Reply> {
 
 pub fn last(session: &Session) -> Result<Reply> {
     let end = |root: &Path| {
+        let _ = held::release(session, root);
         let (clock, mut record) = (Clock::from_env()?, SessionRecord::read(session));
         record.account(root, &clock)?.end_session(&session.key())
     };

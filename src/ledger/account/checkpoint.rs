@@ -41,6 +41,7 @@ pub struct Checkpoint {
     position: Position,
     in_session: bool,
     acknowledged: BTreeSet<String>,
+    refused: BTreeSet<String>,
     /// The files that were known otherwise than `snapshot` holds them.
     files: BTreeMap<String, Option<Payload>>,
 }
@@ -97,11 +98,13 @@ impl Account<'_> {
             position,
             in_session,
             acknowledged,
+            refused,
             ..
         } = checkpoint.clone();
         Ok(Some(Known {
             in_session,
             acknowledged,
+            refused,
             ..Known::new(vault, name, true, position)
         }))
     }
@@ -122,7 +125,7 @@ impl Account<'_> {
                 files.insert(file.to_owned(), bytes.map(Payload::from));
             }
         }
-        let passed = self.last_passed()?;
+        let passed = self.last_passed(self.branch.as_deref())?;
         let own =
             (passed.as_ref() == Some(snapshot)).then(|| format!("snapshot {}", snapshot.short()));
         Ok(Checkpoint {
@@ -134,13 +137,13 @@ impl Account<'_> {
             position: known.position.clone(),
             in_session: known.in_session,
             acknowledged: known.acknowledged.clone(),
+            refused: known.refused.clone(),
             files,
         })
     }
 
-    /// On this branch.
-    pub(super) fn last_passed(&self) -> Result<Option<Oid>> {
-        let passed = self.snapshots.last_passed_label(self.branch.as_deref())?;
+    pub(super) fn last_passed(&self, branch: Option<&str>) -> Result<Option<Oid>> {
+        let passed = self.snapshots.last_passed_label(branch)?;
         Ok(passed.map(|(id, _)| id))
     }
 

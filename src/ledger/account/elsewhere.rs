@@ -6,12 +6,13 @@ use std::collections::HashMap;
 use super::{Account, Known, differing};
 use crate::error::Result;
 use crate::git::Oid;
+use crate::guard;
 use crate::ledger::history::store::Store;
 use crate::ledger::lines::{self, Lines};
 
 impl Account<'_> {
-    /// `known`, without the lines that were committed on another branch and never on this one, whose
-    /// last commit was `then`. A checkout or an aborted merge takes those away.
+    /// `known`, without the lines that a checkout or an aborted merge takes away: those of another
+    /// branch. A remote one may be this branch as it was `then`, and does not excuse those lines.
     pub(super) fn without_lines_on_other_branches(
         &self,
         mut known: Known,
@@ -21,11 +22,7 @@ impl Account<'_> {
             return Ok(known);
         };
         let then = then.map_or(Ok(None), |oid| store.repo.commit(oid.as_str()))?;
-        let here = [
-            self.present.clone(),
-            store.files_at(Some(&head)),
-            store.files_at(then.as_ref()),
-        ];
+        let here = [self.present.clone(), store.files_at(Some(&head))];
         let mut missing = Vec::new();
         for file in differing(&known.vault, &self.present) {
             let mut lines = lines::in_file(&*known.vault.source, &file)?;
@@ -34,17 +31,21 @@ impl Account<'_> {
                     lines = &lines - &lines::in_file(&**side, &file)?;
                 }
             }
+            lines.retain(|line| !known.refused.contains(&guard::line_id(line)));
             missing.extend((!lines.is_empty()).then_some((file, lines)));
         }
         if missing.is_empty() {
             return Ok(known);
         }
-        for tip in store.repo.other_branches()? {
+        for (tip, is_local) in store.repo.other_branches()? {
             let fork = store.repo.merge_base(&head.oid, &tip.oid)?;
             let mut changes = Vec::new();
             for (file, missing) in &missing {
                 let at = |commit| lines::in_file(&*store.files_at(commit), file);
-                let gained = &(&at(Some(&tip))? - &at(fork.as_ref())?) & missing;
+                let mut gained = &(&at(Some(&tip))? - &at(fork.as_ref())?) & missing;
+                if !is_local {
+                    gained = &gained - &at(then.as_ref())?;
+                }
                 if !gained.is_empty() {
                     let bytes = lines::read(&*known.vault.source, file)?;
                     changes.push((file.clone(), lines::without(bytes, &gained).into()));

@@ -8,6 +8,7 @@
 mod checkpoint;
 mod elsewhere;
 mod hand_edits;
+mod lineage;
 mod purge;
 mod replay;
 mod restorable;
@@ -26,10 +27,10 @@ pub use snapshot::Taken;
 
 use super::history::store::{Store, StoreLocation};
 use super::identity::VaultIdentity;
+use super::lines;
 use super::snapshots::Snapshots;
 use super::write::recovery;
 use crate::clock::Clock;
-use crate::digest;
 use crate::error::Result;
 use crate::git::{Commit, Oid};
 use crate::guard::{self, Case, Judgement};
@@ -47,7 +48,6 @@ pub struct Account<'a> {
     /// The repository that the vault is in, whether or not memvet commits there.
     repository: Option<Store>,
     private: Option<Store>,
-    /// `HEAD` stands for every detached one.
     branch: Option<String>,
     /// The files as the user has them, once a write that was cut short is settled.
     pub present: Arc<dyn Source>,
@@ -66,6 +66,8 @@ pub struct Known {
     in_session: bool,
     /// The ids of the lines that memvet acknowledged in this session.
     acknowledged: BTreeSet<String>,
+    /// Those of the lines that a change was refused for. They stay lost however the memory grows.
+    refused: BTreeSet<String>,
     /// Files as they were before a commit by hand, which may have brought a new finding.
     before_commits: BTreeMap<String, Content>,
 }
@@ -88,8 +90,20 @@ impl Known {
             position,
             in_session: false,
             acknowledged: BTreeSet::new(),
+            refused: BTreeSet::new(),
             before_commits: BTreeMap::new(),
         }
+    }
+
+    /// Marks the lines that `after` lacks, in the files that `judgement` finds a loss in.
+    fn refuse(&mut self, after: &dyn Source, judgement: &Judgement) -> Result<()> {
+        for file in judgement.named_files() {
+            let left = lines::in_file(after, file).unwrap_or_default();
+            let lost = &lines::in_file(&*self.vault.source, file)? - &left;
+            self.refused
+                .extend(lost.iter().map(|it| guard::line_id(it)));
+        }
+        Ok(())
     }
 }
 
@@ -133,13 +147,18 @@ impl<'a> Account<'a> {
         } else {
             Overlay::shared(&files, unsettled)
         };
+        let snapshots = Snapshots::of(root, identity)?;
+        if snapshots.exist() && !snapshots.identity.is_saved() {
+            // Those of memvet 0.1 are named for the path alone, and would not follow a move.
+            let _ = snapshots.identity.save();
+        }
         Ok(Account {
             root: root.to_owned(),
             clock,
-            snapshots: Snapshots::of(root, identity)?,
+            snapshots,
             repository,
             private,
-            branch: branch.map(|branch| branch.unwrap_or_else(|| "HEAD".to_owned())),
+            branch: branch.map(|branch| branch.unwrap_or_else(|| lineage::DETACHED.to_owned())),
             present: Cached::shared(present),
         })
     }
@@ -178,6 +197,7 @@ impl<'a> Account<'a> {
         guard::judge(&Case {
             partial: known.partial,
             acknowledged: &known.acknowledged,
+            refused: &known.refused,
             ..Case::new(before, after.clone(), &changed, self.clock.today())
         })
     }
@@ -194,7 +214,7 @@ impl<'a> Account<'a> {
         let private = self.private.as_ref().map_or(Ok(None), Store::head)?;
         Ok(Position {
             repository: self.head()?.map(|head| head.oid),
-            reflog: moved.map(|it| digest::short(it.line.as_bytes())),
+            reflog: moved.as_ref().map(lineage::mark_of),
             private: private.map(|head| head.oid),
         })
     }

@@ -1,15 +1,15 @@
 //! Brings what is known up to date with the commits since: each one's new lines become known, and
 //! those that it removes are forgotten if that was allowed or approved.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use super::lineage::mark_of;
 use super::steps::{self, Recency, StepKind};
 use super::{Account, Known};
-use crate::digest;
 use crate::error::Result;
 use crate::git::{BranchMove, Commit, Oid};
-use crate::guard::{self, Case, Fate, put_back};
+use crate::guard::{self, Case, Fate, Judgement, put_back};
 use crate::ledger::history::Transaction;
 use crate::ledger::history::store::Store;
 use crate::ledger::lines::{self, Lines};
@@ -74,6 +74,13 @@ impl Account<'_> {
         {
             replay.repository(store, then.repository.as_ref(), then.reflog.as_ref(), head)?;
         }
+        if let Some(store) = &self.repository {
+            // The files show a merge before it is committed.
+            for theirs in store.repo.merge_heads() {
+                let commits = steps::between(store, now.repository.as_ref(), &theirs)?;
+                replay.commits(store, &commits, &replay.recency(Some(HashSet::new())))?;
+            }
+        }
         if let (Some(store), Some(head)) = (&self.private, &now.private) {
             if !replay.known.partial {
                 replay.released = self.once_committed(store)?;
@@ -95,22 +102,24 @@ impl Account<'_> {
         &self,
         before: &Vault,
         after: &dyn Source,
-        judgement: &guard::Judgement,
+        judgement: &Judgement,
     ) -> Result<Vec<(String, Content)>> {
         // A copy or a repaired line is not lost, and would stand twice.
         let settled = |fate: &Fate| match fate {
             Fate::Twin | Fate::Fixed => Fate::Moved,
             fate => *fate,
         };
+        let named = judgement.named_files();
+        let is_kept = |file: &str| !guard::is_working_state(file) || named.contains(file);
         let readable = judgement
             .fates
             .iter()
-            .filter(|(file, _)| after.bytes(file).is_ok());
+            .filter(|(file, _)| is_kept(file) && after.bytes(file).is_ok());
         let fates =
             readable.map(|(file, fates)| (file.clone(), fates.iter().map(settled).collect()));
-        let only_lost = guard::Judgement {
+        let only_lost = Judgement {
             fates: fates.collect(),
-            ..guard::Judgement::default()
+            ..Judgement::default()
         };
         let files = put_back::in_place(before, after, &only_lost)?.into_iter();
         Ok(files
@@ -130,18 +139,11 @@ impl<'a> Replay<'a> {
         }
     }
 
-    fn recency(&self, moves: Option<&[BranchMove]>) -> Recency<'a> {
-        let commits = |moves: &[BranchMove]| {
-            moves
-                .iter()
-                .filter(|it| it.is_commit)
-                .filter_map(|it| it.to.clone())
-                .collect()
-        };
+    fn recency(&self, local: Option<HashSet<Oid>>) -> Recency<'a> {
         Recency {
             clock: self.account.clock,
             in_session: self.known.in_session,
-            local: moves.map(commits),
+            local,
         }
     }
 
@@ -157,37 +159,47 @@ impl<'a> Replay<'a> {
         if then.is_some() && known.is_none() {
             return Ok(());
         }
-        let commits = steps::between(store, then, head)?;
-        let reflog = store
-            .repo
-            .reflog(self.account.branch.as_deref().unwrap_or_default());
+        let mut commits = steps::between(store, then, head)?;
+        let branch = self.account.branch.as_deref().unwrap_or_default();
+        let reflog = store.repo.reflog(branch);
         let mut moves = reflog.newest_first().peekable();
         let has_reflog = moves.peek().is_some();
-        let is_new =
-            |it: &BranchMove| mark.is_none_or(|mark| digest::short(it.line.as_bytes()) != *mark);
+        let is_new = |it: &BranchMove| mark.is_none_or(|mark| mark_of(it) != *mark);
         let new = Vec::from_iter(std::iter::from_fn(|| moves.next_if(is_new)));
-        let recency = self.recency(has_reflog.then_some(&new));
-        // What a reset, an amend or a rebase has left behind was committed too.
-        let live = BTreeSet::from_iter(
-            commits
-                .iter()
-                .map(|it| &it.oid)
-                .chain(then)
-                .map(Oid::as_str),
-        );
-        let left = new
-            .iter()
-            .filter_map(|it| it.from.clone())
-            .filter(|it| !live.contains(it.as_str()));
-        let left = Vec::from_iter(left);
-        if let (Some(known), Some(_), [_, ..]) = (&known, moves.next(), &left[..]) {
-            for tip in store.repo.left_behind(&left, &known.oid)? {
-                let changes = self.changes(store, Some(known), &tip)?;
-                self.acknowledge(recency.kind(&tip), &changes);
-                self.follow(changes, false)?;
-            }
+        let is_marked = moves.next().is_some();
+        let mut local = HashSet::from_iter(new.iter().filter_map(BranchMove::new_commit));
+        if !is_marked && mark.is_some() {
+            local.extend(self.account.lineage().commits);
         }
-        self.commits(store, &commits, &recency)
+        let is_fetched = has_reflog && commits.iter().any(|it| !local.contains(&it.oid));
+        if let (None, true, Some(head)) = (then, is_fetched, commits.last()) {
+            // A repository that was fetched around the memory: its past is not the memory's.
+            return self
+                .follow(self.changes(store, None, head)?, false)
+                .map(drop);
+        }
+        let recency = self.recency(has_reflog.then_some(local));
+        // What a reset, an amend or a rebase has left behind was committed too.
+        let live: HashSet<&Oid> = commits.iter().map(|it| &it.oid).chain(then).collect();
+        let left = new.into_iter().filter_map(|it| it.from);
+        let left = Vec::from_iter(left.filter(|it| !live.contains(it)));
+        let tips = match then {
+            Some(then) if is_marked && !left.is_empty() => store.repo.left_behind(&left, then)?,
+            _ => Vec::new(),
+        };
+        for tip in &tips {
+            let orphans = steps::between(store, then, &tip.oid)?;
+            let done: HashSet<&Oid> = orphans.iter().map(|it| &it.oid).collect();
+            commits.retain(|it| !done.contains(&it.oid));
+            self.commits(store, &orphans, &recency)?;
+        }
+        self.commits(store, &commits, &recency)?;
+        // What they removed and `HEAD` has is known again.
+        for tip in &tips {
+            let head = store.repo.named_commit(head.as_str())?;
+            self.follow(self.changes(store, Some(tip), &head)?, false)?;
+        }
+        Ok(())
     }
 
     fn commits(&mut self, store: &Store, commits: &[Commit], recency: &Recency) -> Result<()> {
@@ -221,7 +233,8 @@ impl<'a> Replay<'a> {
             _ => self.is_allowed(store, parent.as_ref(), last, &changes)?,
         };
         for FileChange { path, .. } in &changes {
-            if !is_own && !self.known.before_commits.contains_key(path) {
+            let is_by_hand = !is_own && kind != StepKind::ByHand { is_pulled: true };
+            if is_by_hand && !self.known.before_commits.contains_key(path) {
                 let before = lines::read(&*self.known.vault.source, path)?;
                 self.known
                     .before_commits
@@ -234,7 +247,13 @@ impl<'a> Replay<'a> {
         if may_remove && !store.repo.is_private() {
             self.release(&changes);
         }
-        self.follow_in(store, changes, may_remove)
+        let judgement = self.follow_in(store, changes, may_remove)?;
+        // A commit that was made here shows the whole memory, so what it lacks is gone from the disk.
+        if kind == (StepKind::ByHand { is_pulled: false }) || !may_remove {
+            self.known
+                .refuse(&*store.files_at(Some(last)), &judgement)?;
+        }
+        Ok(())
     }
 
     /// What differs in the memory files between two commits.
@@ -316,7 +335,7 @@ impl<'a> Replay<'a> {
         store: &Store,
         mut changes: Vec<FileChange>,
         may_remove: bool,
-    ) -> Result<()> {
+    ) -> Result<Judgement> {
         for change in changes.iter_mut().filter(|_| store.repo.is_private()) {
             // Lines that count as there before the step are not new in it.
             change.had.extend(
@@ -332,7 +351,12 @@ impl<'a> Replay<'a> {
     }
 
     /// Takes over the lines that `changes` add and, if it `may_remove`, lets those go that they remove.
-    pub(super) fn follow(&mut self, changes: Vec<FileChange>, may_remove: bool) -> Result<()> {
+    /// Gives the judgement on the known lines that they still lack.
+    pub(super) fn follow(
+        &mut self,
+        changes: Vec<FileChange>,
+        may_remove: bool,
+    ) -> Result<Judgement> {
         let mut kept = Vec::new();
         for FileChange {
             path,
@@ -344,6 +368,11 @@ impl<'a> Replay<'a> {
         {
             let known = lines::read(&*self.known.vault.source, &path)?;
             let known_lines = lines::of(known.as_deref());
+            if !self.known.refused.is_empty() {
+                for line in has.difference(&had) {
+                    self.known.refused.remove(&guard::line_id(line));
+                }
+            }
             let released = if may_remove {
                 &had - &has
             } else {
@@ -362,7 +391,7 @@ impl<'a> Replay<'a> {
             .start
             .with_changes(Vec::from_iter(self.changes.clone()));
         if changed.is_empty() {
-            return Ok(());
+            return Ok(Judgement::default());
         }
         // The guard knows a line that was edited or moved, which must not be known twice.
         let after: &Arc<dyn Source> = &self.known.vault.source;
@@ -376,6 +405,6 @@ impl<'a> Replay<'a> {
         self.known.vault = self
             .start
             .with_changes(Vec::from_iter(self.changes.clone()));
-        Ok(())
+        Ok(judgement)
     }
 }

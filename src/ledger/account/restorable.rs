@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::replay::{FileChange, Replay};
-use super::{Account, Known, differing};
+use super::{Account, Known, Position, differing};
 use crate::error::Result;
 use crate::guard::Judgement;
 
@@ -17,8 +17,14 @@ impl Account<'_> {
             if label.passed {
                 break;
             }
-            if (self.repository.is_some() && label.branch != self.branch)
-                || !self.applies(label.history.as_ref())
+            if (self.repository.is_some() && !self.goes_on_from(label.branch.as_deref()))
+                || !self.applies(
+                    label.branch.as_deref(),
+                    &Position {
+                        repository: label.history.clone(),
+                        ..Position::default()
+                    },
+                )
             {
                 continue;
             }

@@ -26,7 +26,7 @@ impl Account<'_> {
         let Some(_lock) = self.lock()? else {
             return Ok(Taken::default());
         };
-        if goes_on && self.checkpoint(&Slot::Session(id)).is_some() {
+        if goes_on && self.is_watched_by(id) {
             return Ok(self.record(self.known()?)?.0);
         }
         // A host that was killed sends no end of its session.
@@ -36,22 +36,19 @@ impl Account<'_> {
         Ok(taken)
     }
 
+    /// Whether the session `id` has seen this memory before.
+    pub fn is_watched_by(&self, id: &str) -> bool {
+        self.checkpoint(&Slot::Session(id)).is_some()
+    }
+
     /// Takes a snapshot. Unless the caller `reports` the problems now, they keep until the next turn.
     pub fn end_turn(&self, id: &str, reports: bool) -> Result<Option<NewProblems>> {
         let Some(_lock) = self.lock()? else {
             return Ok(None);
         };
-        let Some(own) = self.checkpoint(&Slot::Session(id)) else {
-            let (taken, _) = self.record(self.known()?)?;
-            return self
-                .go_on_from_present(id, &taken, BTreeSet::new())
-                .map(|()| None);
-        };
-        let is_shared = self
-            .checkpoint(&Slot::Branch(self.branch.as_deref()))
-            .as_ref()
-            == Some(&own);
-        let Some((known, has_older_loss)) = self.known_in_session(&own)? else {
+        let own = self.checkpoint(&Slot::Session(id));
+        let is_shared = self.checkpoint(&Slot::Branch(self.branch.as_deref())) == own;
+        let Some((known, has_older_loss)) = self.known_in_session(own.as_ref())? else {
             let (taken, _) = self.record(None)?;
             return self
                 .go_on_from_present(id, &taken, BTreeSet::new())
@@ -59,7 +56,7 @@ impl Account<'_> {
         };
         let mut judgement = self.judge(&known)?;
         let restore_from = (has_older_loss && reports && !judgement.losses.is_empty())
-            .then(|| self.as_snapshot(&known, &own))
+            .then(|| self.as_snapshot(&known))
             .transpose()?;
         let (taken, checkpoint) = if is_shared && !has_older_loss {
             self.record_judged(Some(known.clone()), judgement.clone())?
@@ -96,7 +93,11 @@ impl Account<'_> {
 
     /// Takes a last snapshot. What it finds lost stays so; what was allowed is forgotten.
     pub fn end_session(&self, id: &str) -> Result<()> {
-        self.end_turn(id, false)?;
+        if self.is_watched_by(id) {
+            self.end_turn(id, false)?;
+        } else {
+            self.snapshot()?;
+        }
         let Some(_lock) = self.lock()? else {
             return Ok(());
         };
@@ -111,15 +112,18 @@ impl Account<'_> {
     }
 
     /// What the session knows, and whether it leaves out a loss that is older or was reported.
-    fn known_in_session(&self, own: &Checkpoint) -> Result<Option<(Known, bool)>> {
-        let passed = self.last_passed()?;
-        let is_repaired = !own.is_whole() && own.passed != passed;
-        let resumed = self.resumed(own)?.filter(|it| {
-            own.branch == self.branch
-                && !is_repaired
-                && self.applies(it.position.repository.as_ref())
-        });
-        let has_older_loss = resumed.is_some() && !own.is_whole();
+    fn known_in_session(&self, own: Option<&Checkpoint>) -> Result<Option<(Known, bool)>> {
+        let mut resumed = None;
+        if let Some(own) = own {
+            let branch = own.branch.as_deref();
+            let is_repaired = !own.is_whole() && own.passed != self.last_passed(branch)?;
+            if !is_repaired && self.goes_on_from(branch) {
+                resumed = self
+                    .resumed(own)?
+                    .filter(|it| self.applies(branch, &it.position));
+            }
+        }
+        let has_older_loss = resumed.is_some() && own.is_some_and(|it| !it.is_whole());
         let start = resumed.map_or_else(|| self.start(), |it| Ok(Some(it)))?;
         let known = start.map(|start| {
             self.brought_up_to_date(Known {
@@ -148,15 +152,16 @@ impl Account<'_> {
             .known
             .acknowledged
             .extend(own.acknowledged.iter().cloned());
+        replay.known.refuse(&*self.present, judgement)?;
         Ok(Some(replay.known))
     }
 
     /// The id of a snapshot that holds all of `known`, which may be more than any state on disk has.
-    fn as_snapshot(&self, known: &Known, own: &Checkpoint) -> Result<String> {
+    fn as_snapshot(&self, known: &Known) -> Result<String> {
         let (vault, position) = (&known.vault, &known.position);
         let label = Label::new(
             vault.layout.profile.name,
-            own.branch.clone(),
+            self.branch.clone(),
             position.repository.clone(),
             false,
         );

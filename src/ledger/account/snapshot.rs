@@ -1,5 +1,6 @@
 //! Takes a snapshot, and records what is known as of it.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 
 use super::checkpoint::{Checkpoint, Slot};
@@ -87,7 +88,10 @@ impl Account<'_> {
             self.snapshots
                 .add(&*self.present, &files, &label, self.clock.now())?;
         let next = match known {
-            Some(known) if !passed => known,
+            Some(mut known) if !passed => {
+                known.refuse(&*self.present, &judgement)?;
+                known
+            }
             Some(known) if known.in_session => self.with_present(known, &judgement)?,
             _ => Known::new(vault, String::new(), true, position),
         };
@@ -114,6 +118,7 @@ impl Account<'_> {
                 .vault
                 .with_source(self.present.clone())
                 .with_changes(retained),
+            refused: BTreeSet::new(),
             ..known
         })
     }

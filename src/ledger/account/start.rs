@@ -16,23 +16,35 @@ use crate::vault::files::overlay::{Content, Overlay};
 
 impl Account<'_> {
     pub(super) fn start(&self) -> Result<Option<Known>> {
-        let recorded = self.recorded(self.branch.as_deref())?;
-        if let Some(recorded) = recorded.filter(|it| self.applies(it.position.repository.as_ref()))
-        {
-            return self.with_ignored(recorded, true).map(Some);
+        let latest = self.snapshots.latest_label()?;
+        let on_branch = |branch: Option<&str>| {
+            let recorded = self.recorded(branch)?;
+            Ok::<_, Error>(recorded.filter(|it| self.applies(branch, &it.position)))
+        };
+        if let Some(branch) = latest.as_ref().map(|it| it.branch.as_deref()) {
+            if (self.repository.is_none() || self.goes_on_from(branch))
+                && let Some(recorded) = on_branch(branch.filter(|_| self.repository.is_some()))?
+            {
+                return Ok(Some(recorded));
+            }
+            let lineage = self.lineage();
+            for branch in &lineage.branches {
+                if let Some(recorded) = on_branch(Some(branch))? {
+                    return self.with_ignored(recorded, true).map(Some);
+                }
+            }
+            let arrival = lineage.arrival.and_then(|it| self.at_oid(&it));
+            if let Some(arrival) = arrival.filter(has_memory) {
+                return self.with_ignored(arrival, false).map(Some);
+            }
         }
         if let Some(committed) = self.last_committed()? {
             return self.with_ignored(committed, false).map(Some);
         }
         // Memory that git does not track is the same on every branch.
         let was_tracked = |known: &Known| {
-            let then = known
-                .position
-                .repository
-                .as_ref()
-                .zip(self.repository.as_ref());
-            let then = then.and_then(|(oid, store)| store.repo.commit(oid.as_str()).ok()?);
-            then.and_then(|it| self.at_commit(&it))
+            let then = known.position.repository.as_ref();
+            then.and_then(|it| self.at_oid(it))
                 .is_some_and(|it| has_memory(&it))
         };
         match self.recorded(None)?.filter(|it| !was_tracked(it)) {
@@ -62,18 +74,6 @@ impl Account<'_> {
         passed
             .map(|snapshot| self.at_snapshot(snapshot))
             .transpose()
-    }
-
-    /// Every detached `HEAD` has the same name, so what was recorded `then` must be in its own past.
-    pub(super) fn applies(&self, then: Option<&Oid>) -> bool {
-        let (Some(store), Some(then), Some("HEAD")) =
-            (&self.repository, then, self.branch.as_deref())
-        else {
-            return true;
-        };
-        let head = store.head().ok().flatten();
-        let base = head.and_then(|head| store.repo.merge_base(&head.oid, then).ok().flatten());
-        base.is_some_and(|base| base.oid == *then)
     }
 
     /// A checkout leaves git-ignored files alone, so for them the newest snapshot counts.
@@ -188,6 +188,11 @@ impl Account<'_> {
 
     fn at_head(&self) -> Result<Option<Known>> {
         Ok(self.head()?.and_then(|head| self.at_commit(&head)))
+    }
+
+    fn at_oid(&self, commit: &Oid) -> Option<Known> {
+        let repo = &self.repository.as_ref()?.repo;
+        self.at_commit(&repo.commit(commit.as_str()).ok()??)
     }
 
     fn at_commit(&self, commit: &Commit) -> Option<Known> {

@@ -201,6 +201,15 @@ fn a_new_entry_is_compared_with_many_memories_as_they_are_staged() {
         for number in 0..4 {
             repo.fails(&stage(&fact(number)), "duplicate");
         }
+        repo.write(
+            &file(60),
+            note(60, "The ferries carry heavy lorries across the strait"),
+        );
+        repo.succeeds(&format!("git add {0} && git commit -m Note {0}", file(60)));
+        repo.fails(
+            &stage("The FERRY carried a heavy lorry across the strait"),
+            "near-duplicate",
+        );
         repo.succeeds(&stage("Bicycles travel free"));
     }
 }

@@ -382,3 +382,14 @@ fn a_linked_worktree_is_guarded_until_it_is_removed() {
     vault.git(&["worktree", "remove", "../side"]);
     assert_eq!(send("Stop", json!({})), "");
 }
+
+#[test]
+fn a_wipe_in_a_worktree_that_the_turn_has_made_is_blocked() {
+    let vault = Sandbox::committed(&[("MEMORY.md", MEMORY)]);
+    let host = vault.host("claude");
+    host.start();
+    vault.git(&["worktree", "add", "../side"]);
+    vault.write("../side/MEMORY.md", PUMP);
+    let side = json!({"cwd": vault.path("../side").canonicalize().unwrap()});
+    assert_eq!(host.send(["Stop"; 4], side)["decision"], "block");
+}

@@ -261,3 +261,52 @@ fn an_approved_move_or_delete_leaves_the_users_folder() {
     let exists = ["B", "C", "D"].map(|folder| vault.path(folder).is_dir());
     assert_eq!(exists, [true, true, false]);
 }
+
+#[test]
+fn a_committed_overwrite_is_a_loss_however_much_it_adds() {
+    for (is_committed, in_session) in [(true, true), (true, false), (false, true)] {
+        let vault = Sandbox::committed(&[("MEMORY.md", "# Memory\n"), PLAIN]);
+        vault.write("MEMORY.md", plain(0..20));
+        if is_committed {
+            vault.commit("Learn");
+        }
+        if in_session {
+            vault.host("claude").start();
+        } else {
+            vault.snapshot();
+        }
+        vault.write("MEMORY.md", plain(20..80));
+        vault.commit("Tidy");
+        vault.assert_restores(0..80);
+        vault.drops(0..2);
+        vault.assert_nothing_lost();
+    }
+}
+
+#[test]
+fn a_pulled_breach_is_not_the_turns() {
+    let vault = Sandbox::initialised(&[("MEMORY.md", &dated(0..8))]);
+    vault.git(&["clone", ".", "../other"]);
+    vault.write("../other/MEMORY.md", dated(0..8) + "- Herons come.\n");
+    vault.git(&["-C", "../other", "commit", "--all", "--message", "Learn"]);
+    let host = vault.host("claude");
+    host.start();
+    vault.git(&["pull", "../other", "main"]);
+    assert_eq!(host.stop(false), None);
+}
+
+#[test]
+fn only_the_last_working_state_of_a_session_is_restored() {
+    const STATE: &str = "memory-bank/activeContext.md";
+    let (first, progress) = (plain(0..20), plain(100..120));
+    let vault = Sandbox::committed(&[(STATE, &first), ("memory-bank/progress.md", &progress)]);
+    let host = vault.host("claude");
+    host.start();
+    for numbers in [20..40, 40..60] {
+        vault.write(STATE, plain(numbers));
+        assert_eq!(host.stop(false), None);
+    }
+    vault.write(STATE, "");
+    restore_as_told(&vault, &host.stop(false).unwrap());
+    assert_eq!(vault.read(STATE), plain(40..60));
+}

@@ -140,3 +140,23 @@ fn an_agent_cannot_move_the_history() {
         vault.refuses_agent(&["add", &fact(4)], "HUMAN_REQUIRED");
     }
 }
+
+#[test]
+fn a_line_of_boilerplate_does_not_make_a_new_project_the_old_one() {
+    const OPENING: &str = "This file is the long-term memory.\n";
+    for (setup, own) in [
+        (Setup::Folder, dated(20..22)),
+        (Setup::Repository, String::new()),
+    ] {
+        let vault = setup.vault(&[("MEMORY.md", &(OPENING.to_owned() + &dated(0..8)))]);
+        vault.snapshot();
+        beside(&vault, "rm -rf vault && mkdir vault");
+        vault.write("MEMORY.md", OPENING.to_owned() + &own);
+        if setup.has_repository() {
+            vault.git(&["init"]);
+            vault.commit("Begin");
+        }
+        vault.snapshot();
+        vault.assert_nothing_lost();
+    }
+}

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod account;
+mod branches;
 mod crashes;
 mod git_setups;
 mod identity;

@@ -18,6 +18,7 @@ const FIRST_FACTS: usize = 6;
 
 /// Facts, by their numbers.
 type Facts = BTreeSet<usize>;
+type Action = fn(&mut Model);
 
 struct Model {
     vault: Sandbox,
@@ -123,7 +124,7 @@ impl Model {
     }
 
     fn step(&mut self) {
-        const DRAWS: [(&str, usize, fn(&mut Model)); 16] = [
+        const DRAWS: [(&str, usize, Action); 16] = [
             ("add", 6, Model::add),
             ("edit", 2, Model::edit_by_hand),
             ("open", 1, |it| it.buffer = it.text("MEMORY.md")),
@@ -148,7 +149,7 @@ impl Model {
         self.run(name, *action);
     }
 
-    fn run(&mut self, name: &str, action: fn(&mut Model)) {
+    fn run(&mut self, name: &str, action: Action) {
         let before = self.tip();
         let acknowledged = self.acknowledged.clone();
         action(self);

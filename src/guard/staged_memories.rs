@@ -49,12 +49,11 @@ pub fn repeat_no_entry(repo: &Repo, home: &str, before: &Vault, after: &Vault) -
     let Ok(found) = repo.staged_lines_with(parts.chain([MARK]), &folders) else {
         return false;
     };
-    memories::own_files(before).iter().all(|file| {
-        let lines = found
-            .get(&path::join(home, file))
-            .filter(|it| it.contains(MARK));
+    let is_ruled_out = |file: &str| {
+        let lines = found.get(file).filter(|it| it.contains(MARK));
         lines.is_some_and(|lines| !probes.iter().any(|it| it.may_be_repeated_in(lines)))
-    })
+    };
+    memories::own_files_where(before, |file| !is_ruled_out(&path::join(home, file))).is_empty()
 }
 
 /// `staged`, with the memory notes that the work tree holds alike read from there. Git takes several

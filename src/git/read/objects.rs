@@ -23,14 +23,9 @@ impl Oid {
     }
 
     pub fn from_raw(raw: &[u8]) -> Oid {
-        let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
-        let mut hex = String::with_capacity(2 * raw.len());
-        hex.extend(
-            raw.iter()
-                .flat_map(|byte| [byte >> 4, byte & 15])
-                .map(digit),
-        );
-        Oid(hex)
+        let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble)];
+        let hex = Vec::from_iter(raw.iter().map(|byte| [byte >> 4, byte & 15].map(digit)));
+        Oid(String::from_utf8(hex.into_flattened()).unwrap_or_default())
     }
 
     pub fn raw(&self) -> impl Iterator<Item = u8> {

@@ -58,7 +58,7 @@ impl Vault {
 
 impl Memories {
     fn own(vault: &Vault) -> Memories {
-        let files = own_files(vault);
+        let files = own_files_where(vault, |_| true);
         // A vault that is derived from another need not read or parse what is the same in both.
         let earlier = vault.earlier.as_deref();
         let is_left_alone = |file: &String| {
@@ -225,7 +225,7 @@ impl Memories {
 }
 
 /// The paths of memvet's own memory notes, in order.
-pub fn own_files(vault: &Vault) -> Vec<String> {
+pub fn own_files_where(vault: &Vault, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
     let mut files = Vec::new();
     for folder in NOTE_FOLDERS {
         if !vault.zones.hides(&*vault.source, folder) {
@@ -234,7 +234,7 @@ pub fn own_files(vault: &Vault) -> Vec<String> {
             files.extend(notes.iter().map(|note| path::join(folder, &note.name)));
         }
     }
-    files.retain(|file| !vault.zones.excludes(file));
+    files.retain(|file| is_wanted(file) && !vault.zones.excludes(file));
     files.sort_unstable();
     files
 }

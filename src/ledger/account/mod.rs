@@ -100,8 +100,8 @@ impl Known {
         for file in judgement.named_files() {
             let left = lines::in_file(after, file).unwrap_or_default();
             let lost = &lines::in_file(&*self.vault.source, file)? - &left;
-            self.refused
-                .extend(lost.iter().map(|it| guard::line_id(it)));
+            let entries = lost.iter().filter(|line| !line.starts_with('#'));
+            self.refused.extend(entries.map(|it| guard::line_id(it)));
         }
         Ok(())
     }

@@ -93,6 +93,17 @@ fn is_committed(file: &FileRecord, store: &Store) -> Result<bool> {
         && store.repo.lookup(tree.as_ref(), &file.in_repo(store))? == file.index_after)
 }
 
+/// The same, in a repository that is not the `store` of the write.
+fn is_in_repository(file: &FileRecord, vault: &Vault, store: &Store) -> Result<bool> {
+    let Some(other) = Store::in_repository(vault)?.filter(|_| store.repo.is_private()) else {
+        return Ok(false);
+    };
+    let committed = other.files_at(other.head()?.as_ref()).bytes(&file.path)?;
+    Ok(committed.is_some()
+        && committed != file.old
+        && committed.as_deref().map(digest::hex) == file.after)
+}
+
 fn repairs<'a>(record: &'a CrashRecord, vault: &Vault, store: &Store) -> Result<Vec<Repair<'a>>> {
     if is_whole(record, store)? {
         return Ok(Vec::new());
@@ -106,7 +117,11 @@ fn repairs<'a>(record: &'a CrashRecord, vault: &Vault, store: &Store) -> Result<
         if apply::place(vault, &file.path).is_some() {
             let now = vault.source.bytes(&file.path).ok().flatten();
             let state = match state(file, now.as_deref()) {
-                FileState::New if is_committed(file, store)? => FileState::EditedNew,
+                FileState::New
+                    if is_committed(file, store)? || is_in_repository(file, vault, store)? =>
+                {
+                    FileState::EditedNew
+                }
                 state => state,
             };
             files.push((file, state, now));

@@ -101,3 +101,16 @@ fn a_race_with_a_persons_append_is_retried_and_loses_neither_line() {
         }
     }
 }
+
+#[test]
+fn a_killed_write_that_a_person_has_committed_stays() {
+    for setup in Setup::ALL.into_iter().filter(|it| it.has_repository()) {
+        let vault = killed(setup);
+        // Git's own advice, when the killed process has left its lock.
+        vault.succeeds("rm -f .git/index.lock");
+        vault.commit("By hand");
+        vault.assert_nothing_lost();
+        vault.adds(6);
+        vault.assert_holds([0, 1, 2, 3, 5, 6]);
+    }
+}

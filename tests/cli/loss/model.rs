@@ -39,6 +39,7 @@ struct Model {
     has_snapshot: bool,
     /// What the running session answers for, and whether its last stop was blocked.
     session: Option<(Facts, bool)>,
+    first_of_session: usize,
     /// An editor's copy of the main file.
     buffer: String,
     /// The transactions that added a fact, and the proposals to remove one.
@@ -74,6 +75,7 @@ impl Model {
             reported: None,
             has_snapshot: false,
             session: None,
+            first_of_session: 0,
             buffer: memory,
             additions: Vec::new(),
             removals: Vec::new(),
@@ -218,7 +220,7 @@ impl Model {
             "{guarded:?} went in silence: {ran:?}"
         );
         self.seen.extend(&present);
-        if self.seen == present {
+        if self.seen == present && self.vault.path("MEMORY.md").exists() {
             assert_eq!(ran.code, 0, "a false alarm: {ran:?}");
         }
         if ran.code == 0 && self.session.is_none() {
@@ -307,9 +309,9 @@ impl Model {
     fn note_snapshot(&mut self) {
         if self.reported.is_none() && self.vault.path("MEMORY.md").exists() {
             self.has_snapshot = true;
-            if self.session.is_none() {
-                self.acknowledged.clear();
-            }
+            let is_the_sessions =
+                |it: &usize| self.session.is_some() && *it >= self.first_of_session;
+            self.acknowledged.retain(is_the_sessions);
             self.learn(self.present());
         }
     }
@@ -335,6 +337,7 @@ impl Model {
             return self.note_snapshot();
         }
         let briefing = host.start();
+        self.first_of_session = self.next;
         assert!(
             self.reported.is_none()
                 || briefing
@@ -354,7 +357,10 @@ impl Model {
         if self.is_dated && !was_blocked && !gone.is_empty() {
             assert!(reason.is_some(), "{gone:?} went during the turn");
         }
-        assert!(reason.is_none() || self.seen != present, "{reason:?}");
+        assert!(
+            reason.is_none() || self.seen != present || present.is_empty(),
+            "{reason:?}"
+        );
         let unreported = if reason.is_none() {
             answers_for
         } else {

@@ -113,16 +113,7 @@ impl Account<'_> {
 
     /// What the session knows, and whether it leaves out a loss that is older or was reported.
     fn known_in_session(&self, own: Option<&Checkpoint>) -> Result<Option<(Known, bool)>> {
-        let mut resumed = None;
-        if let Some(own) = own {
-            let branch = own.branch.as_deref();
-            let is_repaired = !own.is_whole() && own.passed != self.last_passed(branch)?;
-            if !is_repaired && self.goes_on_from(branch) {
-                resumed = self
-                    .resumed(own)?
-                    .filter(|it| self.applies(branch, &it.position));
-            }
-        }
+        let resumed = own.map_or(Ok(None), |own| self.resumed_session(own))?;
         let has_older_loss = resumed.is_some() && own.is_some_and(|it| !it.is_whole());
         let start = resumed.map_or_else(|| self.start(), |it| Ok(Some(it)))?;
         let known = start.map(|start| {
@@ -132,6 +123,36 @@ impl Account<'_> {
             })
         });
         Ok(known.transpose()?.map(|known| (known, has_older_loss)))
+    }
+
+    /// `own`, with the new lines of a snapshot that someone else has taken since. `None` if it no
+    /// longer holds: its loss was repaired, or the files are those of another branch.
+    fn resumed_session(&self, own: &Checkpoint) -> Result<Option<Known>> {
+        let branch = own.branch.as_deref();
+        let later = self
+            .last_passed(branch)?
+            .filter(|it| Some(it) != own.passed.as_ref());
+        if (later.is_some() && !own.is_whole()) || !self.goes_on_from(branch) {
+            return Ok(None);
+        }
+        let Some(known) = self
+            .resumed(own)?
+            .filter(|it| self.applies(branch, &it.position))
+        else {
+            return Ok(None);
+        };
+        let Some(later) = later.map_or(Ok(None), |it| self.snapshots.find(it.as_str()))? else {
+            return Ok(Some(known));
+        };
+        let (from, to) = (&known.vault.source, &later.vault.source);
+        let files = differing(&known.vault, to);
+        let changes = files
+            .iter()
+            .map(|file| FileChange::of(file, &**from, &**to));
+        let changes = changes.collect::<Result<_>>()?;
+        let mut replay = Replay::new(self, known);
+        replay.follow(changes, false)?;
+        Ok(Some(replay.known))
     }
 
     /// What every command knows, and with it all that one session has lost.

@@ -310,3 +310,22 @@ fn only_the_last_working_state_of_a_session_is_restored() {
     restore_as_told(&vault, &host.stop(false).unwrap());
     assert_eq!(vault.read(STATE), plain(40..60));
 }
+
+#[test]
+fn a_turn_answers_for_what_a_snapshot_has_seen_during_it() {
+    for setup in Setup::ALL {
+        let vault = setup.vault(&[("MEMORY.md", &dated(0..4))]);
+        let host = vault.host("claude");
+        host.start();
+        vault.write("MEMORY.md", dated(0..6));
+        vault.snapshot();
+        vault.drops(4..5);
+        vault.by_person(&["accept", "--reason", "Over."]).applied();
+        assert_eq!(host.stop(false), None, "{setup:?}");
+        vault.extend("MEMORY.md", &entries(6..7));
+        vault.snapshot();
+        vault.drops(6..7);
+        restore_as_told(&vault, &host.stop(false).unwrap());
+        vault.assert_holds([0, 1, 2, 3, 5, 6]);
+    }
+}

@@ -9,11 +9,6 @@ fn initialised() -> Sandbox {
 }
 
 impl Sandbox {
-    fn appends(&self, number: usize) {
-        let memory = self.read("MEMORY.md") + &entries(number..number + 1);
-        self.write("MEMORY.md", memory);
-    }
-
     /// A person removes a fact, and accepts that.
     fn lets_go(&self, number: usize) {
         self.drops(number..number + 1);
@@ -44,7 +39,7 @@ fn a_wipe_that_is_committed_on_another_branch_blocks_the_turn() {
 #[test]
 fn a_new_branch_knows_the_uncommitted_lines_of_the_old_one() {
     let vault = initialised();
-    vault.appends(8);
+    vault.extend("MEMORY.md", &entries(8..9));
     vault.snapshot();
     vault.succeeds("git switch -c one && git switch -c two && git restore MEMORY.md");
     vault.assert_restores(0..9);

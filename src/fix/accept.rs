@@ -62,7 +62,8 @@ pub fn build(writer: &Writer, account: &Account) -> Result<Acceptance> {
         findings.extend(new);
         refusals.push(reference);
     }
-    for reference in &refusals {
+    // A line must go from the file in which the account knows it, which `HEAD` may have elsewhere.
+    for reference in refusals.iter().rev() {
         put_back(&mut earlier, disk, account, reference)?;
     }
     let record = |(file, was): (String, Option<Vec<u8>>)| {

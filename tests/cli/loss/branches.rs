@@ -1,6 +1,6 @@
 //! What is known stays known, and nothing else becomes so, however git moves `HEAD`.
 
-use super::{PLAIN, dated, entries, plain};
+use super::{PLAIN, dated, entries, fact, plain};
 use crate::hook::turns::restore_as_told;
 use crate::sandbox::Sandbox;
 
@@ -148,11 +148,24 @@ fn a_removal_that_a_reset_took_back_leaves_its_line_known() {
 fn a_write_that_is_held_for_a_deleted_branch_is_applied_on_this_one() {
     let vault = initialised();
     vault.succeeds("git switch -c side && git bisect start");
-    vault.by_agent(&["add", &super::fact(8)]).queued();
+    vault.by_agent(&["add", &fact(8)]).queued();
     vault.succeeds("git bisect reset && git switch main");
     vault.by_agent(&["sweep"]).data();
     assert_eq!(vault.read("MEMORY.md"), dated(0..8));
     vault.succeeds("git branch -D side && git clean -fd");
     vault.host("claude").end();
     vault.assert_holds(0..9);
+}
+
+#[test]
+fn one_accept_lets_go_a_line_that_a_reset_has_put_in_another_file() {
+    let vault = initialised();
+    let (old, new) = (fact(7), fact(8));
+    vault
+        .by_agent(&["add", &new, "--supersedes", &old])
+        .applied();
+    vault.snapshot();
+    vault.git(&["reset", "--hard", "HEAD~"]);
+    vault.lets_go(7);
+    vault.assert_nothing_lost();
 }

@@ -220,7 +220,7 @@ impl Model {
             "{guarded:?} went in silence: {ran:?}"
         );
         self.seen.extend(&present);
-        if self.seen == present && self.vault.path("MEMORY.md").exists() {
+        if self.seen == present && !present.is_empty() {
             assert_eq!(ran.code, 0, "a false alarm: {ran:?}");
         }
         if ran.code == 0 && self.session.is_none() {

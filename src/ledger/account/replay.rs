@@ -167,7 +167,7 @@ impl<'a> Replay<'a> {
         let is_new = |it: &BranchMove| mark.is_none_or(|mark| mark_of(it) != *mark);
         let new = Vec::from_iter(std::iter::from_fn(|| moves.next_if(is_new)));
         let is_marked = moves.next().is_some();
-        let mut local = HashSet::from_iter(new.iter().filter_map(BranchMove::new_commit));
+        let mut local = steps::made_here(&new, &commits);
         if !is_marked && mark.is_some() {
             local.extend(self.account.lineage().commits);
         }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::clock::Clock;
 use crate::error::Result;
-use crate::git::{Commit, Oid, Walk};
+use crate::git::{BranchMove, Commit, Oid, Walk};
 use crate::ledger::history::message::{self, Message};
 use crate::ledger::history::store::Store;
 
@@ -69,6 +69,25 @@ impl Recency<'_> {
         }
         steps
     }
+}
+
+/// The commits that `moves` made. A transaction lands in one move with the edits that it found,
+/// which `commits` then has as its parent.
+pub fn made_here(moves: &[BranchMove], commits: &[Commit]) -> HashSet<Oid> {
+    let mut made = HashSet::from_iter(moves.iter().filter_map(BranchMove::new_commit));
+    let starts: HashSet<&Oid> = moves.iter().flat_map(|it| &it.from).collect();
+    for commit in commits {
+        if made.contains(&commit.oid) {
+            made.extend(
+                commit
+                    .parents
+                    .first()
+                    .filter(|it| !starts.contains(it))
+                    .cloned(),
+            );
+        }
+    }
+    made
 }
 
 /// The commits after `known` up to `tip`, oldest first.

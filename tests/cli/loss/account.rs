@@ -329,3 +329,18 @@ fn a_turn_answers_for_what_a_snapshot_has_seen_during_it() {
         vault.assert_holds([0, 1, 2, 3, 5, 6]);
     }
 }
+
+#[test]
+fn a_write_that_commits_a_sessions_removals_forgives_none() {
+    for setup in Setup::ALL {
+        let vault = setup.vault(&[("MEMORY.md", &plain(0..20)), PLAIN]);
+        let host = vault.host("claude");
+        host.start();
+        vault.drops(0..4);
+        vault.adds(20);
+        assert_eq!(host.stop(false), None);
+        vault.drops(4..8);
+        restore_as_told(&vault, &host.stop(false).unwrap());
+        vault.assert_holds(0..21);
+    }
+}

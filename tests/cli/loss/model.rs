@@ -32,6 +32,8 @@ struct Model {
     acknowledged: Facts,
     /// All that the memory has held, but for what a person let go. With none missing, nothing is lost.
     seen: Facts,
+    /// What a person has let go.
+    approved: Facts,
     /// What a killed writer left, which may yet be rolled back.
     doubtful: Facts,
     /// What the last `guard --worktree` reported; `None` if it passed.
@@ -71,6 +73,7 @@ impl Model {
             known,
             acknowledged: Facts::new(),
             seen: Facts::from_iter(0..FIRST_FACTS),
+            approved: Facts::new(),
             doubtful: Facts::new(),
             reported: None,
             has_snapshot: false,
@@ -116,6 +119,7 @@ impl Model {
     }
 
     fn let_go(&mut self, facts: &Facts) {
+        self.approved.extend(facts);
         let session = self.session.iter_mut().map(|(facts, _)| facts);
         for set in [&mut self.known, &mut self.seen, &mut self.acknowledged]
             .into_iter()
@@ -408,7 +412,12 @@ impl Model {
         let is_possible = self.setup.has_repository() && is_remembered && !self.is_cut_short();
         if is_possible {
             self.vault.commit("By hand");
-            self.learn(self.present());
+            let mut committed = self.present();
+            // With no snapshot, nothing says that this commit is newer than a private approval.
+            if !self.has_snapshot && self.setup != Setup::Initialised {
+                committed = &committed - &self.approved;
+            }
+            self.learn(committed);
         }
         is_possible
     }

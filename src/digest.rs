@@ -7,12 +7,14 @@ use sha2::{Digest, Sha256};
 
 /// 64 hex digits.
 pub fn hex(bytes: &[u8]) -> String {
-    let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
-    let digest = Sha256::digest(bytes);
-    digest
-        .iter()
-        .flat_map(|byte| [digit(byte >> 4), digit(byte & 15)])
-        .collect()
+    in_hex(&Sha256::digest(bytes))
+}
+
+/// `bytes` themselves, as two hex digits each.
+pub fn in_hex(bytes: &[u8]) -> String {
+    let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble)];
+    let hex = Vec::from_iter(bytes.iter().map(|byte| [byte >> 4, byte & 15].map(digit)));
+    String::from_utf8(hex.into_flattened()).unwrap_or_default()
 }
 
 /// 16 hex digits: enough to tell apart all that one vault will hold.

@@ -8,6 +8,11 @@ pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(parent, _)| parent)
 }
 
+/// The folders that lead to `path`, outermost first.
+pub fn folders(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(at, _)| &path[..at])
+}
+
 pub fn join(folder: &str, name: &str) -> String {
     match folder {
         "" => name.to_owned(),

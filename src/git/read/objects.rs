@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader};
 
 use serde::{Deserialize, Serialize};
 
+use crate::digest;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::git::process::failure;
@@ -23,9 +24,7 @@ impl Oid {
     }
 
     pub fn from_raw(raw: &[u8]) -> Oid {
-        let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble)];
-        let hex = Vec::from_iter(raw.iter().map(|byte| [byte >> 4, byte & 15].map(digit)));
-        Oid(String::from_utf8(hex.into_flattened()).unwrap_or_default())
+        Oid(digest::in_hex(raw))
     }
 
     pub fn raw(&self) -> impl Iterator<Item = u8> {

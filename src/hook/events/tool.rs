@@ -80,7 +80,7 @@ fn of_closed(session: &Session, root: &Path, intent: &Intent) -> Option<String> 
     };
     // A word of a command may be anything, so it counts only if it leads into something that exists.
     let is_meant = |name: &String| {
-        let folders = name.match_indices('/').map(|(at, _)| &name[..at]);
+        let folders = path::folders(name);
         let edge = folders.chain([name.as_str()]).find(|it| is_closed(it));
         edge.is_some_and(|edge| disk.kind(edge).is_some())
     };

@@ -105,7 +105,7 @@ impl Plan {
             .iter()
             .filter(|it| it.before.is_none() && !it.is_proposal());
         let outermost = created.filter_map(|Planned { path, .. }| {
-            let mut folders = path.match_indices('/').map(|(at, _)| &path[..at]);
+            let mut folders = path::folders(path);
             folders.find(|folder| vault.source.kind(folder).is_none())
         });
         let folders = BTreeSet::from_iter(outermost);
@@ -157,7 +157,7 @@ impl Planner<'_> {
 
     fn read(&self, file: &SafePath) -> Result<Option<Vec<u8>>> {
         let source = &*self.vault.source;
-        let mut folders = file.match_indices('/').map(|(at, _)| &file[..at]);
+        let mut folders = path::folders(file);
         let (problem, hint) = match source.kind(file) {
             Some(FileKind::File) => return source.bytes(file),
             Some(_) => ("is not a regular file", "give a note's path"),

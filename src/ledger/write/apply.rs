@@ -118,7 +118,7 @@ fn keep_late_append(mut replaced: File, target: &Path) -> io::Result<()> {
 
 /// Where the bytes of `file` lie. `None` if dots or a symlink lead where no write may go.
 pub fn place(vault: &Vault, file: &str) -> Option<PathBuf> {
-    let folders = file.match_indices('/').map(|(at, _)| &file[..at]);
+    let folders = path::folders(file);
     if file.split('/').any(|part| matches!(part, "" | "..")) {
         None
     } else if folders

@@ -30,7 +30,7 @@ impl CommitFiles {
 
     /// Whether a `.gitattributes` of this commit above `file` names a filter.
     fn names_a_filter(&self, file: &str) -> bool {
-        let folders = file.match_indices('/').map(|(at, _)| &file[..at]);
+        let folders = path::folders(file);
         folders.chain([""]).any(|folder| {
             let blob = self.blob(&path::join(folder, ".gitattributes")).ok();
             let text = blob.and_then(|blob| self.repo.bytes(&blob.oid).ok());

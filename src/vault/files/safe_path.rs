@@ -39,7 +39,6 @@ impl SafePath {
         if let Some(main) = vault.layout.main.as_ref().filter(leads_here) {
             return Ok(SafePath(main.clone()));
         }
-        let mut folders = contained.match_indices('/').map(|(at, _)| &contained[..at]);
         match path::name(&contained) {
             "" => Err(invalid(given, "names the vault itself, not a file")),
             _ if given.ends_with('/') => Err(invalid(given, "names a folder, not a file")),
@@ -47,7 +46,9 @@ impl SafePath {
                 given,
                 "is a hidden file, which memvet does not write",
             )),
-            _ if folders.any(|folder| vault.source.kind(&path::join(folder, ".git")).is_some()) => {
+            _ if path::folders(&contained)
+                .any(|folder| vault.source.kind(&path::join(folder, ".git")).is_some()) =>
+            {
                 Err(forbidden(given, "is in another git repository"))
             }
             _ => Ok(contained),

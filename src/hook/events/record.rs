@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +15,6 @@ use crate::ledger::write::atomic_file;
 use crate::vault::locate::data_dir;
 
 const VERSION: u32 = 1;
-const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct SessionRecord {
@@ -104,11 +102,10 @@ impl LockedRecord {
 
     /// Removes the records of other sessions that have long been still.
     pub fn prune(&self) {
-        let age = |file: &Path| file.metadata().ok()?.modified().ok()?.elapsed().ok();
         let all = self.file.parent().and_then(|it| fs::read_dir(it).ok());
         for file in all.into_iter().flatten().flatten().map(|it| it.path()) {
             let is_other = file != self.file && file.extension() == self.file.extension();
-            if is_other && age(&file) > Some(KEPT_FOR) {
+            if is_other && data_dir::is_abandoned(&file) {
                 // One that stays costs a few bytes.
                 let _ = fs::remove_file(file);
             }

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -16,11 +15,11 @@ use crate::ledger::change::Payload;
 use crate::ledger::snapshots::{SETTINGS, Snapshots};
 use crate::ledger::write::atomic_file;
 use crate::vault::files::overlay::Overlay;
+use crate::vault::locate::data_dir;
 
 const VERSION: u32 = 1;
 const FOLDER: &str = "known";
 const SESSION: &str = "session-";
-const SESSIONS_KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 pub enum Slot<'a> {
     /// What every command goes by.
@@ -155,12 +154,11 @@ impl Account<'_> {
     /// Removes the checkpoint of the session `id`, and those of sessions that have long been still.
     pub(super) fn forget_session(&self, id: &str) {
         let own = self.file(&Slot::Session(id));
-        let age = |file: &Path| file.metadata().ok()?.modified().ok()?.elapsed().ok();
         for file in all(&self.snapshots) {
             let is_session = file
                 .file_name()
                 .is_some_and(|it| it.to_string_lossy().starts_with(SESSION));
-            if file == own || (is_session && age(&file) > Some(SESSIONS_KEPT_FOR)) {
+            if file == own || (is_session && data_dir::is_abandoned(&file)) {
                 // One that stays costs a few bytes.
                 let _ = fs::remove_file(file);
             }

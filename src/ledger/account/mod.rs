@@ -30,6 +30,7 @@ use super::identity::VaultIdentity;
 use super::lines;
 use super::snapshots::Snapshots;
 use super::write::recovery;
+use crate::check::Finding;
 use crate::clock::Clock;
 use crate::error::Result;
 use crate::git::{Commit, Oid};
@@ -100,8 +101,7 @@ impl Known {
         for file in judgement.named_files() {
             let left = lines::in_file(after, file).unwrap_or_default();
             let lost = &lines::in_file(&*self.vault.source, file)? - &left;
-            let entries = lost.iter().filter(|line| !line.starts_with('#'));
-            self.refused.extend(entries.map(|it| guard::line_id(it)));
+            self.refused.extend(entry_ids(lost.iter()));
         }
         Ok(())
     }
@@ -175,6 +175,12 @@ impl<'a> Account<'a> {
         self.without_lines_on_other_branches(self.replayed(start)?, then.as_ref())
     }
 
+    /// The findings that say what is lost.
+    pub fn losses(&self) -> Result<Vec<Finding>> {
+        let judged = self.known()?.map(|known| self.judge(&known));
+        Ok(judged.transpose()?.unwrap_or_default().losses)
+    }
+
     /// What the present has lost of `known`, and which findings it has gained.
     pub fn judge(&self, known: &Known) -> Result<Judgement> {
         let mut judgement = self.judge_other(known, &self.present)?;
@@ -218,6 +224,13 @@ impl<'a> Account<'a> {
             private: private.map(|head| head.oid),
         })
     }
+}
+
+/// The ids by which `lines` are guarded singly. A heading never is.
+fn entry_ids<'a>(lines: impl Iterator<Item = &'a String>) -> impl Iterator<Item = String> {
+    lines
+        .filter(|line| !line.starts_with('#'))
+        .map(|line| guard::line_id(line))
 }
 
 /// The memory files of `before`, and those that its settings find in `after`.

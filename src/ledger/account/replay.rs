@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use super::lineage::mark_of;
 use super::steps::{self, Recency, StepKind};
-use super::{Account, Known};
+use super::{Account, Known, differing, entry_ids};
 use crate::error::Result;
 use crate::git::{BranchMove, Commit, Oid};
 use crate::guard::{self, Case, Fate, Judgement, put_back};
-use crate::ledger::history::Transaction;
 use crate::ledger::history::store::Store;
+use crate::ledger::history::{self, Transaction};
 use crate::ledger::lines::{self, Lines};
 use crate::vault::files::overlay::Content;
 use crate::vault::files::{Source, safe_path};
@@ -95,6 +95,20 @@ impl Account<'_> {
             position: now,
             ..replay.known
         })
+    }
+
+    /// `known`, with the lines that `to` has gained over `from`.
+    pub(super) fn with_gains(
+        &self,
+        known: Known,
+        from: &dyn Source,
+        to: &Arc<dyn Source>,
+    ) -> Result<Known> {
+        let files = differing(&known.vault, to);
+        let changes = files.iter().map(|file| FileChange::of(file, from, &**to));
+        let mut replay = Replay::new(self, known);
+        replay.follow(changes.collect::<Result<_>>()?, false)?;
+        Ok(replay.known)
     }
 
     /// `after`, with the lines of `before` that it has lost. Only the files that get any are given.
@@ -211,10 +225,7 @@ impl<'a> Replay<'a> {
 
     fn step(&mut self, store: &Store, kind: StepKind, run: &[Commit]) -> Result<()> {
         let (first, last) = (&run[0], &run[run.len() - 1]);
-        let parent = first
-            .parents
-            .first()
-            .map_or(Ok(None), |it| store.repo.commit(it.as_str()))?;
+        let parent = history::parent(&store.repo, first)?;
         let changes = self.changes(store, parent.as_ref(), last)?;
         let removes = changes.iter().any(FileChange::removes);
         if removes && run.len() > 1 {
@@ -315,10 +326,7 @@ impl<'a> Replay<'a> {
             })
         {
             let new = changes.iter().flat_map(|it| it.has.difference(&it.had));
-            let entries = new.filter(|line| !line.starts_with('#'));
-            self.known
-                .acknowledged
-                .extend(entries.map(|line| guard::line_id(line)));
+            self.known.acknowledged.extend(entry_ids(new));
         }
     }
 

@@ -58,13 +58,7 @@ impl Account<'_> {
             seen.follow(vec![FileChange::whole(&file, &*source)?], false)?;
         }
         let seen = self.replayed(seen.known)?.vault.source;
-        let files = differing(&known.vault, &seen);
-        let changes = files
-            .iter()
-            .map(|file| FileChange::of(file, &*base, &*seen));
-        let mut all = Replay::new(self, known);
-        all.follow(changes.collect::<Result<_>>()?, false)?;
-        Ok(all.known)
+        self.with_gains(known, &*base, &seen)
     }
 
     /// Takes the files out of `judgement` in which a session's earlier turns were allowed to remove

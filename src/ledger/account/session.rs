@@ -144,15 +144,9 @@ impl Account<'_> {
         let Some(later) = later.map_or(Ok(None), |it| self.snapshots.find(it.as_str()))? else {
             return Ok(Some(known));
         };
-        let (from, to) = (&known.vault.source, &later.vault.source);
-        let files = differing(&known.vault, to);
-        let changes = files
-            .iter()
-            .map(|file| FileChange::of(file, &**from, &**to));
-        let changes = changes.collect::<Result<_>>()?;
-        let mut replay = Replay::new(self, known);
-        replay.follow(changes, false)?;
-        Ok(Some(replay.known))
+        let from = known.vault.source.clone();
+        self.with_gains(known, &*from, &later.vault.source)
+            .map(Some)
     }
 
     /// What every command knows, and with it all that one session has lost.

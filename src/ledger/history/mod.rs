@@ -80,7 +80,7 @@ impl Transaction {
 }
 
 /// The first parent of `commit`.
-fn parent(repo: &Repo, commit: &Commit) -> Result<Option<Commit>> {
+pub fn parent(repo: &Repo, commit: &Commit) -> Result<Option<Commit>> {
     let first = commit.parents.first();
     first.map_or(Ok(None), |parent| repo.commit(parent.as_str()))
 }

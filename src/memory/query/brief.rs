@@ -114,11 +114,9 @@ pub fn of(vault: &Vault, clock: &Clock) -> Result<Briefing> {
 
 /// What the vault at `root` has lost. Without git, nothing is known of its past.
 pub fn losses(root: &Path, clock: &Clock) -> Result<Vec<Finding>> {
-    let judged = Account::of(root, clock)
-        .and_then(|it| it.known()?.map(|known| it.judge(&known)).transpose());
-    match judged {
+    match Account::of(root, clock).and_then(|it| it.losses()) {
         Err(error) if error.code == Code::GitMissing => Ok(Vec::new()),
-        judged => Ok(judged?.unwrap_or_default().losses),
+        losses => losses,
     }
 }
 

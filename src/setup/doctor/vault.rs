@@ -88,11 +88,7 @@ pub fn private_folders(context: &DoctorContext) -> Result<Diagnosis> {
 
 pub fn snapshot(context: &DoctorContext) -> Result<Diagnosis> {
     let account = Account::of(&context.vault.root, context.clock)?;
-    let judgement = account
-        .known()?
-        .map(|known| account.judge(&known))
-        .transpose()?;
-    Ok(match judgement.unwrap_or_default().losses.first() {
+    Ok(match account.losses()?.first() {
         Some(loss) => Severity::Warn
             .because(format!(
                 "memory is lost, first in {}: {}",

@@ -11,6 +11,13 @@ use crate::error::{Code, Error, Result};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
+/// Whether the session that `file` belongs to has been still for so long that it can go.
+pub fn is_abandoned(file: &Path) -> bool {
+    const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+    let age = || file.metadata().ok()?.modified().ok()?.elapsed().ok();
+    age() > Some(KEPT_FOR)
+}
+
 /// Where the private git directory `name` of some `kind` is, or would be.
 pub fn git_dir(kind: &str, name: &str) -> Result<PathBuf> {
     Ok(folder(kind)?.join(format!("{name}.git")))

@@ -26,6 +26,15 @@ pub enum Dialect {
     Cursor,
 }
 
+/// How a hook can speak at the end of a turn without blocking it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TurnNotice {
+    /// To the model.
+    Context,
+    /// Only to the user.
+    Message,
+}
+
 /// Where a host keeps its own memory of a project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OwnMemory {
@@ -59,6 +68,7 @@ pub struct Host {
     /// The most characters of an answer that reach the model whole.
     pub context_cap: usize,
     pub dialect: Dialect,
+    pub turn_notice: Option<TurnNotice>,
     /// The variable that names the project's root to a hook.
     pub project_variable: Option<&'static str>,
     pub own_memory: Option<OwnMemory>,
@@ -126,6 +136,7 @@ pub static HOSTS: [Host; 4] = [
         timeout_per_second: 1,
         context_cap: 10_000,
         dialect: Dialect::Claude,
+        turn_notice: Some(TurnNotice::Context),
         project_variable: Some("CLAUDE_PROJECT_DIR"),
         own_memory: Some(OwnMemory::Claude),
     },
@@ -145,6 +156,7 @@ pub static HOSTS: [Host; 4] = [
         // It counts 2,500 tokens.
         context_cap: 8_000,
         dialect: Dialect::Claude,
+        turn_notice: Some(TurnNotice::Message),
         project_variable: None,
         // Its memory is of all projects at once, and it rewrites that outside any session.
         own_memory: None,
@@ -170,6 +182,7 @@ pub static HOSTS: [Host; 4] = [
         // It states none.
         context_cap: 10_000,
         dialect: Dialect::Gemini,
+        turn_notice: Some(TurnNotice::Message),
         project_variable: Some("GEMINI_PROJECT_DIR"),
         own_memory: Some(OwnMemory::Gemini),
     },
@@ -194,6 +207,7 @@ pub static HOSTS: [Host; 4] = [
         // It states none.
         context_cap: 10_000,
         dialect: Dialect::Cursor,
+        turn_notice: None,
         project_variable: Some("CURSOR_PROJECT_DIR"),
         own_memory: None,
     },

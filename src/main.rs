@@ -22,6 +22,7 @@ mod ops;
 mod output;
 mod parallel;
 mod progress;
+mod project;
 mod setup;
 mod suggest;
 mod vault;

@@ -22,9 +22,12 @@ pub struct Finding {
     pub line: usize,
     pub message: String,
     pub hint: String,
-    /// A link's target as written, without its label.
+    /// A link's target without its label, a path or a command, as written.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,
+    /// Where git shows that a dead path is now, from the project's top.
+    #[serde(rename = "movedTo", skip_serializing_if = "Option::is_none")]
+    pub moved_to: Option<String>,
     /// The offending text, cut short.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
@@ -91,6 +94,7 @@ impl Finding {
             message: message.into(),
             hint: rule.hint.to_owned(),
             target: None,
+            moved_to: None,
             text: None,
             related: Vec::new(),
             outside: false,

@@ -2,6 +2,7 @@
 
 use jiff::civil::Date;
 
+use super::rules::drift::Drift;
 use super::rules::memories::lifecycle::Ageing;
 use super::{Finding, policy};
 use crate::markdown::Note;
@@ -59,6 +60,8 @@ pub enum RuleFn {
     CurrentFacts(fn(&CurrentFacts, IsWanted, &mut Vec<Finding>)),
     /// The vault's files as a whole.
     Files(fn(&VaultContext, &mut Vec<Finding>)),
+    /// The memory, and the code that it is about.
+    Project(fn(&Drift, &Memories, &mut Vec<Finding>)),
 }
 
 pub type IsWanted<'a> = &'a dyn Fn(&Rule) -> bool;

@@ -9,6 +9,7 @@ use jiff::civil::Date;
 use super::Finding;
 use super::policy::{self, Policy};
 use super::rule::{Memory, NoteContext, Rule, RuleFn, VaultContext};
+use super::rules::drift::Drift;
 use super::rules::layout::missing::MEMORY_MISSING;
 use super::rules::layout::sync_conflict;
 use super::rules::memories::lifecycle::Ageing;
@@ -18,6 +19,7 @@ use crate::clock::Clock;
 use crate::error::Result;
 use crate::markdown::Note;
 use crate::parallel;
+use crate::project::Project;
 use crate::vault::files::Unreadable;
 use crate::vault::files::walk::{File, Readability};
 use crate::vault::links::resolve::Resolver;
@@ -40,15 +42,21 @@ pub struct CheckRun {
     pub findings: Vec<Finding>,
 }
 
-/// Judges the whole vault.
-pub fn run(vault: &Vault, policy: &Policy, clock: &Clock) -> Result<CheckRun> {
-    run_on(vault, policy, clock, None).map(|(run, _)| run)
+/// Judges the whole vault, and with a `project` what it says about that.
+pub fn run(
+    vault: &Vault,
+    project: Option<&Project>,
+    policy: &Policy,
+    clock: &Clock,
+) -> Result<CheckRun> {
+    run_on(vault, project, policy, clock, None).map(|(run, _)| run)
 }
 
 /// What [`run`] finds about the memory files, and [`Vault::all_memories`]. Any other note may be
 /// another system's memory, and is looked at for that alone.
 pub fn run_on_memory(
     vault: &Vault,
+    project: &Project,
     policy: &Policy,
     clock: &Clock,
 ) -> Result<(CheckRun, Memories)> {
@@ -57,7 +65,7 @@ pub fn run_on_memory(
             || NOTE_FOLDERS.contains(&path::parent(file))
             || sync_conflict::original(file).is_some_and(|original| vault.guards(&original))
     };
-    let (mut run, memories) = run_on(vault, policy, clock, Some(&is_memory))?;
+    let (mut run, memories) = run_on(vault, Some(project), policy, clock, Some(&is_memory))?;
     let memories = memories.unwrap_or_else(|| vault.all_memories());
     let is_memory_folder = |folder: &str| is_memory(&path::join(folder, "2000-01-01.md"));
     run.findings.retain(|finding| {
@@ -77,6 +85,7 @@ type Only<'a> = Option<&'a (dyn Fn(&str) -> bool + Sync)>;
 /// Gives the memories too, if it looked for them.
 fn run_on(
     vault: &Vault,
+    project: Option<&Project>,
     policy: &Policy,
     clock: &Clock,
     only: Only,
@@ -104,8 +113,12 @@ fn run_on(
     findings.extend(results.iter_mut().flat_map(|it| it.findings.drain(..)));
     findings.extend(judge_links(&context, &results));
     for family in FAMILIES {
-        if let RuleFn::Files(judge) = family.judge {
-            judge(&context, &mut findings);
+        match (&family.judge, project) {
+            (RuleFn::Files(judge), _) => judge(&context, &mut findings),
+            (RuleFn::Project(judge), Some(project)) => {
+                judge(&Drift { vault, project }, &context.memories, &mut findings);
+            }
+            _ => {}
         }
     }
     let mut findings: Vec<Finding> = findings

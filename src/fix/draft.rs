@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::past::Past;
 use crate::check::rule::Rule;
+use crate::check::rules::drift;
 use crate::check::rules::layout::size::OVER_BUDGET;
 use crate::check::{self, Finding, Policy, Report};
 use crate::clock::Clock;
@@ -16,6 +17,7 @@ use crate::error::Result;
 use crate::ledger::history::store::StoreLocation;
 use crate::markdown::edit::document::Document;
 use crate::markdown::{Note, text};
+use crate::project::Project;
 use crate::vault::Vault;
 use crate::vault::files::overlay::Overlay;
 use crate::vault::files::safe_path::SafePath;
@@ -37,6 +39,7 @@ pub struct Correction {
 
 pub struct RepairedVault<'a> {
     pub original: &'a Vault,
+    pub project: &'a Project,
     place: StoreLocation,
     pub past: Past,
     pub clock: &'a Clock,
@@ -53,6 +56,7 @@ pub struct RepairedVault<'a> {
 impl<'a> RepairedVault<'a> {
     pub fn new(
         original: &'a Vault,
+        project: &'a Project,
         place: StoreLocation,
         past: Past,
         clock: &'a Clock,
@@ -60,6 +64,7 @@ impl<'a> RepairedVault<'a> {
     ) -> Result<RepairedVault<'a>> {
         let mut draft = RepairedVault {
             original,
+            project,
             place,
             past,
             clock,
@@ -81,10 +86,13 @@ impl<'a> RepairedVault<'a> {
             let source = Overlay::shared(&self.original.source, files);
             self.vault = self.original.with_profile_of(source);
         }
-        let survey = check::run(&self.vault, &Policy::of(&self.vault)?, self.clock)?;
+        let policy = Policy::of(&self.vault)?;
+        let survey = check::run(&self.vault, Some(self.project), &policy, self.clock)?;
         let linked_lines = |findings: &[Finding]| -> HashSet<usize> {
             let main = self.vault.layout.main.as_ref();
-            let is_link = |f: &&Finding| Some(&f.path) == main && f.target.is_some();
+            let is_link = |f: &&Finding| {
+                Some(&f.path) == main && f.target.is_some() && !drift::is_about_names(f)
+            };
             findings.iter().filter(is_link).map(|f| f.line).collect()
         };
         let all = linked_lines(&survey.findings);
@@ -107,7 +115,7 @@ impl<'a> RepairedVault<'a> {
         let generated =
             vault.layout.profile.name == ProfileName::Codex && vault.layout.role(file).is_some();
         let open = match self.place {
-            StoreLocation::Provisional => vault.is_memory(file),
+            StoreLocation::Provisional => vault.guards(file),
             _ => vault.zones.mode != TrustedMode::Safe || vault.zones.of(file) != Zone::Trusted,
         };
         open && !generated && SafePath::to_write(vault, file).is_ok()

@@ -4,7 +4,7 @@ use encoding_rs::Encoding;
 
 use super::draft::{Correction, RepairedVault};
 use super::past::Past;
-use super::repairs::{dates, duplicates, encoding, index, links, repeats, size};
+use super::repairs::{dates, duplicates, encoding, index, links, paths, repeats, size};
 use crate::check::Finding;
 use crate::clock::Clock;
 use crate::error::Result;
@@ -12,16 +12,18 @@ use crate::ledger;
 use crate::ledger::change::plan::IfStale;
 use crate::ledger::change::{Action, Change, Edit, Op, diff, link_edits};
 use crate::ledger::history::store::Store;
+use crate::project::Project;
 use crate::vault::Vault;
 use crate::vault::settings::Class;
 
 /// An entry is dated while it still has the words that the history knows, and size comes last,
 /// since the others change it.
-const STEPS: [fn(&mut RepairedVault) -> Result<()>; 7] = [
+const STEPS: [fn(&mut RepairedVault) -> Result<()>; 8] = [
     encoding::repair,
     repeats::repair,
     dates::repair,
     links::repair,
+    paths::repair,
     duplicates::repair,
     index::repair,
     size::repair,
@@ -46,12 +48,13 @@ pub struct Repair {
 impl Repair {
     pub fn of(
         vault: &Vault,
+        project: &Project,
         store: &Store,
         clock: &Clock,
         encoding: Option<&'static Encoding>,
     ) -> Result<Repair> {
         let past = Past::of(vault, store)?;
-        let mut draft = RepairedVault::new(vault, store.place, past, clock, encoding)?;
+        let mut draft = RepairedVault::new(vault, project, store.place, past, clock, encoding)?;
         let mut idle = 0;
         for step in STEPS.iter().cycle().take(STEPS.len() * MOST_ROUNDS) {
             let known = draft.corrections.len();

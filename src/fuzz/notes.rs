@@ -107,7 +107,7 @@ fn keys_are_masked(text: &str) {
 }
 
 fn findings(vault: &Vault) -> Vec<Finding> {
-    let survey = check::run(vault, &Policy::unchecked(vault), &files::clock()).unwrap();
+    let survey = check::run(vault, None, &Policy::unchecked(vault), &files::clock()).unwrap();
     for finding in &survey.findings {
         let lines = vault
             .note(&finding.path)
@@ -152,7 +152,7 @@ fn recall_is_in_one_order(case: &mut FuzzCase, vault: &Vault) {
     };
     let [few, all] = [2, 10_000].map(|most| {
         let ageing = Ageing::of(vault, &files::clock()).unwrap();
-        let recalled = recall(vault, query.as_deref(), &filter, ageing, most);
+        let recalled = recall(vault, None, query.as_deref(), &filter, ageing, most);
         assert_eq!(
             recalled.hits.len(),
             recalled.total.min(most),

@@ -12,7 +12,7 @@ mod repairs;
 pub mod repository;
 pub mod rules;
 mod staged_memories;
-mod vaults;
+pub mod vaults;
 mod verbatim;
 
 pub use fate::{Fate, line_id};

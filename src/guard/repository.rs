@@ -64,16 +64,19 @@ struct RepoChange {
 }
 
 impl RepoGuard {
-    /// The index against `HEAD`.
-    pub fn staged(&self, committer: Committer) -> Result<Vec<Ruling>> {
-        let head = self.repo.head()?;
-        let tree = head.as_ref().map(|head| &head.tree);
-        let staged = self.repo.staged(tree)?;
+    /// The index against `head`, from which it differs by `staged`.
+    pub fn staged(
+        &self,
+        head: Option<&Commit>,
+        staged: Vec<Difference>,
+        committer: Committer,
+    ) -> Result<Vec<Ruling>> {
+        let tree = head.map(|head| &head.tree);
         let blob = |it: &Difference| (it.path.clone(), Content::after(&self.repo, it));
         let blobs = staged.iter().map(blob);
         let committed = CommitFiles::shared(&self.repo, tree);
         let index = Overlay::shared(&committed, blobs);
-        let step = self.step(head.as_ref(), &self.repo.merge_heads(), index, staged)?;
+        let step = self.step(head, &self.repo.merge_heads(), index, staged)?;
         let committer = Some(committer);
         self.rule_on(&RepoChange { committer, ..step }, None)
     }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::events::Event;
 use crate::hosts::Dialect::{self, Claude, Cursor, Gemini};
+use crate::hosts::TurnNotice;
 
 /// `text` is a briefing at the start of a session, and otherwise the reason for a refusal.
 pub fn encode(dialect: Dialect, event: &Event, text: &str) -> Value {
@@ -29,6 +30,17 @@ pub fn encode(dialect: Dialect, event: &Event, text: &str) -> Value {
         (Event::TurnEnd { .. }, Claude) => json!({"decision": "block", "reason": text}),
         (Event::TurnEnd { .. }, Cursor) => json!({"followup_message": text}),
         (Event::End, _) => json!({}),
+    }
+}
+
+/// Says `text` at the end of a turn, and blocks nothing.
+pub fn notice(way: TurnNotice, text: &str) -> Value {
+    let text = harmless(text.trim_end());
+    match way {
+        TurnNotice::Context => {
+            json!({"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": text}})
+        }
+        TurnNotice::Message => json!({"systemMessage": text}),
     }
 }
 

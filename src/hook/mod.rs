@@ -38,8 +38,12 @@ fn respond(flags: &Flags) -> Result<Exit> {
     {
         let reply = heard.session.on(&heard.event)?;
         reply.failures.iter().for_each(complain);
-        if let Some(text) = reply.text {
-            let answer = answer::encode(heard.dialect, &heard.event, &text);
+        let notice = reply.notice.zip(heard.session.host.turn_notice);
+        let notice = notice.map(|(text, way)| answer::notice(way, &text));
+        let answer = reply
+            .text
+            .map(|text| answer::encode(heard.dialect, &heard.event, &text));
+        if let Some(answer) = answer.or(notice) {
             // Nobody is left to tell if the host has closed the pipe.
             let _ = writeln!(io::stdout(), "{answer}");
         }

@@ -14,6 +14,7 @@ use crate::check::secret;
 use crate::digest;
 use crate::error::{Code, Error, Result};
 use crate::git::{Commit, Import, Oid, Repo, Walk};
+use crate::project::{Depth, Project, Timeline};
 use crate::vault::Vault;
 use crate::vault::files::commit::CommitFiles;
 use crate::vault::files::{Source, walk};
@@ -101,6 +102,18 @@ impl Snapshots {
     pub fn exist_for(root: &Path) -> bool {
         let snapshots = VaultIdentity::at(root).and_then(|it| Snapshots::of(root, it));
         snapshots.is_ok_and(|it| it.exist())
+    }
+
+    /// The project of `vault` for a caller in `here`, with snapshots to tell the age of a line.
+    pub fn project(vault: &Vault, here: &Path, depth: Depth) -> Project {
+        fn timeline(root: &Path) -> Result<Timeline> {
+            let snapshots = Snapshots::of(root, VaultIdentity::at(root)?)?;
+            let all = snapshots.newest_first()?;
+            Ok(all.map(|(it, _)| (it.time, snapshots.files(&it))).collect())
+        }
+        Project::of(vault, here, depth, |root| {
+            timeline(root).unwrap_or_default()
+        })
     }
 
     pub fn repo(&self) -> &Repo {

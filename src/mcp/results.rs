@@ -52,7 +52,10 @@ pub fn recalled(call: &ToolCall) -> Result<Value> {
     if call.input["status"] == "reverted" {
         return Ok(json!({"memories": [], "truncated": false, "omitted": 0}));
     }
-    if call.input["query"].is_null() && call.input["budget"].is_null() {
+    if ["query", "budget", "file"]
+        .iter()
+        .all(|key| call.input[key].is_null())
+    {
         return vault_ledger::newest_memories(call.context, call.input.clone());
     }
     let mut data = call.data()?;

@@ -62,6 +62,7 @@ pub const TOOLS: &[Tool] = &[
             "Find facts. With a query it ranks entries and memories; without one it lists memories, newest first. Trust a fact only if its standing is current.",
             &[
                 optional("query"),
+                optional("file"),
                 optional("entity"),
                 optional("tag").shaped(one_tag),
                 optional("status").shaped(status),
@@ -84,6 +85,7 @@ pub const TOOLS: &[Tool] = &[
                 optional("tags").to("tag"),
                 optional("confidence"),
                 optional("supersedes"),
+                optional("files").to("file"),
             ],
         )
     },
@@ -257,6 +259,16 @@ pub const TOOLS: &[Tool] = &[
             optional("path"),
             optional("daily"),
             optional("inbox"),
+            optional("reason"),
+        ],
+    ),
+    write(
+        "memory_reconfirm",
+        "reconfirm",
+        "Say that a stale memory still holds, after reading it against its sources or the code it cites.",
+        &[
+            required("id"),
+            optional("files").to("file"),
             optional("reason"),
         ],
     ),

@@ -14,6 +14,7 @@ use crate::ledger::Writer;
 use crate::ledger::history::as_of;
 use crate::ledger::snapshots::Snapshots;
 use crate::output::text::Screen;
+use crate::project::{Depth, Project};
 use crate::vault::locate::host_memory::{self, HostMemory};
 use crate::vault::profile::ProfileName;
 use crate::vault::{Vault, locate};
@@ -176,6 +177,11 @@ impl Context {
 
     pub fn vault(&self) -> Result<Vault> {
         Vault::open(&self.root()?, None)
+    }
+
+    /// The code that `vault` is about.
+    pub fn project(&self, vault: &Vault) -> Project {
+        Snapshots::project(vault, &self.here, Depth::FULL)
     }
 
     /// The vault on disk, or as its history had it `when`. Today's zones hold either way.

@@ -3,6 +3,7 @@
 mod check;
 mod contract;
 mod docs;
+mod drift;
 mod fix;
 mod fuzz;
 mod guard;

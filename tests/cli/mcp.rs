@@ -191,7 +191,7 @@ fn the_tool_list_is_small_and_honest() {
             .collect::<Vec<_>>()
             .join(" ")
     };
-    assert_eq!(tools.len(), 21);
+    assert_eq!(tools.len(), 22);
     assert_eq!(
         with("readOnlyHint"),
         "memory_recall vault_read vault_list vault_search ledger_status memory_check memory_brief memory_conflicts"

@@ -1,5 +1,6 @@
 //! The rules, one file for each rule or small family. A new one is a file, a page and a line here.
 
+pub mod drift;
 pub mod facts;
 pub mod layout;
 pub mod memories;
@@ -19,6 +20,7 @@ pub const FAMILIES: &[Family] = &[
     memories::retired_link::FAMILY,
     notes::links::FAMILY,
     notes::links::IN_CANVASES,
+    drift::FAMILY,
     layout::missing::FAMILY,
     layout::size::FAMILY,
     layout::unindexed::FAMILY,

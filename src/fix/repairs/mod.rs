@@ -6,5 +6,6 @@ pub mod duplicates;
 pub mod encoding;
 pub mod index;
 pub mod links;
+pub mod paths;
 pub mod repeats;
 pub mod size;

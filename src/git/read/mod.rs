@@ -6,6 +6,7 @@ pub mod filters;
 pub mod index;
 pub mod log;
 pub mod objects;
+pub mod paths;
 pub mod reflog;
 pub mod renames;
 pub mod tree;

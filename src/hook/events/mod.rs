@@ -1,6 +1,7 @@
 //! What memvet does at each moment of an agent's session, whichever host it runs in.
 
 pub mod covered;
+mod drift;
 mod held;
 mod record;
 mod rewrite;
@@ -49,6 +50,8 @@ pub enum ToolUse {
 pub struct Reply {
     /// A briefing, or the reason to refuse a tool or the end of a turn.
     pub text: Option<String>,
+    /// What the agent should know at the end of a turn that is not refused.
+    pub notice: Option<String>,
     /// One vault that fails does not keep the other from being guarded.
     pub failures: Vec<Error>,
 }
@@ -59,7 +62,7 @@ impl Session {
             Event::Start { goes_on } => start::brief(self, *goes_on),
             Event::Tool(call) => Ok(Reply {
                 text: tool::objection(self, call)?,
-                failures: Vec::new(),
+                ..Reply::default()
             }),
             Event::TurnEnd { may_block } => turn::end(self, *may_block),
             Event::End => turn::last(self),

@@ -1,11 +1,13 @@
 //! What is kept of a session between its events, in the private folder.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Session, covered};
+use crate::check::{Finding, known};
 use crate::clock::Clock;
 use crate::digest;
 use crate::error::{Error, Result};
@@ -22,6 +24,9 @@ pub struct SessionRecord {
     /// Whether the last end of a turn was blocked.
     pub blocked: bool,
     pub vaults: Vec<VaultState>,
+    /// Digests of the dead paths and commands that are no news in this session.
+    #[serde(default)]
+    told: BTreeSet<String>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -75,6 +80,14 @@ impl SessionRecord {
         };
         self.note(root, &identity);
         Account::with_identity(root, identity, clock)
+    }
+
+    /// Leaves those `findings` about the vault at `root` that were not given before.
+    pub fn keep_new(&mut self, root: &Path, findings: &mut Vec<Finding>) {
+        findings.retain(|finding| {
+            let name = [data_dir::key(root), known::accept(finding).digests.concat()];
+            self.told.insert(digest::short(name.concat().as_bytes()))
+        });
     }
 
     fn note(&mut self, root: &Path, identity: &VaultIdentity) {

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use super::record::SessionRecord;
-use super::{Reply, Session, covered, held, wording};
+use super::{Reply, Session, covered, drift, held, wording};
 use crate::caller::Caller;
 use crate::error::Result;
 use crate::ledger::account::Taken;
+use crate::ledger::snapshots::Snapshots;
 use crate::markdown::text::counted;
 use crate::memory::query::brief::Briefing;
 use crate::memory::query::{self, tokens};
@@ -40,8 +41,16 @@ pub fn brief(session: &Session, goes_on: bool) -> Result<Reply> {
                     .account(&root, clock)?
                     .begin_session(&session.key(), goes_on)
             },
-            || query::brief::of(&vault.clone()?, clock),
+            || {
+                let vault = vault.clone()?;
+                let project = Snapshots::project(&vault, &session.cwd, drift::AT_START);
+                query::brief::of(&vault, &project, clock)
+            },
         );
+        let briefing = briefing.map(|(briefing, mut dead)| {
+            record.keep_new(&root, &mut dead);
+            briefing
+        });
         // Instruction files are guarded without a word: they are no place to record facts.
         let has_no_memory = vault.is_ok_and(|it| {
             it.layout.profile.name == ProfileName::Notes && !it.instruction_files().is_empty()

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::record::SessionRecord;
-use super::{Reply, Session, covered, held, wording};
+use super::{Reply, Session, covered, drift, held, wording};
 use crate::clock::Clock;
 use crate::error::Result;
 
@@ -42,6 +42,12 @@ pub fn end(session: &Session, may_block: bool) -> Result<Reply> {
     }
     record.blocked = !reasons.is_empty();
     reply.text = record.blocked.then(|| reasons.join("\n"));
+    if may_block && !record.blocked && session.host.turn_notice.is_some() {
+        let news = roots
+            .iter()
+            .filter_map(|root| drift::news(session, record, root, room));
+        reply.notice = news.reduce(|all, one| all + &one);
+    }
     // If the record cannot be kept, the host's own signal still prevents a loop.
     reply.failures.extend(held.save().err());
     Ok(reply)
@@ -55,8 +61,8 @@ pub fn last(session: &Session) -> Result<Reply> {
     };
     let roots = watched(session);
     Ok(Reply {
-        text: None,
         failures: roots.iter().filter_map(|it| end(it).err()).collect(),
+        ..Reply::default()
     })
 }
 

@@ -58,7 +58,9 @@ fn ensure_writable(
     if op.records_a_known_state() {
         return Ok(());
     }
-    if place == StoreLocation::Provisional && !vault.is_memory(path) && !after.is_memory(path) {
+    let is_open =
+        vault.is_memory(path) || after.is_memory(path) || (op == Op::Fix && vault.guards(path));
+    if place == StoreLocation::Provisional && !is_open {
         let what = format!("{path} is no memory file, and writing to it");
         return Err(not_initialised(&what));
     }

@@ -9,7 +9,8 @@ use serde::Serialize;
 use super::hit::{self, Hit};
 use super::tokens;
 use crate::check::finding::redacted_excerpt;
-use crate::check::rules::memories::lifecycle::Ageing;
+use crate::check::rules::drift::{self, Drift};
+use crate::check::rules::memories::lifecycle::{Ageing, STALE_SOURCE};
 use crate::check::{self, Finding, Policy, Report, Verdict, secret};
 use crate::clock::Clock;
 use crate::error::{Code, Result};
@@ -18,6 +19,7 @@ use crate::ledger::change::Op;
 use crate::ledger::proposals::{self, Proposal};
 use crate::markdown::date::{self, DateValue};
 use crate::memory::write::disputes::{self, ListedConflict};
+use crate::project::Project;
 use crate::vault::memories::Memories;
 use crate::vault::memories::note::MemoryStatus;
 use crate::vault::profile::layout::Role;
@@ -35,6 +37,8 @@ pub struct Briefing {
     pub health: Health,
     /// The first that are more than advice.
     pub findings: Vec<Finding>,
+    /// The worst of the advice about what is no longer true of the code.
+    pub drift: Vec<Finding>,
     pub pending: Vec<WaitingProposal>,
     pub conflicts: Vec<ListedConflict>,
     pub canonical: Vec<Hit>,
@@ -73,9 +77,15 @@ pub struct Daily {
     pub content: String,
 }
 
-pub fn of(vault: &Vault, clock: &Clock) -> Result<Briefing> {
+/// The briefing, and all the findings about dead paths and commands.
+pub fn of(vault: &Vault, project: &Project, clock: &Clock) -> Result<(Briefing, Vec<Finding>)> {
     let policy = Policy::of(vault)?;
-    let (checked, memories) = check::run_on_memory(vault, &policy, clock)?;
+    let (checked, memories) = check::run_on_memory(vault, project, &policy, clock)?;
+    let dead = checked
+        .findings
+        .iter()
+        .filter(|it| drift::is_about_names(it));
+    let dead = Vec::from_iter(dead.cloned());
     let report = Report::new(vault, checked)?;
     let (pending, conflicts) = (pending(vault), disputes::list(vault));
     let current: Vec<usize> = (0..memories.all.len())
@@ -89,27 +99,34 @@ pub fn of(vault: &Vault, clock: &Clock) -> Result<Briefing> {
         conflicts: conflicts.len(),
         losses: 0,
     };
-    let gating = report
-        .findings
-        .into_iter()
-        .filter(|finding| finding.class != Class::Advice);
-    let findings = gating.map(|finding| Finding {
+    let (mut advice, gating): (Vec<_>, Vec<_>) =
+        (report.findings.into_iter()).partition(|it| it.class == Class::Advice);
+    advice.retain(|it| drift::is_about_names(it) || it.rule == STALE_SOURCE.id);
+    drift::worst_first(vault, &mut advice);
+    let findings = gating.into_iter().map(|finding| Finding {
         related: Vec::new(),
         ..finding
     });
     let mut omitted = 0;
     let canonical = at_most(MOST_FACTS, canonical(&memories, current), &mut omitted);
-    Ok(Briefing {
+    let briefing = Briefing {
         health,
         findings: at_most(MOST_OF_A_KIND, findings.collect(), &mut omitted),
+        drift: at_most(MOST_OF_A_KIND, advice, &mut omitted),
         pending: at_most(MOST_OF_A_KIND, pending, &mut omitted),
         conflicts: at_most(MOST_OF_A_KIND, conflicts, &mut omitted),
-        canonical: hits(vault, &memories, &canonical, Ageing::of(vault, clock)?),
+        canonical: hits(
+            &Drift { vault, project },
+            &memories,
+            &canonical,
+            Ageing::of(vault, clock)?,
+        ),
         daily: last_daily(vault, clock, &mut omitted),
         estimated_tokens: 0,
         truncated: omitted > 0,
         omitted,
-    })
+    };
+    Ok((briefing, dead))
 }
 
 /// What the vault at `root` has lost. Without git, nothing is known of its past.
@@ -133,13 +150,16 @@ fn canonical(memories: &Memories, mut current: Vec<usize>) -> Vec<usize> {
     current
 }
 
-fn hits(vault: &Vault, memories: &Memories, indices: &[usize], ageing: Ageing) -> Vec<Hit> {
+fn hits(drift: &Drift, memories: &Memories, indices: &[usize], ageing: Ageing) -> Vec<Hit> {
     if indices.is_empty() {
         return Vec::new();
     }
-    let contests = hit::contests(vault);
-    let hit =
-        |index: &usize| Hit::of_memory(memories, *index, ageing).among(&contests, hit::ALL_LINES);
+    let contests = hit::contests(drift.vault);
+    let hit = |index: &usize| {
+        Hit::of_memory(memories, *index, ageing)
+            .doubted(|| drift.in_memory(&memories.all[*index]))
+            .among(&contests, hit::ALL_LINES)
+    };
     indices.iter().map(hit).collect()
 }
 
@@ -212,7 +232,7 @@ impl Briefing {
     pub fn items(&self) -> usize {
         let lines = self.daily.iter().flat_map(|it| it.content.lines()).count();
         let waiting = self.pending.len() + self.conflicts.len();
-        self.findings.len() + waiting + self.canonical.len() + lines
+        self.findings.len() + self.drift.len() + waiting + self.canonical.len() + lines
     }
 
     /// With no fact, and no line of the daily note, longer than `longest` tokens.
@@ -243,6 +263,7 @@ impl Briefing {
             findings: take(&self.findings, &mut left),
             pending: take(&self.pending, &mut left),
             conflicts: take(&self.conflicts, &mut left),
+            drift: take(&self.drift, &mut left),
             canonical: take(&self.canonical, &mut left),
             daily: self.daily.as_ref().filter(|_| left > 0).map(|daily| {
                 let lines: Vec<&str> = daily.content.lines().collect();

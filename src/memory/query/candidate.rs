@@ -1,5 +1,7 @@
 //! The three things that can be recalled, behind one type: entries, memories and passages.
 
+use std::ops::Range;
+
 use jiff::Timestamp;
 use jiff::civil::{Date, Time};
 use jiff::tz::TimeZone;
@@ -54,6 +56,21 @@ impl<'a> Candidate<'a> {
             Candidate::Entry(path, ..) => path,
             Candidate::Memory(_, memory) => &memory.path,
             Candidate::Passage(passage) => &passage.path,
+        }
+    }
+
+    /// Its note, and where it lies in that.
+    pub fn source(self) -> (&'a Note, Range<usize>) {
+        match self {
+            Candidate::Entry(_, entry, note) => (note, entry.span.clone()),
+            Candidate::Memory(_, MemoryNote { note, .. }) => (note, note.body..note.text.len()),
+            Candidate::Passage(passage) => {
+                let (note, lines) = (&*passage.note, passage.lines());
+                (
+                    note,
+                    note.line_span(*lines.start()).start..note.line_span(*lines.end()).end,
+                )
+            }
         }
     }
 

@@ -12,10 +12,11 @@ use super::tokens;
 use crate::check::finding::redacted_reading;
 use crate::check::rules::facts::dates;
 use crate::check::rules::memories::lifecycle::{self, Ageing};
-use crate::check::{conflicts, secret};
+use crate::check::{Finding, conflicts, secret};
 use crate::clock;
 use crate::markdown::Note;
 use crate::markdown::entry::Entry;
+use crate::project::citation::Citation;
 use crate::vault::Vault;
 use crate::vault::memories::Memories;
 use crate::vault::memories::note::MemoryStatus;
@@ -24,7 +25,7 @@ use crate::vault::records::decisions;
 
 /// A longer content is cut; `read` gives the rest.
 const MOST_BYTES: usize = 4096;
-/// A hit names no more conflicts than this.
+/// A hit names no more conflicts, or dead paths, than this.
 const MOST_NAMED: usize = 5;
 /// The lines of a memory, which is a whole note.
 pub const ALL_LINES: RangeInclusive<usize> = 1..=usize::MAX;
@@ -87,6 +88,9 @@ pub struct Detail {
     /// What it was distilled from.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<String>,
+    /// The code that it cites, as it was recorded.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
     /// The ids of its open conflicts.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub conflicts: Vec<String>,
@@ -189,6 +193,11 @@ impl Hit {
                 supersedes: memory.supersedes.clone(),
                 superseded_by: successor.or(memory.superseded_by.clone()),
                 sources: memory.sources.iter().map(masked).collect(),
+                files: Vec::from_iter(
+                    Citation::all_of(memory)
+                        .iter()
+                        .map(|it| masked(it.to_string())),
+                ),
                 doubts,
                 ..*hit.detail
             }),
@@ -203,6 +212,17 @@ impl Hit {
             .truncate(tokens::start(&self.content, tokens).len());
         hit.detail.cut |= hit.content.len() < self.content.len();
         hit
+    }
+
+    /// Marks it as stale, if there is any of this `drift` and it is not superseded.
+    pub fn doubted(mut self, drift: impl FnOnce() -> Vec<Finding>) -> Hit {
+        if self.standing != Standing::Superseded {
+            for finding in drift().into_iter().take(MOST_NAMED) {
+                self.standing = Standing::Stale;
+                self.detail.doubts.push(finding.message);
+            }
+        }
+        self
     }
 
     /// Marks it as contested, if one of its `lines` is, and it is not superseded.

@@ -1,5 +1,8 @@
 //! Cuts the notes that are neither the main file nor memories into passages, for `recall`.
 
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
 use jiff::civil::Date;
 
 use crate::check::secret;
@@ -15,12 +18,19 @@ use crate::vault::{Vault, path};
 /// One paragraph, list item or block.
 pub struct Passage {
     pub path: String,
+    pub note: Arc<Note>,
     pub line: usize,
     pub text: String,
     /// Its note's name, and the heading above it.
     pub subject: String,
     pub day: Option<Date>,
     pub archived: bool,
+}
+
+impl Passage {
+    pub fn lines(&self) -> RangeInclusive<usize> {
+        self.line..=self.line + self.text.matches('\n').count()
+    }
 }
 
 /// The passages of the topic files, or with `everywhere` of all notes.
@@ -36,11 +46,37 @@ pub fn of(vault: &Vault, memories: &Memories, everywhere: bool, today: Date) -> 
         Some(Role::Main | Role::Note) => false,
         role => everywhere || role == Some(Role::Topic),
     });
+    in_files(vault, &files, today)
+}
+
+/// What a host loads anyway, and a query leaves out: the main file's prose, and instruction files.
+pub fn loaded(vault: &Vault, with_instructions: bool, today: Date) -> Vec<Passage> {
+    let instructions = vault
+        .instruction_files()
+        .iter()
+        .filter(|_| with_instructions);
+    let files = Vec::from_iter(vault.layout.main.iter().chain(instructions).cloned());
+    let mut passages = in_files(vault, &files, today);
+    let is_entry = |it: &Passage| {
+        let mut entries = vault.layout.entries().iter();
+        vault.layout.main.as_ref() == Some(&it.path)
+            && entries.any(|entry| entry.lines.contains(&it.line))
+    };
+    passages.retain(|it| !is_entry(it) && !vault.settings.ignore.covers(&it.path));
+    passages
+}
+
+fn in_files(vault: &Vault, files: &[String], today: Date) -> Vec<Passage> {
     let read = |file: &String| match vault.note(file) {
-        Ok(note) => cut(file, &note, layout.role(file) == Some(Role::Archive), today),
+        Ok(note) => cut(
+            file,
+            note.into(),
+            vault.layout.role(file) == Some(Role::Archive),
+            today,
+        ),
         Err(_) => Vec::new(),
     };
-    parallel::map(&files, 32, read)
+    parallel::map(files, 32, read)
         .into_iter()
         .flatten()
         .collect()
@@ -55,7 +91,7 @@ fn all_notes(vault: &Vault) -> Vec<String> {
         .collect()
 }
 
-fn cut(file: &str, note: &Note, archived: bool, today: Date) -> Vec<Passage> {
+fn cut(file: &str, note: Arc<Note>, archived: bool, today: Date) -> Vec<Passage> {
     let name = path::stem(path::name(file)).unwrap_or(file);
     let named_day = date::leading(name).map(|spelled| spelled.value);
     // A private key spans lines, so it is masked before the note is cut up.
@@ -81,6 +117,7 @@ fn cut(file: &str, note: &Note, archived: bool, today: Date) -> Vec<Passage> {
         let (stamp, text) = entry::read(text, true);
         passages.push(Passage {
             path: file.to_owned(),
+            note: note.clone(),
             line,
             text,
             subject: format!("{name}\n{heading}"),

@@ -9,10 +9,15 @@ use jiff::civil::Date;
 use super::candidate::{Candidate, day_of};
 use super::hit::{self, Hit};
 use super::passages::{self, Passage};
+use crate::check::Finding;
+use crate::check::rules::drift::Drift;
 use crate::check::rules::memories::lifecycle::Ageing;
 use crate::facts::Query;
 use crate::markdown::normalize;
 use crate::parallel;
+use crate::project::citation::Citation;
+use crate::project::subject::{Closeness, Subject};
+use crate::project::{Page, Project};
 use crate::vault::Vault;
 use crate::vault::memories::Memories;
 use crate::vault::memories::note::{MemoryNote, MemoryStatus};
@@ -33,6 +38,8 @@ pub struct RecallFilter<'a> {
     pub valid_at: Option<Date>,
     /// Whether every note counts, and not only memory.
     pub notes: bool,
+    /// The file or folder of the project that it must speak of.
+    pub file: Option<Subject<'a>>,
 }
 
 pub struct Recalled {
@@ -45,6 +52,7 @@ pub struct Recalled {
 /// With no query, what has most authority comes first, and then what is newest.
 pub fn recall(
     vault: &Vault,
+    project: Option<&Project>,
     query: Option<&str>,
     filter: &RecallFilter,
     ageing: Ageing,
@@ -52,30 +60,65 @@ pub fn recall(
 ) -> Recalled {
     let today = day_of(ageing.now);
     let (contests, memories) = parallel::both(|| hit::contests(vault), || vault.all_memories());
-    let passages = passages::of(vault, &memories, filter.notes, today);
+    let mut passages = passages::of(vault, &memories, filter.notes, today);
+    if filter.file.is_some() {
+        passages.extend(passages::loaded(vault, !filter.notes, today));
+    }
     let mut candidates = candidates(vault, &memories, &passages);
     candidates.retain(|candidate| filter.admits(*candidate, &memories, today));
-    let scores = match query {
+    let mut scores = match query {
         Some(query) => scores(query, &candidates, today),
         None => vec![1.0; candidates.len()],
     };
-    let ranked = ranked(&candidates, scores, &memories, today);
+    if let Some(subject) = &filter.file {
+        for (candidate, score) in candidates.iter().zip(&mut scores) {
+            *score *= weight(vault, subject, *candidate);
+        }
+    }
+    let ranked = ranked(&candidates, scores, &memories, filter.file.is_some(), today);
     let shown = &ranked[..most.min(ranked.len())];
-    let hit = |candidate: &Candidate| match *candidate {
-        Candidate::Entry(path, entry, note) => {
-            Hit::of_entry(path, note, entry, today).among(&contests, entry.lines.clone())
-        }
-        Candidate::Memory(index, _) => {
-            Hit::of_memory(&memories, index, ageing).among(&contests, hit::ALL_LINES)
-        }
-        Candidate::Passage(passage) => {
-            let last = passage.line + passage.text.matches('\n').count();
-            Hit::of_passage(passage).among(&contests, passage.line..=last)
-        }
+    let hit = |candidate: &Candidate| {
+        let (hit, lines) = match *candidate {
+            Candidate::Entry(path, entry, note) => {
+                (Hit::of_entry(path, note, entry, today), entry.lines.clone())
+            }
+            Candidate::Memory(index, _) => {
+                (Hit::of_memory(&memories, index, ageing), hit::ALL_LINES)
+            }
+            Candidate::Passage(passage) => (Hit::of_passage(passage), passage.lines()),
+        };
+        let drift = project.map(|project| Drift { vault, project });
+        let drift = || drift.map_or(Vec::new(), |drift| drift_in(&drift, *candidate));
+        hit.doubted(drift).among(&contests, lines)
     };
     Recalled {
         hits: shown.iter().map(hit).collect(),
         total: ranked.len(),
+    }
+}
+
+fn drift_in(drift: &Drift, candidate: Candidate) -> Vec<Finding> {
+    let (note, span) = candidate.source();
+    match candidate {
+        Candidate::Memory(_, memory) => drift.in_memory(memory),
+        _ if drift.vault.guards(candidate.path()) => drift.in_lines(candidate.path(), note, span),
+        _ => Vec::new(),
+    }
+}
+
+/// Zero unless `candidate` speaks of `subject`.
+fn weight(vault: &Vault, subject: &Subject, candidate: Candidate) -> f64 {
+    let (note, span) = candidate.source();
+    let cited = match candidate {
+        Candidate::Memory(_, memory) => subject.in_citations(&Citation::all_of(memory)),
+        _ => None,
+    };
+    match cited.max(subject.in_text(&Page::of(vault, candidate.path(), note), span)) {
+        None => 0.0,
+        Some(Closeness::Around(parts)) => 1.0 - 1.0 / (2 + parts) as f64,
+        Some(Closeness::Inside) => 1.0,
+        Some(Closeness::Named) => 2.0,
+        Some(Closeness::Cited) => 3.0,
     }
 }
 
@@ -140,11 +183,16 @@ fn ranked<'a>(
     candidates: &[Candidate<'a>],
     scores: Vec<f64>,
     memories: &Memories,
+    one_hop: bool,
     today: Date,
 ) -> Vec<Candidate<'a>> {
     let mut scored: Vec<(Candidate, f64)> = candidates.iter().copied().zip(scores).collect();
     let generations = generations(memories);
-    pass_to_successors(&mut scored, memories, &generations);
+    if one_hop {
+        pass_to_next(&mut scored, memories);
+    } else {
+        pass_to_successors(&mut scored, memories, &generations);
+    }
     scored.retain(|(_, score)| *score > 0.0);
     scored.sort_by_cached_key(|&(candidate, score)| {
         let generation = match candidate {
@@ -200,6 +248,23 @@ fn pass_to_successors(scored: &mut [(Candidate, f64)], memories: &Memories, gene
             && memories.is_current(*index)
         {
             *score = passed[*index];
+        }
+    }
+}
+
+/// A memory's successor is still about its file, though it may not name it. One further on may not be.
+fn pass_to_next(scored: &mut [(Candidate, f64)], memories: &Memories) {
+    let mut passed = vec![0.0_f64; memories.all.len()];
+    for (candidate, score) in scored.iter() {
+        if let Candidate::Memory(index, _) = candidate
+            && let Some(next) = memories.successor(*index)
+        {
+            passed[next] = passed[next].max(*score);
+        }
+    }
+    for (candidate, score) in scored {
+        if let Candidate::Memory(index, _) = candidate {
+            *score = score.max(passed[*index]);
         }
     }
 }

@@ -7,6 +7,7 @@ use std::ops::Range;
 use crate::error::{Code, Error, Result};
 use crate::markdown::Note;
 use crate::markdown::edit::document::Document;
+use crate::project::citation::Citation;
 
 /// Words that some YAML reader takes for something other than text.
 const NOT_TEXT: [&str; 11] = [
@@ -48,6 +49,16 @@ pub fn derivation(sources: &[(&str, String)]) -> String {
         seen += &format!("\n    {}: {state}", scalar(id));
     }
     format!("\n  kind: distilled\n  sources:{ids}\n  seen:{seen}")
+}
+
+/// The value of the key `files`.
+pub fn files(cited: &[Citation]) -> String {
+    let items = cited
+        .iter()
+        .map(|it| format!("\n  - {}", scalar(&it.stored())));
+    items
+        .reduce(|all, item| all + &item)
+        .unwrap_or("null".to_owned())
 }
 
 /// One key with its value, which is YAML already and may have lines of its own.

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::check::rules::drift::Drift;
 use crate::check::rules::memories::lifecycle::{self, Ageing};
 use crate::vault::memories::Memories;
 use crate::vault::memories::note::{self, MemoryStatus};
@@ -39,7 +40,7 @@ pub fn expired(memories: &Memories, ageing: Ageing) -> Vec<String> {
 }
 
 /// The stale memories, and the working ones that nobody has confirmed for `idle_days`.
-pub fn doubts(memories: &Memories, ageing: Ageing, idle_days: i64) -> Vec<Doubt> {
+pub fn doubts(drift: &Drift, memories: &Memories, ageing: Ageing, idle_days: i64) -> Vec<Doubt> {
     let doubt = |index: usize| {
         let memory = &memories.all[index];
         let since = memory
@@ -53,8 +54,15 @@ pub fn doubts(memories: &Memories, ageing: Ageing, idle_days: i64) -> Vec<Doubt>
         let stale = lifecycle::why_stale(memories, index, ageing)
             .into_iter()
             .next();
-        let reason =
-            stale.or(is_idle.then(|| format!("nobody has confirmed it for {idle_days} days")))?;
+        let drifted = || {
+            let found = memories
+                .is_current(index)
+                .then(|| drift.in_memory(memory))?;
+            found.into_iter().next().map(|finding| finding.message)
+        };
+        let reason = stale
+            .or_else(drifted)
+            .or(is_idle.then(|| format!("nobody has confirmed it for {idle_days} days")))?;
         Some(Doubt {
             id: memory.name().to_owned(),
             path: memory.path.clone(),

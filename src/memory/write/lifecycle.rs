@@ -5,6 +5,8 @@ use crate::clock::{self, Clock};
 use crate::error::{Code, Error, Result};
 use crate::ledger::change::replace::{self, Replacement};
 use crate::ledger::change::{Action, Base, Change, Edit, Op, plan};
+use crate::project::Project;
+use crate::project::citation::{Citation, Fate};
 use crate::vault::memories::MISSING;
 use crate::vault::memories::note::{self, MemoryNote, MemoryStatus};
 use crate::vault::profile::layout::NOTE_FOLDERS;
@@ -14,7 +16,7 @@ use crate::vault::{Vault, path};
 pub struct TargetMemory<'a> {
     pub memory: &'a MemoryNote,
     index: usize,
-    vault: &'a Vault,
+    pub vault: &'a Vault,
     text: String,
 }
 
@@ -221,8 +223,14 @@ impl<'a> TargetMemory<'a> {
         Ok(self.reversal(Op::Forget, edits))
     }
 
-    /// Starts its time to live anew, and takes its sources as they now are.
-    pub fn reconfirm(&self, clock: &Clock) -> Result<Change> {
+    /// Starts its time to live anew, and takes its sources as they now are. It cites
+    /// `cited` from now on, or if that is empty, what has become of the code that it cited.
+    pub fn reconfirm(
+        &self,
+        project: &Project,
+        mut cited: Vec<Citation>,
+        clock: &Clock,
+    ) -> Result<Change> {
         if !self.memory.status.is_live() {
             return self.refuse("reconfirmed", "remember the fact anew");
         }
@@ -244,6 +252,16 @@ impl<'a> TargetMemory<'a> {
         };
         let states: Vec<(&str, String)> = memory.sources.iter().map(state).collect();
         settings.extend((!states.is_empty()).then(|| ("derivation", block::derivation(&states))));
+        let old = Citation::all_of(memory);
+        if cited.is_empty() {
+            cited.extend(old.iter().filter_map(|old| match project.fate(old) {
+                Some(Fate::Holds(now)) => Some(now),
+                Some(Fate::Changed(now)) => now,
+                Some(Fate::Gone) => None,
+                None => Some(old.clone()),
+            }));
+        }
+        settings.extend((cited != old).then(|| ("files", block::files(&cited))));
         Ok(self.change(Op::Reconfirm, vec![self.edit(&settings)?]))
     }
 }

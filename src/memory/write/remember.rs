@@ -11,6 +11,7 @@ use crate::ledger::change::{Action, Change, Edit, Op};
 use crate::ledger::proposals::Request;
 use crate::markdown::normalize;
 use crate::markdown::yaml::{self, frontmatter};
+use crate::project::citation::Citation;
 use crate::vault::Vault;
 use crate::vault::memories::note::{self, MemoryNote, MemoryStatus};
 use crate::vault::profile::layout::NOTE_FOLDERS;
@@ -34,6 +35,8 @@ pub struct NewMemory<'a> {
     /// Whether it takes their place.
     pub merges: bool,
     pub score: Option<f64>,
+    /// The code that it is about, as `PATH[:A-B]` from the caller's folder.
+    pub files: &'a [String],
 }
 
 impl NewMemory<'_> {
@@ -107,7 +110,13 @@ impl<'a> Lineage<'a> {
     }
 }
 
-pub fn build(vault: &Vault, draft: &NewMemory, request: &Request, clock: &Clock) -> Result<Change> {
+pub fn build(
+    vault: &Vault,
+    draft: &NewMemory,
+    cited: &[Citation],
+    request: &Request,
+    clock: &Clock,
+) -> Result<Change> {
     let period = draft.valid_from.zip(draft.valid_until);
     if period.is_some_and(|(from, until)| until <= from) {
         let message = "the memory would be valid on no day";
@@ -117,9 +126,11 @@ pub fn build(vault: &Vault, draft: &NewMemory, request: &Request, clock: &Clock)
     let id = digest::random_id("mem");
     let lineage = Lineage::of(vault, draft)?;
     let entity = non_blank(draft.entity).or(lineage.entity());
+    let files = (!cited.is_empty()).then(|| block::line("  ", "files", &block::files(cited)));
     let text = format!(
-        "---\nledger:\n{}{}---\n{}\n",
+        "---\nledger:\n{}{}{}---\n{}\n",
         ledger_block(&id, draft, &lineage, request, clock),
+        files.unwrap_or_default(),
         labels(entity, draft.tags),
         body(draft.text)?
     );

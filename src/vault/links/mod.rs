@@ -2,7 +2,7 @@
 
 pub mod anchors;
 mod elsewhere;
-mod gitignore;
+pub mod gitignore;
 pub mod imports;
 pub mod inbound;
 mod name_index;

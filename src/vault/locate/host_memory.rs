@@ -65,10 +65,49 @@ fn of_claude(start: &Path) -> PathBuf {
 /// Gemini CLI's memory of the project that it was started in, if it has any.
 pub fn of_gemini(project: &Path) -> Option<PathBuf> {
     let own = home_of(GEMINI_HOME).join(".gemini");
-    let registry: Value =
-        serde_json::from_slice(&fs::read(own.join("projects.json")).ok()?).ok()?;
+    let registry = gemini_registry(&own)?;
     let name = registry["projects"][project.to_str()?].as_str()?;
     Some(own.join("tmp").join(name).join("memory")).filter(|folder| folder.is_dir())
+}
+
+fn gemini_registry(own: &Path) -> Option<Value> {
+    serde_json::from_slice(&fs::read(own.join("projects.json")).ok()?).ok()
+}
+
+/// The project that a host keeps the memory at `root` of. Of its work trees, the one `here` is in.
+pub fn project_of(root: &Path, here: &Path) -> Option<PathBuf> {
+    let top = locate::repository_root(here).filter(|top| !root.starts_with(top));
+    if top.is_some() && of(here).iter().any(|memory| memory.root == root) {
+        return top.map(Path::to_owned);
+    }
+    let name = root.parent()?.file_name()?.to_str()?;
+    if is_geminis(root) {
+        let registry = gemini_registry(root.ancestors().nth(3)?)?;
+        let (folder, _) = registry["projects"]
+            .as_object()?
+            .iter()
+            .find(|it| it.1 == name)?;
+        return crate::git::real_path(folder).ok();
+    }
+    let disk = root
+        .ancestors()
+        .last()
+        .filter(|_| root.ends_with("memory") && is_one(root))?;
+    spelled_as(name, disk)
+}
+
+/// The folder at or below `folder` that Claude Code calls `name`, where `-` stands for any mark.
+fn spelled_as(name: &str, folder: &Path) -> Option<PathBuf> {
+    if name.strip_prefix(&spelled(folder))?.is_empty() {
+        return Some(folder.to_owned());
+    }
+    let mut children = fs::read_dir(folder).ok()?.flatten();
+    children.find_map(|it| {
+        it.file_type()
+            .ok()?
+            .is_dir()
+            .then(|| spelled_as(name, &it.path()))?
+    })
 }
 
 pub fn home_of((variable, usual): Home) -> PathBuf {
@@ -131,13 +170,20 @@ fn project(start: &Path) -> PathBuf {
     first_tree().unwrap_or_else(|| top.to_owned())
 }
 
-fn kept_for(project: &Path, projects: &Path) -> PathBuf {
+fn spelled(project: &Path) -> String {
     let spelled = |unit: u16| match u8::try_from(unit) {
         Ok(byte) if byte.is_ascii_alphanumeric() => char::from(byte),
         _ => '-',
     };
-    let project = project.to_string_lossy();
-    let name: String = project.encode_utf16().map(spelled).collect();
+    project
+        .to_string_lossy()
+        .encode_utf16()
+        .map(spelled)
+        .collect()
+}
+
+fn kept_for(project: &Path, projects: &Path) -> PathBuf {
+    let name = spelled(project);
     let hashed = || {
         let cut = name.get(..LONGEST_NAME).filter(|cut| *cut != name)?;
         let children = fs::read_dir(projects).ok()?.flatten();

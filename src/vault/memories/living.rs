@@ -55,7 +55,7 @@ pub fn files(vault: &Vault) -> Vec<LivingFile> {
 }
 
 /// Whether it is a log by another name: many of its lines, and a tenth of all, give a time of day.
-fn is_timed(note: &Note) -> bool {
+pub fn is_timed(note: &Note) -> bool {
     let is_time = |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', next] if !next.is_ascii_digit());
     let lines = note
         .text

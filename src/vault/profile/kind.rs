@@ -52,6 +52,13 @@ impl Vault {
         files
     }
 
+    /// Whether `file` is a log, a report of one day or an archive.
+    pub fn tells_of_the_past(&self, file: &str) -> bool {
+        self.kind(file) == NoteKind::Log
+            || self.layout.role(file) == Some(Role::Archive)
+            || is_record(file)
+    }
+
     /// Whether `file` is one of a series of logs, each for a day.
     pub fn is_daily_note(&self, file: &str) -> bool {
         self.layout.role(file) == Some(Role::Daily) || layout::is_dated(path::name(file))

@@ -45,6 +45,8 @@ pub struct Settings {
     pub profile: Option<ProfileName>,
     /// The main file.
     pub memory: Option<String>,
+    /// The folder of the code that the memory is about, where that is not around the vault.
+    pub project: Option<String>,
     pub ignore: Globs,
     /// `None` switches a rule off.
     #[serde(deserialize_with = "rule_levels")]

@@ -6,7 +6,7 @@ mod baseline;
 mod briefed;
 mod dates;
 mod discovery;
-mod host_memory;
+pub mod host_memory;
 mod hygiene;
 mod kinds;
 mod links;

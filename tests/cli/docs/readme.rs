@@ -54,6 +54,25 @@ fn the_readme_shows_real_output() {
 }
 
 #[test]
+fn the_readme_shows_a_real_dead_path() {
+    let memory = "# Memory\n\n- 2026-03-06: Routing is in `src/router.ts`.\n";
+    let project = Sandbox::committed(&[("MEMORY.md", memory), ("src/router.ts", "route();\n")]);
+    fs::create_dir(project.path("web")).unwrap();
+    project.git(&["mv", "src/router.ts", "web/routes.ts"]);
+    project.commit("Split out the web app");
+    let commit = project.git(&["rev-parse", "--short=10", "HEAD"]);
+    let printed = project
+        .run(&["check"])
+        .stdout
+        .replace(commit.trim(), "3f9c0a7d51");
+    let finding = printed.split("\n\n").nth(1).unwrap();
+    assert!(
+        README.contains(&format!("```text\n{finding}\n```")),
+        "{printed}"
+    );
+}
+
+#[test]
 fn no_link_in_the_docs_is_dead() {
     let pages = [
         "--path",

@@ -32,7 +32,7 @@ rule!(
     STALE_SOURCE,
     "stale-source",
     Advice,
-    "A memory was distilled from one that was since retired, forgotten or changed",
+    "A memory that this one was distilled from, or code that it cites, has changed or gone",
     "read it against its sources; then `memvet reconfirm ID`, or revise or retire it"
 );
 
@@ -116,7 +116,7 @@ fn too_old(memory: &MemoryNote, ageing: Ageing) -> Option<Finding> {
     (expiry <= ageing.now).then(|| about(&STALE, memory, message, STALE.hint))
 }
 
-fn about(rule: &Rule, memory: &MemoryNote, message: String, hint: &str) -> Finding {
+pub fn about(rule: &Rule, memory: &MemoryNote, message: String, hint: &str) -> Finding {
     let finding = Finding::new(rule, &memory.path, memory.line(), message).about(memory.content());
     finding.with_hint(match &memory.id {
         Some(id) if memory.is_own() => hint.replace("ID", id),

@@ -27,7 +27,8 @@ impl Operation for Baseline {
     fn run(&self, context: &Context) -> Result<Recorded> {
         let mut writer = context.writer()?;
         let vault = writer.vault.clone();
-        let findings = check::run(&vault, &Policy::of(&vault)?, &context.clock)?.findings;
+        let (project, policy) = (context.project(&vault), Policy::of(&vault)?);
+        let findings = check::run(&vault, Some(&project), &policy, &context.clock)?.findings;
         let text = baseline::write(findings.iter().map(known::accept).collect());
         let action = Action::rewrite(vault.source.bytes(baseline::FILE)?.as_deref(), text.into());
         Ok(Recorded {

@@ -12,7 +12,7 @@ use crate::output::{diff, findings, outcome};
 /// How many repairs of one kind are listed.
 const LISTED: usize = 5;
 
-/// Date entries, archive duplicates and old entries, and repoint links; shows a diff first
+/// Date entries, archive duplicates and old entries, and repoint links and paths; shows a diff first
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct Fix {
     /// Make the changes, as one transaction
@@ -51,11 +51,18 @@ impl Operation for Fix {
         let encoding = self.encoding.as_deref().map(labelled).transpose()?;
         if !self.apply {
             let vault = context.vault()?;
-            return Repair::of(&vault, &Store::of(&vault)?, &context.clock, encoding)
-                .map(Fixed::of);
+            let (project, store) = (context.project(&vault), Store::of(&vault)?);
+            return Repair::of(&vault, &project, &store, &context.clock, encoding).map(Fixed::of);
         }
         let mut writer = context.writer()?;
-        let repair = Repair::of(&writer.vault, &writer.store, &context.clock, encoding)?;
+        let project = context.project(&writer.vault);
+        let repair = Repair::of(
+            &writer.vault,
+            &project,
+            &writer.store,
+            &context.clock,
+            encoding,
+        )?;
         let summary = summary(&repair.corrections);
         let reason = self.reason.as_deref().unwrap_or(&summary);
         let mut outcomes = submit(&mut writer, &repair, reason)?.into_iter();

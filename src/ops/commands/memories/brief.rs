@@ -2,6 +2,7 @@
 
 use super::conflicts;
 use super::recall::show_hit;
+use crate::check::Finding;
 use crate::memory::query::brief::{self, Briefing, Health};
 use crate::ops::budget::{self, AnswerPart};
 use crate::ops::prelude::*;
@@ -39,25 +40,25 @@ impl Operation for Brief {
     fn run(&self, context: &Context) -> Result<Briefing> {
         let (vault, clock) = (context.vault()?, &context.clock);
         let (briefing, losses) = parallel::both(
-            || brief::of(&vault, clock),
+            || brief::of(&vault, &context.project(&vault), clock),
             || brief::losses(&vault.root, clock),
         );
-        Ok(self.fit(context, &briefing?.with_losses(losses?)))
+        Ok(self.fit(context, &briefing?.0.with_losses(losses?)))
     }
 
     fn text(&self, output: &Briefing, screen: &mut Screen) {
         show_health(&output.health, screen);
-        for finding in &output.findings {
-            let (rule, path, line) = (finding.rule, &finding.path, finding.line);
-            let said = format!("{rule} at {path}:{line}: {}", finding.message);
-            indented(&said, screen);
-        }
+        output
+            .findings
+            .iter()
+            .for_each(|it| show_finding(it, screen));
         let title = "Waiting for a person";
         section(title, &output.pending, screen, |one, screen| {
             let line = format!("{} {} {}: {}", one.id, one.op.name(), one.path, one.reason);
             indented(line.trim_end_matches([':', ' ']), screen);
         });
         section("Open conflicts", &output.conflicts, screen, conflicts::show);
+        section("No longer true", &output.drift, screen, show_finding);
         section("Canonical facts", &output.canonical, screen, show_hit);
         if let Some(daily) = &output.daily {
             let lines: Vec<&str> = daily.content.lines().collect();
@@ -71,6 +72,14 @@ impl Operation for Brief {
             screen.put(Style::Faint, more).end();
         }
     }
+}
+
+pub fn show_finding(finding: &Finding, screen: &mut Screen) {
+    let (rule, path, line) = (finding.rule, &finding.path, finding.line);
+    indented(
+        &format!("{rule} at {path}:{line}: {}", finding.message),
+        screen,
+    );
 }
 
 fn show_health(health: &Health, screen: &mut Screen) {

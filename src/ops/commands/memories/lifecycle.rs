@@ -76,11 +76,15 @@ pub struct Forget {
     reason: Option<Text>,
 }
 
-/// Say that a memory still holds, and start its time to live anew
+/// Say that a memory still holds: start its time to live anew, and take its sources as they are
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct Reconfirm {
     /// The memory
     id: String,
+    /// The code that it is about from now on, in place of what it cited; may be repeated
+    #[arg(long, value_name = "PATH[:A-B]")]
+    #[serde(default)]
+    file: Vec<String>,
     /// Why, for the history
     #[arg(long, allow_hyphen_values = true)]
     reason: Option<Text>,
@@ -163,7 +167,9 @@ impl WriteOperation for Reconfirm {
 
     fn write(&self, context: &Context) -> Result<Outcome> {
         step(context, &self.id, &self.reason, |target| {
-            target.reconfirm(&context.clock)
+            let project = context.project(target.vault);
+            let cited = project.cite_all(&self.file, &context.here)?;
+            target.reconfirm(&project, cited, &context.clock)
         })
     }
 }

@@ -6,6 +6,8 @@ use crate::memory::query::recall::{self, RecallFilter, Recalled};
 use crate::ops::budget::{self, AnswerPart};
 use crate::ops::input::day;
 use crate::ops::prelude::*;
+use crate::project::citation::Citation;
+use crate::project::subject::Subject;
 use crate::vault::memories::note::MemoryStatus;
 
 const USUAL_LIMIT: usize = 20;
@@ -18,6 +20,9 @@ pub struct Recall {
     /// What to look for, in any language; with none, all that pass the filters
     #[arg(allow_hyphen_values = true)]
     query: Option<Text>,
+    /// Only what cites or names this file or folder of the project, a folder above it, or a former name
+    #[arg(long, value_name = "PATH")]
+    file: Option<String>,
     /// Only memories of this entity, and entries under this heading
     #[arg(long)]
     entity: Option<String>,
@@ -107,7 +112,17 @@ impl Operation for Recall {
 impl Recall {
     /// The best hits, up to `most`.
     pub fn find(&self, context: &Context, most: usize) -> Result<Recalled> {
+        let (vault, clock) = context.vault_and_clock(&self.when)?;
+        let project = context.project(&vault);
+        let subject = |given: &String| {
+            let path = project.path_of(&Citation::parse(given).path, &context.here);
+            Ok(Subject::new(
+                &project,
+                path.ok_or_else(|| project.outside(given))?,
+            ))
+        };
         let filter = RecallFilter {
+            file: self.file.as_ref().map(subject).transpose()?,
             entity: self.entity.as_deref(),
             tags: &self.tag,
             status: self.status,
@@ -118,10 +133,13 @@ impl Recall {
         };
         let query = self.query.as_ref().filter(|query| !query.trim().is_empty());
         let query = query.map(Text::non_empty).transpose()?;
-        let (vault, clock) = context.vault_and_clock(&self.when)?;
         let mut ageing = Ageing::of(&vault, &clock)?;
         ageing.day = filter.valid_at.unwrap_or(ageing.day);
-        Ok(recall::recall(&vault, query, &filter, ageing, most))
+        // The code of today says nothing about the memory of another day.
+        let project = self.when.as_of.is_none().then_some(&project);
+        Ok(recall::recall(
+            &vault, project, query, &filter, ageing, most,
+        ))
     }
 }
 
@@ -142,11 +160,13 @@ fn origin(hit: &Hit) -> String {
     let detail = &hit.detail;
     let day = hit.created.as_deref().and_then(|created| created.get(..10));
     let source = hit.source.as_deref().filter(|source| *source != hit.path);
+    let files = Some(detail.files.join(" ")).filter(|files| !files.is_empty());
     let facts = [
         ("", Some(hit.status)),
         ("", detail.entity.as_deref()),
         ("", day),
         ("from ", source),
+        ("about ", files.as_deref()),
         ("valid from ", detail.valid_from.as_deref()),
         ("valid until ", detail.valid_until.as_deref()),
     ];

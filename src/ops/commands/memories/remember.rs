@@ -1,5 +1,7 @@
 //! `remember` and `distill`: a new memory.
 
+use std::sync::Arc;
+
 use clap::ValueEnum;
 
 use crate::check::rules::memories::lifecycle::{self, Ageing};
@@ -7,7 +9,8 @@ use crate::memory::write::duplicate_check::{self, DuplicateCheck, ProposedMemory
 use crate::memory::write::remember::{self, NewMemory};
 use crate::ops::input::day;
 use crate::ops::prelude::*;
-use crate::vault::memories::note::MemoryStatus;
+use crate::project::citation::Citation;
+use crate::vault::memories::note::{MemoryNote, MemoryStatus};
 
 /// Keep a fact as a memory with a lifecycle; it starts as scratch
 #[derive(Args, Deserialize, JsonSchema)]
@@ -35,6 +38,10 @@ pub struct Remember {
     /// The memory that this one replaces
     #[arg(long, value_name = "ID")]
     supersedes: Option<String>,
+    /// Code that it is about: PATH, PATH:A-B, a folder or a glob. It turns stale when those lines change; may be repeated
+    #[arg(long, value_name = "PATH[:A-B]")]
+    #[serde(default)]
+    file: Vec<String>,
     /// After this many days it is stale
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000))]
     ttl_days: Option<u32>,
@@ -98,7 +105,13 @@ impl Confidence {
 fn write(context: &Context, draft: &NewMemory, reason: Option<&str>) -> Result<Outcome> {
     let mut writer = context.ledger_writer()?;
     let request = writer.request(reason)?;
-    let change = remember::build(&writer.vault, draft, &request, &context.clock)?;
+    let cited = match draft.files {
+        [] => Vec::new(),
+        files => context
+            .project(&writer.vault)
+            .cite_all(files, &context.here)?,
+    };
+    let change = remember::build(&writer.vault, draft, &cited, &request, &context.clock)?;
     let proposed = ProposedMemory::of(&writer, &change)?;
     let (id, path) = match proposed.duplicates()? {
         DuplicateCheck::New(_) => return proposed.submit(&mut writer, reason),
@@ -127,6 +140,18 @@ fn write(context: &Context, draft: &NewMemory, reason: Option<&str>) -> Result<O
         let message = "the memory keeps its own tags, type, time to live and validity";
         warnings.push(duplicate_check::left_as_it_is(known, message, hint));
     }
+    let lacks_one = |known: &&Arc<MemoryNote>| {
+        let had = Citation::all_of(known);
+        cited.iter().any(|one| !had.contains(one))
+    };
+    if let Some(known) = memories.at(&path).filter(lacks_one) {
+        let hint = format!(
+            "`memvet reconfirm {} --file PATH` sets what it cites",
+            known.name()
+        );
+        let message = "the memory keeps its own citations";
+        warnings.push(duplicate_check::left_as_it_is(known, message, hint));
+    }
     Ok(Outcome {
         id,
         path: Some(path),
@@ -148,6 +173,7 @@ impl WriteOperation for Remember {
             confidence: self.confidence.map(Confidence::name),
             source: self.source.as_deref(),
             supersedes: self.supersedes.as_deref(),
+            files: &self.file,
             ttl_days: self.ttl_days,
             valid_from: day("--valid-from", &self.valid_from)?.map(|moment| moment.date()),
             valid_until: day("--valid-until", &self.valid_until)?.map(|moment| moment.date()),

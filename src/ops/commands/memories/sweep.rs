@@ -1,5 +1,6 @@
 //! `sweep`: does what was left waiting, and says what needs a second look.
 
+use crate::check::rules::drift::Drift;
 use crate::check::rules::memories::lifecycle::Ageing;
 use crate::ledger::{WriteStatus, Writer};
 use crate::memory::write::expiry::{self, Doubt};
@@ -45,10 +46,12 @@ impl Operation for Sweep {
             writes.push((id, outcome));
         }
         let idle_days = Config::read(&*vault.source)?.staleness_days;
+        let (vault, project) = (&writer.vault, &context.project(&writer.vault));
+        let drift = Drift { vault, project };
         Ok(Swept {
             writes: writes.into_iter().collect(),
             forgotten,
-            review: expiry::doubts(&writer.vault.all_memories(), ageing, idle_days),
+            review: expiry::doubts(&drift, &vault.all_memories(), ageing, idle_days),
         })
     }
 

@@ -140,7 +140,9 @@ impl Check {
         let lookout = Lookout::over(vault.source.clone());
         vault.source = lookout.clone();
         let policy = Policy::of(&vault)?;
-        let mut survey = check::run(&vault, &policy, &context.clock)?;
+        // The code of today says nothing about the memory of another day.
+        let project = self.as_of.as_of.is_none().then(|| context.project(&vault));
+        let mut survey = check::run(&vault, project.as_ref(), &policy, &context.clock)?;
         let others = others::of(&vault, &lookout, context);
         let advice = others::advice(&others, &vault.root, context);
         survey.findings.retain(|it| self.selects(it, paths));
@@ -169,8 +171,10 @@ impl Check {
                 );
             }
         }
+        let mut notices = self.notices(&vault, &policy, paths, context);
+        notices.extend(project.and_then(|project| project.notice()));
         Ok(Checked {
-            notices: self.notices(&vault, &policy, paths, context),
+            notices,
             report: Report::new(&vault, survey)?,
             folder: locate::folder_in_repository(&vault.root),
             others,

@@ -1,5 +1,6 @@
 //! `guard`: refuses a change that loses memory.
 
+mod drift;
 pub mod next_steps;
 mod range;
 pub mod report;
@@ -73,7 +74,8 @@ impl LimitArgs {
 pub struct Guarded {
     pub allowed: bool,
     pub findings: Vec<Objection>,
-    /// The losses that are let pass, since such a file is meant to be rewritten.
+    /// The losses that are let pass, since such a file is meant to be rewritten, and the lines
+    /// that name what is being moved or deleted.
     pub warnings: Vec<Objection>,
     /// What kept the guard from working as it was set up to.
     pub notices: Vec<String>,
@@ -195,9 +197,11 @@ impl Guard {
 }
 
 fn in_index(guard: &repository::RepoGuard, context: &Context, output: &mut Guarded) -> Result<()> {
-    let head = guard.repo.head()?.map(|head| head.oid);
+    let head = guard.repo.head()?;
+    let staged = guard.repo.staged(head.as_ref().map(|head| &head.tree))?;
+    let may_drift = drift::may_follow(&staged);
     let location = if guard.repo.merge_heads().is_empty() {
-        LossLocation::Index(head.as_ref())
+        LossLocation::Index(head.as_ref().map(|head| &head.oid))
     } else {
         LossLocation::Merge
     };
@@ -206,8 +210,11 @@ fn in_index(guard: &repository::RepoGuard, context: &Context, output: &mut Guard
         is_agent: !context.caller.may(Right::EditByHand),
         elsewhere: approvals::elsewhere,
     };
-    for ruling in guard.staged(committer)? {
+    for ruling in guard.staged(head.as_ref(), staged, committer)? {
         output.add(ruling, location, &top);
+    }
+    if may_drift {
+        output.warnings.extend(drift::warnings(guard, context));
     }
     Ok(())
 }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::next_steps::NextStep;
 use super::{Guard, Guarded};
 use crate::check::Finding;
+use crate::check::rules::drift;
 use crate::git::Commit;
 use crate::markdown::text::counted;
 use crate::ops::Format;
@@ -92,16 +93,17 @@ fn show_warnings(input: &Guard, warnings: &[Objection], screen: &mut Screen) {
         if of_commit[0].commit.is_some() {
             screen.put(Style::Strong, &of_commit[0].subject).end();
         }
-        for warning in of_commit {
+        // A moved folder may be named in many lines, which have one remedy.
+        let is_alike = |a: &Objection, b: &Objection| {
+            drift::is_about_names(&a.finding) && a.finding.hint == b.finding.hint
+        };
+        for alike in of_commit.chunk_by(is_alike) {
             if input.format == Format::Github {
-                github::annotate(slice::from_ref(&warning.finding), &warning.vault, screen);
+                for warning in alike {
+                    github::annotate(slice::from_ref(&warning.finding), &warning.vault, screen);
+                }
             } else {
-                show_rule(
-                    slice::from_ref(warning),
-                    most,
-                    " (`--all` shows them)",
-                    screen,
-                );
+                show_rule(alike, most, " (`--all` shows them)", screen);
             }
         }
     }
@@ -138,7 +140,8 @@ fn show_verdict(input: &Guard, output: &Guarded, screen: &mut Screen) {
 /// Shows the findings of one rule, with at most `most` of their lines. `rest` says where the others are.
 pub fn show_rule(objections: &[Objection], most: usize, rest: &str, screen: &mut Screen) {
     let first = &objections[0].finding;
-    let is_warning = first.class == Class::Advice && first.rule == "lines-lost";
+    let is_warning = first.class == Class::Advice
+        && (first.rule == "lines-lost" || drift::is_about_names(first));
     let (style, word) = if is_warning {
         (Style::Warning, "warning")
     } else {

@@ -1,0 +1,90 @@
+//! Fixes `dead-path` where git shows the new place. A dated entry records what was true on its day,
+//! so it keeps its words and gains the new place.
+
+use std::collections::{BTreeSet, HashSet};
+
+use crate::check::finding::redacted_excerpt;
+use crate::check::rules::drift::DEAD_PATH;
+use crate::error::Result;
+use crate::fix::draft::RepairedVault;
+use crate::markdown::parse::structure::is_block_id;
+use crate::markdown::{Note, stamp};
+use crate::project::Page;
+use crate::project::dead_paths::{self, DeadPath, Evidence};
+use crate::vault::links::rewrite::{self, Splice};
+use crate::vault::path;
+
+pub fn repair(draft: &mut RepairedVault) -> Result<()> {
+    let moved = draft.findings.iter().filter(|it| it.moved_to.is_some());
+    let moved = Vec::from_iter(moved.cloned());
+    for findings in moved.chunk_by(|a, b| a.path == b.path) {
+        let file = &findings[0].path;
+        let Some((note, document)) = draft.open(file) else {
+            continue;
+        };
+        let (page, mut splices) = (Page::of(&draft.vault, file, &note), Vec::new());
+        let mut said = HashSet::new();
+        let lines = BTreeSet::from_iter(findings.iter().map(|it| note.line_span(it.line).start));
+        let lines = lines.into_iter().map(|start| page.line_around(start));
+        for dead in lines.flat_map(|line| draft.project.dead_paths(&page, line)) {
+            let (Evidence::Moved(_, new), at) = (&dead.evidence, dead.span.start) else {
+                continue;
+            };
+            let (old, new) = (&note.text[dead.span.clone()], respelled(&note, &dead, new));
+            let message = format!("pointed `{}` at {new}", redacted_excerpt(old));
+            if !page.is_ledger && page.stamp_around(at).is_none() {
+                splices.push(Splice {
+                    span: dead.span,
+                    text: new,
+                });
+            } else if said.insert((page.item_around(at), old)) {
+                let end = end_of_text(&note, at);
+                let text = format!(" ({}`{new}`)", dead_paths::marker(old));
+                splices.push(Splice {
+                    span: end..end,
+                    text,
+                });
+            }
+            draft.record(DEAD_PATH.id, file, message);
+        }
+        if !splices.is_empty() {
+            splices.reverse();
+            draft.write(file, rewrite::spliced(document, &note, splices));
+        }
+    }
+    Ok(())
+}
+
+/// `new` as the old path was written: from the same folder, and with the same marks around it.
+fn respelled(note: &Note, dead: &DeadPath, new: &str) -> String {
+    let written = &note.text[dead.span.clone()];
+    let core = path::follow("", written);
+    let base = dead.path.strip_suffix(&core);
+    match base.and_then(|base| new.strip_prefix(base)) {
+        _ if written.contains(&dead.path) => written.replacen(&dead.path, new, 1),
+        Some(rest) if written.contains(&core) => written.replacen(&core, rest, 1),
+        _ if written.ends_with('/') => format!("{new}/"),
+        _ => new.to_owned(),
+    }
+}
+
+/// Where the text that holds `offset` ends: before a date, a block id or a table's edge, which
+/// count only while they come last.
+fn end_of_text(note: &Note, offset: usize) -> usize {
+    let mut line = note.line_span(note.line_at(offset));
+    while note.structure().wraps.binary_search(&line.end).is_ok() {
+        line = note.line_span(note.line_at(line.end + 1));
+    }
+    let mut text = note.text[line.clone()].trim_end_matches([' ', '\t', '|']);
+    if let Some((before, _)) = text.rsplit_once(" ^").filter(|(_, id)| is_block_id(id)) {
+        text = before;
+    }
+    if let Some((stamp, _)) = stamp::trailing(text) {
+        let date = text.rfind(&stamp.written).unwrap_or(0);
+        let open = text[..date]
+            .rfind(['(', '（'])
+            .filter(|at| line.start + at > offset);
+        text = text[..open.unwrap_or(text.len())].trim_end_matches([' ', '*', '_']);
+    }
+    line.start + text.len()
+}

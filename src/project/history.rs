@@ -1,0 +1,250 @@
+//! What a project's commits removed. One `git log` is read, and only as far as a question needs.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::files::ByName;
+use super::{Depth, Project, commands};
+use crate::git::{ChangeSet, ChangeStream, Oid, PathChange, Repo};
+use crate::vault::path;
+
+/// The change that took something away.
+#[derive(Clone)]
+pub struct Removal {
+    /// How many changes have come since.
+    pub step: usize,
+    /// `None` if it is not committed yet.
+    pub commit: Option<Oid>,
+    pub subject: String,
+    pub time: Timestamp,
+}
+
+impl Removal {
+    /// The revision before it.
+    pub fn parent(&self) -> String {
+        let parent = self.commit.as_ref().map(|commit| format!("{commit}^"));
+        parent.unwrap_or("HEAD".to_owned())
+    }
+}
+
+/// Where a search ends, since nothing that was removed before that is of interest.
+pub enum Horizon {
+    /// The commit that added the note at this path.
+    Added(String),
+    Time(Timestamp),
+}
+
+#[derive(Default)]
+pub struct History {
+    repo: Option<Arc<Repo>>,
+    stream: Option<ChangeStream>,
+    /// How many more commits may be read.
+    left: usize,
+    has_ended: bool,
+    exact: bool,
+    /// Newest first. The first is what is not committed.
+    steps: Vec<ChangeSet>,
+    /// For each file, the last step that removed it; for each folder, a file in it.
+    removed: HashMap<String, usize>,
+    pub removed_names: ByName,
+    /// The steps that gave a note its name, each with its name before.
+    arrivals: HashMap<String, Vec<(usize, Option<String>)>>,
+    /// The steps that changed a file which defines commands, each with that file.
+    pub manifests: Vec<(usize, String)>,
+    /// Why some of it cannot be read, if so.
+    pub gap: Option<String>,
+}
+
+impl History {
+    pub fn of(project: &Project) -> History {
+        let (left, is_staged) = match project.depth {
+            Depth::Commits(most) => (most, false),
+            Depth::Staged(_) => (0, true),
+        };
+        let mut history = History::default();
+        let read = |repo: &Arc<Repo>| Some((repo.clone(), repo.uncommitted(is_staged).ok()?));
+        let Some((repo, mut changes)) = project.repo().and_then(read) else {
+            history.gap = Some("there is no git history to ask".to_owned());
+            return history;
+        };
+        if !is_staged {
+            pair_with_untracked(project, &repo, &mut changes);
+        }
+        history.push(ChangeSet {
+            changes,
+            time: Timestamp::MAX,
+            ..ChangeSet::default()
+        });
+        let is_shallow = !is_staged && !repo.shallow_ends().is_empty();
+        history.gap = is_shallow.then(|| "this is a shallow clone".to_owned());
+        (history.repo, history.left) = (Some(repo), left);
+        history
+    }
+
+    /// Reads on until `find` has an answer, or the `horizon` is passed.
+    pub fn search<T>(
+        &mut self,
+        horizon: &Horizon,
+        mut find: impl FnMut(&History) -> Option<T>,
+    ) -> Option<T> {
+        loop {
+            let found = find(self);
+            // Within one second, git may list a commit before its children on another branch.
+            let end = match horizon {
+                Horizon::Added(note) => self.name_before(note, usize::MAX).1,
+                Horizon::Time(time) => Some(*time),
+            };
+            let is_passed = self.steps.last().is_some_and(|it| Some(it.time) < end);
+            if found.is_some() || is_passed || !self.advance() {
+                return found;
+            }
+        }
+    }
+
+    fn advance(&mut self) -> bool {
+        let Some(repo) = self.repo.as_ref().filter(|_| self.left > 0) else {
+            return false;
+        };
+        let start = || repo.changes(self.steps.len() - 1, self.left, self.exact);
+        let stream = self.stream.take().map_or_else(start, Ok);
+        match stream.and_then(|mut stream| Ok((stream.read()?, stream))) {
+            Ok((Some(step), stream)) => {
+                self.push(step);
+                (self.stream, self.left) = (Some(stream), self.left - 1);
+            }
+            Ok((None, _)) => (self.has_ended, self.left) = (true, 0),
+            // A partial clone lacks the old contents by which an edited file is recognised.
+            Err(_) if !self.exact => self.exact = true,
+            Err(error) => (self.gap, self.left) = (Some(error.message), 0),
+        }
+        true
+    }
+
+    fn push(&mut self, mut step: ChangeSet) {
+        let at = self.steps.len();
+        for PathChange { before, after } in &step.changes {
+            if let Some(old) = before.as_ref().filter(|it| commands::is_manifest(it)) {
+                self.manifests.push((at, old.clone()));
+            }
+            if before == after {
+                continue;
+            }
+            if let Some(new) = after.as_ref().filter(|it| path::is_note(it)) {
+                // Git sees no rename where `CLAUDE.md` stays behind as a pointer to `AGENTS.md`.
+                let pointer = new
+                    .strip_suffix("AGENTS.md")
+                    .map(|it| format!("{it}CLAUDE.md"));
+                let pointer =
+                    pointer.filter(|it| step.changes.iter().any(|c| c.before.as_ref() == Some(it)));
+                let arrivals = self.arrivals.entry(new.clone()).or_default();
+                arrivals.push((at, before.clone().or(pointer)));
+            }
+            if let Some(old) = before {
+                self.removed_names.insert(old);
+                for part in path::folders(old).chain([old.as_str()]) {
+                    self.removed.entry(part.to_owned()).or_insert(at);
+                }
+            }
+        }
+        (step.changes).retain(|it| it.before.is_some() && it.before != it.after);
+        self.steps.push(step);
+    }
+
+    pub fn removal_at(&self, step: usize) -> Removal {
+        let set = &self.steps[step];
+        Removal {
+            step,
+            commit: set.commit.clone(),
+            subject: set.subject.clone(),
+            time: set.time,
+        }
+    }
+
+    pub fn removal_of(&self, path: &str) -> Option<Removal> {
+        Some(self.removal_at(*self.removed.get(path)?))
+    }
+
+    /// Whether a search for the removal of `path` was not cut short by the [`Depth`].
+    pub fn is_whole_for(&self, path: &str) -> bool {
+        self.removed.contains_key(path) || self.repo.is_none() || self.has_ended
+    }
+
+    /// The last commit that was made before `time`.
+    pub fn commit_before(&mut self, time: Timestamp) -> Option<Oid> {
+        self.search(&Horizon::Time(time), |_| None::<()>);
+        self.steps.iter().find(|it| it.time < time)?.commit.clone()
+    }
+
+    /// What `note` was called before `step`, and the time at which it was added, if that was since.
+    pub fn name_before<'a>(
+        &'a self,
+        mut note: &'a str,
+        step: usize,
+    ) -> (&'a str, Option<Timestamp>) {
+        let mut from = 0;
+        loop {
+            let mut arrivals = self.arrivals.get(note).into_iter().flatten();
+            match arrivals.find(|(at, _)| (from..=step).contains(at)) {
+                Some((at, Some(before))) => (note, from) = (before, at + 1),
+                added => return (note, added.map(|(at, _)| self.steps[*at].time)),
+            }
+        }
+    }
+
+    /// Where `old` has gone, through all its renames, if it still `exists` there.
+    pub fn new_place(&self, old: &str, exists: impl Fn(&str) -> bool) -> Option<String> {
+        let (mut place, mut since) = (old.to_owned(), usize::MAX);
+        loop {
+            since = *self.removed.get(&place).filter(|step| **step < since)?;
+            place = moved(&self.steps[since].changes, &place)?;
+            if exists(&place) {
+                return Some(place);
+            }
+        }
+    }
+}
+
+/// A folder has moved if most of the files that left it went to one place, and kept their names.
+fn moved(changes: &[PathChange], old: &str) -> Option<String> {
+    if let Some(file) = changes.iter().find(|it| it.before.as_deref() == Some(old)) {
+        return file.after.clone();
+    }
+    let (mut files, mut votes) = (0, BTreeMap::<&str, usize>::new());
+    for PathChange { before, after } in changes {
+        if let Some(rest) = before.as_deref().and_then(|it| path::below(it, old)) {
+            files += 1;
+            let folder = || after.as_ref()?.strip_suffix(rest)?.strip_suffix('/');
+            if let Some(folder) = folder() {
+                *votes.entry(folder).or_default() += 1;
+            }
+        }
+    }
+    let (folder, _) = votes.into_iter().find(|(_, votes)| votes * 2 > files)?;
+    Some(folder.to_owned())
+}
+
+/// Git does not know of a plain `mv` until it is staged, so a deleted file is looked for by content.
+fn pair_with_untracked(project: &Project, repo: &Repo, changes: &mut [PathChange]) {
+    const MOST: usize = 1000;
+    let deleted = changes.iter_mut().filter(|it| it.after.is_none());
+    let deleted = Vec::from_iter(deleted.take(MOST));
+    if deleted.is_empty() {
+        return;
+    }
+    let untracked = project.files().untracked.iter();
+    let sized = untracked.filter_map(|it| Some((project.top.join(it).metadata().ok()?.len(), it)));
+    let sized = Vec::from_iter(sized.filter(|(size, _)| *size > 0));
+    for change in deleted.into_iter().filter(|_| !sized.is_empty()) {
+        let name = format!("HEAD:{}", change.before.as_deref().unwrap_or(""));
+        if let Ok(Some((_, old))) = repo.object(&name) {
+            let is_same = |(size, file): &&(u64, &String)| {
+                *size == old.len() as u64
+                    && fs::read(project.top.join(file)).is_ok_and(|it| it == old)
+            };
+            change.after = sized.iter().find(is_same).map(|(_, file)| (*file).clone());
+        }
+    }
+}

@@ -4,6 +4,7 @@ mod history;
 mod memories;
 mod memory;
 mod note;
+pub mod project;
 mod prose;
 mod random;
 mod vault;

@@ -1,6 +1,7 @@
 //! The list of rows. A group of rows is one file here and one line in [`GROUPS`].
 
 pub mod check;
+mod drift;
 mod growth;
 mod guard;
 mod history;
@@ -17,6 +18,7 @@ pub type Listed = (&'static str, fn(&Workspace) -> Result<Row>);
 
 const GROUPS: &[&[Listed]] = &[
     check::ROWS,
+    drift::ROWS,
     guard::ROWS,
     hook::ROWS,
     ledger::ROWS,

@@ -2,8 +2,8 @@
 
 use jiff::civil::Date;
 
-use super::ProfileName;
 use super::layout::{self, Role};
+use super::{ProfileName, Topics};
 use crate::markdown::normalize::folded;
 use crate::vault::{Vault, path};
 
@@ -43,7 +43,11 @@ impl Vault {
 
     /// The files whose statements are taken to hold now, but for the main file and memory notes.
     pub fn living_files(&self) -> Vec<String> {
-        let mut files = self.guarded_files();
+        let mut files = match self.layout.profile.topics {
+            // This spares a walk through all daily notes.
+            Topics::None => Vec::from_iter(self.instruction_files().iter().cloned()),
+            _ => self.guarded_files(),
+        };
         files.retain(|file| {
             matches!(self.kind(file), NoteKind::Living | NoteKind::Instructions)
                 && self.layout.main.as_ref() != Some(file)

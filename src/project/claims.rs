@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use crate::markdown::{Note, date, entry, stamp, text};
-use crate::vault::Vault;
+use crate::vault::profile::ProfileName;
 use crate::vault::profile::kind::NoteKind;
+use crate::vault::{Vault, path};
 
 const EXAMPLE_PHRASES: &str = "e g|eg|example|examples|for instance|such as|z b|beispiel";
 const PAST_HEADINGS: &str = "changelog|change log|history|session log|recent changes|recent work|\
@@ -17,6 +18,19 @@ const PASSIVE_MARKS: &str = "as|at|by|from|in|on|using|via|with";
 const REMOVAL_WORDS: &str = "removed|deleted|dropped|renamed|moved|replaced|replaces|merged|retired|\
     gone|formerly|previously|no longer|used to|entfernt|gelöscht";
 
+/// The files of a memory bank that describe the project have one of these in their names.
+const BANK_NAMES: [&str; 8] = [
+    "context",
+    "pattern",
+    "architect",
+    "tech",
+    "brief",
+    "product",
+    "overview",
+    "structure",
+];
+const PAST_FOLDERS: &str = "history|previous|completed|done|sessions";
+
 /// A note of the vault whose statements are taken to hold now.
 #[derive(Clone, Copy)]
 pub struct Page<'a> {
@@ -25,11 +39,18 @@ pub struct Page<'a> {
     /// Whether a date in it says when a fact was learned. Elsewhere it marks a log of that day.
     pub is_ledger: bool,
     is_main: bool,
+    /// Whether it may well be the report of one task, as most further files of a memory bank are.
+    /// That a path was deleted since is then no news, though a move still breaks a reference.
+    pub(super) may_be_report: bool,
 }
 
 impl<'a> Page<'a> {
     pub fn of(vault: &Vault, file: &'a str, note: &'a Note) -> Page<'a> {
+        let name = path::name(file).to_lowercase();
         Page {
+            may_be_report: vault.layout.profile.name == ProfileName::MemoryBank
+                && vault.kind(file) == NoteKind::Living
+                && !BANK_NAMES.iter().any(|part| name.contains(part)),
             file,
             note,
             is_ledger: vault.kind(file) == NoteKind::Ledger,
@@ -78,12 +99,18 @@ impl<'a> Page<'a> {
                 .last()
                 .unwrap_or(""),
         );
+        let after = after.strip_prefix('`').unwrap_or(after);
+        let rest = words(text::sentences(after).next().unwrap_or(""));
         !is_link
             && !is_struck
             && !note.structure().comments.contains(span.start)
             && !has_any(&lead, EXAMPLE_PHRASES)
             && !lead.ends_with(" like ")
-            && !has_any(&lead, "removed|deleted")
+            && !has_any(&(lead + &rest), "removed|deleted|removing|deleting")
+            && !has_any(
+                &words(&path::parent(self.file).replace('/', " ")),
+                PAST_FOLDERS,
+            )
             && !names_another_repository(&words(&note.text[line]))
             && !self.is_in_past_section(span.start)
             && !self.is_logged(span.start)

@@ -67,6 +67,9 @@ impl Project {
             Some(_) => return None,
             None => self.by_namesake(page, mention, reading)?,
         };
+        if page.may_be_report && matches!(evidence, Evidence::Removed(_)) {
+            return None;
+        }
         let is_nested = path::folders(&path).any(|it| self.files().all.contains(it));
         let is_folder = mentions::extension(&path).is_none();
         let is_ignored =

@@ -204,6 +204,7 @@ fn examples_logs_globs_and_other_repositories_are_no_findings() {
         - **Solution**: Created `tools/seed.py`.\n\
         - **Files modified:** `tools/seed.py`\n\
         - Scripts are small, for example\n  `tools/seed.py`.\n\
+        - `tools/seed.py` is to be deleted.\n\
         - [x] Write `tools/seed.py`.\n\
         - 2026-03-01: Wrote `tools/seed.py`.\n\
         <!-- `tools/seed.py` -->\n\n\
@@ -331,4 +332,20 @@ fn the_history_is_read_only_if_a_path_is_missing_and_then_once() {
     let for_one = git_processes(1);
     assert_eq!(for_one.matches("log").count(), 1, "{for_one}");
     assert_eq!(git_processes(20), for_one);
+}
+
+#[test]
+fn in_a_memory_banks_report_of_one_task_only_a_move_counts() {
+    let text = "Routing is in `src/router.rs`.\n\nSeed with `tools/seed.py`.\n";
+    let project = project_with(&[
+        ("memory-bank/activeContext.md", "# Focus\n"),
+        ("memory-bank/techContext.md", text),
+        ("memory-bank/login-fix.md", text),
+        ("memory-bank/previous-work/techContext.md", text),
+    ]);
+    project.git(&["rm", "-q", "tools/seed.py"]);
+    project.commit_move("src/router.rs", "web/router.rs");
+    let places = ["login-fix.md:1", "techContext.md:1", "techContext.md:3"];
+    let expected = places.map(|place| format!("dead-path memory-bank/{place}"));
+    assert_eq!(project.run(&CHECK).findings(), expected);
 }

@@ -90,9 +90,8 @@ impl<'a> RepairedVault<'a> {
         let survey = check::run(&self.vault, Some(self.project), &policy, self.clock)?;
         let linked_lines = |findings: &[Finding]| -> HashSet<usize> {
             let main = self.vault.layout.main.as_ref();
-            let is_link = |f: &&Finding| {
-                Some(&f.path) == main && f.target.is_some() && !drift::is_about_names(f)
-            };
+            let is_link =
+                |f: &&Finding| Some(&f.path) == main && f.target.is_some() && !drift::is_drift(f);
             findings.iter().filter(is_link).map(|f| f.line).collect()
         };
         let all = linked_lines(&survey.findings);

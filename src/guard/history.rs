@@ -14,6 +14,7 @@ use crate::check::secret;
 use crate::markdown::date::{self, DateValue};
 use crate::markdown::entry::{self, Entry, EntryFormat};
 use crate::markdown::{Note, normalize};
+use crate::project::remark;
 
 /// Fixing a link may put this many more bytes in its place.
 const LONGEST_FIX: usize = 200;
@@ -25,7 +26,7 @@ fn exact(text: &str) -> String {
         .rsplit_once(" ✅ ")
         .filter(|(_, day)| day.parse::<Date>().is_ok())
         .map_or(text, |(t, _)| t);
-    normalize::verbatim(text)
+    normalize::verbatim(&remark::stripped(text))
 }
 
 fn exact_parts(entry: &Entry) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! Whatever `check` demands, the guard allows: finds the removals that fix a finding.
 
 use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::fate::{Fate, Pair};
@@ -11,6 +12,7 @@ use crate::markdown::link::Link;
 use crate::markdown::merge_markers::{self, Marker};
 use crate::markdown::{Note, text};
 use crate::parallel;
+use crate::project::mentions;
 use crate::vault::Vault;
 use crate::vault::links::resolve::{Resolution, Resolver};
 use crate::vault::memories::statements;
@@ -48,7 +50,7 @@ impl<'a> LazyResolvers<'a> {
     }
 }
 
-/// Marks the lost lines of `pair` that held a secret or a dead link.
+/// Marks the lost lines of `pair` that held a secret or a dead link, or were repointed.
 pub fn excuse_lines(pair: &Pair, fates: &mut [Fate], links: &LazyResolvers) {
     let note = &pair.before;
     for secret in secret::find(&note.text) {
@@ -57,6 +59,7 @@ pub fn excuse_lines(pair: &Pair, fates: &mut [Fate], links: &LazyResolvers) {
             note.line_at(secret.span.start) - 1..note.line_at(secret.span.end - 1),
         );
     }
+    excuse_repointed(pair, fates);
     // A link that is dead only because its whole file went with it excuses nothing.
     for (index, fate) in fates
         .iter_mut()
@@ -68,6 +71,24 @@ pub fn excuse_lines(pair: &Pair, fates: &mut [Fate], links: &LazyResolvers) {
             .is_empty()
         {
             *fate = Fate::Fixed;
+        }
+    }
+}
+
+/// A short line changes much when its path does. Each new line stands in for one old one.
+fn excuse_repointed(pair: &Pair, fates: &mut [Fate]) {
+    let (before, after) = (&pair.before, &pair.after);
+    let old: HashSet<&str> = before.text.lines().collect();
+    let mut new: HashMap<String, usize> = HashMap::new();
+    for (at, line) in after.lines().filter(|(_, line)| !old.contains(line)) {
+        if let Some(rest) = mentions::without_paths(after, at..at + line.len()) {
+            *new.entry(rest).or_default() += 1;
+        }
+    }
+    for (number, fate) in (1..).zip(fates).filter(|(_, fate)| **fate == Fate::Lost) {
+        let rest = mentions::without_paths(before, before.line_span(number));
+        if let Some(left @ 1..) = rest.and_then(|rest| new.get_mut(&rest)) {
+            (*left, *fate) = (*left - 1, Fate::Edited);
         }
     }
 }

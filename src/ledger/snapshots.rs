@@ -1,7 +1,7 @@
 //! Copies of a vault's memory files, as commits in a private git directory.
 //! They lie outside the vault, and so outlive it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,14 +14,15 @@ use crate::check::secret;
 use crate::digest;
 use crate::error::{Code, Error, Result};
 use crate::git::{Commit, Import, Oid, Repo, Walk};
-use crate::project::{Depth, Project, Timeline};
-use crate::vault::Vault;
+use crate::project::{Depth, Project, Timeline, VaultCopy};
 use crate::vault::files::commit::CommitFiles;
 use crate::vault::files::{Source, walk};
 use crate::vault::locate::data_dir;
+use crate::vault::profile::layout::{self, NOTE_FOLDERS};
 use crate::vault::profile::{DAILY_FOLDER, INBOX_FOLDER, ProfileName};
 use crate::vault::settings::zones::{self, Zones};
 use crate::vault::settings::{self, Settings};
+use crate::vault::{Vault, path};
 
 /// The chain of all snapshots.
 const LATEST: &str = "refs/heads/main";
@@ -47,6 +48,10 @@ pub struct Label {
     /// Whether the files in which it differs from the one before held no secret.
     #[serde(default)]
     pub clean: bool,
+    /// When those files were last written, in milliseconds, but for logs and memory notes, which say so
+    /// themselves. It shows how old a line is at least.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    modified: BTreeMap<String, i64>,
 }
 
 impl Label {
@@ -72,6 +77,7 @@ impl Label {
             history,
             passed,
             clean: false,
+            modified: BTreeMap::new(),
         }
     }
 }
@@ -109,7 +115,12 @@ impl Snapshots {
         fn timeline(root: &Path) -> Result<Timeline> {
             let snapshots = Snapshots::of(root, VaultIdentity::at(root)?)?;
             let all = snapshots.newest_first()?;
-            Ok(all.map(|(it, _)| (it.time, snapshots.files(&it))).collect())
+            let copy = |(commit, label): (Commit, Label)| VaultCopy {
+                time: commit.time,
+                modified: label.modified,
+                files: snapshots.files(&commit),
+            };
+            Ok(all.map(copy).collect())
         }
         Project::of(vault, here, depth, |root| {
             timeline(root).unwrap_or_default()
@@ -262,8 +273,16 @@ impl Snapshots {
         }
         let mut contents = changes.iter().flat_map(|(_, bytes)| bytes);
         let clean = contents.all(|bytes| secret::purged(bytes).is_none());
+        let modified = |(file, _): &(String, _)| {
+            let has_date =
+                layout::is_dated(path::name(file)) || NOTE_FOLDERS.contains(&path::parent(file));
+            let place = (path::is_note(file) && !has_date).then(|| self.root.join(file))?;
+            let time = Timestamp::try_from(place.metadata().ok()?.modified().ok()?).ok()?;
+            Some((file.clone(), time.as_millisecond()))
+        };
         let label = &Label {
             clean,
+            modified: changes.iter().filter_map(modified).collect(),
             ..label.clone()
         };
         let on_branch = passed_ref(label.branch.as_deref());

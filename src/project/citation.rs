@@ -8,7 +8,7 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::Project;
-use super::history::Horizon;
+use super::history::SearchLimit;
 use crate::digest;
 use crate::error::{Code, Error, Result};
 use crate::markdown::text::counted;
@@ -58,7 +58,12 @@ impl Citation {
 
     /// Also reads what a caller gives, where one line may stand as `PATH:A`.
     pub fn parse(text: &str) -> Citation {
-        let split = text.rsplit_once(" @");
+        let is_digest = |text: &str| {
+            text.len() >= 16 && text.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
+        };
+        let split = text
+            .rsplit_once(" @")
+            .filter(|(_, digest)| is_digest(digest));
         let (place, digest) = split.map_or((text, None), |(place, it)| (place, Some(it.into())));
         let with_lines = place.rsplit_once(':').and_then(|(path, lines)| {
             let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
@@ -79,13 +84,23 @@ impl Citation {
         format!("{self}{}", digest.unwrap_or_default())
     }
 
-    /// Whether `file` is what it names, or lies in that.
+    /// Whether it is a glob that matches `file`.
     pub fn covers(&self, file: &str) -> bool {
         self.globs().is_some_and(|globs| globs.covers(file))
     }
 
+    /// A file or a folder may have brackets in its name.
     fn globs(&self) -> Option<Globs> {
-        Globs::new(vec![self.path.clone()]).ok()
+        let is_literal = self.digest.is_some() || self.path.ends_with('/');
+        Globs::new(vec![self.path.clone()])
+            .ok()
+            .filter(|_| !is_literal)
+    }
+
+    /// Whether both are lines that start with the same one, or neither is lines.
+    pub fn starts_like(&self, other: &Citation) -> bool {
+        let [own, others] = [self, other].map(|it| it.digest.as_ref()?.split('-').nth(1));
+        own == others
     }
 
     /// `None` if the file has no such lines.
@@ -177,6 +192,14 @@ impl Project {
             digest: None,
             ..wanted
         };
+        if self.ignores(&citation.path) && !self.files().all.contains(&citation.path) {
+            // Other clones lack it, and the digest of a short secret could be guessed.
+            let message = format!("git ignores `{given}`, so it cannot be cited");
+            return Err(Error::usage(
+                message,
+                "cite a file that is part of the project",
+            ));
+        }
         if let Some(text) = self.text(&citation.path)? {
             return Citation::of_file(&citation.path, &text, citation.lines).ok_or_else(|| {
                 let lines = counted(text.lines().count(), "line");
@@ -227,23 +250,41 @@ impl Project {
         if citation.digest.is_none() && self.has_match(citation) {
             return Some(Fate::Holds(citation.clone()));
         }
-        if let Some(new) = self.follow(&old) {
-            let folder = || Fate::Holds(Citation::parse(&format!("{new}/")));
-            return Some(in_file(&new).unwrap_or_else(folder));
+        // Of a glob, the folder before its wildcards can move.
+        let wildcard = old.find(['*', '?']).filter(|_| citation.digest.is_none());
+        let fixed = wildcard.map_or(&*old, |at| path::parent(&old[..at]));
+        if let Some(new) = Some(fixed)
+            .filter(|it| !self.is_on_disk(it))
+            .and_then(|it| self.follow(it))
+        {
+            let moved = Citation::parse(&citation.path.replacen(fixed, &new, 1));
+            let holds = citation.digest.is_none() && self.has_match(&moved);
+            return in_file(&new).or(Some(if holds {
+                Fate::Holds(moved)
+            } else {
+                Fate::Gone
+            }));
         }
         // Git takes a file that was moved and much changed for a new one.
         let namesakes = self.files().by_name.ending_in(path::name(&old));
         let found = namesakes
             .filter_map(in_file)
             .find(|it| matches!(it, Fate::Holds(_)));
-        let is_gone = !self.has(&old) && self.history().is_whole_for(&old);
+        let is_gone =
+            !self.exists(&old) && (self.is_on_disk(fixed) || self.history().is_whole_for(fixed));
         found.or(is_gone.then_some(Fate::Gone))
+    }
+
+    /// Whether its file or folder is gone, which takes no reading of files that are there.
+    pub fn has_lost(&self, citation: &Citation) -> bool {
+        let is_missing = citation.globs().is_none() && !self.is_on_disk(&citation.path);
+        is_missing && matches!(self.fate(citation), Some(Fate::Gone))
     }
 
     /// Where the missing `old` has moved to, however long ago.
     pub(super) fn follow(&self, old: &str) -> Option<String> {
-        let horizon = Horizon::Time(Timestamp::MIN);
-        self.history().search(&horizon, |it| it.removal_of(old))?;
+        let limit = SearchLimit::Time(Timestamp::MIN);
+        self.history().search(&limit, |it| it.removal_of(old))?;
         self.new_place(old)
     }
 
@@ -251,9 +292,9 @@ impl Project {
     fn has_match(&self, citation: &Citation) -> bool {
         let is_match = |globs: Globs| {
             let mut files = self.files().all.iter();
-            files.any(|file| globs.covers(file) && self.has(file))
+            files.any(|file| globs.covers(file) && self.exists(file))
         };
-        let is_folder = self.top.join(&citation.path).is_dir();
+        let is_folder = self.top.join(&citation.path).is_dir() && self.is_on_disk(&citation.path);
         !self.hides(&citation.path) && (is_folder || citation.globs().is_some_and(is_match))
     }
 

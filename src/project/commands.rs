@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::claims::Page;
+use super::claims::MemoryFile;
 use super::history::History;
 use super::{Project, Removal, mentions};
 use crate::vault::files::Source;
@@ -19,6 +19,9 @@ const BUILT_IN: [&str; 12] = [
     "install", "add", "remove", "update", "upgrade", "publish", "pack", "audit", "exec", "dlx",
     "link", "version",
 ];
+
+/// In a name, as in make's pattern rules.
+const ANY_TEXT: char = '%';
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Runner {
@@ -52,11 +55,19 @@ impl Runner {
     }
 
     fn usual_manifest(self) -> &'static str {
-        ["package.json", "Makefile", "justfile"][self as usize]
+        match self {
+            Runner::Package => "package.json",
+            Runner::Make => "Makefile",
+            Runner::Just => "justfile",
+        }
     }
 
     pub fn noun(self) -> &'static str {
-        ["script", "target", "recipe"][self as usize]
+        match self {
+            Runner::Package => "script",
+            Runner::Make => "target",
+            Runner::Just => "recipe",
+        }
     }
 
     fn defined_in(self, text: &str) -> HashSet<String> {
@@ -65,11 +76,20 @@ impl Runner {
             // Yarn and pnpm run a dependency's program too. A file that does not parse may define anything.
             let tables = ["scripts", "dependencies", "devDependencies"].map(|key| &package[key]);
             let names = tables.into_iter().filter_map(Value::as_object).flatten();
-            let any = (package.is_null() && !text.is_empty()).then(|| "%".to_owned());
+            let any = (package.is_null() && !text.is_empty()).then(|| ANY_TEXT.to_string());
             return names.map(|(name, _)| name.clone()).chain(any).collect();
         }
         let mut names = HashSet::new();
         for line in text.lines().filter(|it| !it.starts_with([' ', '\t', '#'])) {
+            // As `TARGETS = a b` does for `$(TARGETS):`.
+            if let Some((variable, values)) = line.split_once('=')
+                && text.contains(&format!(
+                    "\n$({}):",
+                    variable.trim_end_matches([' ', ':', '+', '?'])
+                ))
+            {
+                names.extend(values.split_whitespace());
+            }
             let (head, rest) = line.split_once(':').unwrap_or_default();
             let words = head.trim_start_matches('@').split_whitespace();
             match (self, head.strip_prefix("alias ")) {
@@ -88,9 +108,8 @@ pub fn is_manifest(file: &str) -> bool {
     Runner::of_manifest(file).is_some()
 }
 
-/// In a make target, `%` stands for any text.
 fn defines(names: &HashSet<String>, name: &str) -> bool {
-    let mut patterns = names.iter().filter_map(|it| it.split_once('%'));
+    let mut patterns = names.iter().filter_map(|it| it.split_once(ANY_TEXT));
     names.contains(name)
         || patterns.any(|(start, end)| name.starts_with(start) && name.ends_with(end))
 }
@@ -120,9 +139,9 @@ fn command<'a>(words: &[&'a str]) -> Option<(Runner, &'a str, &'a str)> {
 
 impl Project {
     /// Those in the lines at `span`: between backticks, or in a block of shell code.
-    pub fn dead_commands(&self, page: &Page, span: Range<usize>) -> Vec<DeadCommand> {
+    pub fn dead_commands(&self, source: &MemoryFile, span: Range<usize>) -> Vec<DeadCommand> {
         let mut dead = Vec::new();
-        for (text, in_code) in mentions::segments(page.note, span) {
+        for (text, in_code) in mentions::segments(source.note, span) {
             for part in text.split(['&', ';', '|']) {
                 let words = part
                     .split_whitespace()
@@ -130,14 +149,14 @@ impl Project {
                 let Some((runner, program, name)) = command(&Vec::from_iter(words.take(3))) else {
                     continue;
                 };
-                let [start, end] = [program, name].map(|it| mentions::span_of(page.note, it));
+                let [start, end] = [program, name].map(|it| mentions::span_of(source.note, it));
                 let span = start.start..end.end;
                 let is_shell = |block: &str| {
                     let fence = block.lines().next().unwrap_or("").trim();
                     SHELLS.contains(&fence.trim_start_matches(['`', '~']))
                 };
-                if page.block_around(span.start).map_or(in_code, is_shell) {
-                    dead.extend(self.dead_command(page, span, runner, name));
+                if source.block_around(span.start).map_or(in_code, is_shell) {
+                    dead.extend(self.dead_command(source, span, runner, name));
                 }
             }
         }
@@ -146,7 +165,7 @@ impl Project {
 
     fn dead_command(
         &self,
-        page: &Page,
+        source: &MemoryFile,
         span: Range<usize>,
         runner: Runner,
         name: &str,
@@ -156,7 +175,9 @@ impl Project {
                 && defines(&self.definitions(runner, revision, file), name)
         };
         if has("", &path::join(&self.home, runner.usual_manifest()))
-            || !page.claims(&span)
+            || (runner == Runner::Package && self.is_on_disk(&format!("node_modules/.bin/{name}")))
+            || !source.claims(&span)
+            || source.sentence_before(span.start).forbid()
             || self.files().all.iter().any(|file| has("", file))
         {
             return None;
@@ -171,9 +192,9 @@ impl Project {
             let (removal, file) = changes.find(|(removal, file)| has(&removal.parent(), file))?;
             Some((removal, file.clone()))
         };
-        let horizon = self.horizon(page, span.start);
-        let (removal, manifest) = self.history().search(&horizon, find)?;
-        let is_dead = self.stood_before(page, &span, &manifest, &removal);
+        let limit = self.limit(source, span.start);
+        let (removal, manifest) = self.history().search(&limit, find)?;
+        let is_dead = self.stood_before(source, &span, &manifest, &removal);
         is_dead.then(|| DeadCommand {
             span,
             name: name.to_owned(),

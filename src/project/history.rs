@@ -31,7 +31,7 @@ impl Removal {
 }
 
 /// Where a search ends, since nothing that was removed before that is of interest.
-pub enum Horizon {
+pub enum SearchLimit {
     /// The commit that added the note at this path.
     Added(String),
     Time(Timestamp),
@@ -41,10 +41,9 @@ pub enum Horizon {
 pub struct History {
     repo: Option<Arc<Repo>>,
     stream: Option<ChangeStream>,
-    /// How many more commits may be read.
-    left: usize,
+    commits_left: usize,
     has_ended: bool,
-    exact: bool,
+    only_exact_renames: bool,
     /// Newest first. The first is what is not committed.
     steps: Vec<ChangeSet>,
     /// For each file, the last step that removed it; for each folder, a file in it.
@@ -55,7 +54,7 @@ pub struct History {
     /// The steps that changed a file which defines commands, each with that file.
     pub manifests: Vec<(usize, String)>,
     /// Why some of it cannot be read, if so.
-    pub gap: Option<String>,
+    pub why_incomplete: Option<String>,
 }
 
 impl History {
@@ -67,7 +66,7 @@ impl History {
         let mut history = History::default();
         let read = |repo: &Arc<Repo>| Some((repo.clone(), repo.uncommitted(is_staged).ok()?));
         let Some((repo, mut changes)) = project.repo().and_then(read) else {
-            history.gap = Some("there is no git history to ask".to_owned());
+            history.why_incomplete = Some("there is no git history to ask".to_owned());
             return history;
         };
         if !is_staged {
@@ -79,23 +78,23 @@ impl History {
             ..ChangeSet::default()
         });
         let is_shallow = !is_staged && !repo.shallow_ends().is_empty();
-        history.gap = is_shallow.then(|| "this is a shallow clone".to_owned());
-        (history.repo, history.left) = (Some(repo), left);
+        history.why_incomplete = is_shallow.then(|| "this is a shallow clone".to_owned());
+        (history.repo, history.commits_left) = (Some(repo), left);
         history
     }
 
-    /// Reads on until `find` has an answer, or the `horizon` is passed.
+    /// Reads on until `find` has an answer, or the `limit` is passed.
     pub fn search<T>(
         &mut self,
-        horizon: &Horizon,
+        limit: &SearchLimit,
         mut find: impl FnMut(&History) -> Option<T>,
     ) -> Option<T> {
         loop {
             let found = find(self);
             // Within one second, git may list a commit before its children on another branch.
-            let end = match horizon {
-                Horizon::Added(note) => self.name_before(note, usize::MAX).1,
-                Horizon::Time(time) => Some(*time),
+            let end = match limit {
+                SearchLimit::Added(note) => self.time_added(note),
+                SearchLimit::Time(time) => Some(*time),
             };
             let is_passed = self.steps.last().is_some_and(|it| Some(it.time) < end);
             if found.is_some() || is_passed || !self.advance() {
@@ -105,20 +104,26 @@ impl History {
     }
 
     fn advance(&mut self) -> bool {
-        let Some(repo) = self.repo.as_ref().filter(|_| self.left > 0) else {
+        let Some(repo) = self.repo.as_ref().filter(|_| self.commits_left > 0) else {
             return false;
         };
-        let start = || repo.changes(self.steps.len() - 1, self.left, self.exact);
+        let start = || {
+            repo.changes(
+                self.steps.len() - 1,
+                self.commits_left,
+                self.only_exact_renames,
+            )
+        };
         let stream = self.stream.take().map_or_else(start, Ok);
         match stream.and_then(|mut stream| Ok((stream.read()?, stream))) {
             Ok((Some(step), stream)) => {
                 self.push(step);
-                (self.stream, self.left) = (Some(stream), self.left - 1);
+                (self.stream, self.commits_left) = (Some(stream), self.commits_left - 1);
             }
-            Ok((None, _)) => (self.has_ended, self.left) = (true, 0),
+            Ok((None, _)) => (self.has_ended, self.commits_left) = (true, 0),
             // A partial clone lacks the old contents by which an edited file is recognised.
-            Err(_) if !self.exact => self.exact = true,
-            Err(error) => (self.gap, self.left) = (Some(error.message), 0),
+            Err(_) if !self.only_exact_renames => self.only_exact_renames = true,
+            Err(error) => (self.why_incomplete, self.commits_left) = (Some(error.message), 0),
         }
         true
     }
@@ -174,24 +179,35 @@ impl History {
 
     /// The last commit that was made before `time`.
     pub fn commit_before(&mut self, time: Timestamp) -> Option<Oid> {
-        self.search(&Horizon::Time(time), |_| None::<()>);
+        self.search(&SearchLimit::Time(time), |_| None::<()>);
         self.steps.iter().find(|it| it.time < time)?.commit.clone()
     }
 
-    /// What `note` was called before `step`, and the time at which it was added, if that was since.
-    pub fn name_before<'a>(
-        &'a self,
-        mut note: &'a str,
-        step: usize,
-    ) -> (&'a str, Option<Timestamp>) {
-        let mut from = 0;
-        loop {
-            let mut arrivals = self.arrivals.get(note).into_iter().flatten();
-            match arrivals.find(|(at, _)| (from..=step).contains(at)) {
-                Some((at, Some(before))) => (note, from) = (before, at + 1),
-                added => return (note, added.map(|(at, _)| self.steps[*at].time)),
-            }
-        }
+    /// What `note` was called before `step`.
+    pub fn name_before<'a>(&'a self, note: &'a str, step: usize) -> &'a str {
+        let names = self.arrivals_of(note).take_while(|(at, _)| *at <= step);
+        names
+            .filter_map(|(_, before)| before.as_deref())
+            .last()
+            .unwrap_or(note)
+    }
+
+    fn time_added(&self, note: &str) -> Option<Timestamp> {
+        let (at, _) = self
+            .arrivals_of(note)
+            .find(|(_, before)| before.is_none())?;
+        Some(self.steps[*at].time)
+    }
+
+    /// The steps that gave `note` each of its names, newest first, with its name before.
+    fn arrivals_of(&self, note: &str) -> impl Iterator<Item = &(usize, Option<String>)> {
+        let first = self.arrivals.get(note).and_then(|all| all.first());
+        std::iter::successors(first, |(step, before)| {
+            self.arrivals
+                .get(before.as_ref()?)?
+                .iter()
+                .find(|(at, _)| at > step)
+        })
     }
 
     /// Where `old` has gone, through all its renames, if it still `exists` there.
@@ -199,7 +215,7 @@ impl History {
         let (mut place, mut since) = (old.to_owned(), usize::MAX);
         loop {
             since = *self.removed.get(&place).filter(|step| **step < since)?;
-            place = moved(&self.steps[since].changes, &place)?;
+            place = moved(&self.steps[since..], &place)?;
             if exists(&place) {
                 return Some(place);
             }
@@ -207,11 +223,37 @@ impl History {
     }
 }
 
-/// A folder has moved if most of the files that left it went to one place, and kept their names.
-fn moved(changes: &[PathChange], old: &str) -> Option<String> {
-    if let Some(file) = changes.iter().find(|it| it.before.as_deref() == Some(old)) {
+/// Where the first of `steps` put `old`. A folder has moved if most of the files that left it went
+/// to one place, and kept their names.
+fn moved(steps: &[ChangeSet], old: &str) -> Option<String> {
+    /// So few may be the stragglers of a folder that was emptied bit by bit.
+    const FEW: usize = 2;
+    let (last, earlier) = steps.split_first()?;
+    if let Some(file) = last
+        .changes
+        .iter()
+        .find(|it| it.before.as_deref() == Some(old))
+    {
         return file.after.clone();
     }
+    let is_inside = |file: &Option<String>| {
+        file.as_ref()
+            .is_some_and(|it| path::below(it, old).is_some())
+    };
+    let is_few = last
+        .changes
+        .iter()
+        .filter(|it| is_inside(&it.before))
+        .count()
+        <= FEW;
+    let earlier = earlier
+        .iter()
+        .take_while(|_| is_few)
+        .flat_map(|step| &step.changes);
+    let changes = last
+        .changes
+        .iter()
+        .chain(earlier.filter(|it| !is_inside(&it.after)));
     let (mut files, mut votes) = (0, BTreeMap::<&str, usize>::new());
     for PathChange { before, after } in changes {
         if let Some(rest) = before.as_deref().and_then(|it| path::below(it, old)) {

@@ -89,6 +89,20 @@ pub fn within(note: &Note, span: Range<usize>) -> Vec<Mention> {
     found
 }
 
+/// The line at `span` with its paths taken out, if it has any but links' targets.
+pub fn without_paths(note: &Note, span: Range<usize>) -> Option<String> {
+    let (mut rest, mut from) = (String::new(), span.start);
+    for mention in within(note, span.clone()) {
+        let Range { start, end } = mention.span;
+        let is_linked = note.text[..start].ends_with(['(', '[']) && !mention.in_code;
+        if start >= from && mention.is_path(note) && !is_linked {
+            rest.push_str(&note.text[from..start]);
+            from = end;
+        }
+    }
+    (from > span.start).then(|| (rest + &note.text[from..span.end]).replace('`', ""))
+}
+
 fn trimmed(mut word: &str, in_code: bool) -> Option<&str> {
     if !in_code {
         word = word

@@ -6,12 +6,16 @@ pub mod citation;
 mod claims;
 pub mod commands;
 pub mod dead_paths;
+pub mod file_query;
 mod files;
 mod history;
 pub mod mentions;
-pub mod subject;
+mod phrases;
+pub mod remark;
 
 use std::cell::{Cell, OnceCell, RefCell, RefMut};
+use std::collections::BTreeMap;
+use std::fs::ReadDir;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -20,16 +24,25 @@ use jiff::Timestamp;
 use crate::git::{self, Repo};
 use crate::vault::files::Source;
 use crate::vault::files::disk::slashed;
+use crate::vault::links::gitignore::Ignored;
 use crate::vault::locate::{self, host_memory};
 use crate::vault::settings::{self, zones::Zones};
-use crate::vault::{Vault, path};
-pub use claims::Page;
+use crate::vault::{Disk, Vault, path};
+pub use claims::MemoryFile;
 use files::Files;
 use history::History;
 pub use history::Removal;
 
-/// A vault's files at earlier times, newest first.
-pub type Timeline = Vec<(Timestamp, Arc<dyn Source>)>;
+/// A vault's files at an earlier time.
+pub struct VaultCopy {
+    pub time: Timestamp,
+    /// For some files, the millisecond since which they had been unchanged.
+    pub modified: BTreeMap<String, i64>,
+    pub files: Arc<dyn Source>,
+}
+
+/// Newest first.
+pub type Timeline = Vec<VaultCopy>;
 
 /// How far back removals are looked for.
 #[derive(Clone)]
@@ -65,6 +78,7 @@ pub struct Project {
     files: OnceCell<Files>,
     history: OnceCell<RefCell<History>>,
     lacked_history: Cell<bool>,
+    trusted_a_file_time: Cell<bool>,
     versions: age::Versions,
     definitions: commands::Definitions,
 }
@@ -103,6 +117,7 @@ impl Project {
             files: OnceCell::new(),
             history: OnceCell::new(),
             lacked_history: Cell::new(false),
+            trusted_a_file_time: Cell::new(false),
             versions: Default::default(),
             definitions: Default::default(),
         }
@@ -119,7 +134,7 @@ impl Project {
         let gap = self
             .lacked_history
             .get()
-            .then(|| self.history().gap.clone())??;
+            .then(|| self.history().why_incomplete.clone())??;
         Some(format!(
             "{gap}, so `dead-path` uses its strictest filter: only a path in backticks whose name is now in one other place"
         ))
@@ -162,8 +177,24 @@ impl Project {
         history.borrow_mut()
     }
 
+    /// Git keeps no empty folder, but `git mv old/* new` leaves one behind.
     fn is_on_disk(&self, path: &str) -> bool {
-        self.top.join(path).symlink_metadata().is_ok()
+        fn holds_a_file(place: &Path) -> bool {
+            let any = |mut all: ReadDir| all.any(|it| it.is_ok_and(|it| holds_a_file(&it.path())));
+            let found = place.symlink_metadata();
+            found.is_ok_and(|it| !it.is_dir() || place.read_dir().map_or(true, any))
+        }
+        holds_a_file(&self.top.join(path))
+    }
+
+    fn ignores(&self, path: &str) -> bool {
+        let is_folder = mentions::extension(path).is_none();
+        Ignored::new(&Disk::new(&self.top), String::new()).covers(path, is_folder)
+    }
+
+    /// Whether the memory lies outside this work tree, which is one of several that share it.
+    pub fn shares_its_memory(&self) -> bool {
+        self.vault_folder.is_none() && self.top.join(".git").is_file()
     }
 
     /// Whether `path` is in the vault's excluded zone, and so must not be named.

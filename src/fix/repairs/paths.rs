@@ -1,5 +1,5 @@
-//! Fixes `dead-path` where git shows the new place. A dated entry records what was true on its day,
-//! so it keeps its words and gains the new place.
+//! Fixes `dead-path` where git shows the new place. A line that records what was true on its day
+//! keeps its words and gains the new place.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -9,8 +9,8 @@ use crate::error::Result;
 use crate::fix::draft::RepairedVault;
 use crate::markdown::parse::structure::is_block_id;
 use crate::markdown::{Note, stamp};
-use crate::project::Page;
-use crate::project::dead_paths::{self, DeadPath, Evidence};
+use crate::project::dead_paths::{DeadPath, Evidence};
+use crate::project::{MemoryFile, remark};
 use crate::vault::links::rewrite::{self, Splice};
 use crate::vault::path;
 
@@ -22,24 +22,30 @@ pub fn repair(draft: &mut RepairedVault) -> Result<()> {
         let Some((note, document)) = draft.open(file) else {
             continue;
         };
-        let (page, mut splices) = (Page::of(&draft.vault, file, &note), Vec::new());
+        let (source, mut splices) = (MemoryFile::of(&draft.vault, file, &note), Vec::new());
         let mut said = HashSet::new();
         let lines = BTreeSet::from_iter(findings.iter().map(|it| note.line_span(it.line).start));
-        let lines = lines.into_iter().map(|start| page.line_around(start));
-        for dead in lines.flat_map(|line| draft.project.dead_paths(&page, line)) {
+        let lines = lines.into_iter().map(|start| source.line_around(start));
+        for dead in lines.flat_map(|line| draft.project.dead_paths(&source, line)) {
             let (Evidence::Moved(_, new), at) = (&dead.evidence, dead.span.start) else {
                 continue;
             };
             let (old, new) = (&note.text[dead.span.clone()], respelled(&note, &dead, new));
+            // No markdown could hold such a name.
+            if new.contains(|c: char| c == '`' || c.is_control()) {
+                continue;
+            }
             let message = format!("pointed `{}` at {new}", redacted_excerpt(old));
-            if !page.is_ledger && page.stamp_around(at).is_none() {
+            // In the other work trees, the old path may still be right.
+            if !source.is_record_at(at) && !draft.project.shares_its_memory() {
+                let needs_code = !dead.in_code && new.contains(' ');
+                let text = if needs_code { format!("`{new}`") } else { new };
                 splices.push(Splice {
                     span: dead.span,
-                    text: new,
+                    text,
                 });
-            } else if said.insert((page.item_around(at), old)) {
-                let end = end_of_text(&note, at);
-                let text = format!(" ({}`{new}`)", dead_paths::marker(old));
+            } else if said.insert((source.item_around(at), old)) {
+                let (end, text) = (end_of_text(&note, at), remark::of(old, &new));
                 splices.push(Splice {
                     span: end..end,
                     text,

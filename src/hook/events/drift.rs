@@ -24,7 +24,7 @@ pub fn news(
 ) -> Option<String> {
     let vault = &covered::on_disk(root);
     let project = &Snapshots::project(vault, &session.cwd, AT_TURN_END);
-    let mut dead = Drift { vault, project }.in_own_names();
+    let mut dead = Drift { vault, project }.gone();
     record.keep_new(root, &mut dead);
     dead.first()?;
     let (mut screen, memvet) = (Screen::new(false), wording::command(session, root));

@@ -10,7 +10,7 @@ use super::hit::{self, Hit};
 use super::tokens;
 use crate::check::finding::redacted_excerpt;
 use crate::check::rules::drift::{self, Drift};
-use crate::check::rules::memories::lifecycle::{Ageing, STALE_SOURCE};
+use crate::check::rules::memories::lifecycle::Ageing;
 use crate::check::{self, Finding, Policy, Report, Verdict, secret};
 use crate::clock::Clock;
 use crate::error::{Code, Result};
@@ -77,14 +77,11 @@ pub struct Daily {
     pub content: String,
 }
 
-/// The briefing, and all the findings about dead paths and commands.
+/// The briefing, and all the findings of drift.
 pub fn of(vault: &Vault, project: &Project, clock: &Clock) -> Result<(Briefing, Vec<Finding>)> {
     let policy = Policy::of(vault)?;
     let (checked, memories) = check::run_on_memory(vault, project, &policy, clock)?;
-    let dead = checked
-        .findings
-        .iter()
-        .filter(|it| drift::is_about_names(it));
+    let dead = checked.findings.iter().filter(|it| drift::is_drift(it));
     let dead = Vec::from_iter(dead.cloned());
     let report = Report::new(vault, checked)?;
     let (pending, conflicts) = (pending(vault), disputes::list(vault));
@@ -101,7 +98,7 @@ pub fn of(vault: &Vault, project: &Project, clock: &Clock) -> Result<(Briefing, 
     };
     let (mut advice, gating): (Vec<_>, Vec<_>) =
         (report.findings.into_iter()).partition(|it| it.class == Class::Advice);
-    advice.retain(|it| drift::is_about_names(it) || it.rule == STALE_SOURCE.id);
+    advice.retain(drift::is_drift);
     drift::worst_first(vault, &mut advice);
     let findings = gating.into_iter().map(|finding| Finding {
         related: Vec::new(),

@@ -16,8 +16,8 @@ use crate::facts::Query;
 use crate::markdown::normalize;
 use crate::parallel;
 use crate::project::citation::Citation;
-use crate::project::subject::{Closeness, Subject};
-use crate::project::{Page, Project};
+use crate::project::file_query::{Closeness, FileQuery};
+use crate::project::{MemoryFile, Project};
 use crate::vault::Vault;
 use crate::vault::memories::Memories;
 use crate::vault::memories::note::{MemoryNote, MemoryStatus};
@@ -39,7 +39,7 @@ pub struct RecallFilter<'a> {
     /// Whether every note counts, and not only memory.
     pub notes: bool,
     /// The file or folder of the project that it must speak of.
-    pub file: Option<Subject<'a>>,
+    pub file: Option<FileQuery<'a>>,
 }
 
 pub struct Recalled {
@@ -70,9 +70,9 @@ pub fn recall(
         Some(query) => scores(query, &candidates, today),
         None => vec![1.0; candidates.len()],
     };
-    if let Some(subject) = &filter.file {
+    if let Some(file) = &filter.file {
         for (candidate, score) in candidates.iter().zip(&mut scores) {
-            *score *= weight(vault, subject, *candidate);
+            *score *= weight(vault, file, *candidate);
         }
     }
     let ranked = ranked(&candidates, scores, &memories, filter.file.is_some(), today);
@@ -106,14 +106,14 @@ fn drift_in(drift: &Drift, candidate: Candidate) -> Vec<Finding> {
     }
 }
 
-/// Zero unless `candidate` speaks of `subject`.
-fn weight(vault: &Vault, subject: &Subject, candidate: Candidate) -> f64 {
+/// Zero unless `candidate` speaks of `file`.
+fn weight(vault: &Vault, file: &FileQuery, candidate: Candidate) -> f64 {
     let (note, span) = candidate.source();
     let cited = match candidate {
-        Candidate::Memory(_, memory) => subject.in_citations(&Citation::all_of(memory)),
+        Candidate::Memory(_, memory) => file.in_citations(&Citation::all_of(memory)),
         _ => None,
     };
-    match cited.max(subject.in_text(&Page::of(vault, candidate.path(), note), span)) {
+    match cited.max(file.in_text(&MemoryFile::of(vault, candidate.path(), note), span)) {
         None => 0.0,
         Some(Closeness::Around(parts)) => 1.0 - 1.0 / (2 + parts) as f64,
         Some(Closeness::Inside) => 1.0,

@@ -1,6 +1,8 @@
 //! Builds the changes that move a memory along: `scratch → working → canonical`, and to its end.
 
 use super::block::{self, scalar};
+use crate::check::Finding;
+use crate::check::rules::memories::lifecycle::{STALE_SOURCE, about};
 use crate::clock::{self, Clock};
 use crate::error::{Code, Error, Result};
 use crate::ledger::change::replace::{self, Replacement};
@@ -223,14 +225,32 @@ impl<'a> TargetMemory<'a> {
         Ok(self.reversal(Op::Forget, edits))
     }
 
-    /// Starts its time to live anew, and takes its sources as they now are. It cites
-    /// `cited` from now on, or if that is empty, what has become of the code that it cited.
-    pub fn reconfirm(
-        &self,
-        project: &Project,
-        mut cited: Vec<Citation>,
-        clock: &Clock,
-    ) -> Result<Change> {
+    /// What has become of the code that it cites, with a warning where that is a guess or nothing.
+    pub fn citations_now(&self, project: &Project, warnings: &mut Vec<Finding>) -> Vec<Citation> {
+        let mut warn = |message: String| {
+            let hint = "to cite other code, run `memvet reconfirm ID --file PATH:A-B`";
+            warnings.push(about(&STALE_SOURCE, self.memory, message, hint));
+        };
+        let mut cited = Vec::new();
+        for old in Citation::all_of(self.memory) {
+            match project.fate(&old) {
+                Some(Fate::Holds(now) | Fate::Changed(Some(now))) => {
+                    if !now.starts_like(&old) {
+                        warn(format!(
+                            "the first line of `{old}` is gone, so it cites `{now}` only by position"
+                        ));
+                    }
+                    cited.push(now);
+                }
+                Some(_) => warn(format!("`{old}` is gone, and no longer cited")),
+                None => cited.push(old),
+            }
+        }
+        cited
+    }
+
+    /// Starts its time to live anew, takes its sources as they now are, and has it cite `cited`.
+    pub fn reconfirm(&self, cited: &[Citation], clock: &Clock) -> Result<Change> {
         if !self.memory.status.is_live() {
             return self.refuse("reconfirmed", "remember the fact anew");
         }
@@ -252,16 +272,8 @@ impl<'a> TargetMemory<'a> {
         };
         let states: Vec<(&str, String)> = memory.sources.iter().map(state).collect();
         settings.extend((!states.is_empty()).then(|| ("derivation", block::derivation(&states))));
-        let old = Citation::all_of(memory);
-        if cited.is_empty() {
-            cited.extend(old.iter().filter_map(|old| match project.fate(old) {
-                Some(Fate::Holds(now)) => Some(now),
-                Some(Fate::Changed(now)) => now,
-                Some(Fate::Gone) => None,
-                None => Some(old.clone()),
-            }));
-        }
-        settings.extend((cited != old).then(|| ("files", block::files(&cited))));
+        settings
+            .extend((cited != Citation::all_of(memory)).then(|| ("files", block::files(cited))));
         Ok(self.change(Op::Reconfirm, vec![self.edit(&settings)?]))
     }
 }

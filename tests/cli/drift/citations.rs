@@ -110,7 +110,7 @@ fn a_whole_file_is_stale_after_any_edit_and_reconfirm_drops_one_that_is_gone() {
 
 #[test]
 fn a_folder_or_a_glob_is_stale_only_when_nothing_is_left_of_it() {
-    let (project, _) = citing(&["src/store", "tools/*.py"]);
+    let (project, _) = citing(&["src/store", "src/store/d*.rs", "tools/*.py"]);
     project.write("tools/seed.py", "print('other')\n");
     project.commit_move("src/store", "lib/store");
     assert_eq!(doubt(&project), None);
@@ -131,12 +131,15 @@ fn a_path_counts_from_where_it_is_typed() {
 fn what_cannot_be_cited_is_refused_and_nothing_is_written() {
     let project = initialised();
     project.write("Private/plan.rs", "fn plan() {}\n");
+    project.write(".gitignore", ".env\n");
+    project.write(".env", "PORT=80\n");
     for (file, code) in [
         ("src/lost.rs", "NOT_FOUND"),
         ("docs/*.md", "NOT_FOUND"),
         ("src/store:1-2", "NOT_FOUND"),
         ("Private/plan.rs", "NOT_FOUND"),
         ("src/router.rs:3-80", "INVALID_ARGS"),
+        (".env:1", "INVALID_ARGS"),
         ("src/router.rs:8-3", "INVALID_ARGS"),
         ("../home/.gitconfig", "FORBIDDEN_ZONE"),
     ] {
@@ -182,4 +185,54 @@ fn all_of_it_works_over_mcp() {
         "applied"
     );
     assert_eq!(standings(&mut server), ["current"]);
+}
+
+#[test]
+fn reconfirm_says_when_it_can_only_go_by_position_or_drops_a_citation() {
+    let (project, id) = citing(&[ROUTE, "tools/seed.py"]);
+    project.write(FILE, ROUTER.replace("fn route(", "fn dispatch("));
+    project.commit_removal("tools");
+    let warnings = project.by_agent(&["reconfirm", &id]).data()["warnings"].take();
+    let guess = "the first line of `src/router.rs:3-8` is gone, so it cites `src/router.rs:3-8` only by position";
+    assert_eq!(warnings[0]["message"], guess);
+    assert_eq!(
+        warnings[1]["message"],
+        "`tools/seed.py` is gone, and no longer cited"
+    );
+}
+
+#[test]
+fn the_guard_warns_when_a_cited_file_is_deleted_but_not_when_it_moves() {
+    let (project, _) = citing(&[ROUTE, "tools/seed.py"]);
+    project.git(&["mv", FILE, "src/routes.rs"]);
+    project.git(&["rm", "-q", "tools/seed.py"]);
+    let guarded = project.run(&["guard"]);
+    assert!(
+        guarded.stdout.starts_with("warning[stale-source]"),
+        "{guarded:?}"
+    );
+    assert!(
+        guarded.stdout.contains("`tools/seed.py` is gone") && !guarded.stdout.contains("router")
+    );
+    assert_eq!(guarded.code, 0);
+}
+
+#[test]
+fn a_name_with_marks_in_it_is_no_glob_and_no_digest() {
+    let project = initialised();
+    for file in ["app/[id]/page.rs", "app/a @b.rs"] {
+        project.write(file, "fn page() {}\n");
+        project
+            .by_agent(&[
+                "remember",
+                &format!("{} is slow.", file.len()),
+                "--file",
+                file,
+            ])
+            .applied();
+    }
+    let found = |file| project.run(&["recall", "--json", "--file", file]).data()["memories"].take();
+    assert_eq!(found("app/a @b.rs")[0]["standing"], "current");
+    assert_eq!(found("app/[id]/page.rs")[0]["standing"], "current");
+    assert_eq!(found("app/i/page.rs"), json!([]));
 }

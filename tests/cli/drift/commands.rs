@@ -45,11 +45,17 @@ fn a_script_a_target_and_a_recipe_die_with_their_definitions() {
 #[test]
 fn a_command_lives_while_any_package_or_pattern_defines_it() {
     let project = project_with(&[
-        ("CLAUDE.md", "Run `npm run lint` and `make test-web`.\n"),
+        (
+            "CLAUDE.md",
+            "Run `npm run lint` and `make test-web` or `make docs`.\n",
+        ),
         ("package.json", r#"{"scripts": {"lint": "x"}}"#),
-        ("Makefile", "test-web:\n\ttrue\n"),
+        ("Makefile", "docs test-web:\n\ttrue\n"),
     ]);
-    project.write("Makefile", "include rules.mk\n");
+    project.write(
+        "Makefile",
+        "include rules.mk\nPARTS := site docs\n$(PARTS):\n",
+    );
     project.write("rules.mk", "test-%:\n\ttrue\n");
     project.commit_move("package.json", "web/package.json");
     assert_eq!(project.dead(), NONE);

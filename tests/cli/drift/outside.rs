@@ -93,3 +93,32 @@ fn the_settings_name_the_project_of_a_vault_with_a_repository_of_its_own() {
             .contains("`../elsewhere`, which is no folder")
     );
 }
+
+#[test]
+fn fix_does_not_hide_what_it_leaves_by_writing_the_file() {
+    let project = project_with(&[]);
+    let main = format!(
+        "{}/MEMORY.md",
+        claudes(&project, &format!("{MEMORY}- Seed with `tools/seed.py`.\n"))
+    );
+    touch(&project, &main, -1);
+    project.git(&["rm", "-q", "tools/seed.py"]);
+    project.commit_move("src/router.rs", "web/router.rs");
+    let mut fix = project.agent_command(&["fix", "--apply"]);
+    Ran::of(fix.env("MEMVET_NOW", "2100-01-01T00:00:00Z")).applied();
+    touch(&project, &main, 1);
+    assert_eq!(project.dead(), ["4 tools/seed.py"]);
+}
+
+#[test]
+fn a_move_in_one_work_tree_leaves_the_old_path_in_the_memory_that_all_share() {
+    let project = project_with(&[]);
+    let main = format!("{}/MEMORY.md", claudes(&project, MEMORY));
+    touch(&project, &main, -1);
+    project.git(&["worktree", "add", "-q", "../feature"]);
+    project.git(&["-C", "../feature", "mv", "src/router.rs", "tools"]);
+    let mut fix = project.agent_command(&["fix", "--apply"]);
+    Ran::of(fix.current_dir(project.path("../feature"))).applied();
+    let remark = "`src/router.rs`. (`src/router.rs` is now `tools/router.rs`)\n";
+    assert!(project.read(&main).ends_with(remark));
+}

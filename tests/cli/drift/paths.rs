@@ -349,3 +349,27 @@ fn in_a_memory_banks_report_of_one_task_only_a_move_counts() {
     let expected = places.map(|place| format!("dead-path memory-bank/{place}"));
     assert_eq!(project.run(&CHECK).findings(), expected);
 }
+
+#[test]
+fn a_folder_that_was_emptied_bit_by_bit_did_not_move_with_its_last_file() {
+    let project = project("Storage is in `src/store/`.\n");
+    project.commit_move("src/store/disk.rs", "lib/store/disk.rs");
+    project.commit_move("src/store/cache.rs", "tests/fixtures/cache.rs");
+    // What `git mv` leaves behind.
+    fs::create_dir_all(project.path("src/store/empty")).unwrap();
+    assert_eq!(project.dead(), ["1 src/store/"]);
+}
+
+#[test]
+fn words_of_a_log_or_an_example_do_not_hide_a_plain_claim_but_a_ban_holds() {
+    let project = project(
+        "## History API\n\n- Deleted users are handled in `tools/seed.py`.\n\
+        - Fixed prices live in `tools/seed.py`.\n- Put the examples in `tools/seed.py`.\n\
+        - Never commit `tools/seed.py`.\n",
+    );
+    project.commit_removal("tools");
+    assert_eq!(
+        project.dead(),
+        [3, 4, 5].map(|line| format!("{line} tools/seed.py"))
+    );
+}

@@ -12,7 +12,7 @@ use crate::markdown::text::excerpt;
 use crate::project::citation::{Citation, Fate};
 use crate::project::commands::DeadCommand;
 use crate::project::dead_paths::{DeadPath, Evidence};
-use crate::project::{Page, Project, Removal};
+use crate::project::{MemoryFile, Project, Removal};
 use crate::vault::Vault;
 use crate::vault::memories::note::{self, MemoryNote};
 use crate::vault::memories::{Memories, living};
@@ -49,14 +49,28 @@ pub struct Drift<'a> {
 fn judge(drift: &Drift, memories: &Memories, findings: &mut Vec<Finding>) {
     findings.extend(drift.in_names(memories));
     let current = (0..memories.all.len()).filter(|index| memories.is_current(*index));
-    findings.extend(current.flat_map(|index| drift.in_citations(&memories.all[index])));
+    for memory in current.map(|index| &memories.all[index]) {
+        findings.extend(drift.in_citations(memory, &Citation::all_of(memory)));
+    }
 }
 
 impl Drift<'_> {
-    /// The dead paths and commands of the memory files, without a search of the whole vault for
-    /// the notes of other systems.
-    pub fn in_own_names(&self) -> Vec<Finding> {
-        self.in_names(self.vault.memories())
+    /// What the memory files name or cite that is gone. It does not search the whole vault for the
+    /// notes of other systems.
+    pub fn gone(&self) -> Vec<Finding> {
+        let memories = self.vault.memories();
+        let mut findings = self.in_names(memories);
+        let current = (0..memories.all.len()).filter(|index| memories.is_current(*index));
+        for memory in current.map(|index| &memories.all[index]) {
+            let mut lost = Citation::all_of(memory);
+            lost.retain(|cited| self.project.has_lost(cited));
+            findings.extend(self.in_citations(memory, &lost));
+        }
+        let policy = Policy::unchecked(self.vault);
+        findings
+            .into_iter()
+            .filter_map(|it| policy.weigh(it))
+            .collect()
     }
 
     fn in_names(&self, memories: &Memories) -> Vec<Finding> {
@@ -90,14 +104,14 @@ impl Drift<'_> {
         if policy.is_quiet(file) || self.vault.tells_of_the_past(file) {
             return Vec::new();
         }
-        let (page, mut found) = (Page::of(self.vault, file, note), Vec::new());
+        let (source, mut found) = (MemoryFile::of(self.vault, file, note), Vec::new());
         if policy.is_on(&DEAD_PATH) {
-            let dead = self.project.dead_paths(&page, span.clone());
-            found.extend(dead.into_iter().map(|it| of_path(&page, it)));
+            let dead = self.project.dead_paths(&source, span.clone());
+            found.extend(dead.into_iter().map(|it| of_path(&source, it)));
         }
         if policy.is_on(&DEAD_COMMAND) {
-            let dead = self.project.dead_commands(&page, span);
-            found.extend(dead.into_iter().map(|it| of_command(&page, it)));
+            let dead = self.project.dead_commands(&source, span);
+            found.extend(dead.into_iter().map(|it| of_command(&source, it)));
         }
         found.sort_by(|a, b| (a.line, &a.target).cmp(&(b.line, &b.target)));
         found.dedup_by(|a, b| (a.line, &a.target) == (b.line, &b.target));
@@ -108,12 +122,12 @@ impl Drift<'_> {
     /// All that the project has done to one memory.
     pub fn in_memory(&self, memory: &MemoryNote) -> Vec<Finding> {
         let note = &memory.note;
-        let mut found = self.in_citations(memory);
+        let mut found = self.in_citations(memory, &Citation::all_of(memory));
         found.extend(self.in_lines(&memory.path, note, note.body..note.text.len()));
         found
     }
 
-    fn in_citations(&self, memory: &MemoryNote) -> Vec<Finding> {
+    fn in_citations(&self, memory: &MemoryNote, citations: &[Citation]) -> Vec<Finding> {
         let doubt = |cited: &Citation| {
             let (what, now) = match self.project.fate(cited)? {
                 Fate::Holds(_) => return None,
@@ -127,13 +141,13 @@ impl Drift<'_> {
             let finding = lifecycle::about(&STALE_SOURCE, memory, message, STALE_SOURCE.hint);
             Some(finding.marked(&now.unwrap_or_else(|| cited.stored())))
         };
-        let mut found = Vec::from_iter(Citation::all_of(memory).iter().filter_map(doubt));
+        let mut found = Vec::from_iter(citations.iter().filter_map(doubt));
         found.retain(|finding| !memory.note.ignores_anywhere(finding.rule));
         found
     }
 }
 
-/// What a host loads at every start misleads most, and of that the newest is least known.
+/// What a host loads at every start misleads most, and a deletion more than a move.
 pub fn worst_first(vault: &Vault, findings: &mut [Finding]) {
     findings.sort_by_cached_key(|finding| {
         let is_loaded = vault.layout.main.as_ref() == Some(&finding.path)
@@ -142,12 +156,12 @@ pub fn worst_first(vault: &Vault, findings: &mut [Finding]) {
     });
 }
 
-pub fn is_about_names(finding: &Finding) -> bool {
-    FAMILY.rules.iter().any(|rule| rule.id == finding.rule)
+pub fn is_drift(finding: &Finding) -> bool {
+    finding.rule == STALE_SOURCE.id || FAMILY.rules.iter().any(|rule| rule.id == finding.rule)
 }
 
-fn of_path(page: &Page, dead: DeadPath) -> Finding {
-    let finding = |what: String| at(&DEAD_PATH, page, &dead.span, &what);
+fn of_path(source: &MemoryFile, dead: DeadPath) -> Finding {
+    let finding = |what: String| at(&DEAD_PATH, source, &dead.span, &what);
     match &dead.evidence {
         Evidence::Removed(removal) => finding(format!("was removed {}", by(removal))),
         Evidence::Moved(removal, new) => Finding {
@@ -160,23 +174,26 @@ fn of_path(page: &Page, dead: DeadPath) -> Finding {
     }
 }
 
-fn of_command(page: &Page, dead: DeadCommand) -> Finding {
+fn of_command(source: &MemoryFile, dead: DeadCommand) -> Finding {
     let (noun, name, manifest) = (dead.runner.noun(), &dead.name, &dead.manifest);
     let what = format!(
         "is gone: {manifest} lost the {noun} `{name}` {}",
         by(&dead.removal)
     );
-    at(&DEAD_COMMAND, page, &dead.span, &what)
+    at(&DEAD_COMMAND, source, &dead.span, &what)
 }
 
-fn at(rule: &Rule, page: &Page, span: &Range<usize>, what: &str) -> Finding {
-    let target = secret::redacted_part(page.note, span.clone());
-    let (line, message) = (page.note.line_at(span.start), format!("`{target}` {what}"));
-    let text = secret::redacted_part(page.note, page.note.line_span(line));
+fn at(rule: &Rule, source: &MemoryFile, span: &Range<usize>, what: &str) -> Finding {
+    let target = secret::redacted_part(source.note, span.clone());
+    let (line, message) = (
+        source.note.line_at(span.start),
+        format!("`{target}` {what}"),
+    );
+    let text = secret::redacted_part(source.note, source.note.line_span(line));
     Finding {
         target: Some(target.to_string()),
         text: Some(redacted_excerpt(&text)),
-        ..Finding::new(rule, page.file, line, message).marked(&target)
+        ..Finding::new(rule, source.file, line, message).marked(&target)
     }
 }
 

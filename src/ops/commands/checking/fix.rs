@@ -4,6 +4,7 @@ use encoding_rs::Encoding;
 
 use crate::check::Finding;
 use crate::fix::{Correction, Repair};
+use crate::ledger::account::Account;
 use crate::ledger::history::store::Store;
 use crate::ledger::{WriteStatus, Writer};
 use crate::ops::prelude::*;
@@ -63,6 +64,10 @@ impl Operation for Fix {
             &context.clock,
             encoding,
         )?;
+        if project.has_trusted_a_file_time() {
+            // The write would erase that time, and with it the findings that are left.
+            let _ = Account::of(&writer.vault.root, &context.clock).and_then(|it| it.snapshot());
+        }
         let summary = summary(&repair.corrections);
         let reason = self.reason.as_deref().unwrap_or(&summary);
         let mut outcomes = submit(&mut writer, &repair, reason)?.into_iter();

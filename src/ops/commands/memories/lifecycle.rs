@@ -166,10 +166,16 @@ impl WriteOperation for Reconfirm {
     const EXAMPLE: &str = "mem_379114eea7c2";
 
     fn write(&self, context: &Context) -> Result<Outcome> {
-        step(context, &self.id, &self.reason, |target| {
+        let mut warnings = Vec::new();
+        let mut outcome = step(context, &self.id, &self.reason, |target| {
             let project = context.project(target.vault);
-            let cited = project.cite_all(&self.file, &context.here)?;
-            target.reconfirm(&project, cited, &context.clock)
-        })
+            let cited = match &self.file[..] {
+                [] => target.citations_now(&project, &mut warnings),
+                files => project.cite_all(files, &context.here)?,
+            };
+            target.reconfirm(&cited, &context.clock)
+        })?;
+        outcome.warnings.extend(warnings);
+        Ok(outcome)
     }
 }

@@ -7,7 +7,7 @@ use crate::ops::budget::{self, AnswerPart};
 use crate::ops::input::day;
 use crate::ops::prelude::*;
 use crate::project::citation::Citation;
-use crate::project::subject::Subject;
+use crate::project::file_query::FileQuery;
 use crate::vault::memories::note::MemoryStatus;
 
 const USUAL_LIMIT: usize = 20;
@@ -114,15 +114,15 @@ impl Recall {
     pub fn find(&self, context: &Context, most: usize) -> Result<Recalled> {
         let (vault, clock) = context.vault_and_clock(&self.when)?;
         let project = context.project(&vault);
-        let subject = |given: &String| {
+        let file = |given: &String| {
             let path = project.path_of(&Citation::parse(given).path, &context.here);
-            Ok(Subject::new(
+            Ok(FileQuery::new(
                 &project,
                 path.ok_or_else(|| project.outside(given))?,
             ))
         };
         let filter = RecallFilter {
-            file: self.file.as_ref().map(subject).transpose()?,
+            file: self.file.as_ref().map(file).transpose()?,
             entity: self.entity.as_deref(),
             tags: &self.tag,
             status: self.status,

@@ -45,7 +45,7 @@ pub fn warnings(guard: &RepoGuard, context: &Context) -> Vec<Objection> {
         let folder = root
             .strip_prefix(top)
             .map_or_else(|_| root.display().to_string(), slashed);
-        let mut dead = Drift { vault, project }.in_own_names();
+        let mut dead = Drift { vault, project }.gone();
         dead.sort_by(|a, b| a.hint.cmp(&b.hint));
         for mut finding in dead {
             if finding.moved_to.is_some() {

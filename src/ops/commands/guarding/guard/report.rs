@@ -95,7 +95,7 @@ fn show_warnings(input: &Guard, warnings: &[Objection], screen: &mut Screen) {
         }
         // A moved folder may be named in many lines, which have one remedy.
         let is_alike = |a: &Objection, b: &Objection| {
-            drift::is_about_names(&a.finding) && a.finding.hint == b.finding.hint
+            drift::is_drift(&a.finding) && a.finding.hint == b.finding.hint
         };
         for alike in of_commit.chunk_by(is_alike) {
             if input.format == Format::Github {
@@ -140,8 +140,8 @@ fn show_verdict(input: &Guard, output: &Guarded, screen: &mut Screen) {
 /// Shows the findings of one rule, with at most `most` of their lines. `rest` says where the others are.
 pub fn show_rule(objections: &[Objection], most: usize, rest: &str, screen: &mut Screen) {
     let first = &objections[0].finding;
-    let is_warning = first.class == Class::Advice
-        && (first.rule == "lines-lost" || drift::is_about_names(first));
+    let is_warning =
+        first.class == Class::Advice && (first.rule == "lines-lost" || drift::is_drift(first));
     let (style, word) = if is_warning {
         (Style::Warning, "warning")
     } else {

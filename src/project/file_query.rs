@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::Project;
 use super::citation::{Citation, Fate};
-use super::claims::Page;
-use super::dead_paths::Reading;
+use super::claims::MemoryFile;
+use super::dead_paths::Candidates;
 use super::files::ends_in;
 use super::mentions::{self, Mention};
 use crate::vault::path;
@@ -22,17 +22,17 @@ pub enum Closeness {
 }
 
 /// The file or folder that is asked about.
-pub struct Subject<'a> {
+pub struct FileQuery<'a> {
     project: &'a Project,
     /// As it was given and, if it has moved, as it is now.
     names: Vec<String>,
 }
 
-impl<'a> Subject<'a> {
-    pub fn new(project: &'a Project, path: String) -> Subject<'a> {
+impl<'a> FileQuery<'a> {
+    pub fn new(project: &'a Project, path: String) -> FileQuery<'a> {
         let new = (!project.is_on_disk(&path)).then(|| project.follow(&path));
         let names = [path].into_iter().chain(new.flatten()).collect();
-        Subject { project, names }
+        FileQuery { project, names }
     }
 
     pub fn in_citations(&self, citations: &[Citation]) -> Option<Closeness> {
@@ -53,23 +53,23 @@ impl<'a> Subject<'a> {
     }
 
     /// In the lines at `span`.
-    pub fn in_text(&self, page: &Page, span: Range<usize>) -> Option<Closeness> {
-        let mentions = mentions::within(page.note, span);
+    pub fn in_text(&self, source: &MemoryFile, span: Range<usize>) -> Option<Closeness> {
+        let mentions = mentions::within(source.note, span);
         mentions
             .iter()
-            .filter_map(|it| self.in_mention(page, it))
+            .filter_map(|it| self.in_mention(source, it))
             .max()
     }
 
-    fn in_mention(&self, page: &Page, mention: &Mention) -> Option<Closeness> {
+    fn in_mention(&self, source: &MemoryFile, mention: &Mention) -> Option<Closeness> {
         let project = self.project;
-        let reading = project.reading(page, mention)?;
-        let Reading { places, end } = &reading;
+        let candidates = project.candidates(source, mention)?;
+        let Candidates { places, end } = &candidates;
         let exact = places.iter().filter_map(|place| self.to_place(place)).max();
-        if exact.is_some() || project.is_anywhere_on_disk(&reading) {
+        if exact.is_some() || project.is_anywhere_on_disk(&candidates) {
             return exact;
         }
-        let is_path = mention.is_path(page.note);
+        let is_path = mention.is_path(source.note);
         let by_end = |name: &String| {
             let parts = path::folders(name)
                 .filter(|_| is_path)
@@ -80,7 +80,8 @@ impl<'a> Subject<'a> {
             self.to_place(part?)
         };
         let formerly = || {
-            let (old, _) = is_path.then(|| project.former_place(page, mention, &reading))??;
+            let (old, _) =
+                is_path.then(|| project.former_place(source, mention, &candidates))??;
             self.to_place(&project.new_place(&old)?)
         };
         let by_only_match = || {

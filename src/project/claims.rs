@@ -18,7 +18,8 @@ pub struct MemoryFile<'a> {
     pub note: &'a Note,
     /// Whether a date in it says when a fact was learned. Elsewhere it marks a log of that day.
     is_ledger: bool,
-    is_main: bool,
+    /// Whether a line that starts with a date is a fact all the same. A memory bank logs its days so.
+    holds_facts: bool,
     /// Whether it may well be the report of one task, as most further files of a memory bank are.
     /// That a path was deleted since is then no news, though a move still breaks a reference.
     pub(super) may_be_report: bool,
@@ -27,14 +28,15 @@ pub struct MemoryFile<'a> {
 impl<'a> MemoryFile<'a> {
     pub fn of(vault: &Vault, file: &'a str, note: &'a Note) -> MemoryFile<'a> {
         let name = path::name(file).to_lowercase();
+        let is_bank = vault.layout.profile.name == ProfileName::MemoryBank;
         MemoryFile {
-            may_be_report: vault.layout.profile.name == ProfileName::MemoryBank
+            may_be_report: is_bank
                 && vault.kind(file) == NoteKind::Living
                 && !BANK_NAMES.split('|').any(|part| name.contains(part)),
             file,
             note,
             is_ledger: vault.kind(file) == NoteKind::Ledger,
-            is_main: vault.layout.main.as_deref() == Some(file),
+            holds_facts: !is_bank && vault.layout.main.as_deref() == Some(file),
         }
     }
 
@@ -143,7 +145,7 @@ impl<'a> MemoryFile<'a> {
             .map(|it| &self.note.text[it]);
         let is_day = || self.stamp_around(offset).is_some_and(|it| it.leading);
         lines.any(|line| is_ticked(line) || (!self.is_ledger && phrases::reports_work(line)))
-            || (!self.is_ledger && !self.is_main && is_day())
+            || (!self.is_ledger && !self.holds_facts && is_day())
     }
 }
 

@@ -21,7 +21,7 @@ const BUILT_IN: [&str; 12] = [
 ];
 
 /// In a name, as in make's pattern rules.
-const ANY_TEXT: char = '%';
+const ANY_TEXT: &str = "%";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Runner {
@@ -81,6 +81,10 @@ impl Runner {
         }
         let mut names = HashSet::new();
         for line in text.lines().filter(|it| !it.starts_with([' ', '\t', '#'])) {
+            if line.starts_with("include $(") {
+                // The rules of another package may define anything.
+                names.insert(ANY_TEXT);
+            }
             // As `TARGETS = a b` does for `$(TARGETS):`.
             if let Some((variable, values)) = line.split_once('=')
                 && text.contains(&format!(
@@ -170,15 +174,18 @@ impl Project {
         runner: Runner,
         name: &str,
     ) -> Option<DeadCommand> {
-        let has = |revision: &str, file: &str| {
-            Runner::of_manifest(file) == Some(runner)
-                && defines(&self.definitions(runner, revision, file), name)
+        let names = |revision: &str, file: &str| {
+            (Runner::of_manifest(file) == Some(runner))
+                .then(|| self.definitions(runner, revision, file))
         };
-        if has("", &path::join(&self.home, runner.usual_manifest()))
+        let has = |file: &str| names("", file).is_some_and(|names| defines(&names, name));
+        let had =
+            |revision: &str, file: &str| names(revision, file).is_some_and(|it| it.contains(name));
+        if has(&path::join(&self.home, runner.usual_manifest()))
             || (runner == Runner::Package && self.is_on_disk(&format!("node_modules/.bin/{name}")))
             || !source.claims(&span)
             || source.sentence_before(span.start).forbid()
-            || self.files().all.iter().any(|file| has("", file))
+            || self.files().all.iter().any(|file| has(file))
         {
             return None;
         }
@@ -189,7 +196,7 @@ impl Project {
             let mut changes = new
                 .iter()
                 .map(|(step, file)| (history.removal_at(*step), file));
-            let (removal, file) = changes.find(|(removal, file)| has(&removal.parent(), file))?;
+            let (removal, file) = changes.find(|(removal, file)| had(&removal.parent(), file))?;
             Some((removal, file.clone()))
         };
         let limit = self.limit(source, span.start);

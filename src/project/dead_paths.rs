@@ -193,8 +193,14 @@ impl Project {
             .ending_in(path::name(&end))
             .filter(|it| self.exists(it));
         let only = namesakes.next().filter(|_| namesakes.next().is_none())?;
+        let is_host = end
+            .split('/')
+            .next()
+            .and_then(mentions::extension)
+            .is_some();
         let is_plain = mention.in_code
-            && (written.ends_with('/') || mentions::extension(written).is_some())
+            && mentions::extension(written).is_some()
+            && !is_host
             && !ends_in(&end, only)
             && !source.words_around(mention.span.start).tell_of_removal()
             && !names_too(source, mention, only);

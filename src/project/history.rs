@@ -147,7 +147,12 @@ impl History {
                 let arrivals = self.arrivals.entry(new.clone()).or_default();
                 arrivals.push((at, before.clone().or(pointer)));
             }
-            if let Some(old) = before {
+            // A folder that loses its placeholder is still meant to be filled.
+            let is_placeholder = |file: &&String| [".gitkeep", ".keep"].contains(&path::name(file));
+            if let Some(old) = before
+                .as_ref()
+                .filter(|it| after.is_some() || !is_placeholder(it))
+            {
                 self.removed_names.insert(old);
                 for part in path::folders(old).chain([old.as_str()]) {
                     self.removed.entry(part.to_owned()).or_insert(at);

@@ -136,7 +136,7 @@ impl Project {
             .get()
             .then(|| self.history().why_incomplete.clone())??;
         Some(format!(
-            "{gap}, so `dead-path` uses its strictest filter: only a path in backticks whose name is now in one other place"
+            "{gap}, so `dead-path` uses its strictest filter: only a file in backticks whose name is now in one other place"
         ))
     }
 

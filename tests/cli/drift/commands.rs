@@ -69,3 +69,16 @@ fn a_line_about_a_command_that_was_gone_already_is_no_finding() {
     project.commit("Warn");
     assert_eq!(project.dead(), NONE);
 }
+
+#[test]
+fn rules_from_outside_may_define_any_target_but_prove_none() {
+    let project = project_with(&[
+        ("CLAUDE.md", "Run `make docs` and `make never`.\n"),
+        ("Makefile", "docs:\n"),
+    ]);
+    project.write("Makefile", "include $(FRAMEWORK)\n");
+    project.commit("Use the framework's rules");
+    assert_eq!(project.dead(), NONE);
+    project.commit_removal("Makefile");
+    assert_eq!(project.dead(), ["1 make docs"]);
+}

@@ -255,7 +255,7 @@ fn a_move_counts_before_it_is_committed_or_even_staged() {
 #[test]
 fn with_no_history_only_a_path_with_one_namesake_counts_and_check_says_so() {
     let project = project(&format!(
-        "{ROUTING}Seed with `tools/seed.py`, and see src/router.rs.\n"
+        "{ROUTING}Seed with `tools/seed.py`, and see src/router.rs or `example.com/router.rs` or `old/store/`.\n"
     ));
     project.git(&["rm", "-q", "tools/seed.py"]);
     project.commit_move("src/router.rs", "web/router.rs");
@@ -338,7 +338,10 @@ fn the_history_is_read_only_if_a_path_is_missing_and_then_once() {
 fn in_a_memory_banks_report_of_one_task_only_a_move_counts() {
     let text = "Routing is in `src/router.rs`.\n\nSeed with `tools/seed.py`.\n";
     let project = project_with(&[
-        ("memory-bank/activeContext.md", "# Focus\n"),
+        (
+            "memory-bank/activeContext.md",
+            "2026-03-01: See `src/router.rs`.\n",
+        ),
         ("memory-bank/techContext.md", text),
         ("memory-bank/login-fix.md", text),
         ("memory-bank/previous-work/techContext.md", text),
@@ -372,4 +375,14 @@ fn words_of_a_log_or_an_example_do_not_hide_a_plain_claim_but_a_ban_holds() {
         project.dead(),
         [3, 4, 5].map(|line| format!("{line} tools/seed.py"))
     );
+}
+
+#[test]
+fn a_folder_that_lost_only_its_placeholder_is_no_finding() {
+    let project = project_with(&[
+        ("CLAUDE.md", "Old notes go to `attic/`.\n"),
+        ("attic/.gitkeep", ""),
+    ]);
+    project.commit_removal("attic");
+    assert_eq!(project.dead(), NONE);
 }

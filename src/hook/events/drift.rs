@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::record::SessionRecord;
 use super::{Session, covered, wording};
+use crate::check::Finding;
 use crate::check::rules::drift::Drift;
 use crate::ledger::snapshots::Snapshots;
 use crate::ops::commands::memories::brief::show_finding;
@@ -15,17 +15,15 @@ pub const AT_START: Depth = Depth::Commits(200);
 const AT_TURN_END: Depth = Depth::Commits(20);
 const MOST_SHOWN: usize = 10;
 
-/// Hosts are wary of orders that come from a hook, so these are statements.
-pub fn news(
-    session: &Session,
-    record: &mut SessionRecord,
-    root: &Path,
-    room: usize,
-) -> Option<String> {
+/// What the memory at `root` names that the last commits, or the work since, took away.
+pub fn lately_gone(session: &Session, root: &Path) -> Vec<Finding> {
     let vault = &covered::on_disk(root);
     let project = &Snapshots::project(vault, &session.cwd, AT_TURN_END);
-    let mut dead = Drift { vault, project }.gone();
-    record.keep_new(root, &mut dead);
+    Drift { vault, project }.gone()
+}
+
+/// Hosts are wary of orders that come from a hook, so these are statements.
+pub fn notice(session: &Session, root: &Path, dead: &[Finding], room: usize) -> Option<String> {
     dead.first()?;
     let (mut screen, memvet) = (Screen::new(false), wording::command(session, root));
     screen.line(format!(

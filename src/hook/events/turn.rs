@@ -6,6 +6,8 @@ use super::record::SessionRecord;
 use super::{Reply, Session, covered, drift, held, wording};
 use crate::clock::Clock;
 use crate::error::Result;
+use crate::ledger::account::Account;
+use crate::parallel;
 
 pub fn end(session: &Session, may_block: bool) -> Result<Reply> {
     let mut reply = Reply::default();
@@ -18,20 +20,26 @@ pub fn end(session: &Session, may_block: bool) -> Result<Reply> {
     let record = &mut held.record;
     let may_block = may_block && !record.blocked;
     let room = session.host.context_cap / roots.len();
-    let mut reasons = Vec::new();
+    let may_tell = may_block && session.host.turn_notice.is_some();
+    let (mut reasons, mut gone) = (Vec::new(), Vec::new());
     for root in &roots {
         // The agent's shell may have run in a sandbox, which the hook does not.
         let _ = held::release(session, root);
         // Memory that the session has made, or checked out, had no loss before it.
         let is_own = record.vaults.iter().any(|seen| seen.root == *root)
             || (!record.vaults.is_empty() && covered::linked_worktree(root).is_some());
-        let judged = record.account(root, &clock).and_then(|account| {
+        let judge = |account: Account| {
             if is_own || account.is_watched_by(&id) {
                 account.end_turn(&id, may_block)
             } else {
                 account.begin_session(&id, true).map(|_| None)
             }
-        });
+        };
+        let (judged, dead) = parallel::both(
+            || record.account(root, &clock).and_then(judge),
+            || may_tell.then(|| drift::lately_gone(session, root)),
+        );
+        gone.extend(dead.map(|dead| (&**root, dead)));
         match judged {
             Ok(Some(problems)) if may_block => {
                 reasons.push(wording::of_turn(session, root, problems, room))
@@ -42,11 +50,15 @@ pub fn end(session: &Session, may_block: bool) -> Result<Reply> {
     }
     record.blocked = !reasons.is_empty();
     reply.text = record.blocked.then(|| reasons.join("\n"));
-    if may_block && !record.blocked && session.host.turn_notice.is_some() {
-        let news = roots
-            .iter()
-            .filter_map(|root| drift::news(session, record, root, room));
-        reply.notice = news.reduce(|all, one| all + &one);
+    if !record.blocked {
+        let notice = |(root, mut dead): (&Path, _)| {
+            record.keep_new(root, &mut dead);
+            drift::notice(session, root, &dead, room)
+        };
+        reply.notice = gone
+            .into_iter()
+            .filter_map(notice)
+            .reduce(|all, one| all + &one);
     }
     // If the record cannot be kept, the host's own signal still prevents a loop.
     reply.failures.extend(held.save().err());

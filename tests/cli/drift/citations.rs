@@ -236,3 +236,12 @@ fn a_name_with_marks_in_it_is_no_glob_and_no_digest() {
     assert_eq!(found("app/[id]/page.rs")[0]["standing"], "current");
     assert_eq!(found("app/i/page.rs"), json!([]));
 }
+
+/// Stored memories depend on it.
+#[test]
+fn a_citation_is_stored_in_the_documented_form() {
+    let (project, id) = citing(&[ROUTE]);
+    let stored = "  files:\n    - 'src/router.rs:3-8 @50c90d991d62ff09-41b03f-d10b36-1'\n";
+    let note = project.read(&format!("Agent/Memory/{id}.md"));
+    assert!(note.contains(stored), "{note}");
+}

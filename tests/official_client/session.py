@@ -41,7 +41,7 @@ async def session(binary: str, mode: Mode, top: Path) -> None:
 
     async with Client(server, mode=mode) as client:
         assert client.protocol_version == REVISIONS[mode], client.protocol_version
-        assert len((await client.list_tools()).tools) == 20
+        assert len((await client.list_tools()).tools) == 21
 
         kept = await call(client, "memory_remember", content="Budget: $90", reason="Quote.")
         recalled = await call(client, "memory_recall", query="budget")

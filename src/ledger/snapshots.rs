@@ -16,7 +16,7 @@ use crate::error::{Code, Error, Result};
 use crate::git::{Commit, Import, Oid, Repo, Walk};
 use crate::project::{Depth, Project, Timeline, VaultCopy};
 use crate::vault::files::commit::CommitFiles;
-use crate::vault::files::{Source, walk};
+use crate::vault::files::{Source, disk, walk};
 use crate::vault::locate::data_dir;
 use crate::vault::profile::layout::{self, NOTE_FOLDERS};
 use crate::vault::profile::{DAILY_FOLDER, INBOX_FOLDER, ProfileName};
@@ -277,7 +277,7 @@ impl Snapshots {
             let has_date =
                 layout::is_dated(path::name(file)) || NOTE_FOLDERS.contains(&path::parent(file));
             let place = (path::is_note(file) && !has_date).then(|| self.root.join(file))?;
-            let time = Timestamp::try_from(place.metadata().ok()?.modified().ok()?).ok()?;
+            let time = disk::modified(&place)?;
             Some((file.clone(), time.as_millisecond()))
         };
         let label = &Label {

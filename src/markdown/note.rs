@@ -227,11 +227,7 @@ impl Note {
             .strip_prefix("memvet:")?
             .trim_start()
             .strip_prefix("ignore")?;
-        let items = &self.structure().items;
-        let item_at = |offset: usize| {
-            let item = items.get(items.partition_point(|item| item.end <= offset))?;
-            (item.start <= offset).then(|| item.clone())
-        };
+        let item_at = |offset: usize| self.structure().item_at(offset);
         let own_line = self.line_span(self.line_at(comment.start));
         let alone = self.text[own_line].trim().len() == comment.len();
         let anchor = if alone && item_at(comment.start).is_none() {

@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::Range;
-use std::path::Path;
 use std::rc::Rc;
 
 use jiff::tz::TimeZone;
@@ -16,6 +15,7 @@ use super::{Project, Timeline, VaultCopy, remark};
 use crate::clock;
 use crate::markdown::date::DateValue;
 use crate::markdown::{stamp, text};
+use crate::vault::files::disk::modified;
 
 /// Where a memory note says when it was written.
 const DATE_KEYS: [&str; 3] = ["ledger.created", "modified", "created"];
@@ -136,10 +136,6 @@ fn unchanged_since(copy: &VaultCopy, file: &str) -> Timestamp {
     let (millis, taken) = (copy.modified.get(file), later(copy.time, 1));
     let written = millis.and_then(|it| Timestamp::from_millisecond(*it).ok());
     written.map_or(taken, |time| time.min(taken))
-}
-
-fn modified(place: &Path) -> Option<Timestamp> {
-    place.metadata().ok()?.modified().ok()?.try_into().ok()
 }
 
 fn later(time: Timestamp, seconds: i64) -> Timestamp {

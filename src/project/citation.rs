@@ -7,8 +7,8 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::Project;
 use super::history::SearchLimit;
+use super::{Project, before_wildcards};
 use crate::digest;
 use crate::error::{Code, Error, Result};
 use crate::markdown::text::counted;
@@ -92,9 +92,7 @@ impl Citation {
     /// A file or a folder may have brackets in its name.
     fn globs(&self) -> Option<Globs> {
         let is_literal = self.digest.is_some() || self.path.ends_with('/');
-        Globs::new(vec![self.path.clone()])
-            .ok()
-            .filter(|_| !is_literal)
+        (!is_literal).then(|| Globs::new(vec![self.path.clone()]).ok())?
     }
 
     /// Whether both are lines that start with the same one, or neither is lines.
@@ -251,8 +249,10 @@ impl Project {
             return Some(Fate::Holds(citation.clone()));
         }
         // Of a glob, the folder before its wildcards can move.
-        let wildcard = old.find(['*', '?']).filter(|_| citation.digest.is_none());
-        let fixed = wildcard.map_or(&*old, |at| path::parent(&old[..at]));
+        let fixed = match citation.digest {
+            Some(_) => &old,
+            None => before_wildcards(&old),
+        };
         if let Some(new) = Some(fixed)
             .filter(|it| !self.is_on_disk(it))
             .and_then(|it| self.follow(it))

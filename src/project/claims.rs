@@ -27,15 +27,15 @@ pub struct MemoryFile<'a> {
 
 impl<'a> MemoryFile<'a> {
     pub fn of(vault: &Vault, file: &'a str, note: &'a Note) -> MemoryFile<'a> {
-        let name = path::name(file).to_lowercase();
+        let (name, kind) = (path::name(file).to_lowercase(), vault.kind(file));
         let is_bank = vault.layout.profile.name == ProfileName::MemoryBank;
         MemoryFile {
             may_be_report: is_bank
-                && vault.kind(file) == NoteKind::Living
+                && kind == NoteKind::Living
                 && !BANK_NAMES.split('|').any(|part| name.contains(part)),
             file,
             note,
-            is_ledger: vault.kind(file) == NoteKind::Ledger,
+            is_ledger: kind == NoteKind::Ledger,
             holds_facts: !is_bank && vault.layout.main.as_deref() == Some(file),
         }
     }
@@ -47,9 +47,7 @@ impl<'a> MemoryFile<'a> {
 
     /// The top-level list item that holds `offset`, or else its line.
     pub fn item_around(&self, offset: usize) -> Range<usize> {
-        let items = &self.note.structure().items;
-        let item = items.get(items.partition_point(|item| item.end <= offset));
-        let item = item.filter(|item| item.start <= offset).cloned();
+        let item = self.note.structure().item_at(offset);
         item.unwrap_or_else(|| self.line_around(offset))
     }
 

@@ -162,7 +162,7 @@ impl Project {
 
     /// Whether `path` is on disk, or left out of a sparse checkout.
     pub(super) fn exists(&self, path: &str) -> bool {
-        let is_listed = || self.files().by_name.ending_in(path).any(|it| it == path);
+        let is_listed = || self.files().by_name.contains(path);
         self.is_on_disk(path)
             || (is_listed() && self.history().removal_of(path).is_none_or(|it| it.step > 0))
     }

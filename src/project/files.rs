@@ -22,6 +22,10 @@ impl ByName {
         }
     }
 
+    pub fn contains(&self, path: &str) -> bool {
+        self.known.contains(path)
+    }
+
     /// Those whose last parts are `end`, in the order in which they came.
     pub fn ending_in<'a>(&'a self, end: &'a str) -> impl Iterator<Item = &'a str> {
         let namesakes = self.named.get(path::name(end)).into_iter().flatten();

@@ -12,7 +12,6 @@ use crate::git::{ChangeSet, ChangeStream, Oid, PathChange, Repo};
 use crate::vault::path;
 
 /// The change that took something away.
-#[derive(Clone)]
 pub struct Removal {
     /// How many changes have come since.
     pub step: usize,

@@ -14,7 +14,6 @@ const EXTENSIONS: &str = "astro bat c cc cfg cjs clj conf cpp cs csproj css csv 
 /// These make it a glob, a placeholder or a piece of code.
 const PATTERN_MARKS: [char; 10] = ['*', '?', '{', '}', '<', '>', '$', '|', '=', '…'];
 
-#[derive(Clone)]
 pub struct Mention {
     /// Where it is written in the note, without a `:line` after it.
     pub span: Range<usize>,
@@ -70,7 +69,7 @@ pub fn within(note: &Note, span: Range<usize>) -> Vec<Mention> {
                 || ",;\"'，。、：（）“”—→".contains(c)
                 || (!in_code && "()[]|".contains(c))
         };
-        let mut words = text.split(is_gap);
+        let words = text.split(is_gap);
         let has_spaces = in_code
             && text.contains(' ')
             && words
@@ -78,9 +77,7 @@ pub fn within(note: &Note, span: Range<usize>) -> Vec<Mention> {
                 .next()
                 .is_some_and(|it| it.contains('/') && extension(it).is_none());
         let whole = Some(text).filter(|_| has_spaces);
-        let words = words
-            .by_ref()
-            .filter(|it| in_code || it.contains(['.', '/']));
+        let words = words.filter(|it| in_code || it.contains(['.', '/']));
         for word in whole.into_iter().chain(words) {
             let span = trimmed(word, in_code).map(|word| span_of(note, word));
             found.extend(span.map(|span| Mention { span, in_code }));

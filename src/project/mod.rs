@@ -45,7 +45,6 @@ pub struct VaultCopy {
 pub type Timeline = Vec<VaultCopy>;
 
 /// How far back removals are looked for.
-#[derive(Clone)]
 pub enum Depth {
     /// What is not committed, and this many commits.
     Commits(usize),
@@ -143,12 +142,7 @@ impl Project {
     /// `given` as a path of the project. It counts from `here` if it exists there.
     pub fn path_of(&self, given: &str, here: &Path) -> Option<String> {
         let given = given.replace('\\', "/");
-        let fixed = given.split(['*', '?']).next().unwrap_or(&given);
-        let fixed = if fixed == given {
-            fixed
-        } else {
-            path::parent(fixed)
-        };
+        let fixed = before_wildcards(&given);
         let bases = [here.to_owned(), self.top.join(&self.home), self.top.clone()];
         let places = Vec::from_iter(bases.iter().filter_map(|base| {
             let place = locate::place(&base.join(&given)).ok()?;
@@ -210,6 +204,12 @@ impl Project {
     fn path_of_note(&self, file: &str) -> Option<String> {
         Some(path::join(self.vault_folder.as_ref()?, file))
     }
+}
+
+/// The folder before the first wildcard of a glob. A plain path is left whole.
+fn before_wildcards(glob: &str) -> &str {
+    glob.find(['*', '?'])
+        .map_or(glob, |at| path::parent(&glob[..at]))
 }
 
 /// The folder that the setting `project` names.

@@ -31,7 +31,7 @@ impl Words {
         Words(words.fold(" ".to_owned(), |all, word| all + &word.to_lowercase() + " "))
     }
 
-    pub fn each(&self) -> impl Iterator<Item = &str> + Clone {
+    pub fn each(&self) -> impl Iterator<Item = &str> {
         self.0.split_whitespace()
     }
 

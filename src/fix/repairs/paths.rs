@@ -24,8 +24,8 @@ pub fn repair(draft: &mut RepairedVault) -> Result<()> {
         };
         let (source, mut splices) = (MemoryFile::of(&draft.vault, file, &note), Vec::new());
         let mut said = HashSet::new();
-        let lines = BTreeSet::from_iter(findings.iter().map(|it| note.line_span(it.line).start));
-        let lines = lines.into_iter().map(|start| source.line_around(start));
+        let lines = BTreeSet::from_iter(findings.iter().map(|it| it.line));
+        let lines = lines.into_iter().map(|line| note.line_span(line));
         for dead in lines.flat_map(|line| draft.project.dead_paths(&source, line)) {
             let (Evidence::Moved(_, new), at) = (&dead.evidence, dead.span.start) else {
                 continue;

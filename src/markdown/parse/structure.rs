@@ -51,6 +51,14 @@ impl Structure {
         }
         reader.finish(body)
     }
+
+    /// The top-level list item that holds `offset`.
+    pub fn item_at(&self, offset: usize) -> Option<Range<usize>> {
+        let item = self
+            .items
+            .get(self.items.partition_point(|item| item.end <= offset))?;
+        (item.start <= offset).then(|| item.clone())
+    }
 }
 
 #[derive(Default)]

@@ -85,9 +85,7 @@ pub fn of(vault: &Vault, project: &Project, clock: &Clock) -> Result<(Briefing, 
     let dead = Vec::from_iter(dead.cloned());
     let report = Report::new(vault, checked)?;
     let (pending, conflicts) = (pending(vault), disputes::list(vault));
-    let current: Vec<usize> = (0..memories.all.len())
-        .filter(|index| memories.is_current(*index))
-        .collect();
+    let current = Vec::from_iter(memories.current());
     let health = Health {
         verdict: report.verdict,
         entries: report.entries,

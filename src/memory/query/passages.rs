@@ -10,7 +10,7 @@ use crate::markdown::date::{self, DateValue};
 use crate::markdown::{Note, entry};
 use crate::parallel;
 use crate::vault::files::walk;
-use crate::vault::memories::Memories;
+use crate::vault::memories::{Memories, living};
 use crate::vault::profile::Topics;
 use crate::vault::profile::layout::Role;
 use crate::vault::{Vault, path};
@@ -58,9 +58,8 @@ pub fn loaded(vault: &Vault, with_instructions: bool, today: Date) -> Vec<Passag
     let files = Vec::from_iter(vault.layout.main.iter().chain(instructions).cloned());
     let mut passages = in_files(vault, &files, today);
     let is_entry = |it: &Passage| {
-        let mut entries = vault.layout.entries().iter();
         vault.layout.main.as_ref() == Some(&it.path)
-            && entries.any(|entry| entry.lines.contains(&it.line))
+            && living::entry_at(vault.layout.entries(), it.line).is_some()
     };
     passages.retain(|it| !is_entry(it) && !vault.settings.ignore.covers(&it.path));
     passages

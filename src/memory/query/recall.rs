@@ -71,7 +71,8 @@ pub fn recall(
         None => vec![1.0; candidates.len()],
     };
     if let Some(file) = &filter.file {
-        for (candidate, score) in candidates.iter().zip(&mut scores) {
+        let scored = candidates.iter().zip(&mut scores);
+        for (candidate, score) in scored.filter(|(_, score)| **score > 0.0) {
             *score *= weight(vault, file, *candidate);
         }
     }

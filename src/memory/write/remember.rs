@@ -126,11 +126,9 @@ pub fn build(
     let id = digest::random_id("mem");
     let lineage = Lineage::of(vault, draft)?;
     let entity = non_blank(draft.entity).or(lineage.entity());
-    let files = (!cited.is_empty()).then(|| block::line("  ", "files", &block::files(cited)));
     let text = format!(
-        "---\nledger:\n{}{}{}---\n{}\n",
-        ledger_block(&id, draft, &lineage, request, clock),
-        files.unwrap_or_default(),
+        "---\nledger:\n{}{}---\n{}\n",
+        ledger_block(&id, draft, cited, &lineage, request, clock),
         labels(entity, draft.tags),
         body(draft.text)?
     );
@@ -157,6 +155,7 @@ fn non_blank(text: Option<&str>) -> Option<&str> {
 fn ledger_block(
     id: &str,
     draft: &NewMemory,
+    cited: &[Citation],
     lineage: &Lineage,
     request: &Request,
     clock: &Clock,
@@ -192,6 +191,7 @@ fn ledger_block(
         ("ttl_days", draft.ttl_days.map(|days| days.to_string())),
         ("valid_from", draft.valid_from.map(day)),
         ("valid_until", draft.valid_until.map(day)),
+        ("files", (!cited.is_empty()).then(|| block::files(cited))),
     ];
     let set = when_set
         .into_iter()

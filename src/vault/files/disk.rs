@@ -4,6 +4,8 @@ use std::fs::{self, File, FileType};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
+
 use super::{Child, Destination, FileKind, MAX_NOTE_BYTES, Source, Unreadable};
 
 pub struct Disk {
@@ -57,6 +59,11 @@ impl Source for Disk {
             Err(_) => Destination::Outside(real),
         })
     }
+}
+
+/// When the file or folder at `place` was last written.
+pub fn modified(place: &Path) -> Option<Timestamp> {
+    place.metadata().ok()?.modified().ok()?.try_into().ok()
 }
 
 /// A relative path with `/` between its parts on every platform.

@@ -32,7 +32,7 @@ pub fn files(vault: &Vault) -> Vec<LivingFile> {
     paths.retain(|file| !vault.settings.ignore.covers(file));
     let read = |file: &String| Some((file.clone(), vault.note(file).ok()?));
     let mut notes = Vec::from_iter(parallel::map(&paths, 64, read).into_iter().flatten());
-    notes.retain(|(_, note)| note::is_in_force(note) && !is_timed(note));
+    notes.retain(|(_, note)| holds_now(note));
     if let Some((path, main)) = vault.layout.main_file()
         && (!notes.is_empty() || has_prose(main))
     {
@@ -54,8 +54,13 @@ pub fn files(vault: &Vault) -> Vec<LivingFile> {
     files.map(file).collect()
 }
 
+/// Whether the statements of a living file count: it is neither retired nor a log by another name.
+pub fn holds_now(note: &Note) -> bool {
+    note::is_in_force(note) && !is_timed(note)
+}
+
 /// Whether it is a log by another name: many of its lines, and a tenth of all, give a time of day.
-pub fn is_timed(note: &Note) -> bool {
+fn is_timed(note: &Note) -> bool {
     let is_time = |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', next] if !next.is_ascii_digit());
     let lines = note
         .text
@@ -75,7 +80,7 @@ fn has_prose(main: &Main) -> bool {
     })
 }
 
-fn entry_at(entries: &[Entry], line: usize) -> Option<&Entry> {
+pub fn entry_at(entries: &[Entry], line: usize) -> Option<&Entry> {
     let entry = entries.get(entries.partition_point(|it| *it.lines.end() < line))?;
     entry.lines.contains(&line).then_some(entry)
 }

@@ -172,6 +172,11 @@ impl Memories {
         self.all[index].status.is_live() && self.successor(index).is_none()
     }
 
+    /// The indices of those that hold.
+    pub fn current(&self) -> impl Iterator<Item = usize> {
+        (0..self.all.len()).filter(|index| self.is_current(*index))
+    }
+
     /// Whether one was distilled from the other, directly or not.
     pub fn are_kin(&self, one: usize, other: usize) -> bool {
         let descends = |from: usize, to: usize| {

@@ -157,8 +157,9 @@ impl<'a> CurrentFacts<'a> {
             Scope::Entries => &NONE,
             _ => vault.memories(),
         };
-        let mut current: Vec<usize> = (0..memories.all.len())
-            .filter(|index| memories.is_current(*index) && scope.covers(&memories.all[*index]))
+        let mut current: Vec<usize> = memories
+            .current()
+            .filter(|index| scope.covers(&memories.all[*index]))
             .collect();
         current.sort_unstable_by_key(|&at| (memories.all[at].created, memories.all[at].status, at));
         parallel::map(&current, 64, |index| memories.all[*index].whole());

@@ -14,7 +14,7 @@ use crate::project::commands::DeadCommand;
 use crate::project::dead_paths::{DeadPath, Evidence};
 use crate::project::{MemoryFile, Project, Removal};
 use crate::vault::Vault;
-use crate::vault::memories::note::{self, MemoryNote};
+use crate::vault::memories::note::MemoryNote;
 use crate::vault::memories::{Memories, living};
 use crate::vault::profile::kind::NoteKind;
 
@@ -48,8 +48,7 @@ pub struct Drift<'a> {
 
 fn judge(drift: &Drift, memories: &Memories, findings: &mut Vec<Finding>) {
     findings.extend(drift.in_names(memories));
-    let current = (0..memories.all.len()).filter(|index| memories.is_current(*index));
-    for memory in current.map(|index| &memories.all[index]) {
+    for memory in memories.current().map(|index| &memories.all[index]) {
         findings.extend(drift.in_citations(memory, &Citation::all_of(memory)));
     }
 }
@@ -60,8 +59,7 @@ impl Drift<'_> {
     pub fn gone(&self) -> Vec<Finding> {
         let memories = self.vault.memories();
         let mut findings = self.in_names(memories);
-        let current = (0..memories.all.len()).filter(|index| memories.is_current(*index));
-        for memory in current.map(|index| &memories.all[index]) {
+        for memory in memories.current().map(|index| &memories.all[index]) {
             let mut lost = Citation::all_of(memory);
             lost.retain(|cited| self.project.has_lost(cited));
             findings.extend(self.in_citations(memory, &lost));
@@ -84,16 +82,13 @@ impl Drift<'_> {
         for file in vault.living_files() {
             if memories.index(&file).is_none()
                 && let Ok(note) = vault.note(&file)
-                && note::is_in_force(&note)
-                && !living::is_timed(&note)
+                && living::holds_now(&note)
             {
                 judge(&file, &note);
             }
         }
-        for (index, memory) in memories.all.iter().enumerate() {
-            if memories.is_current(index) {
-                judge(&memory.path, &memory.note);
-            }
+        for memory in memories.current().map(|index| &memories.all[index]) {
+            judge(&memory.path, &memory.note);
         }
         findings
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::next_steps::quoted;
+use super::next_steps::vault_flag;
 use super::report::Objection;
 use crate::check::Finding;
 use crate::check::rules::drift::Drift;
@@ -38,10 +38,10 @@ pub fn warnings(guard: &RepoGuard, context: &Context) -> Vec<Objection> {
         if project.top != *top {
             continue;
         }
-        let fix = match context.path_to(Some(&root)).as_str() {
-            "" => "memvet fix --apply".to_owned(),
-            folder => format!("memvet -C {} fix --apply", quoted(folder)),
-        };
+        let fix = format!(
+            "memvet{} fix --apply",
+            vault_flag(&context.path_to(Some(&root)), "")
+        );
         let folder = root
             .strip_prefix(top)
             .map_or_else(|_| root.display().to_string(), slashed);

@@ -90,7 +90,7 @@ pub fn if_unwanted(vault: &str, file: &str, location: LossLocation, top: &str) -
     format!("if that was not meant, run `memvet{at} restore {file}{from}`{when}")
 }
 
-fn vault_flag(top: &str, vault: &str) -> String {
+pub(super) fn vault_flag(top: &str, vault: &str) -> String {
     match path::join(top, vault).trim_end_matches('/') {
         "" => String::new(),
         folder if folder.starts_with('-') || folder == "auto" => {

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 
 use jiff::civil::Date;
 
-use crate::hosts::AGENT_MARKS;
+use crate::hosts::marks::{AGENT_MARKS, ANY_AGENT};
 use crate::markdown::text::one_line;
 
 #[derive(Clone, Debug)]
@@ -13,6 +13,8 @@ pub struct Caller {
     pub kind: CallerKind,
     pub role: Role,
     pub surface: Surface,
+    /// The host that the environment shows, whatever the agent calls itself.
+    pub host: Option<&'static str>,
     /// The session, if the caller or their host names one.
     pub session: Option<String>,
 }
@@ -78,7 +80,11 @@ impl Caller {
         let unattended = !on_terminal && !io::stderr().is_terminal();
         let claude = (unattended && is_set(&["CLAUDECODE"])).then_some("claude");
         let host = marked.map(|(host, ..)| *host).or(claude);
-        let agent = first_set(&["MEMVET_AGENT"]).or(host.map(str::to_owned));
+        let is_so = |(name, value): &(&str, Option<&str>)| {
+            first_set(&[name]).is_some_and(|set| value.is_none_or(|value| value == set))
+        };
+        let unknown = ANY_AGENT.iter().any(is_so).then_some("agent");
+        let agent = first_set(&["MEMVET_AGENT"]).or(host.or(unknown).map(str::to_owned));
         let is_present = agent.is_none() && (on_terminal || yes);
         let person = CallerKind::Person {
             name: first_set(&["GIT_AUTHOR_NAME"]),
@@ -92,11 +98,16 @@ impl Caller {
                 Role::Writer
             },
             surface,
-            session: session
-                .filter(|name| !name.is_empty())
-                .or_else(|| first_set(&["MEMVET_SESSION"]))
+            host,
+            session: Caller::chosen_session(session)
                 .or_else(|| AGENT_MARKS.iter().find_map(|row| first_set(row.1))),
         }
+    }
+
+    /// The session that the user named, which counts before any host's.
+    pub fn chosen_session(flag: Option<String>) -> Option<String> {
+        let flag = flag.filter(|name| !name.is_empty());
+        flag.or_else(|| first_set(&["MEMVET_SESSION"]))
     }
 
     /// The caller behind a host, who is always an agent: `name`, unless the environment has one.

@@ -135,7 +135,14 @@ impl Error {
     /// `action` completes "cannot …", as in `read MEMORY.md`.
     pub fn io(action: impl Display, cause: impl Display) -> Error {
         let message = format!("cannot {action}: {cause}");
-        let hint = "check the path, its permissions and the free disk space, then try again";
+        // How the sandboxes of Linux and macOS refuse a write.
+        let refusals = ["Read-only file system", "Operation not permitted"];
+        let hint = if refusals.iter().any(|it| message.contains(it)) {
+            "in an agent's sandbox, use memvet's MCP tools, which run outside it, and leave \
+             snapshots to the hook; or have the user run this, or make that folder writable"
+        } else {
+            "check the path, its permissions and the free disk space, then try again"
+        };
         Error::new(Code::IoError, message, hint)
     }
 

@@ -41,10 +41,12 @@ fn main() -> ExitCode {
             vault,
             session,
             allow_raw_diff,
+            existing,
         } => mcp::serve(&mcp::Server {
             vault,
             session,
             allow_raw_diff,
+            existing,
         }),
     };
     ExitCode::from(exit as u8)

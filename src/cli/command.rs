@@ -45,6 +45,9 @@ pub struct Mcp {
     /// Also offer vault_propose_edit, which takes a unified diff
     #[arg(long)]
     pub allow_raw_diff: bool,
+    /// Serve only a memory that exists, and start none in a project that has none
+    #[arg(long)]
+    pub existing: bool,
     /// VaultLedger's flag; this server never sweeps
     #[arg(long = "no-sweep", hide = true)]
     _no_sweep: bool,
@@ -53,9 +56,15 @@ pub struct Mcp {
 /// Answer an agent host's event, read from stdin; always exits 0
 #[derive(Args)]
 struct Hook {
-    /// claude, codex, gemini or cursor; by default it is recognised
+    /// A host, as `setup --host` names it; by default it is recognised
     #[arg(long = "host", value_name = "HOST")]
     _host: Option<String>,
+    /// This hook is in the user's settings. Of several hooks, one handles each event
+    #[arg(long = "user")]
+    _user: bool,
+    /// This hook is a plugin's or an extension's
+    #[arg(long = "plugin")]
+    _plugin: bool,
 }
 
 /// A command's name, what adds its arguments, and its example.

@@ -15,7 +15,7 @@ use clap::FromArgMatches;
 
 use crate::caller::{Caller, Surface};
 use crate::error::{self, Code, Error, Exit, Result};
-use crate::ops::{self, Context, Format};
+use crate::ops::{self, Context, Format, announced};
 use crate::output::text;
 use crate::progress;
 use command::{CallArgs, Globals, Mcp};
@@ -31,6 +31,7 @@ pub enum Dispatch {
         vault: Option<PathBuf>,
         session: Option<String>,
         allow_raw_diff: bool,
+        existing: bool,
     },
 }
 
@@ -63,13 +64,14 @@ pub fn run(arguments: &[OsString]) -> Dispatch {
         let surface = called
             .as_ref()
             .map_or(Surface::CommandLine, |_| Surface::Call);
-        let context = context(&globals, surface, printer.json)?;
+        let context = context(&globals, &words, surface, printer.json)?;
         if name == "mcp" {
             let mcp = Mcp::from_arg_matches(matches).map_err(Error::bug)?;
             return Ok(Dispatch::Mcp {
                 vault: globals.vault,
                 session: globals.session,
                 allow_raw_diff: mcp.allow_raw_diff,
+                existing: mcp.existing,
             });
         }
         if text::is_interactive(&io::stderr()) {
@@ -85,9 +87,19 @@ pub fn run(arguments: &[OsString]) -> Dispatch {
     outcome.unwrap_or_else(|error| Dispatch::Done(printer.error(error)))
 }
 
-fn context(globals: &Globals, surface: Surface, prints_json: bool) -> Result<Context> {
+fn context(
+    globals: &Globals,
+    words: &[&str],
+    surface: Surface,
+    prints_json: bool,
+) -> Result<Context> {
     let caller = Caller::from_env(surface, globals.yes, globals.session.clone());
     let mut context = Context::from_env(caller, globals.vault.clone())?;
+    let caller = &mut context.caller;
+    if caller.agent().is_some() && caller.session.is_none() {
+        caller.session = announced::session_of_call(&words.into(), caller)
+            .or_else(|| announced::latest_session(&context.here, caller));
+    }
     context.prints_json = prints_json;
     context.confirmed = globals.yes;
     if io::stdin().is_terminal() {

@@ -3,33 +3,46 @@
 use serde_json::{Value, json};
 
 use super::events::Event;
-use crate::hosts::Dialect::{self, Claude, Cursor, Gemini};
+use crate::hosts::Dialect::{self, Claude, Cline, Copilot, Cursor, Gemini, Hermes};
 use crate::hosts::TurnNotice;
 
-/// `text` is a briefing at the start of a session, and otherwise the reason for a refusal.
+/// `text` is context at the start of a session or a turn, and otherwise the reason for a refusal.
 pub fn encode(dialect: Dialect, event: &Event, text: &str) -> Value {
     let text = harmless(text.trim_end());
+    let denial = json!({
+        "hookEventName": "PreToolUse",
+        "permissionDecision": "deny",
+        "permissionDecisionReason": text,
+    });
     match (event, dialect) {
-        (Event::Start { .. }, Claude | Gemini) => json!({
-            "hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}
-        }),
-        (Event::Start { .. }, Cursor) => json!({"additional_context": text}),
-        (Event::Tool(_), Claude) => json!({
-            "hookSpecificOutput": {
-                "hookEventName": "PreToolUse",
-                "permissionDecision": "deny",
-                "permissionDecisionReason": text,
-            }
+        (Event::Start { .. } | Event::TurnStart, _) => context(dialect, &text),
+        (Event::Tool(_), Claude) => json!({"hookSpecificOutput": denial}),
+        // Its documentation has the one form, and its releases take the other too.
+        (Event::Tool(_), Copilot) => json!({
+            "permissionDecision": "deny",
+            "permissionDecisionReason": text,
+            "hookSpecificOutput": denial,
         }),
         (Event::Tool(_), Cursor) => {
             json!({"permission": "deny", "user_message": text.lines().next(), "agent_message": text})
         }
-        (Event::Tool(_) | Event::TurnEnd { .. }, Gemini) => {
-            json!({"decision": "deny", "reason": text})
-        }
-        (Event::TurnEnd { .. }, Claude) => json!({"decision": "block", "reason": text}),
         (Event::TurnEnd { .. }, Cursor) => json!({"followup_message": text}),
         (Event::End, _) => json!({}),
+        (_, Cline) => json!({"cancel": true, "errorMessage": text}),
+        (_, Gemini) => json!({"decision": "deny", "reason": text}),
+        (_, Claude | Copilot | Hermes) => json!({"decision": "block", "reason": text}),
+    }
+}
+
+fn context(dialect: Dialect, text: &str) -> Value {
+    match dialect {
+        Claude | Gemini => json!({
+            "hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}
+        }),
+        Cursor => json!({"additional_context": text}),
+        Copilot => json!({"additionalContext": text}),
+        Hermes => json!({"context": text}),
+        Cline => json!({"cancel": false, "contextModification": text}),
     }
 }
 

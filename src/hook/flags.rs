@@ -3,12 +3,15 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use crate::digest;
 use crate::hosts::Host;
 
 #[derive(Default)]
 pub struct Flags {
     pub host: Option<&'static Host>,
     pub vault: Option<PathBuf>,
+    pub user: bool,
+    pub plugin: bool,
 }
 
 impl Flags {
@@ -27,9 +30,20 @@ impl Flags {
             match name {
                 "--host" => flags.host = value().and_then(|name| Host::named(name.to_str()?)),
                 "--vault" | "-C" => flags.vault = value().map(PathBuf::from),
+                "--user" => flags.user = true,
+                "--plugin" => flags.plugin = true,
                 _ => {}
             }
         }
         flags
+    }
+
+    /// A name for the settings that this hook is in, which are the `host`'s.
+    pub fn installation(&self, host: &Host) -> String {
+        let marks = format!(
+            "{} {} {} {:?}",
+            host.name, self.user, self.plugin, self.vault
+        );
+        digest::short(marks.as_bytes())
     }
 }

@@ -1,6 +1,8 @@
-//! Reads the text of Codex's `apply_patch`.
+//! Reads the text of `apply_patch`, and of Cline's `replace_in_file`.
 
-use super::events::{FileWrite, PatchHunk, Rewrite};
+use std::mem::take;
+
+use super::events::{FileWrite, PatchHunk, Rewrite, ToolReplacement};
 
 pub fn parse(patch: &str) -> Vec<FileWrite> {
     let mut writes: Vec<FileWrite> = Vec::new();
@@ -41,4 +43,23 @@ fn extend(hunks: &mut Vec<PatchHunk>, line: &str) {
             hunk.new.push(text.to_owned());
         }
     }
+}
+
+/// Blocks of the lines `------- SEARCH`, the old text, `=======`, the new, and `+++++++ REPLACE`.
+pub fn search_and_replace(blocks: &str) -> Vec<ToolReplacement> {
+    let (mut all, mut old, mut text) = (Vec::new(), None, String::new());
+    for line in blocks.split_inclusive('\n') {
+        let is_mark = line.starts_with(['-', '<', '=', '+', '>']);
+        match line.trim_start_matches(['-', '<', '=', '+', '>']).trim() {
+            "SEARCH" if is_mark => text.clear(),
+            "" if line.starts_with("===") && old.is_none() => old = Some(take(&mut text)),
+            "REPLACE" if is_mark => all.push(ToolReplacement {
+                old: old.take().unwrap_or_default(),
+                new: take(&mut text),
+                everywhere: false,
+            }),
+            _ => text.push_str(line),
+        }
+    }
+    all
 }

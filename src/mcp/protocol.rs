@@ -1,5 +1,6 @@
 //! JSON-RPC, and the two generations of MCP. Each request says which one it speaks.
 
+use std::env;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
@@ -8,8 +9,9 @@ use super::tool::Tool;
 use super::tools::TOOLS;
 use crate::caller::Caller;
 use crate::error::{self, Result};
-use crate::ops::Context;
+use crate::ops::{Context, announced};
 use crate::output::{json, text};
+use crate::vault::locate;
 
 /// Its requests carry their version and need no opening.
 const MODERN: &str = "2026-07-28";
@@ -18,6 +20,8 @@ const LEGACY: [&str; 3] = ["2025-11-25", "2025-06-18", "2025-03-26"];
 const META: &str = "io.modelcontextprotocol/";
 /// A reply can be a hundred times the size of its request, and a batch's are all held at once.
 const LONGEST_BATCH: usize = 1000;
+/// Where Codex names its session, in a call's `_meta`.
+const SESSION_KEYS: [&str; 2] = ["threadId", "sessionId"];
 const INSTRUCTIONS: &str = include_str!("instructions.md");
 
 const PARSE_ERROR: i32 = -32700;
@@ -31,6 +35,8 @@ pub struct Server {
     pub vault: Option<PathBuf>,
     pub session: Option<String>,
     pub allow_raw_diff: bool,
+    /// Whether a project without a memory must not get one: this server runs in all of them.
+    pub existing: bool,
 }
 
 /// A JSON-RPC error object.
@@ -147,7 +153,7 @@ impl Server {
         };
         let text = |value: &Value| json!([{"type": "text", "text": json::line(value)}]);
         let result = error::without_panic(|| {
-            let context = self.context()?;
+            let context = self.context(&arguments, &params["_meta"])?;
             let result = tool.call(arguments, &context)?;
             Ok(json::naming(context.adopted_and_used(), result))
         });
@@ -163,10 +169,25 @@ impl Server {
     }
 
     /// The caller is an agent, whatever the server was started with.
-    fn context(&self) -> Result<Context> {
-        let caller = Caller::behind_host("mcp", self.session.clone());
-        let mut context = Context::from_env(caller, self.vault.clone())?;
+    fn context(&self, arguments: &Value, meta: &Value) -> Result<Context> {
+        let here = env::current_dir().unwrap_or_default();
+        let vault = (self.vault.clone()).map(|it| locate::from_project(&here, &it).unwrap_or(it));
+        let mut context = Context::from_env(Caller::behind_host("mcp", None), vault)?;
+        let caller = &mut context.caller;
+        // A server outlives a session, so the variable that it started with comes late.
+        caller.session = Caller::chosen_session(self.session.clone())
+            .or_else(|| {
+                SESSION_KEYS
+                    .iter()
+                    .find_map(|key| Some(meta[key].as_str()?.into()))
+            })
+            .or_else(|| announced::session_of_call(arguments, caller))
+            .or(caller.session.clone())
+            .or_else(|| announced::latest_session(&context.here, caller));
         context.prints_json = true;
+        if self.existing {
+            context.require_memory()?;
+        }
         Ok(context)
     }
 }

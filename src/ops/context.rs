@@ -104,6 +104,16 @@ impl Context {
         memory.filter(|_| self.named_vault.is_none() && !self.has_own_memory.get_or_init(has_own))
     }
 
+    /// Refuses a project that has no memory, its own or a host's.
+    pub fn require_memory(&self) -> Result<()> {
+        if self.adopted().is_some() || own_memory::exists(&self.own_root.clone()?, &self.clock) {
+            return Ok(());
+        }
+        let message = "this project has no memory";
+        let hint = "go on without one; the user can start one with `memvet init`";
+        Err(Error::new(Code::VaultNotFound, message, hint))
+    }
+
     /// As [`Context::adopted`], if the operation has used the vault. A surface must then say so.
     pub fn adopted_and_used(&self) -> Option<&HostMemory> {
         self.asked_for_root.get().then(|| self.adopted())?

@@ -1,6 +1,7 @@
 //! The registry: one definition for each operation. Every surface is made from it.
 //! A new command is a type that implements [`Operation`], and a line in [`REGISTRY`].
 
+pub mod announced;
 mod budget;
 pub mod commands;
 

@@ -156,7 +156,7 @@ impl Project {
     fn repo(&self) -> Option<&Arc<Repo>> {
         let find = || match &self.depth {
             Depth::Staged(repo) => Some(repo.clone()),
-            _ if !self.top.join(".git").exists() => None,
+            _ if !locate::has_git(&self.top) => None,
             _ => Repo::around(&self.top).ok()?.map(Arc::new),
         };
         self.repo.get_or_init(find).as_ref()

@@ -9,7 +9,8 @@ use std::{fs, io};
 use globset::GlobBuilder;
 use serde_json::json;
 
-use super::hosts::launch::{own_binary, quoted};
+use super::binary;
+use super::hosts::launch::quoted;
 use super::{Step, StepState, areas};
 use crate::error::{Error, Result};
 use crate::git::Repo;
@@ -31,7 +32,7 @@ const COMMAND: &str = "memvet=@BINARY@; [ -x \"$memvet\" ] || memvet=memvet; \
     git merge-file -L ours -L base -L theirs %A %O %B";
 
 pub fn install(repo: &Repo, vault: &Vault) -> Result<Step> {
-    let binary = quoted(&own_binary()?.to_string_lossy());
+    let binary = quoted(&binary::lasting()?.to_string_lossy());
     let command = COMMAND.replace("@BINARY@", &binary.replace('%', "%%"));
     let folder = locate::folder_in_repository(&vault.root);
     let start = format!("{START}{}\n", json!(folder));

@@ -1,6 +1,7 @@
 //! Installs memvet into other programs, and takes it out again. Each job reports its steps.
 
 mod areas;
+pub mod binary;
 pub mod doctor;
 mod first_commit;
 pub mod git_hook;

@@ -8,9 +8,6 @@ macro_rules! files {
     };
 }
 
-/// What an agent reads first.
-pub const BOOT: &str = include_str!("starter/AGENTS.md");
-
 pub const FILES: &[(&str, &str)] = files![
     "MEMORY.md",
     "AGENTS.md",

@@ -1,6 +1,7 @@
 //! What memvet does at each moment of an agent's session, whichever host it runs in.
 
-pub mod covered;
+mod announce;
+mod covered;
 mod drift;
 mod held;
 mod record;
@@ -12,6 +13,7 @@ mod wording;
 
 use std::path::PathBuf;
 
+use record::SessionRecord;
 pub use rewrite::{FileWrite, PatchHunk, Rewrite, ToolReplacement};
 
 use crate::error::{Error, Result};
@@ -25,6 +27,10 @@ pub struct Session {
     /// Where the agent is now.
     pub cwd: PathBuf,
     pub named_vault: Option<PathBuf>,
+    /// Tells this hook from others that get the same events.
+    pub installation: String,
+    /// Whether the hook is in the user's own settings.
+    pub is_users: bool,
 }
 
 pub enum Event {
@@ -32,6 +38,7 @@ pub enum Event {
     Start {
         goes_on: bool,
     },
+    TurnStart,
     Tool(ToolUse),
     TurnEnd {
         may_block: bool,
@@ -43,7 +50,12 @@ pub enum Event {
 pub enum ToolUse {
     Read(Vec<PathBuf>),
     Write(Vec<FileWrite>),
-    Shell { line: String, folder: String },
+    Shell {
+        line: String,
+        folder: String,
+    },
+    /// One of memvet's own MCP tools, with its arguments.
+    Memvet(serde_json::Value),
 }
 
 #[derive(Default)]
@@ -61,9 +73,10 @@ impl Session {
         match event {
             Event::Start { goes_on } => start::brief(self, *goes_on),
             Event::Tool(call) => Ok(Reply {
-                text: tool::objection(self, call)?,
+                text: tool::objection(self, call)?.filter(|it| SessionRecord::is_news(self, it)),
                 ..Reply::default()
             }),
+            Event::TurnStart => turn::end(self, true),
             Event::TurnEnd { may_block } => turn::end(self, *may_block),
             Event::End => turn::last(self),
         }

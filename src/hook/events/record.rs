@@ -1,6 +1,6 @@
 //! What is kept of a session between its events, in the private folder.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
@@ -27,6 +27,9 @@ pub struct SessionRecord {
     /// Digests of the dead paths and commands that are no news in this session.
     #[serde(default)]
     told: BTreeSet<String>,
+    /// For a digest of each event, the hooks that have got it since it was last handled.
+    #[serde(default)]
+    delivered: BTreeMap<String, BTreeSet<String>>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -39,7 +42,7 @@ pub struct VaultState {
     pub worktree: Option<PathBuf>,
 }
 
-/// A record that no other process can change meanwhile: Cursor runs two hooks for one event.
+/// A record that no other process can change meanwhile: a host may run two hooks for one event.
 pub struct LockedRecord {
     pub record: SessionRecord,
     as_read: SessionRecord,
@@ -69,6 +72,28 @@ impl SessionRecord {
             file: file_of(session)?,
             _lock,
         })
+    }
+
+    /// Whether this hook is the first to get the `event` about the vault at `root`. Each hook gets
+    /// each event once, so one that it has got before is a new one. That needs no clock.
+    pub fn claim(&mut self, session: &Session, event: &str, root: &Path) -> bool {
+        let name = [session.host.name, event, &data_dir::key(root)].join(" ");
+        let hooks = (self.delivered.entry(digest::short(name.as_bytes()))).or_default();
+        let is_first = hooks.is_empty() || hooks.contains(&session.installation);
+        if is_first {
+            hooks.clear();
+        }
+        hooks.insert(session.installation.clone());
+        is_first
+    }
+
+    /// Whether no other hook has just given this `refusal`. In doubt, none has.
+    pub fn is_news(session: &Session, refusal: &str) -> bool {
+        let Ok(mut held) = SessionRecord::hold(session) else {
+            return true;
+        };
+        let is_first = held.record.claim(session, refusal, Path::new(""));
+        held.save().is_err() || is_first
     }
 
     /// The account of the vault at `root`, which is watched from now on.

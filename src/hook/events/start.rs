@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::record::SessionRecord;
-use super::{Reply, Session, covered, drift, held, wording};
+use super::{Reply, Session, announce, covered, drift, held, wording};
 use crate::caller::Caller;
 use crate::error::Result;
 use crate::ledger::account::Taken;
@@ -21,14 +21,20 @@ use crate::vault::profile::ProfileName;
 pub fn brief(session: &Session, goes_on: bool) -> Result<Reply> {
     let mut roots = session.vaults();
     roots.retain(|root| covered::holds_memory(root));
-    let room = session.host.context_cap / roots.len().max(1);
     let (mut reply, mut parts) = (Reply::default(), Vec::new());
+    if roots.is_empty() {
+        return Ok(reply);
+    }
+    let room = session.host.context_cap / roots.len();
+    // A briefing is due even where no record can be kept.
+    let held = SessionRecord::hold(session);
     let mut record = SessionRecord::read(session);
     // Compaction can come in the middle of a turn, and must not forgive what that turn has lost.
-    if !goes_on {
+    if record.claim(session, "start", Path::new("")) && !goes_on {
         record.blocked = false;
         record.vaults.clear();
     }
+    roots.retain(|root| record.claim(session, "start", root));
     for root in roots {
         let caller = Caller::behind_host(session.host.name, session.id.clone());
         let context = Context::from_env(caller, Some(root.clone()))?;
@@ -80,14 +86,19 @@ pub fn brief(session: &Session, goes_on: bool) -> Result<Reply> {
             .or_else(|_| query::brief::losses(&root, clock));
         let briefing = briefing.and_then(|briefing| Ok(briefing.with_losses(losses?)));
         let mut text = screen.finish();
-        // No token stands for more than four characters.
+        // No token stands for more than four bytes.
         let budget = (room / 4).saturating_sub(tokens::estimate(&text) + 1);
         text.push_str(&summary(&context, briefing, budget));
         parts.push(wording::cut(&text, room.saturating_sub(1)));
     }
-    if !record.vaults.is_empty() {
-        reply.failures.extend(remember(session, record).err());
-    }
+    let saved = held.and_then(|mut held| {
+        held.record = record;
+        held.prune();
+        held.save()
+    });
+    reply
+        .failures
+        .extend(saved.and(announce::start(session)).err());
     reply.text = (!parts.is_empty()).then(|| parts.join("\n"));
     Ok(reply)
 }
@@ -122,11 +133,4 @@ fn summary(context: &Context, whole: Result<Briefing>, tokens: usize) -> String 
         Err(error) => screen.lines("There is no briefing:").error(&error),
     }
     screen.finish()
-}
-
-fn remember(session: &Session, record: SessionRecord) -> Result<()> {
-    let mut held = SessionRecord::hold(session)?;
-    held.record = record;
-    held.prune();
-    held.save()
 }

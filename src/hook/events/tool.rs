@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::covered::{self, expanded};
-use super::{FileWrite, Session, ToolUse, wording};
+use super::{FileWrite, Session, ToolUse, announce, covered, wording};
 use crate::check::finding::redacted_excerpt;
 use crate::clock::Clock;
 use crate::error::Result;
@@ -13,14 +12,16 @@ use crate::guard::{self, Case};
 use crate::hook::shell::intent::Intent;
 use crate::vault::files::Source;
 use crate::vault::files::overlay::{Content, Overlay};
+use crate::vault::locate::{self, expanded};
 use crate::vault::settings::zones::{self, Zone, Zones};
-use crate::vault::{Disk, Vault, locate, path};
+use crate::vault::{Disk, Vault, path};
 
 pub fn objection(session: &Session, call: &ToolUse) -> Result<Option<String>> {
     let roots = session.vaults();
     let mut intent = Intent::default();
     let whole = |path: &PathBuf| session.cwd.join(expanded(path));
     match call {
+        ToolUse::Memvet(arguments) => intent.calls.push(arguments.clone()),
         _ if roots.is_empty() => return Ok(None),
         ToolUse::Read(paths) => intent.touched.extend(paths.iter().map(whole)),
         ToolUse::Write(writes) => intent.touched.extend(written(writes).map(whole)),
@@ -43,6 +44,7 @@ pub fn objection(session: &Session, call: &ToolUse) -> Result<Option<String>> {
             return Ok(objection);
         }
     }
+    announce::calls(session, &intent.calls)?;
     Ok(None)
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::record::SessionRecord;
-use super::{Reply, Session, covered, drift, held, wording};
+use super::{Reply, Session, announce, covered, drift, held, wording};
 use crate::clock::Clock;
 use crate::error::Result;
 use crate::ledger::account::Account;
@@ -11,13 +11,17 @@ use crate::parallel;
 
 pub fn end(session: &Session, may_block: bool) -> Result<Reply> {
     let mut reply = Reply::default();
-    let roots = watched(session);
+    let mut roots = watched(session);
     if roots.is_empty() {
         return Ok(reply);
     }
     let (clock, id) = (Clock::from_env()?, session.key());
     let mut held = SessionRecord::hold(session)?;
     let record = &mut held.record;
+    roots.retain(|root| record.claim(session, "turn", root));
+    if roots.is_empty() {
+        return held.save().map(|()| reply);
+    }
     let may_block = may_block && !record.blocked;
     let room = session.host.context_cap / roots.len();
     let may_tell = may_block && session.host.turn_notice.is_some();
@@ -72,8 +76,12 @@ pub fn last(session: &Session) -> Result<Reply> {
         record.account(root, &clock)?.end_session(&session.key())
     };
     let roots = watched(session);
+    let outcomes = roots
+        .iter()
+        .map(|it| end(it))
+        .chain([announce::end(session)]);
     Ok(Reply {
-        failures: roots.iter().filter_map(|it| end(it).err()).collect(),
+        failures: outcomes.filter_map(Result::err).collect(),
         ..Reply::default()
     })
 }

@@ -11,6 +11,8 @@ use crate::ops::Context;
 use crate::ops::commands::guarding::guard::next_steps::{self, LossLocation, quoted};
 use crate::ops::commands::guarding::guard::report::{self, Objection};
 use crate::output::text::Screen;
+use crate::setup::binary;
+use crate::setup::hosts::scope::forward;
 use crate::vault::locate;
 
 const MOST_LINES: usize = 20;
@@ -18,8 +20,19 @@ const MOST_LINES: usize = 20;
 /// How the agent runs memvet on the vault at `root`, from where it is.
 pub fn command(session: &Session, root: &Path) -> String {
     match path_to(session, root).as_str() {
-        "" => "memvet".to_owned(),
-        folder => format!("memvet -C {}", quoted(folder)),
+        "" => program(session),
+        folder => format!("{} -C {}", program(session), quoted(folder)),
+    }
+}
+
+/// By its path, if `setup` had to name one as the agent's shell would not find it.
+fn program(session: &Session) -> String {
+    let was_kept = || binary::kept().is_ok_and(|it| it.exists());
+    let is_hidden =
+        (session.is_users || cfg!(windows) || was_kept()) && !binary::is_on_path("memvet");
+    match binary::running() {
+        Ok(path) if is_hidden => quoted(&forward(&path)),
+        _ => "memvet".to_owned(),
     }
 }
 
@@ -58,6 +71,9 @@ pub fn of_turn(session: &Session, root: &Path, problems: NewProblems, room: usiz
         for step in next_steps.iter_mut().filter(|step| restores(&step.command)) {
             step.command.extend([" --from ", &snapshot]);
         }
+    }
+    for step in &mut next_steps {
+        step.command = step.command.replacen("memvet", &program(session), 1);
     }
     let mut tail = Screen::new(false);
     report::show_steps(next_steps.iter(), &mut tail);
@@ -98,20 +114,15 @@ fn framed(head: &str, findings: Vec<Finding>, tail: &str, room: usize) -> String
     for same_rule in objections.chunk_by(|a, b| a.finding.rule == b.finding.rule) {
         report::show_rule(same_rule, MOST_LINES, "", &mut screen);
     }
-    cut(&screen.finish(), room.saturating_sub(length(tail) + 1)) + tail
+    cut(&screen.finish(), room.saturating_sub(tail.len() + 1)) + tail
 }
 
-/// As many whole lines as fit into `room`.
+/// As many whole lines as fit into `room` bytes.
 pub fn cut(text: &str, room: usize) -> String {
     let mut used = 0;
     let fits = |line: &&str| {
-        used += length(line);
+        used += line.len();
         used <= room
     };
     text.split_inclusive('\n').take_while(fits).collect()
-}
-
-/// As the hosts count it.
-fn length(text: &str) -> usize {
-    text.encode_utf16().count()
 }

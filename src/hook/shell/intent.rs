@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Command;
-use crate::hook::events::covered::expanded;
 use crate::hook::shell;
 use crate::ops::{Access, REGISTRY};
+use crate::vault::locate::expanded;
 
 /// How many shells deep a line is followed.
 const DEEPEST: usize = 8;
@@ -38,7 +38,7 @@ const PROGRAMS: [(ProgramKind, &str); 8] = [
     (
         ProgramKind::Wrapper,
         "env sudo doas command builtin exec nohup time timeout nice stdbuf setsid xargs unbuffer \
-         if then else elif while until do ! {",
+         npx bunx uvx if then else elif while until do ! {",
     ),
     (
         ProgramKind::Shell,
@@ -81,6 +81,8 @@ const HUMAN_FLAGS: [(&str, &str); 3] = [
 pub struct Intent {
     /// A command of memvet's that only a person may run.
     pub human_command: Option<String>,
+    /// The arguments of each run of memvet.
+    pub calls: Vec<serde_json::Value>,
     /// Paths for certain.
     pub touched: Vec<PathBuf>,
     /// Words that may be paths.
@@ -116,6 +118,7 @@ impl Intent {
         match kind {
             Some(ProgramKind::Memvet) => {
                 self.human_command = self.human_command.take().or(human_command(arguments));
+                self.calls.push(arguments.into());
                 return;
             }
             Some(ProgramKind::Prints) => return,

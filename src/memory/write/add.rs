@@ -20,6 +20,7 @@ use crate::markdown::{date, normalize, text};
 use crate::vault::Vault;
 use crate::vault::memories::note::MemoryStatus;
 use crate::vault::memories::statements::{CurrentFacts, Statement};
+use crate::vault::profile::ProfileName;
 use crate::vault::profile::layout::{MAIN_FILES, Main};
 
 pub struct Addition<'a> {
@@ -37,6 +38,11 @@ pub enum Built {
 }
 
 pub fn build(vault: &Vault, store: &Store, addition: &Addition, today: Date) -> Result<Built> {
+    if vault.layout.chosen && vault.layout.profile.name == ProfileName::Notes {
+        let message = "the profile `notes` has no main file to add to";
+        let hint = "use `memvet remember`, or `memvet append` with a note's path";
+        return Err(Error::new(Code::SyntaxBreak, message, hint));
+    }
     let path = vault.layout.main.as_deref().unwrap_or(MAIN_FILES[0]);
     let old = vault.layout.content.as_deref();
     let text = unbulleted(addition.text, vault.layout.profile.entry)?;

@@ -1,7 +1,9 @@
 //! Says what is wrong with a vault's set-up, and how to fix it. It changes nothing.
 
+mod hosts;
 mod installed;
 mod sync;
+mod trust;
 mod vault;
 mod writes;
 
@@ -35,8 +37,10 @@ const CHECKS: [(&str, Needs, Test); 14] = [
     ("private-folders", Needs::Settings, vault::private_folders),
     ("snapshot", Needs::SettingsAndGit, vault::snapshot),
     ("git-hook", Needs::SettingsAndGit, installed::git_hook),
-    ("host-hooks", Needs::Nothing, installed::host_hooks),
-    ("mcp", Needs::Nothing, installed::servers),
+    ("host-hooks", Needs::Nothing, |it| {
+        Ok(hosts::hooks(it.start()))
+    }),
+    ("mcp", Needs::Nothing, |it| Ok(hosts::servers(it.start()))),
     ("git-lock", Needs::SettingsAndGit, writes::git_locks),
     ("transaction", Needs::SettingsAndGit, writes::transaction),
     ("held-writes", Needs::Settings, writes::held),
@@ -101,6 +105,8 @@ struct DoctorContext<'a> {
     /// With the defaults in place of settings that are invalid.
     vault: Vault,
     project: PathBuf,
+    /// The caller's folder.
+    here: &'a Path,
     settings: Result<()>,
     git: Result<String>,
     store: Result<Store>,
@@ -109,6 +115,13 @@ struct DoctorContext<'a> {
 impl DoctorContext<'_> {
     fn store(&self) -> Result<&Store> {
         self.store.as_ref().map_err(Error::clone)
+    }
+
+    fn start(&self) -> Option<hosts::Start<'_>> {
+        Some(hosts::Start {
+            project: &self.project,
+            folder: self.here,
+        })
     }
 
     /// From the vault, if it is inside.
@@ -129,13 +142,14 @@ impl DoctorContext<'_> {
 }
 
 /// Checks the vault at `root`, and the hosts' settings in `project`.
-pub fn examine(root: &Path, project: PathBuf, clock: &Clock) -> Vec<DoctorCheck> {
+pub fn examine(root: &Path, project: PathBuf, here: &Path, clock: &Clock) -> Vec<DoctorCheck> {
     let vault = Vault::read_leniently(root, Arc::new(Disk::new(root)));
     let context = DoctorContext {
         settings: Vault::settings_only(root).and(Config::read(&*vault.source).map(drop)),
         git: git::version(),
         store: Store::of(&vault),
         project,
+        here,
         vault,
         clock,
     };
@@ -147,6 +161,17 @@ pub fn examine(root: &Path, project: PathBuf, clock: &Clock) -> Vec<DoctorCheck>
         DoctorCheck { name, diagnosis }
     };
     CHECKS.map(check).into()
+}
+
+/// Checks only the hosts' settings for all projects.
+pub fn examine_user() -> Vec<DoctorCheck> {
+    let checks = [
+        ("host-hooks", hosts::hooks(None)),
+        ("mcp", hosts::servers(None)),
+    ];
+    checks
+        .map(|(name, diagnosis)| DoctorCheck { name, diagnosis })
+        .into()
 }
 
 /// The first few of `names`.

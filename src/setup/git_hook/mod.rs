@@ -9,8 +9,7 @@ use std::fs;
 
 use super::hook_managers::Manager;
 use super::hook_script::{self as script, ASIDE, EMPTY, RELAY};
-use super::hosts::launch::own_binary;
-use super::{Step, StepState};
+use super::{Step, StepState, binary};
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use folder::Hooks;
@@ -110,7 +109,7 @@ impl Hooks<'_> {
     }
 
     fn place(&self) -> Result<Step> {
-        let binary = own_binary()?;
+        let binary = binary::lasting()?;
         let (path, shown) = (self.folder.join(HOOK), self.show(HOOK));
         let step = |state, detail: String| Ok(Step::new(STEP, state, detail));
         if let Some(rest) = self.without_guard(HOOK) {

@@ -1,4 +1,6 @@
-//! memvet's hooks in the text of a host's settings.
+//! memvet's hooks in a host's settings.
+
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -7,13 +9,15 @@ use super::launch::Launch;
 use crate::hosts::{HookFormat, Host, Moment};
 
 pub const COMMAND: &str = "hook";
+/// The length of the path to an entry: `hooks`, the event, and a place in its list.
+const ENTRY_DEPTH: usize = 3;
 
 /// A hook that runs `memvet hook`.
 pub struct InstalledHook {
     pub event: String,
     pub launch: Launch,
     /// Where it is.
-    path: Vec<String>,
+    pub path: Vec<String>,
     /// How much of that path goes with it: a group that holds nothing else does.
     own_depth: usize,
 }
@@ -55,42 +59,51 @@ fn launch_of(hook: &Value) -> Launch {
         Ok(arguments) => Launch {
             program: command.to_owned(),
             arguments,
+            ..Launch::default()
         },
         Err(_) => Launch::parse(command),
     }
 }
 
-/// Those that `setup` wrote. It never writes `args`.
+/// Those that `setup` wrote. It never writes `args`, nor a bare `memvet hook` as a person would.
 fn installed(settings: &Value) -> Vec<InstalledHook> {
     let has_args = |hook: &InstalledHook| {
         let pointer = format!("/{}/args", hook.path.join("/"));
         settings.pointer(&pointer).is_some()
     };
+    let is_marked = |launch: &Launch| {
+        launch.fails_open
+            || Path::new(&launch.program).is_absolute()
+            || launch.arguments.iter().any(|word| word == "--user")
+    };
     let mut found = find(settings);
-    found.retain(|hook| hook.launch.is_installed(COMMAND) && !has_args(hook));
+    found.retain(|hook| {
+        hook.launch.only_runs(COMMAND) && is_marked(&hook.launch) && !has_args(hook)
+    });
     found
 }
 
 /// An event for which a person wrote a hook of their own gets no second one.
-pub fn with(text: &str, host: &Host, launch: &Launch) -> Result<String, String> {
-    let mut json = Json::parse(text)?;
+pub fn add(json: &mut Json, host: &Host, shape: HookFormat, launch: &Launch) -> Result<(), String> {
     let settings = json.value();
     if settings.get("hooks").is_some_and(|all| !all.is_object()) {
         return Err("its `hooks` is not an object".to_owned());
     }
-    if host.shape == HookFormat::Flat && settings.get("version").is_none() {
+    if matches!(shape, HookFormat::Flat | HookFormat::Typed) && settings.get("version").is_none() {
         json.put(&["version"], json!(1));
     }
     for hook in installed(&settings) {
-        let wanted = launch.keeping_flags_of(&hook.launch);
-        if wanted != hook.launch {
-            let path = [hook.path(), vec!["command"]].concat();
-            json.put(&path, json!(wanted.line()));
+        let (path, wanted) = (hook.path(), launch.keeping_flags_of(&hook.launch));
+        json.put(&[&path[..], &["command"]].concat(), json!(wanted.line()));
+        // A matcher that it shares with another hook is not memvet's to change.
+        if hook.own_depth == ENTRY_DEPTH && host.moment(&hook.event) == Some(Moment::BeforeTool) {
+            let matcher = [&path[..ENTRY_DEPTH], &["matcher"]].concat();
+            json.put(&matcher, json!(host.tool_matcher));
         }
     }
     let present = find(&settings);
-    for (moment, event) in host.events {
-        let entry = entry(host, moment, launch);
+    for &(moment, event) in host.events {
+        let entry = entry(host, shape, moment, launch);
         match settings["hooks"].get(event) {
             _ if present.iter().any(|hook| hook.event == event) => {}
             None => json.put(&["hooks", event], json!([entry])),
@@ -98,22 +111,22 @@ pub fn with(text: &str, host: &Host, launch: &Launch) -> Result<String, String> 
             Some(_) => return Err(format!("its `hooks.{event}` is not a list")),
         }
     }
-    Ok(json.finish())
+    Ok(())
 }
 
-fn entry(host: &Host, moment: Moment, launch: &Launch) -> Value {
+fn entry(host: &Host, shape: HookFormat, moment: Moment, launch: &Launch) -> Value {
     let seconds = match moment {
-        Moment::SessionStart | Moment::TurnEnd => 30,
         Moment::BeforeTool => 10,
         // The most that Codex takes.
         Moment::SessionEnd => 3,
+        _ => 30,
     };
     let (command, timeout) = (launch.line(), seconds * host.timeout_per_second);
-    let mut entry = match host.shape {
-        HookFormat::Flat => json!({"command": command, "timeout": timeout}),
-        HookFormat::Nested => {
-            json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]})
-        }
+    let typed = json!({"type": "command", "command": command, "timeout": timeout});
+    let mut entry = match shape {
+        HookFormat::Flat | HookFormat::Direct => json!({"command": command, "timeout": timeout}),
+        HookFormat::Typed => typed,
+        HookFormat::Nested => json!({"hooks": [typed]}),
     };
     if let Some(keys) = entry
         .as_object_mut()
@@ -124,17 +137,12 @@ fn entry(host: &Host, moment: Moment, launch: &Launch) -> Value {
     entry
 }
 
-pub fn without(text: &str, host: &Host) -> Result<String, String> {
-    let mut json = Json::parse(text)?;
+pub fn remove(json: &mut Json) {
     let found = installed(&json.value());
-    if found.is_empty() {
-        return Ok(text.to_owned());
-    }
     for hook in found.iter().rev() {
         json.take(&hook.path()[..hook.own_depth]);
     }
-    if host.shape == HookFormat::Flat && json.value() == json!({"version": 1}) {
+    if !found.is_empty() && json.value() == json!({"version": 1}) {
         json.take(&["version"]);
     }
-    Ok(json.finish())
 }

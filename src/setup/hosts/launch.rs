@@ -1,30 +1,71 @@
 //! A command that starts memvet, as a host's settings hold it.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::error::{Error, Result};
+use crate::setup::binary::KEPT_IN;
 
-#[derive(Clone, PartialEq)]
+/// Some hosts take a hook that fails for a refusal. `sh`, PowerShell and `cmd` all accept this.
+const FAIL_OPEN: &str = " ; exit 0";
+
+#[derive(Clone, Default, PartialEq)]
 pub struct Launch {
     pub program: String,
     pub arguments: Vec<String>,
+    /// Whether a shell looks for the program in [`KEPT_IN`] too.
+    pub searches_kept: bool,
+    /// Whether its line succeeds though the program is missing.
+    pub fails_open: bool,
+}
+
+/// What goes before a line that searches [`KEPT_IN`].
+fn search() -> String {
+    format!("PATH=\"$PATH:$HOME/{KEPT_IN}\" ")
 }
 
 impl Launch {
     /// The words of a shell's command line. Nothing in them is expanded.
     pub fn parse(line: &str) -> Launch {
-        let mut words = shlex::Shlex::new(line);
+        let searching = line.strip_prefix(&search());
+        let line = searching.unwrap_or(line);
+        let failing_open = line.strip_suffix(FAIL_OPEN);
+        let mut words = shlex::Shlex::new(failing_open.unwrap_or(line));
         Launch {
             program: words.next().unwrap_or_default(),
             arguments: words.collect(),
+            searches_kept: searching.is_some(),
+            fails_open: failing_open.is_some(),
+        }
+    }
+
+    /// The reverse of [`Launch::words`].
+    pub fn from_words(words: &[String]) -> Launch {
+        match words {
+            [shell, flag, line] if shell == "sh" && flag == "-c" => Launch::parse(line),
+            [program, arguments @ ..] => Launch {
+                program: program.clone(),
+                arguments: arguments.to_vec(),
+                ..Launch::default()
+            },
+            [] => Launch::default(),
         }
     }
 
     /// As a shell's command line.
     pub fn line(&self) -> String {
         let words = [&self.program].into_iter().chain(&self.arguments);
-        words.map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+        let words = Vec::from_iter(words.map(|word| quoted(word))).join(" ");
+        let before = self.searches_kept.then(search).unwrap_or_default();
+        let after = if self.fails_open { FAIL_OPEN } else { "" };
+        format!("{before}{words}{after}")
+    }
+
+    /// The program and its arguments, for a host that starts no shell.
+    pub fn words(&self) -> Vec<String> {
+        if self.searches_kept {
+            return vec!["sh".into(), "-c".into(), self.line()];
+        }
+        [std::slice::from_ref(&self.program), &self.arguments].concat()
     }
 
     /// Whether it runs this command of some memvet.
@@ -36,11 +77,10 @@ impl Launch {
             && self.arguments.iter().any(|word| word == command)
     }
 
-    /// Whether `setup` could have written it. A person writes `memvet`, or more than one command.
-    pub fn is_installed(&self, command: &str) -> bool {
+    /// Whether it runs this command of memvet's, and does nothing else.
+    pub fn only_runs(&self, command: &str) -> bool {
         let is_operator = |word: &String| word.starts_with(['&', '|', ';', '>', '<']);
         self.runs(command)
-            && Path::new(&self.program).is_absolute()
             && self.arguments.first().is_some_and(|first| first == command)
             && !self.arguments.iter().any(is_operator)
     }
@@ -58,6 +98,7 @@ impl Launch {
         while let Some(word) = words.next() {
             match word.as_str() {
                 "--vault" | "--host" => drop(words.next()),
+                _ if self.arguments.contains(word) => {}
                 _ => launch.arguments.push(word.clone()),
             }
         }
@@ -69,9 +110,4 @@ impl Launch {
 pub fn quoted(word: &str) -> String {
     // Only a NUL cannot be quoted, and no command line can hold one.
     shlex::try_quote(word).unwrap_or_default().into_owned()
-}
-
-/// The path of this program.
-pub fn own_binary() -> Result<PathBuf> {
-    env::current_exe().map_err(|cause| Error::io("find memvet itself", cause))
 }

@@ -1,172 +1,136 @@
-//! Installs memvet into an agent's host: hooks, the MCP server and a skill, in the project's files.
-//! Each part is a pair of functions from a file's text to its text, one of which undoes the other.
+//! Installs memvet into an agent's host: hooks, the MCP server and a skill, for a project or a user.
 
 pub mod hooks;
 mod json;
 pub mod launch;
-pub mod project;
 mod proof;
 mod receipt;
-pub mod server;
-mod skill;
+pub mod scope;
+mod server;
+mod settings_file;
+mod signed;
+pub mod skill;
+pub mod target;
 mod toml;
+mod yaml;
 
-use super::{Step, StepState};
+use super::{Step, StepState, binary};
 use crate::error::Result;
-use crate::hosts::Host;
-use json::Json;
-use launch::Launch;
-use project::Project;
+use crate::hosts::{Component, Format, Host};
+use crate::vault::locate::host_memory::home_of;
+use scope::Scope;
+use target::Target;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Component {
-    Hooks,
-    Server,
-    Skill,
+/// The name of a component's steps, and what people call it.
+fn names(component: Component) -> (&'static str, &'static str) {
+    match component {
+        Component::Hooks => ("hooks", "hooks"),
+        Component::Server => ("mcp", "MCP server"),
+        Component::Skill => ("skill", "skill"),
+    }
 }
 
-impl Component {
-    pub const ALL: [Component; 3] = [Component::Hooks, Component::Server, Component::Skill];
+/// Whether this user has `host`.
+pub fn is_installed(host: &Host) -> bool {
+    home_of(host.home.0).join(host.home.1).is_dir() || binary::is_on_path(host.name)
+}
 
-    /// The name of its steps, and what people call it.
-    fn names(self) -> (&'static str, &'static str) {
-        match self {
-            Component::Hooks => ("hooks", "hooks"),
-            Component::Server => ("mcp", "MCP server"),
-            Component::Skill => ("skill", "skill"),
-        }
-    }
-
-    /// From the project's root.
-    pub fn file(self, host: &Host) -> &'static str {
-        match self {
-            Component::Hooks => host.project_settings,
-            Component::Server => host.mcp_settings,
-            Component::Skill => host.skill,
-        }
-    }
-
-    fn launch(self, project: &Project, host: &Host) -> Result<Launch> {
-        match self {
-            Component::Hooks => project.launch(&[hooks::COMMAND, "--host", host.name], false),
-            Component::Server => project.launch(&[server::COMMAND], !host.serves_in_project),
-            Component::Skill => project.launch(&[], false),
-        }
-    }
-
-    fn with(self, text: &str, host: &Host, launch: &Launch) -> Result<String, String> {
-        match self {
-            Component::Hooks => hooks::with(text, host, launch),
-            Component::Server => server::with(text, host, launch),
-            Component::Skill if text.is_empty() || skill::is_untouched(text) => {
-                Ok(skill::text(launch))
-            }
-            Component::Skill => Ok(text.to_owned()),
-        }
-    }
-
-    fn without(self, text: &str, host: &Host) -> Result<String, String> {
-        match self {
-            Component::Hooks => hooks::without(text, host),
-            Component::Server => server::without(text, host),
-            Component::Skill if skill::is_untouched(text) => Ok(String::new()),
-            Component::Skill => Ok(text.to_owned()),
-        }
-    }
-
-    /// The commands in `text` that start memvet, whoever wrote them. A hook's has its event.
-    pub fn find(self, text: &str, host: &Host) -> Result<Vec<(String, Launch)>, String> {
-        Ok(match self {
-            Component::Hooks => {
-                let found = hooks::find(&Json::parse(text)?.value());
-                found.into_iter().map(|h| (h.event, h.launch)).collect()
-            }
-            Component::Server => {
-                Vec::from_iter(server::find(text, host)?.map(|l| (String::new(), l)))
-            }
-            Component::Skill => Vec::new(),
-        })
-    }
-
-    /// Changes its file by `edit`. Gives the text before, and the text after.
-    fn change(
-        self,
-        project: &Project,
-        host: &Host,
-        edit: impl Fn(&str) -> Result<String, String>,
-    ) -> Result<(Option<String>, String), String> {
-        let settings = project.open(self.file(host))?;
-        let old = settings.text.as_deref().unwrap_or("");
-        let new = edit(old)?;
-        // Gemini's hooks and servers share a file.
-        let strip = |text: &str| {
-            let parts = Component::ALL
-                .iter()
-                .filter(|p| p.file(host) == self.file(host));
-            parts.fold(text.to_owned(), |t, p| p.without(&t, host).unwrap_or(t))
-        };
-        if new != old {
-            settings.change(&new, strip)?;
-        }
-        Ok((settings.text, new))
-    }
-
-    fn step(self, host: &Host, state: StepState, note: &str) -> Step {
-        let (name, what) = self.names();
-        let detail = format!("{}'s {what} in {}{note}", host.title, self.file(host));
-        Step::new(name, state, detail)
-    }
-
-    fn left_alone(self, host: &Host, cause: &str) -> Step {
-        let file = self.file(host);
-        let detail = format!("{file} is left alone: {cause}; fix that, then run this again");
-        Step::new(self.names().0, StepState::Failed, detail)
-    }
-
-    pub fn install(self, project: &Project, host: &Host) -> Result<Vec<Step>> {
-        let launch = self.launch(project, host)?;
-        let (old, new) = match self.change(project, host, |t| self.with(t, host, &launch)) {
+pub fn install(scope: &Scope, host: &'static Host, component: Component) -> Result<Vec<Step>> {
+    let (name, what) = names(component);
+    let targets = Vec::from_iter(scope.targets_of(host, component));
+    let Some(first) = targets.first() else {
+        let detail = format!(
+            "{} takes no {what} from a project: run `memvet setup --user --host {}`",
+            host.title, host.name
+        );
+        return Ok(vec![Step::new(name, StepState::Skipped, detail)]);
+    };
+    let launch = scope.launch(host, first.format)?;
+    let mut steps = Vec::from_iter(targets.iter().map(|target| {
+        let (old, new) = match target.change(|text| target.with(text, &launch)) {
             Ok(texts) => texts,
-            Err(cause) => return Ok(vec![self.left_alone(host, &cause)]),
+            Err(cause) => return left_alone(target, &cause),
         };
-        if self.without(&new, host).is_ok_and(|rest| rest == new) {
-            let note = ": you wrote or edited that, so it is left as it is";
-            return Ok(vec![self.step(host, StepState::Skipped, note)]);
+        if target.without(&new).is_ok_and(|rest| rest == new) {
+            return step(
+                target,
+                StepState::Skipped,
+                &not_memvets(target, &launch.line()),
+            );
         }
         let state = match old {
             None => StepState::Created,
             Some(old) if old == new => StepState::Already,
             Some(_) => StepState::Updated,
         };
-        let proof = match self {
-            Component::Hooks => Some(proof::hook(&launch, host, &project.root)),
-            Component::Server => Some(proof::server(&launch, &project.root)),
-            Component::Skill => None,
-        };
-        let proven = proof.map(|proof| {
-            let failed = |cause| (StepState::Failed, format!("`{}`: {cause}", launch.line()));
-            let (state, detail) = proof.map_or_else(failed, |said| (StepState::Verified, said));
-            Step::new(self.names().0, state, detail)
-        });
-        let consent = host.consent.filter(|_| self == Component::Hooks);
-        let consent = consent.map(|what| Step::new("trust", StepState::Skipped, what));
-        let steps = [Some(self.step(host, state, "")), proven, consent];
-        Ok(steps.into_iter().flatten().collect())
+        step(target, state, "")
+    }));
+    let is_untouched = |step: &Step| matches!(step.state, StepState::Failed | StepState::Skipped);
+    if steps.iter().all(is_untouched) {
+        return Ok(steps);
     }
+    let proof = match component {
+        Component::Hooks => proof::hook(&launch, host, &scope.root),
+        Component::Server => proof::server(&launch, &scope.root),
+        Component::Skill => return Ok(steps),
+    };
+    let failed = |cause| (StepState::Failed, format!("`{}`: {cause}", launch.line()));
+    let (state, mut detail) = proof.map_or_else(failed, |said| (StepState::Verified, said));
+    if component == Component::Hooks && !scope.is_users && !host.looks_upward {
+        detail += &format!(
+            "\n         {} loads it only when started in this folder; `--user` covers subfolders too",
+            host.title
+        );
+    }
+    steps.push(Step::new(name, state, detail));
+    let consent = host.consent.filter(|_| component == Component::Hooks);
+    steps.extend(consent.map(|what| Step::new("trust", StepState::Skipped, what)));
+    Ok(steps)
+}
 
-    /// `None` if it is not there.
-    pub fn remove(self, project: &Project, host: &Host) -> Option<Step> {
+/// Has a step only for what was there.
+pub fn remove(scope: &Scope, host: &'static Host, component: Component) -> Vec<Step> {
+    let from = |target: Target| {
         // A broken file that memvet never touched is no reason to fail.
-        let edit = |text: &str| {
-            if text.contains("memvet") {
-                self.without(text, host)
-            } else {
-                Ok(self.without(text, host).unwrap_or(text.to_owned()))
-            }
+        let is_touched = target.text().contains("memvet");
+        let edit = |text: &str| match target.without(text) {
+            Err(_) if !is_touched => Ok(text.to_owned()),
+            edited => edited,
         };
-        match self.change(project, host, edit) {
-            Ok((old, new)) => (old? != new).then(|| self.step(host, StepState::Removed, "")),
-            Err(cause) => Some(self.left_alone(host, &cause)),
+        match target.change(edit) {
+            Ok((old, new)) => (old? != new).then(|| step(&target, StepState::Removed, "")),
+            Err(cause) => is_touched.then(|| left_alone(&target, &cause)),
         }
+    };
+    scope.targets_of(host, component).filter_map(from).collect()
+}
+
+/// What [`install`] would write to.
+pub fn plan(scope: &Scope, host: &'static Host) -> Vec<Step> {
+    let planned = |target| step(&target, StepState::Planned, "");
+    scope.targets(host).map(planned).collect()
+}
+
+fn not_memvets(target: &Target, line: &str) -> String {
+    let note = ": you wrote or edited that, so it is left as it is";
+    match target.format {
+        Format::Script => format!("{note}; it should pass its input to `{line}`"),
+        _ => note.to_owned(),
     }
+}
+
+fn step(target: &Target, state: StepState, note: &str) -> Step {
+    let (name, what) = names(target.format.component());
+    let detail = format!("{}'s {what} in {}{note}", target.host.title, target.shown());
+    Step::new(name, state, detail)
+}
+
+fn left_alone(target: &Target, cause: &str) -> Step {
+    let file = target.shown();
+    let detail = format!("{file} is left alone: {cause}; fix that, then run this again");
+    Step::new(
+        names(target.format.component()).0,
+        StepState::Failed,
+        detail,
+    )
 }

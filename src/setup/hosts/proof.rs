@@ -22,7 +22,7 @@ pub fn hook(launch: &Launch, host: &Host, root: &Path) -> Result<String, String>
     });
     let mut shell = Command::new("sh");
     // Windows may have no `sh`.
-    let answer = if cfg!(windows) {
+    let answer = if cfg!(windows) || !launch.fails_open {
         answer(&mut direct(launch), root, &[event])
     } else {
         answer(shell.args(["-c", &launch.line()]), root, &[event])
@@ -53,8 +53,9 @@ pub fn server(launch: &Launch, root: &Path) -> Result<String, String> {
 }
 
 fn direct(launch: &Launch) -> Command {
-    let mut command = Command::new(&launch.program);
-    command.args(&launch.arguments);
+    let mut words = launch.words().into_iter();
+    let mut command = Command::new(words.next().unwrap_or_default());
+    command.args(words);
     command
 }
 

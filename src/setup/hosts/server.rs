@@ -1,66 +1,67 @@
-//! The entry of memvet's MCP server in the text of a host's settings, JSON or TOML.
+//! The entry of memvet's MCP server in a host's settings, under the `key` that holds its servers.
 
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::json::Json;
 use super::launch::Launch;
-use super::toml;
-use crate::hosts::Host;
 
 pub const COMMAND: &str = "mcp";
-const SERVERS: &str = "mcpServers";
-const NAME: &str = "memvet";
-
-fn is_toml(host: &Host) -> bool {
-    host.mcp_settings.ends_with(".toml")
-}
+pub const NAME: &str = "memvet";
 
 /// The server that is named `memvet`, whoever wrote it.
-pub fn find(text: &str, host: &Host) -> Result<Option<Launch>, String> {
-    if is_toml(host) {
-        return toml::find(text);
+pub fn find(settings: &Value, key: &str) -> Result<Option<Launch>, String> {
+    if settings.get(key).is_some_and(|all| !all.is_object()) {
+        return Err(format!("its `{key}` is not an object"));
     }
-    let settings = Json::parse(text)?.value();
-    if settings.get(SERVERS).is_some_and(|all| !all.is_object()) {
-        return Err(format!("its `{SERVERS}` is not an object"));
-    }
-    Ok(settings[SERVERS].get(NAME).map(|server| Launch {
-        program: server["command"].as_str().unwrap_or("").to_owned(),
-        arguments: serde_json::from_value(server["args"].clone()).unwrap_or_default(),
+    Ok(settings[key].get(NAME).map(|server| {
+        let values = [&server["command"], &server["args"]].into_iter();
+        let words = values.flat_map(|it| {
+            it.as_array()
+                .map_or(std::slice::from_ref(it), Vec::as_slice)
+        });
+        Launch::from_words(&Vec::from_iter(
+            words.filter_map(|it| Some(it.as_str()?.to_owned())),
+        ))
     }))
 }
 
-/// An entry that a person wrote stays as it is.
-pub fn with(text: &str, host: &Host, launch: &Launch) -> Result<String, String> {
-    let old = find(text, host)?;
-    let wanted = match &old {
+/// What is to take the place of the `old` entry; nothing, if that is right or a person's.
+pub fn replacement(old: Option<&Launch>, launch: &Launch) -> Result<Option<Vec<String>>, String> {
+    let wanted = match old {
         None => launch.clone(),
-        Some(old) if old.is_installed(COMMAND) => launch.keeping_flags_of(old),
+        Some(old) if old.only_runs(COMMAND) => launch.keeping_flags_of(old),
         Some(old) if old.runs(COMMAND) => old.clone(),
         Some(_) => return Err(format!("it has another server that is named {NAME}")),
     };
-    if old.as_ref() == Some(&wanted) {
-        return Ok(text.to_owned());
-    }
-    if is_toml(host) {
-        return toml::with(text, &wanted);
-    }
-    let mut json = Json::parse(text)?;
-    json.put(&[SERVERS, NAME, "command"], json!(wanted.program));
-    if old.is_none_or(|old| old.arguments != wanted.arguments) {
-        json.put(&[SERVERS, NAME, "args"], json!(wanted.arguments));
-    }
-    Ok(json.finish())
+    Ok((old != Some(&wanted)).then(|| wanted.words()))
 }
 
-pub fn without(text: &str, host: &Host) -> Result<String, String> {
-    if is_toml(host) {
-        return toml::without(text);
+/// `rest` has the host's other keys, and a list as `command` if the arguments go there too.
+pub fn add(
+    json: &mut Json,
+    key: &str,
+    rest: &Map<String, Value>,
+    launch: &Launch,
+) -> Result<(), String> {
+    let old = find(&json.value(), key)?;
+    let Some(words) = replacement(old.as_ref(), launch)? else {
+        return Ok(());
+    };
+    if old.is_none() && !rest.is_empty() {
+        json.put(&[key, NAME], json!(rest));
     }
-    if !find(text, host)?.is_some_and(|old| old.is_installed(COMMAND)) {
-        return Ok(text.to_owned());
+    if rest.contains_key("command") {
+        json.put(&[key, NAME, "command"], json!(words));
+    } else if let [program, arguments @ ..] = &words[..] {
+        json.put(&[key, NAME, "command"], json!(program));
+        json.put(&[key, NAME, "args"], json!(arguments));
     }
-    let mut json = Json::parse(text)?;
-    json.take(&[SERVERS, NAME]);
-    Ok(json.finish())
+    Ok(())
+}
+
+pub fn remove(json: &mut Json, key: &str) -> Result<(), String> {
+    if find(&json.value(), key)?.is_some_and(|old| old.only_runs(COMMAND)) {
+        json.take(&[key, NAME]);
+    }
+    Ok(())
 }

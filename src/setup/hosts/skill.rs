@@ -1,34 +1,44 @@
-//! The skill that teaches an agent the commands. Its last line digests the rest, so that a copy
-//! that a person has edited is neither rewritten nor removed.
+//! The skill that teaches an agent the commands. A line of `skill.md` that starts with conditions,
+//! as in `[ledger add] `, is only for the vaults that meet them.
 
 use super::launch::{Launch, quoted};
-use crate::digest;
-use crate::setup::starter;
+use crate::setup::binary::KEPT_IN;
 
-const MARK: &str = "\n<!-- Written by `memvet setup`, which leaves it alone once it is edited: ";
-/// The part of the starter's boot file that holds for every vault.
-const SHARED: (&str, &str) = ("## While you work", "## At the end");
+/// Which commands work in a vault.
+#[derive(Clone, Copy)]
+pub struct Abilities {
+    pub add: bool,
+    pub daily: bool,
+    /// Those that need `init`.
+    pub ledger: bool,
+}
 
-pub fn text(launch: &Launch) -> String {
-    let from = starter::BOOT.find(SHARED.0).unwrap_or(0);
-    let shared = starter::BOOT[from..].split(SHARED.1).next().unwrap_or("");
-    let vault = match launch.vault().map(quoted) {
-        Some(vault) => format!("another folder, so give every command `--vault {vault}`"),
-        None => "this project".to_owned(),
+/// With no `abilities`, it is for any vault.
+pub fn text(launch: &Launch, abilities: Option<Abilities>) -> String {
+    let holds = |condition: &str| match (condition, abilities) {
+        ("any", known) => known.is_none(),
+        ("elsewhere", _) => launch.vault().is_some(),
+        ("hidden", _) => launch.searches_kept || launch.program != "memvet",
+        ("no-ledger", known) => known.is_some_and(|it| !it.ledger),
+        (_, None) => true,
+        ("add", Some(it)) => it.add,
+        ("daily", Some(it)) => it.daily,
+        (_, Some(it)) => it.ledger,
     };
-    let text = include_str!("skill.md")
-        .replace("@WHILE_YOU_WORK@", shared.trim_end())
-        .replace("@BINARY@", &quoted(&launch.program))
-        .replace("@VAULT@", &vault);
-    signed(&text.replace("\r\n", "\n"))
-}
-
-fn signed(text: &str) -> String {
-    format!("{text}{MARK}{} -->\n", digest::short(text.as_bytes()))
-}
-
-pub fn is_untouched(text: &str) -> bool {
-    let text = text.replace("\r\n", "\n");
-    let body = text.rsplit_once(MARK);
-    body.is_some_and(|(body, _)| signed(body) == text)
+    let lines = include_str!("skill.md").lines().filter_map(|line| {
+        let conditional = line.strip_prefix('[').and_then(|it| it.split_once("] "));
+        let (conditions, text) = conditional.unwrap_or(("", line));
+        let is_meant = conditions.split_whitespace().all(holds);
+        is_meant.then(|| format!("{text}\n"))
+    });
+    let binary = if launch.searches_kept {
+        format!("~/{KEPT_IN}/memvet")
+    } else {
+        quoted(&launch.program)
+    };
+    let vault = launch.vault().unwrap_or_default();
+    let vault = (vault.strip_prefix("~/")).map_or(quoted(vault), |it| format!("~/{}", quoted(it)));
+    String::from_iter(lines)
+        .replace("@BINARY@", &binary)
+        .replace("@VAULT@", &vault)
 }

@@ -8,21 +8,19 @@ use toml_edit::{Document, Item, Table};
 
 use super::json::line_ending;
 use super::launch::Launch;
+use super::server::{NAME, replacement};
 
 const START: &str = "# >>> memvet: `memvet setup --remove` takes this table out";
 const END: &str = "# <<< memvet";
 const SERVERS: &str = "mcp_servers";
-const NAME: &str = "memvet";
 
 pub fn find(text: &str) -> Result<Option<Launch>, String> {
     Ok(server(&parse(text)?).map(|server| {
         let program = server.get("command").and_then(Item::as_str);
         let list = server.get("args").and_then(Item::as_array);
         let arguments = list.into_iter().flatten().filter_map(|word| word.as_str());
-        Launch {
-            program: program.unwrap_or("").to_owned(),
-            arguments: arguments.map(str::to_owned).collect(),
-        }
+        let words = [program.unwrap_or("")].into_iter().chain(arguments);
+        Launch::from_words(&Vec::from_iter(words.map(str::to_owned)))
     }))
 }
 
@@ -33,9 +31,12 @@ pub fn with(text: &str, launch: &Launch) -> Result<String, String> {
             "its `{SERVERS}` is an inline table, which cannot be extended"
         ));
     }
+    let Some(words) = replacement(find(text)?.as_ref(), launch)? else {
+        return Ok(text.to_owned());
+    };
     // A JSON string is a TOML string too.
-    let command = json!(launch.program).to_string();
-    let words = launch.arguments.iter().map(|word| json!(word).to_string());
+    let mut words = words.iter().map(|word| json!(word).to_string());
+    let command = words.next().unwrap_or_default();
     let args = format!("[{}]", Vec::from_iter(words).join(", "));
     let Some(server) = server(&document) else {
         let gap = if text.is_empty() { "" } else { "\n" };
@@ -127,7 +128,7 @@ mod tests {
 
     #[test]
     fn the_block_is_added_updated_and_removed_without_touching_other_bytes() {
-        let [old, new] = ["/old/memvet mcp", r#"'C:\a "b"' mcp -v"#].map(Launch::parse);
+        let [old, new] = ["/old/memvet mcp", r#"'/a\b "c"/memvet' mcp -v"#].map(Launch::parse);
         let quoted_mark = format!("a = '''\n{END}\n'''\n");
         for text in ["", "\u{feff}# Mine\r\n[a] # b\r\n\r\n", &quoted_mark] {
             let updated = with(&with(text, &old).unwrap(), &new).unwrap();

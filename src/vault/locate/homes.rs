@@ -5,7 +5,7 @@ use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
 
 use super::host_memory::{absolute, home_of};
-use crate::hosts::{HOME_MEMORIES, OPENCLAW_HOME};
+use crate::hosts::homes::{HOME_MEMORIES, Home, OPENCLAW_HOME};
 use crate::vault::{locate, path};
 
 /// One that cannot be read is listed too.
@@ -20,14 +20,22 @@ pub fn memories() -> Vec<PathBuf> {
         }
     }
     found.retain(|folder| may_hold_notes(folder));
-    // Hermes' whole home may have been initialised, and its settings must then count.
-    let with_settings = |folder: PathBuf| match folder.parent() {
+    found.into_iter().map(with_settings).collect()
+}
+
+/// The memory that a host keeps for all projects, in `folder` of its `home`.
+pub fn shared(home: Home, folder: &str) -> PathBuf {
+    with_settings(home_of(home).join(folder).components().collect())
+}
+
+/// Hermes' whole home may have been initialised, and its settings must then count.
+fn with_settings(folder: PathBuf) -> PathBuf {
+    match folder.parent() {
         Some(above) if folder.ends_with("memories") && locate::is_initialised(above) => {
             above.to_owned()
         }
         _ => folder,
-    };
-    found.into_iter().map(with_settings).collect()
+    }
 }
 
 /// Whether there is a note directly in `folder`, or it cannot be read.

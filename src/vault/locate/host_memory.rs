@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{claude_settings, data_dir, homes};
 use crate::error::{Code, Error, Result};
-use crate::hosts::{CLAUDE_HOME, GEMINI_HOME, Home};
+use crate::hosts::homes::{CLAUDE_HOME, GEMINI_HOME, Home};
 use crate::vault::locate;
 
 /// The host cuts a longer folder name here, and adds a hash.
@@ -158,7 +158,7 @@ pub fn is_one(root: &Path) -> bool {
 }
 
 /// All the work trees of a repository share the memory of its first.
-fn project(start: &Path) -> PathBuf {
+pub fn project(start: &Path) -> PathBuf {
     let top = locate::repository_root(start).unwrap_or(start);
     let first_tree = || {
         let pointer = fs::read_to_string(top.join(".git")).ok()?;

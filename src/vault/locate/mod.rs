@@ -105,9 +105,14 @@ pub fn is_initialised(folder: &Path) -> bool {
 
 /// The work tree that `folder` is in, found without starting git.
 pub fn repository_root(folder: &Path) -> Option<&Path> {
-    folder
-        .ancestors()
-        .find(|folder| folder.join(".git").exists())
+    folder.ancestors().find(|folder| has_git(folder))
+}
+
+/// The sandboxes of Codex and Gemini CLI put an empty `.git` wherever they start, which git too
+/// passes over.
+pub fn has_git(folder: &Path) -> bool {
+    let git = folder.join(".git");
+    fs::read_dir(&git).map_or_else(|_| git.exists(), |mut inside| inside.next().is_some())
 }
 
 /// The path of `root` from the top of its work tree; empty if it is in none.
@@ -123,6 +128,32 @@ pub fn named(name: &Path, here: &Path) -> Result<PathBuf> {
     } else {
         Ok(name.to_owned())
     }
+}
+
+/// A project's settings name the vault from its root, and a session may start further down.
+pub fn from_project(project: &Path, name: &Path) -> Option<PathBuf> {
+    let top = repository_root(project);
+    let within = |folder: &&Path| top.is_none_or(|top| folder.starts_with(top));
+    let folders = (project.ancestors().take_while(within)).filter(|_| name.as_os_str() != "auto");
+    let places: Vec<PathBuf> = folders.map(|folder| folder.join(expanded(name))).collect();
+    let initialised = places.iter().find(|place| is_initialised(place));
+    initialised
+        .or(places.iter().find(|place| place.is_dir()))
+        .cloned()
+}
+
+/// With a leading `~` or variable filled in, as a shell would.
+pub fn expanded(path: &Path) -> PathBuf {
+    let mut parts = path.iter();
+    let start = match parts.next().and_then(|first| first.to_str()) {
+        Some("~") => env::home_dir(),
+        Some("$PWD" | "${PWD}") => Some(PathBuf::from(".")),
+        first => first
+            .and_then(|first| first.strip_prefix('$'))
+            .and_then(|name| env::var_os(name.trim_matches(['{', '}'])))
+            .map(PathBuf::from),
+    };
+    start.map_or_else(|| path.to_owned(), |start| start.join(parts.as_path()))
 }
 
 /// The real path that `folder` has, or had before it was deleted.

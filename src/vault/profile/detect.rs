@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::layout::{self, NOTE_FOLDERS};
 use super::{DAILY_FOLDER, INBOX_FOLDER, ProfileName};
-use crate::hosts::HERMES_HOME;
+use crate::hosts::homes::HERMES_HOME;
 use crate::markdown::Note;
 use crate::markdown::entry::{self, Entry};
 use crate::markdown::link::Syntax;

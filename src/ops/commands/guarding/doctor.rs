@@ -16,6 +16,9 @@ pub struct Doctor {
     /// The folder that the host is started in, if that is not the vault or its repository
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
+    /// Check only what `setup --user` installed; this needs no vault
+    #[arg(long, conflicts_with = "project")]
+    user: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -33,8 +36,17 @@ impl Operation for Doctor {
     type Output = Examined;
 
     fn run(&self, context: &Context) -> Result<Examined> {
-        let project = setup::project(self.project.as_deref(), context)?;
-        let checks = doctor::examine(&project.vault, project.root, &context.clock);
+        let checks = if self.user {
+            doctor::examine_user()
+        } else {
+            let (project, vault) = setup::project(self.project.as_deref(), context)?;
+            // With `--project`, the caller has said where the host is started.
+            let here = self
+                .project
+                .as_ref()
+                .map_or(&context.here, |_| &project.root);
+            doctor::examine(&vault, project.root.clone(), here, &context.clock)
+        };
         let bar = if self.strict {
             Severity::Warn
         } else {

@@ -6,12 +6,15 @@ use std::sync::Arc;
 use clap::builder::PossibleValuesParser;
 
 use crate::git::Repo;
-use crate::hosts::{HOSTS, Host};
+use crate::hosts::{Component, HOSTS, Host};
+use crate::memory::write::append;
+use crate::ops::Prompts;
 use crate::ops::operation::human_required;
 use crate::ops::prelude::*;
-use crate::setup::hosts::Component;
-use crate::setup::hosts::project::Project;
-use crate::setup::{Step, StepState, git_hook, merge_driver};
+use crate::setup::hosts::scope::Scope;
+use crate::setup::hosts::skill::Abilities;
+use crate::setup::{Step, StepState, git_hook, hosts, merge_driver};
+use crate::vault::profile::ProfileName;
 use crate::vault::{Disk, Vault, locate};
 
 /// Install memvet into git or an agent's host, or take it out
@@ -27,6 +30,9 @@ pub struct Setup {
     /// Add hooks and a skill to this host's settings in the project; may be repeated
     #[arg(long, value_parser = PossibleValuesParser::new(host_names()))]
     host: Vec<String>,
+    /// Add hooks, skill and server for all your projects; with no --host, to the hosts that it finds
+    #[arg(long, conflicts_with_all = ["git_hook", "project"])]
+    user: bool,
     /// Add the MCP server too; with no --host, add only that, for Claude Code
     #[arg(long)]
     mcp: bool,
@@ -54,24 +60,39 @@ impl Operation for Setup {
         if (self.remove || self.replace_python_guard) && !context.caller.may(Right::Approve) {
             return Err(human_required(&self.command(), &context.caller));
         }
-        let is_bare = !self.git_hook && !self.mcp && self.host.is_empty();
+        let is_bare = !self.git_hook && !self.mcp && !self.user && self.host.is_empty();
         if is_bare && !self.remove {
             let hint = "`memvet setup --git-hook` guards every commit, and \
-                        `memvet setup --host claude` every session";
+                        `memvet setup --user` every session of your agents";
             return Err(Error::usage("say what to set up", hint));
         }
-        let (hosts, project) = (self.hosts()?, project(self.project.as_deref(), context)?);
-        let mut steps = Vec::new();
-        let here = context.own_root.clone()?;
-        if self.git_hook || (is_bare && locate::repository_root(&here).is_some()) {
-            steps.extend(self.in_git(&here)?);
+        let (hosts, mut steps) = (self.hosts()?, Vec::new());
+        if self.user && self.host.is_empty() && !self.remove {
+            let user = user(context)?;
+            let planned = Vec::from_iter(hosts.iter().flat_map(|it| hosts::plan(&user, it)));
+            let ask = |prompts: &dyn Prompts| prompts.confirm(&|it| show_steps(&planned, it));
+            if !context.confirmed && !context.prompts.map_or(Ok(false), ask)? {
+                return Ok(SetUp { steps: planned });
+            }
+        }
+        if self.git_hook || is_bare {
+            let here = context.own_root.clone()?;
+            if self.git_hook || locate::repository_root(&here).is_some() {
+                steps.extend(self.in_git(&here)?);
+            }
         }
         for host in hosts {
+            // What a project's removal does not name stays, as other projects rely on it.
+            let scope = if self.user || (host.is_user_only() && !self.host.is_empty()) {
+                user(context)?
+            } else {
+                project(self.project.as_deref(), context)?.0
+            };
             for part in self.parts() {
                 if self.remove {
-                    steps.extend(part.remove(&project, host))
+                    steps.extend(hosts::remove(&scope, host, part))
                 } else {
-                    steps.extend(part.install(&project, host)?)
+                    steps.extend(hosts::install(&scope, host, part)?)
                 }
             }
         }
@@ -84,6 +105,10 @@ impl Operation for Setup {
 
     fn text(&self, output: &SetUp, screen: &mut Screen) {
         show_steps(&output.steps, screen);
+        if output.steps.iter().any(|it| it.state == StepState::Planned) {
+            let hint = "to go ahead, add `--yes`; or choose among them with `--host`";
+            screen.lines("Nothing was changed.").help("", hint);
+        }
     }
 
     fn exit(output: &SetUp) -> Exit {
@@ -96,6 +121,7 @@ impl Setup {
     fn command(&self) -> String {
         let hosts = String::from_iter(self.host.iter().map(|host| format!(" --host {host}")));
         let flags = [
+            (self.user, " --user"),
             (self.git_hook, " --git-hook"),
             (self.replace_python_guard, " --replace-python-guard"),
             (self.mcp, " --mcp"),
@@ -105,7 +131,8 @@ impl Setup {
         format!("setup{hosts}{}", String::from_iter(flags))
     }
 
-    /// Those that are named. With none, `--mcp` is for Claude Code, and `--remove` for all.
+    /// Those that are named. With none, `--remove` is for all, `--user` for those that are
+    /// installed, and `--mcp` for Claude Code.
     fn hosts(&self) -> Result<Vec<&'static Host>> {
         if let Some(name) = self.host.iter().find(|name| Host::named(name).is_none()) {
             let hint = format!("the hosts are {}", host_names().join(", "));
@@ -113,16 +140,23 @@ impl Setup {
         }
         let is_meant = |host: &&Host| match self.host.as_slice() {
             [] if self.remove => self.mcp || !self.git_hook,
+            [] if self.user => hosts::is_installed(host),
             [] => self.mcp && host.name == "claude",
             named => named.iter().any(|name| name == host.name),
         };
-        Ok(HOSTS.iter().filter(is_meant).collect())
+        let meant = Vec::from_iter(HOSTS.iter().filter(is_meant));
+        if self.user && meant.is_empty() {
+            let hint = format!("name one with `--host`: {}", host_names().join(", "));
+            return Err(Error::usage("no agent host was found for this user", hint));
+        }
+        Ok(meant)
     }
 
     fn parts(&self) -> impl Iterator<Item = Component> {
-        let only_server = self.mcp && self.host.is_empty();
-        Component::ALL.into_iter().filter(move |part| match part {
-            Component::Server => self.mcp || self.remove,
+        let only_server = self.mcp && self.host.is_empty() && (self.remove || !self.user);
+        let all = [Component::Hooks, Component::Server, Component::Skill];
+        all.into_iter().filter(move |part| match part {
+            Component::Server => self.mcp || self.remove || self.user,
             Component::Hooks | Component::Skill => !only_server,
         })
     }
@@ -153,8 +187,20 @@ fn host_names() -> Vec<&'static str> {
     HOSTS.iter().map(|host| host.name).collect()
 }
 
-/// The vault, and the folder whose settings are meant: the `named` one, else the vault's own.
-pub fn project(named: Option<&Path>, context: &Context) -> Result<Project> {
+/// The user's settings. A vault that is named there is the memory of every project.
+fn user(context: &Context) -> Result<Scope> {
+    let named = context
+        .named_vault
+        .as_ref()
+        .map(|_| context.own_root.clone());
+    Ok(Scope {
+        vault: named.transpose()?,
+        ..Scope::user()?
+    })
+}
+
+/// The settings of the `named` folder, else of the vault's own; and the vault.
+pub fn project(named: Option<&Path>, context: &Context) -> Result<(Scope, PathBuf)> {
     let vault = context.own_root.clone()?;
     let root = match named {
         Some(folder) => {
@@ -162,20 +208,33 @@ pub fn project(named: Option<&Path>, context: &Context) -> Result<Project> {
         }
         // A host's own memory lies far from the project that it is about.
         None if context.named_vault.as_deref() == Some(Path::new("auto")) => {
-            Project::root_of(&context.here)
+            Scope::project_root(&context.here)
         }
-        None => Project::root_of(&vault),
+        None => Scope::project_root(&vault),
     };
     // With no vault here and none named, the one that the project was set up for is meant.
     let is_guess = context.named_vault.is_none() && locate::enclosing(&vault).is_none();
-    let installed = is_guess.then(|| Project::installed_vault(&root)).flatten();
+    let mut scope = Scope::project(&root);
+    let installed = is_guess.then(|| scope.installed_vault()).flatten();
+    // memvet finds a host's memory by itself.
     let is_adopted = installed.is_none() && named.is_none() && context.adopted().is_some();
     let vault = installed.map_or_else(|| context.root(), Ok)?;
-    Ok(Project {
-        root,
-        vault,
-        is_adopted,
-    })
+    scope.vault = (vault != root && !is_adopted).then(|| vault.clone());
+    scope.abilities = Some(abilities(&vault, context));
+    Ok((scope, vault))
+}
+
+fn abilities(root: &Path, context: &Context) -> Abilities {
+    let vault = Vault::read_leniently(root, Arc::new(Disk::new(root)));
+    Abilities {
+        add: match vault.layout.profile.name {
+            ProfileName::Codex => false,
+            profile => profile != ProfileName::Notes || !vault.layout.chosen,
+        },
+        daily: vault.layout.main.is_some()
+            && append::to_daily(&vault, "Text.", &context.clock).is_ok(),
+        ledger: locate::is_initialised(root),
+    }
 }
 
 pub fn exit_of(steps: &[Step]) -> Exit {

@@ -18,10 +18,11 @@ use crate::markdown::text::counted;
 use crate::vault::Vault;
 use crate::vault::files::Source;
 use crate::vault::files::overlay::{Content, Overlay};
+use crate::vault::files::safe_path::SafePath;
 use crate::vault::profile::ProfileName;
 use crate::vault::settings::config_json::Config;
 use crate::vault::settings::zones::{self, Zone};
-use crate::vault::settings::{self, HistoryPlace};
+use crate::vault::settings::{self, HistoryPlace, obsidian};
 
 pub struct InitPlan {
     /// As it will be.
@@ -134,10 +135,10 @@ impl InitPlan {
         Ok(())
     }
 
-    fn ensure_not_ignored(&self) -> Result<()> {
+    fn ensure_not_ignored(&mut self) -> Result<()> {
         let root = &self.vault.root;
         let files = BTreeSet::from_iter(self.change().edits.into_iter().map(|e| e.path));
-        let ignored = match &self.store {
+        let mut ignored = match &self.store {
             _ if self.is_external() => Vec::new(),
             Some(store) => store.repo.ignored_among(&store.folder, &files)?,
             None if root.is_dir() => {
@@ -145,6 +146,8 @@ impl InitPlan {
             }
             None => Vec::new(),
         };
+        let unwanted = Vec::from_iter(ignored.extract_if(.., |file| obsidian::is_starters(file)));
+        self.writes.retain(|edit| !unwanted.contains(&edit.path));
         // A memory file says more than one of memvet's own.
         let Some(file) = ignored.iter().min_by_key(|file| zones::is_reserved(file)) else {
             return Ok(());
@@ -252,8 +255,14 @@ fn new_files(now: &Vault, history: HistoryPlace) -> Result<Vec<(&'static str, St
     // A host's empty memory is recognised by its place, and has a layout of its own.
     let is_hosts = !now.layout.chosen && now.layout.profile.name != ProfileName::Notes;
     if starter::is_empty(&*now.source) && !is_hosts && is_new()? {
-        let unix = |(file, text): &(&'static str, &str)| (*file, text.replace("\r\n", "\n"));
-        files.extend(starter::FILES.iter().map(unix));
+        // A symlink may lead to settings that several vaults share.
+        let is_free = |(file, _): &&(&str, &str)| {
+            SafePath::own(now, file).is_ok() && now.source.kind(file).is_none()
+        };
+        let all = starter::FILES
+            .iter()
+            .chain(starter::OBSIDIAN.iter().filter(is_free));
+        files.extend(all.map(|(file, text)| (*file, (*text).to_owned())));
     }
     let own = ledger_files::wanted(&with_files(now, &files)?, history)?;
     Ok([own, files].concat())

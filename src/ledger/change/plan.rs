@@ -15,6 +15,7 @@ use crate::vault::files::safe_path::{self, SafePath};
 use crate::vault::files::{FileKind, MAX_NOTE_BYTES, Source, walk};
 use crate::vault::records::proposals;
 use crate::vault::settings::config_json::Config;
+use crate::vault::settings::obsidian;
 use crate::vault::{Vault, path};
 
 /// Smaller notes may be rewritten whole.
@@ -141,7 +142,9 @@ pub struct Planner<'a> {
 impl Planner<'_> {
     /// The file at `path`, with what the edits so far have made of it.
     pub fn file(&mut self, given: &str) -> Result<&mut Planned> {
-        let path = if self.op.keeps_records() && given.starts_with(".ledger/") {
+        let is_own = (self.op.keeps_records() && given.starts_with(".ledger/"))
+            || (self.op == Op::Init && obsidian::is_starters(given));
+        let path = if is_own {
             SafePath::own(self.vault, given)?
         } else {
             SafePath::to_write(self.vault, given)?

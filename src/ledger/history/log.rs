@@ -12,6 +12,7 @@ use crate::error::{Code, Result};
 use crate::git::Walk;
 use crate::vault::Vault;
 use crate::vault::files::safe_path::SafePath;
+use crate::vault::settings::obsidian;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -74,9 +75,9 @@ impl LogRecord {
     }
 }
 
-/// memvet's own files under `.ledger/` may be named in the history.
+/// memvet's own files under `.ledger/`, and the starter's settings, may be named in the history.
 pub fn is_excluded(vault: &Vault, path: &str) -> bool {
-    !path.starts_with(".ledger/") && vault.zones.excludes(path)
+    !path.starts_with(".ledger/") && !obsidian::is_starters(path) && vault.zones.excludes(path)
 }
 
 /// Which transactions to give. All that is set must hold.

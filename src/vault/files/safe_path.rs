@@ -8,6 +8,7 @@ use super::{Destination, FileKind, Source, disk};
 use crate::error::{Code, Error, Result};
 use crate::markdown::normalize::folded;
 use crate::vault::profile::layout::{MAIN_FILES, Role};
+use crate::vault::settings::obsidian;
 use crate::vault::{Vault, locate, path};
 
 const LONGEST: usize = 1024;
@@ -55,11 +56,13 @@ impl SafePath {
         }
     }
 
-    /// One of memvet's own files under `.ledger/`, which no caller can name.
+    /// One of memvet's own files under `.ledger/`, or the starter's settings for Obsidian. No caller
+    /// can name these.
     pub fn own(vault: &Vault, file: &str) -> Result<SafePath> {
         let is_plain =
             path::follow("", file) == file && resolved(vault, file).is_ok_and(|real| real == file);
-        let own = (is_plain && file.starts_with(".ledger/")).then(|| file.to_owned());
+        let is_own = file.starts_with(".ledger/") || obsidian::is_starters(file);
+        let own = (is_plain && is_own).then(|| file.to_owned());
         own.map(SafePath)
             .ok_or_else(|| forbidden(file, "is not a plain path under .ledger/"))
     }

@@ -7,6 +7,14 @@ use crate::vault::files::Source;
 use crate::vault::profile::INBOX_FOLDER;
 use crate::vault::{Vault, path};
 
+pub const DAILY_NOTES: &str = ".obsidian/daily-notes.json";
+pub const TEMPLATES: &str = ".obsidian/templates.json";
+
+/// Whether `init` writes `file` for the starter vault.
+pub fn is_starters(file: &str) -> bool {
+    [DAILY_NOTES, TEMPLATES].contains(&file)
+}
+
 pub struct Obsidian {
     template_folders: Vec<String>,
     pub daily: DailyNotes,
@@ -26,7 +34,7 @@ pub struct DailyNotes {
 impl Obsidian {
     pub fn read(source: &dyn Source) -> Obsidian {
         let document = |file: &str| -> Value {
-            let text = source.text(&format!(".obsidian/{file}")).ok().flatten();
+            let text = source.text(file).ok().flatten();
             text.and_then(|text| serde_json::from_str(&text).ok())
                 .unwrap_or_default()
         };
@@ -38,10 +46,12 @@ impl Obsidian {
                 .trim_matches('/');
             (!text.is_empty()).then(|| text.to_owned())
         };
-        let (app, daily) = (document("app.json"), document("daily-notes.json"));
+        let (app, daily) = (document(".obsidian/app.json"), document(DAILY_NOTES));
         let folders = [
-            setting(&document("templates.json")["folder"]),
-            setting(&document("plugins/templater-obsidian/data.json")["templates_folder"]),
+            setting(&document(TEMPLATES)["folder"]),
+            setting(
+                &document(".obsidian/plugins/templater-obsidian/data.json")["templates_folder"],
+            ),
         ];
         Obsidian {
             template_folders: folders.into_iter().flatten().collect(),

@@ -43,6 +43,73 @@ fn a_new_folder_gets_a_healthy_starter_vault() {
 }
 
 #[test]
+fn the_starter_is_set_up_for_claude_code_and_obsidian() {
+    for arguments in [&INIT[..], &EXTERNAL] {
+        let vault = Sandbox::with(&[]);
+        vault.run(arguments).data();
+        assert_eq!(vault.read("CLAUDE.md"), "@AGENTS.md\n");
+        let setting = |file: &str, key: &str| {
+            let text = vault.read(&format!(".obsidian/{file}.json"));
+            let settings: serde_json::Value = serde_json::from_str(&text).unwrap();
+            settings[key].as_str().unwrap().to_owned()
+        };
+        assert_eq!(setting("daily-notes", "folder"), "01_Daily");
+        assert!(
+            vault
+                .path(&(setting("daily-notes", "template") + ".md"))
+                .is_file()
+        );
+        assert!(vault.path(&setting("templates", "folder")).is_dir());
+        assert_eq!(vault.findings(), [""; 0]);
+        let log = vault.run(&["log", "--json"]).data();
+        assert_eq!(log["transactions"][0]["op"], "init");
+        let file = ".obsidian/templates.json";
+        assert_eq!(
+            vault.by_agent(&["append", file, "x"]).error(),
+            "FORBIDDEN_ZONE"
+        );
+        assert_eq!(vault.by_agent(&["read", file]).error(), "NOT_FOUND");
+        assert_eq!(
+            vault.by_agent(&["why", &format!("{file}:2")]).error(),
+            "NOT_FOUND"
+        );
+    }
+}
+
+#[test]
+fn the_starter_keeps_the_obsidian_settings_that_are_there() {
+    let own = r#"{"folder": "Journal"}"#;
+    let vault = Sandbox::with(&[(".obsidian/daily-notes.json", own)]);
+    vault.run(&INIT).data();
+    assert_eq!(vault.read(".obsidian/daily-notes.json"), own);
+    assert_eq!(
+        vault.git(&["ls-files", ".obsidian"]),
+        ".obsidian/templates.json\n"
+    );
+    assert_eq!(status(&vault, &["append", "--daily", "Rain."]), "applied");
+    assert!(vault.read("Journal/2026-12-01.md").contains("Rain."));
+}
+
+#[test]
+fn the_starter_leaves_out_obsidian_settings_that_git_ignores() {
+    let vault = Sandbox::with(&[("../home/.config/git/ignore", ".obsidian/\n")]);
+    assert_eq!(status(&vault, &["init", "--yes"]), "applied");
+    assert!(vault.path("CLAUDE.md").exists() && !vault.path(".obsidian").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn the_starter_writes_nothing_to_obsidian_settings_that_are_shared() {
+    let vault = Sandbox::with(&[("../shared/app.json", "{}")]);
+    std::os::unix::fs::symlink("../shared", vault.path(".obsidian")).unwrap();
+    assert_eq!(status(&vault, &["init", "--yes"]), "applied");
+    assert_eq!(
+        std::fs::read_dir(vault.path("../shared")).unwrap().count(),
+        1
+    );
+}
+
+#[test]
 fn it_commits_its_own_files_and_the_memory_and_nothing_else() {
     let vault = Sandbox::committed(&[("Plan.md", "one\n"), ("Staged.md", "one\n")]);
     vault.write("MEMORY.md", MEMORY);

@@ -11,6 +11,9 @@ inputs:
   range:
     description: The commits to guard, as A..B; by default those of the push or pull request
     default: ""
+  trust-approvals:
+    description: "`true` lets a loss pass if its commit says that a person approved it. Anyone who can push can say so"
+    default: "false"
   binary:
     description: A memvet to run; by default it is built from this action's own commit
     default: ""
@@ -30,6 +33,7 @@ runs:
         INPUT_VAULT: ${{ inputs.vault }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_RANGE: ${{ inputs.range }}
+        INPUT_TRUST_APPROVALS: ${{ inputs.trust-approvals }}
         INPUT_BINARY: ${{ inputs.binary }}
         BEFORE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
         AFTER: ${{ github.event.pull_request.head.sha || github.sha }}

@@ -36,12 +36,17 @@ case $INPUT_FAIL_ON in
     never) failing=3 ;;
     *) fail "fail-on must be degraded, breach or never" ;;
 esac
+case ${INPUT_TRUST_APPROVALS:-false} in
+    true) trusting=--trust-approvals ;;
+    false) trusting= ;;
+    *) fail "trust-approvals must be true or false" ;;
+esac
 shallow=$(git rev-parse --is-shallow-repository) || fail "run actions/checkout first"
 [[ $shallow == false ]] || fail "the guard needs the history: give actions/checkout 'fetch-depth: 0'"
 range=${INPUT_RANGE:-$(start)..$AFTER}
 
 checked=0 guarded=0
 "$memvet" check --format github ${INPUT_VAULT:+"--vault=$INPUT_VAULT"} || checked=$?
-"$memvet" guard --format github "--range=$range" || guarded=$?
+"$memvet" guard --format github "--range=$range" ${trusting:+"$trusting"} || guarded=$?
 ((checked >= failing)) || checked=0
 exit $((checked > guarded ? checked : guarded))

@@ -108,6 +108,20 @@ fn the_action_fails_on_the_verdict_that_was_asked_for() {
 }
 
 #[test]
+fn the_action_takes_an_approval_at_its_word_only_if_told_to() {
+    let vault = Sandbox::committed(&[("MEMORY.md", MEMORY)]);
+    let shorter = MEMORY.replace("- 2026-03-06: The shed is green.\n", "");
+    vault.write("MEMORY.md", shorter);
+    vault
+        .by_person(&["accept", "--reason", "It is gone."])
+        .applied();
+    for (trust, code) in [("", 1), ("false", 1), ("true", 0), ("yes", 3)] {
+        let ran = action(&vault, "main", "HEAD~", &[("INPUT_TRUST_APPROVALS", trust)]);
+        assert_eq!(ran.code, code, "{trust}: {ran:?}");
+    }
+}
+
+#[test]
 fn the_action_asks_for_the_history_that_a_shallow_clone_lacks() {
     let vault = Sandbox::committed(&[("MEMORY.md", MEMORY)]);
     lose_an_entry(&vault);

@@ -6,6 +6,8 @@
   pass_filenames: false
   # A commit that only deletes files gives the framework no file to run on.
   always_run: true
+  # The framework would hide the warnings of a hook that passes.
+  verbose: true
   stages: [pre-commit]
   minimum_pre_commit_version: 3.2.0
 - id: memvet-check

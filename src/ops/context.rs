@@ -38,12 +38,30 @@ pub struct Context {
     pub typed_in: PathBuf,
     /// Whether git runs this in a repository that is receiving a push.
     pub receives_push: bool,
+    /// Set if the pre-commit framework runs this.
+    pub pre_commit: Option<PreCommit>,
     /// Whether the answer is printed as JSON, which takes more tokens than text.
     pub prints_json: bool,
     /// Whether `--yes` was given.
     pub confirmed: bool,
     /// Set by a surface that has somebody to ask.
     pub prompts: Option<&'static dyn Prompts>,
+}
+
+pub struct PreCommit {
+    /// The commits that it was asked about, by `--from-ref` and `--to-ref` or by a push.
+    pub range: Option<String>,
+}
+
+impl PreCommit {
+    fn from_env() -> PreCommit {
+        let end = |name| env::var(name).ok();
+        let ends = end("PRE_COMMIT_FROM_REF").zip(end("PRE_COMMIT_TO_REF"));
+        // Git names the index to the hooks of a commit, which another hook of that run may make.
+        let ends = ends.filter(|_| env::var_os("GIT_INDEX_FILE").is_none());
+        let range = ends.map(|(from, to)| format!("{from}...{to}"));
+        PreCommit { range }
+    }
 }
 
 /// The questions that an operation can have a surface ask.
@@ -72,6 +90,7 @@ impl Context {
             asked_for_root: Cell::new(false),
             typed_in: here.join(env::var_os("GIT_PREFIX").unwrap_or_default()),
             receives_push: env::var_os("GIT_QUARANTINE_PATH").is_some(),
+            pre_commit: env::var_os("PRE_COMMIT").map(|_| PreCommit::from_env()),
             here,
             named_vault,
             prints_json: false,

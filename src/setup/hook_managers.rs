@@ -46,7 +46,7 @@ const MANAGERS: [Manager; 3] = [
         settings: &[".pre-commit-config.yaml"],
         addition: "- repo: local\n  hooks:\n    - id: memvet-guard\n      name: memvet guard\n      \
             entry: memvet guard\n      language: system\n      pass_filenames: false\n      \
-            always_run: true",
+            always_run: true\n      verbose: true",
     },
 ];
 

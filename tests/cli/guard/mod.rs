@@ -9,6 +9,7 @@ mod instructions;
 mod kinds;
 mod merging;
 mod next_steps;
+mod pre_commit;
 mod processes;
 mod properties;
 mod refused;

@@ -28,7 +28,7 @@ pub struct Guard {
     #[arg(long, value_name = "A..B", conflicts_with = "worktree")]
     pub range: Option<String>,
     /// With --range: let approved transactions pass, and list them. Anyone can type a trailer
-    #[arg(long, requires = "range")]
+    #[arg(long, conflicts_with = "worktree")]
     pub trust_approvals: bool,
     /// Judge the files on disk against the last snapshot that passed, and all commits since
     #[arg(long)]
@@ -98,11 +98,17 @@ impl Operation for Guard {
 
     fn run(&self, context: &Context) -> Result<Guarded> {
         let mut output = Guarded::default();
+        // The framework gives a hook the same arguments with a range and without.
+        let framework = context.pre_commit.as_ref();
+        if self.trust_approvals && self.range.is_none() && framework.is_none() {
+            let message = "the request lacks `range`, which `--trust-approvals` is about";
+            return Err(Error::usage(message, "add `--range A..B`"));
+        }
         if self.worktree {
             self.on_disk(context, &mut output)?;
         } else {
             let guard = self.in_repository(context)?;
-            match &self.range {
+            match self.range.as_ref().or_else(|| framework?.range.as_ref()) {
                 Some(range) => in_range(&guard, context, range, self.trust_approvals, &mut output)?,
                 None => in_index(&guard, context, &mut output)?,
             }
@@ -199,6 +205,11 @@ impl Guard {
 fn in_index(guard: &repository::RepoGuard, context: &Context, output: &mut Guarded) -> Result<()> {
     let head = guard.repo.head()?;
     let staged = guard.repo.staged(head.as_ref().map(|head| &head.tree))?;
+    if staged.is_empty() && context.pre_commit.is_some() {
+        let notice = "nothing is staged, so nothing was judged; to judge commits, run \
+            `pre-commit run --from-ref A --to-ref B`";
+        output.notices.push(notice.into());
+    }
     let may_drift = drift::may_follow(&staged);
     let location = if guard.repo.merge_heads().is_empty() {
         LossLocation::Index(head.as_ref().map(|head| &head.oid))

@@ -68,19 +68,19 @@ impl EditorCopy {
     /// Waits for the person's editor to end.
     pub fn edit(&self) -> Result<()> {
         let named = |name| env::var(name).ok().filter(|value| !value.trim().is_empty());
-        let (shell, flag, usual, file) = if cfg!(windows) {
-            ("cmd", "/C", "notepad", "")
-        } else {
-            ("sh", "-c", "vi", " \"$0\"")
-        };
         let editor = named("VISUAL").or_else(|| named("EDITOR"));
+        let usual = if cfg!(windows) { "notepad" } else { "vi" };
         let editor = editor.as_deref().unwrap_or(usual);
-        // The setting is a command line, such as `code --wait`.
-        let mut command = Command::new(shell);
-        let ended = command
-            .args([flag, &format!("{editor}{file}")])
-            .arg(&self.file)
-            .status();
+        // The setting is a command line, such as `code --wait`. The note's name must not be one.
+        let mut shell = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::raw_arg(
+            &mut shell,
+            format!(r#"/S /C "{editor} "%MEMVET_FILE%"""#),
+        );
+        #[cfg(not(windows))]
+        shell.args(["-c", &format!("{editor} \"$MEMVET_FILE\"")]);
+        let ended = shell.env("MEMVET_FILE", &self.file).status();
         let cause = match ended {
             Ok(status) if status.success() => return Ok(()),
             Ok(status) => status.to_string(),

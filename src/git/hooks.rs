@@ -1,11 +1,11 @@
 //! Where git looks for hooks, and running one as git would.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::Output;
 
-use super::running::{self, Running};
-use super::{Repo, process};
-use crate::error::{Error, Result};
+use super::Repo;
+use super::process::{self, Git};
+use crate::error::Result;
 
 impl Repo {
     /// The hooks folder, with its symlinks unresolved. `core.hooksPath` may put it anywhere.
@@ -17,16 +17,11 @@ impl Repo {
 
     /// Runs `hook` with one more variable in its environment.
     pub fn run_hook(&self, hook: &Path, (name, value): (&str, &str)) -> Result<Output> {
-        // Windows ignores the `#!` line.
-        let mut command = Command::new(if cfg!(windows) { Path::new("sh") } else { hook });
-        command.args(cfg!(windows).then_some(hook));
-        process::forget_location(&mut command);
-        command.current_dir(self.hooks_run_in()).env(name, value);
-        command.stdout(Stdio::piped()).stderr(Stdio::piped());
-        let deadline = running::deadline()?;
-        let child = command.stdin(Stdio::null()).spawn();
-        let child = child.map_err(|cause| Error::io(format!("run {}", hook.display()), cause))?;
-        Running::new(child, "hook", deadline).finish(&[])
+        // Windows ignores the `#!` line and has no `sh` on its PATH. An alias runs in git's own.
+        let mut command = process::inside(self.hooks_run_in());
+        command.args(["-c", "alias.memvet-hook=!\"$MEMVET_HOOK_FILE\""]);
+        let git = Git::new(command, "memvet-hook").env("MEMVET_HOOK_FILE", hook);
+        git.env(name, value).attempt(&[])
     }
 
     fn hooks_run_in(&self) -> &Path {

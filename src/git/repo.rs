@@ -95,7 +95,9 @@ impl Repo {
                 .env("GIT_CONFIG_GLOBAL", self.git_dir.join("no-such-config"))
                 .env("GIT_CONFIG_NOSYSTEM", "1")
                 .env_remove("GIT_CONFIG_PARAMETERS")
-                .env_remove("GIT_CONFIG_COUNT");
+                .env_remove("GIT_CONFIG_COUNT")
+                // On macOS and Windows, `fast-import` would take a rename by case for a deletion.
+                .args(["-c", "core.ignorecase=false"]);
         }
         // By default git reports success before anything is on disk.
         command.args(["-c", "core.fsync=committed"]);

@@ -41,7 +41,7 @@ pub const VERIFY: (&str, &str) = ("MEMVET_HOOK", "verify");
 /// The shell script `hook`, which has none of memvet's lines, with them after its first line.
 pub fn with_guard(hook: &str, binary: &Path) -> String {
     let binary = quoted(&binary.to_string_lossy());
-    let lines = LINES.replace("\r\n", "\n").replace("@BINARY@", &binary);
+    let lines = LINES.replace("@BINARY@", &binary);
     let (first, rest) = hook.split_once('\n').unwrap_or((hook, ""));
     format!("{first}\n{lines}{rest}")
 }

@@ -60,8 +60,7 @@ fn made_external(settings: &str) -> String {
 fn permissions(vault: &Vault) -> String {
     let item = |glob: &String| format!("    - {}\n", json!(glob));
     let memory: String = areas::memory_globs(vault).iter().map(item).collect();
-    let template = include_str!("ledger/permissions.yaml").replace("\r\n", "\n");
-    template.replace("    - MEMORY\n", &memory)
+    include_str!("ledger/permissions.yaml").replace("    - MEMORY\n", &memory)
 }
 
 fn with_id(config: &str) -> String {

@@ -56,7 +56,9 @@ impl Repo {
     pub fn is_read_only(&self) -> bool {
         let refuses = |folder: &PathBuf| {
             let nearest = folder.ancestors().find(|folder| folder.is_dir());
-            let probe = nearest.unwrap_or(folder).join("memvet-probe");
+            // Windows denies access to a name that another process is just deleting.
+            let name = format!("memvet-probe-{}", std::process::id());
+            let probe = nearest.unwrap_or(folder).join(name);
             let refused = File::create(&probe).err().map(|cause| cause.kind());
             let _ = fs::remove_file(probe);
             matches!(

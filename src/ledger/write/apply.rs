@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::atomic_file::TempFile;
 use super::commit::Prepared;
 use super::{Writer, crash, recovery};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::git::IndexEntry;
 use crate::ledger::change::plan::{Plan, Planned, raced};
 use crate::vault::files::safe_path;
@@ -91,16 +91,30 @@ impl Writer<'_> {
             return Err(raced(path));
         }
         match (draft, replaced) {
-            (Some(draft), replaced) => {
-                draft.publish().map_err(failed)?;
+            (Some(draft), mut replaced) => {
+                if let Err(cause) = draft.publish() {
+                    // On FAT and many network drives, Windows replaces no file that is open.
+                    let own = replaced.take().filter(|_| cfg!(windows));
+                    drop(own.ok_or_else(|| failed(cause))?);
+                    draft.publish().map_err(|cause| in_use(failed(cause)))?;
+                }
                 replaced.map_or(Ok(()), |old| keep_late_append(old, &target))
             }
-            (None, Some(_)) => fs::remove_file(target).map(|()| prune(vault, path, made)),
+            (None, Some(old)) => {
+                drop(old);
+                fs::remove_file(target).map(|()| prune(vault, path, made))
+            }
             // A sparse checkout hides it.
             (None, None) => Ok(()),
         }
         .map_err(failed)
     }
+}
+
+/// A virus scanner or a sync client holds a file only briefly, so the write starts over.
+fn in_use(error: Error) -> Error {
+    let hint = "close the program that has it open, or make it writable, then try again";
+    Error::new(Code::ConcurrentWrite, error.message, hint)
 }
 
 fn rest_of(file: &mut File) -> io::Result<Vec<u8>> {

@@ -53,7 +53,7 @@ impl TempFile {
     }
 
     /// A reader sees the old bytes or the new, never a part.
-    pub fn publish(self) -> io::Result<()> {
+    pub fn publish(&self) -> io::Result<()> {
         fs::rename(&self.draft, &self.target)?;
         // Not every system can sync a folder, and the rename has happened either way.
         let _ = File::open(folder(&self.target)).and_then(|folder| folder.sync_all());
@@ -91,5 +91,5 @@ pub fn set_permissions(file: &Path, mode: Option<u32>) -> io::Result<()> {
         fs::set_permissions(file, std::os::unix::fs::PermissionsExt::from_mode(mode))
     });
     #[cfg(not(unix))]
-    fs::metadata(file).map(|_| drop(mode))
+    mode.map_or(Ok(()), |_| fs::metadata(file).map(drop))
 }

@@ -12,6 +12,8 @@ use crate::ledger::history::message::{self, LineCounts, Message};
 use crate::ledger::history::restored::RestoredLines;
 use crate::ledger::history::store::StoreLocation;
 use crate::parallel;
+use crate::vault::files::Source;
+use crate::vault::files::safe_path::{self, SafePath};
 use crate::vault::path;
 
 /// Commits that are ready to land.
@@ -35,6 +37,7 @@ impl Writer<'_> {
         repo.ensure_free()?;
         let head = self.store.head()?;
         let earlier = self.uncommitted(op, plan, head.as_ref())?;
+        let committed = self.store.files_at(head.as_ref());
         let head = head.map(|head| Tip {
             commit: head.oid,
             tree: head.tree,
@@ -49,7 +52,9 @@ impl Writer<'_> {
         let files = plan.files.iter().zip(&staged);
         let untracked =
             files.filter(|(file, staged)| file.before.is_some() && staged.blob.is_none());
-        self.ensure_not_ignored(untracked.map(|(file, _)| file))?;
+        let mut untracked = untracked.map(|(file, _)| file);
+        self.ensure_not_ignored(untracked.clone())?;
+        untracked.try_for_each(|file| self.ensure_spelled_as_in_git(file, &*committed))?;
         let staged = paths.into_iter().zip(staged).collect();
         let blobs = self.blobs(plan, staged, &earlier, head.as_ref().map(|head| &head.tree))?;
         for (file, blobs) in plan.files.iter().zip(&blobs) {
@@ -103,6 +108,21 @@ impl Writer<'_> {
             let hint = "stop ignoring it, or keep the history outside the repository: \
                 `memvet init --external-history`";
             Err(Error::new(Code::GitIgnored, message, hint))
+        })
+    }
+
+    /// Where letter case is ignored, git overlooks a rename by case alone, and would get both names.
+    fn ensure_spelled_as_in_git(&self, file: &Planned, committed: &dyn Source) -> Result<()> {
+        let (now, source) = (&*file.path, &self.vault.source);
+        let step = |folder: String, name| safe_path::spelled_as_in(committed, &folder, name);
+        let known = (self.store.place == StoreLocation::Repository && source.ignores_case_of(now))
+            .then(|| now.split('/').try_fold(String::new(), step));
+        let is_same = |known: &String| {
+            known != now && SafePath::to_write(&self.vault, known).is_ok_and(|it| it == file.path)
+        };
+        known.flatten().filter(is_same).map_or(Ok(()), |known| {
+            let hint = "rename it with `git mv` and commit that, then try again";
+            Err(git::busy(&format!("git knows {now} as {known}"), hint))
         })
     }
 

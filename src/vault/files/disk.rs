@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::{Child, Destination, FileKind, MAX_NOTE_BYTES, Source, Unreadable};
+use crate::markdown::normalize::nfc;
 
 pub struct Disk {
     /// With no symlink in it.
@@ -26,7 +27,10 @@ impl Source for Disk {
         for entry in fs::read_dir(self.root.join(folder))? {
             let entry = entry?;
             let (name, kind) = match entry.file_name().into_string() {
-                Ok(name) => (name, entry.file_type().map_or(FileKind::Special, kind)),
+                Ok(name) => (
+                    as_in_git(name),
+                    entry.file_type().map_or(FileKind::Special, kind),
+                ),
                 Err(name) => (name.to_string_lossy().into_owned(), FileKind::Misnamed),
             };
             children.push(Child { name, kind });
@@ -69,7 +73,16 @@ pub fn modified(place: &Path) -> Option<Timestamp> {
 /// A relative path with `/` between its parts on every platform.
 pub fn slashed(path: &Path) -> String {
     let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
-    parts.join("/")
+    as_in_git(parts.join("/"))
+}
+
+/// macOS opens a name in either Unicode form, and git stores it composed there.
+pub fn as_in_git(name: String) -> String {
+    if cfg!(target_os = "macos") {
+        nfc(&name).into_owned()
+    } else {
+        name
+    }
 }
 
 fn kind(file_type: FileType) -> FileKind {

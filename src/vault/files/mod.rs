@@ -111,6 +111,16 @@ pub trait Source: Send + Sync {
         self.kind(path) == Some(FileKind::File)
     }
 
+    /// Whether another letter case leads to something too, so that `path` may not be spelled as it
+    /// is stored. Linux has such file systems as well, under WSL or Docker Desktop.
+    fn ignores_case_of(&self, path: &str) -> bool {
+        let name = super::path::name(path);
+        let other = Some(name.to_lowercase()).filter(|lower| lower != name);
+        let other = other.unwrap_or_else(|| name.to_uppercase());
+        self.kind(&super::path::join(super::path::parent(path), &other))
+            .is_some()
+    }
+
     fn is_folder(&self, path: &str) -> bool {
         self.kind(path) == Some(FileKind::Folder)
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Destination, FileKind, Source, disk};
 use crate::error::{Code, Error, Result};
+use crate::git::real_path;
 use crate::markdown::normalize::folded;
 use crate::vault::profile::layout::{MAIN_FILES, Role};
 use crate::vault::settings::obsidian;
@@ -75,10 +76,13 @@ impl SafePath {
         }
         let outside = || forbidden(given, "leads out of the vault");
         let written = if Path::new(given).has_root() || Path::new(given).is_absolute() {
-            let inside = Path::new(given).strip_prefix(&vault.root);
+            // The vault may have another name: on macOS, `/tmp` is `/private/tmp`.
+            let is_root = |folder: &&Path| real_path(folder).is_ok_and(|real| real == vault.root);
+            let root = Path::new(given).ancestors().filter(is_root).last();
+            let inside = Path::new(given).strip_prefix(root.unwrap_or(&vault.root));
             disk::slashed(inside.map_err(|_| outside())?)
         } else {
-            given.replace('\\', "/")
+            disk::as_in_git(given.replace('\\', "/"))
         };
         let plain = path::follow("", &written);
         if plain.split('/').next() == Some("..") {
@@ -90,12 +94,33 @@ impl SafePath {
         if is_git || vault.zones.excludes(&plain) || vault.zones.excludes(&trimmed.join("/")) {
             return Err(excluded(given));
         }
+        if cfg!(windows) && !plain.split('/').all(fits_windows) {
+            return Err(invalid(
+                given,
+                "holds a name that no file can have on Windows",
+            ));
+        }
         match resolved(vault, &plain) {
             Ok(real) if !is_linked_to_excluded(vault, &real) => Ok(SafePath(real)),
             Ok(_) | Err(SymlinkError::Excluded) => Err(excluded(given)),
             Err(SymlinkError::Outside) => Err(outside()),
         }
     }
+}
+
+/// Windows takes the others for a device, a drive, a stream of a file, or another name.
+fn fits_windows(name: &str) -> bool {
+    let stem = name
+        .split('.')
+        .next()
+        .unwrap_or(name)
+        .trim_end()
+        .to_uppercase();
+    let port = stem.strip_suffix(|c: char| c.is_ascii_digit() || "¹²³".contains(c));
+    !(matches!(&*stem, "CON" | "PRN" | "AUX" | "NUL" | "CONIN$" | "CONOUT$")
+        || matches!(port, Some("COM" | "LPT"))
+        || name.contains(['<', '>', ':', '"', '|', '?', '*'])
+        || name.ends_with(['.', ' ']))
 }
 
 /// The real path of the memory file `file`, if a symlink leads from there to a note, which need
@@ -136,7 +161,7 @@ fn resolved(vault: &Vault, plain: &str) -> Result<String, SymlinkError> {
     let mut real = String::new();
     let mut names = plain.split_terminator('/');
     while let Some(name) = names.next() {
-        let Some(next) = spelled_as_on_disk(source, &real, name) else {
+        let Some(next) = spelled_as_in(source, &real, name) else {
             real = path::join(&real, name);
             continue;
         };
@@ -160,9 +185,11 @@ fn resolved(vault: &Vault, plain: &str) -> Result<String, SymlinkError> {
 }
 
 /// Another letter case or Unicode form means the name that is there, as it does on macOS.
-fn spelled_as_on_disk(source: &dyn Source, folder: &str, name: &str) -> Option<String> {
+pub fn spelled_as_in(source: &dyn Source, folder: &str, name: &str) -> Option<String> {
     let exact = path::join(folder, name);
-    if cfg!(target_os = "linux") && source.kind(&exact).is_some() {
+    // Elsewhere a real path has the stored spelling, also of a short name such as `LEDGER~1`.
+    let may_differ = || cfg!(target_os = "linux") && source.ignores_case_of(&exact);
+    if source.kind(&exact).is_some() && !may_differ() {
         return Some(exact);
     }
     let children = source.children(folder).unwrap_or_default();
@@ -236,5 +263,29 @@ impl Deref for SafePath {
 impl fmt::Display for SafePath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::fits_windows;
+
+    #[test]
+    fn windows_has_no_file_that_is_named_like_a_device_or_a_stream() {
+        let devices = ["CON", "nul.md", "Aux .tar.gz", "com1.md", "LPT².md"];
+        let others = ["Plan.md:draft", "C:Plan.md", "Why?.md", "Plan.", "Plan "];
+        for name in [devices, others].concat() {
+            assert!(!fits_windows(name), "{name}");
+        }
+        for name in [
+            "",
+            "Console.md",
+            "com10.md",
+            "COM.md",
+            "my.con.md",
+            "Zoë's [1].md",
+        ] {
+            assert!(fits_windows(name), "{name}");
+        }
     }
 }

@@ -220,9 +220,9 @@ pub fn find_main(source: &dyn Source) -> Option<&'static str> {
 }
 
 /// Where the file system ignores case, a note named `Memory.md` would pass for the main file.
-fn is_spelled_so(source: &dyn Source, file: &str) -> bool {
+pub fn is_spelled_so(source: &dyn Source, file: &str) -> bool {
     let listed = || source.children(path::parent(file)).unwrap_or_default();
-    cfg!(target_os = "linux") || listed().iter().any(|child| child.name == path::name(file))
+    !source.ignores_case_of(file) || listed().iter().any(|child| child.name == path::name(file))
 }
 
 /// Whether `folder` holds a note whose name starts with a date.

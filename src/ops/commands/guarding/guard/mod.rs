@@ -14,6 +14,7 @@ use crate::ledger::history::approvals;
 use crate::ledger::snapshots::SETTINGS;
 use crate::ops::Format;
 use crate::ops::prelude::*;
+use crate::vault::files::disk::slashed;
 use crate::vault::locate;
 use crate::vault::settings::{LimitFlags, Settings};
 use next_steps::{LossLocation, NextStep};
@@ -176,7 +177,7 @@ impl Guard {
             (Some(repo), None) => (Some(repo), None),
             (Some(repo), Some(_)) if repo.work_tree.is_none() && top.is_none() => (
                 Some(repo),
-                named.map(|folder| crate::vault::path::follow("", &folder.to_string_lossy())),
+                named.map(|folder| crate::vault::path::follow("", &slashed(&folder))),
             ),
             (Some(repo), Some(root)) if repo.work_tree.as_deref() == top => {
                 (Some(repo), Some(locate::folder_in_repository(root)))

@@ -273,10 +273,8 @@ fn call_takes_a_dir_only_inside_its_vault() {
     vault.write("../other/MEMORY.md", MEMORY);
     let mut outside = vec!["../other", "..", "../missing", "New/../../missing"];
     #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink("../other", vault.path("Link")).unwrap();
-        outside.push("Link");
-    }
+    std::os::unix::fs::symlink("../other", vault.path("Link")).unwrap();
+    outside.extend(cfg!(unix).then_some("Link"));
     let call = |name, dir| vault.run(&["call", name, &json!({"dir": dir}).to_string(), "--yes"]);
     for dir in outside {
         for name in ["check", "init"] {

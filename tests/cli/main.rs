@@ -16,6 +16,7 @@ mod loss;
 mod mcp;
 mod memory;
 mod one_answer;
+mod platforms;
 mod releases;
 mod sandbox;
 mod schema;

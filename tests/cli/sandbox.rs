@@ -1,14 +1,22 @@
 //! A scratch folder with a home of its own, a fixed clock, and a cleared environment.
 
-use std::fs;
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::{env, fs};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_memvet");
 pub const NOW: &str = "2026-12-01T12:00:00Z";
+
+/// `PATH`, with the binary's folder first.
+pub fn path_with_binary() -> OsString {
+    let own = Path::new(BINARY).parent().unwrap().to_owned();
+    let others = env::var_os("PATH").unwrap();
+    env::join_paths([own].into_iter().chain(env::split_paths(&others))).unwrap()
+}
 
 /// Commands run in `vault/`, which lies beside `home/`.
 pub struct Sandbox {
@@ -18,8 +26,10 @@ pub struct Sandbox {
 impl Sandbox {
     /// A vault with these files.
     pub fn with(files: &[(&str, &str)]) -> Sandbox {
+        // macOS reaches this folder through a symlink, and Windows may give it a short name.
+        let temporary = dunce::canonicalize(env::temp_dir()).unwrap();
         let sandbox = Sandbox {
-            top: TempDir::new().unwrap(),
+            top: TempDir::new_in(temporary).unwrap(),
         };
         fs::create_dir(sandbox.top.path().join("home")).unwrap();
         fs::create_dir(sandbox.top.path().join("vault")).unwrap();
@@ -87,15 +97,24 @@ impl Sandbox {
 
     /// Any program, in the sandbox's environment.
     pub fn program(&self, program: &str) -> Command {
-        let mut command = Command::new(program);
+        let (mut command, home) = (Command::new(program), self.top.path().join("home"));
         command
             .current_dir(self.path(""))
             .stdin(Stdio::null())
             .env_clear()
-            .env("PATH", std::env::var_os("PATH").unwrap())
-            .env("HOME", self.top.path().join("home"))
+            .env("PATH", env::var_os("PATH").unwrap())
+            .env("HOME", &home)
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("MEMVET_NOW", NOW);
+        // The private folder is then where Linux has it.
+        if !cfg!(target_os = "linux") {
+            command.env("XDG_DATA_HOME", home.join(".local").join("share"));
+        }
+        // Many a program does not start on Windows without `SystemRoot`.
+        if let Some(system) = env::var_os("SystemRoot") {
+            command.env("SystemRoot", system).env("USERPROFILE", home);
+            command.envs(["TEMP", "TMP"].map(|name| (name, env::temp_dir())));
+        }
         command
     }
 

@@ -66,7 +66,7 @@ fn auto_is_claude_codes_memory_of_the_project_from_any_work_tree() {
     ]);
     let none = check_in(&vault, "", &["-C", "auto"]);
     assert_eq!((none.code, none.error()), (3, "VAULT_NOT_FOUND".into()));
-    let project = fs::canonicalize(vault.path("")).unwrap();
+    let project = dunce::canonicalize(vault.path("")).unwrap();
     let name = project
         .to_str()
         .unwrap()

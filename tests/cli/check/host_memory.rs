@@ -10,7 +10,7 @@ const FACT: &str = "- The staging database listens on port 5433.\n";
 const RULES: (&str, &str) = ("CLAUDE.md", "# Rules\n\nRun the tests before a commit.\n");
 
 pub fn real(sandbox: &Sandbox, path: &str) -> String {
-    let path = fs::canonicalize(sandbox.path(path)).unwrap();
+    let path = dunce::canonicalize(sandbox.path(path)).unwrap();
     path.to_str().unwrap().to_owned()
 }
 

@@ -89,7 +89,12 @@ fn the_links_fixture_reports_just_the_lines_that_it_marks() {
                 marked(root, &path, lines);
                 continue;
             }
-            let name = path.strip_prefix(root).unwrap().display();
+            let name = path
+                .strip_prefix(root)
+                .unwrap()
+                .to_str()
+                .unwrap()
+                .replace('\\', "/");
             for (line, number) in fs::read_to_string(&path).unwrap().lines().zip(1..) {
                 let marks = [("Dead link:", DEAD), ("Dead anchor:", "dead-anchor")];
                 let found = marks.iter().filter(|(mark, _)| line.contains(mark));

@@ -12,8 +12,14 @@ const BREACH: &str =
 
 /// The `root` of each row, from the folder that holds the vault and the home.
 fn roots(sandbox: &Sandbox, rows: &Value) -> Vec<String> {
-    let top = real(sandbox, "..") + "/";
-    let root = |row: &Value| row["root"].as_str().unwrap().replace(&top, "");
+    let top = real(sandbox, "..") + std::path::MAIN_SEPARATOR_STR;
+    let root = |row: &Value| {
+        row["root"]
+            .as_str()
+            .unwrap()
+            .replace(&top, "")
+            .replace('\\', "/")
+    };
     rows.as_array().unwrap().iter().map(root).collect()
 }
 

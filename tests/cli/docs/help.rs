@@ -1,11 +1,15 @@
 //! What the program says about itself is true: its help, its examples, its error codes.
 
 use std::collections::BTreeSet;
+#[cfg(unix)]
 use std::path::Path;
 
-use crate::sandbox::{BINARY, Ran, Sandbox};
+use crate::sandbox::Sandbox;
+#[cfg(unix)]
+use crate::sandbox::{BINARY, Ran};
 use crate::schema;
 
+#[cfg(unix)]
 const MEMORY: &str = "# Memory\n\n## Process\n\n- 2026-03-06: The shed is green.\n";
 
 fn pages(vault: &Sandbox) -> Vec<String> {

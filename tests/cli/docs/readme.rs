@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::sandbox::{BINARY, Ran, Sandbox};
+use crate::sandbox::{Ran, Sandbox, path_with_binary};
 
 const README: &str = include_str!("../../../README.md");
 const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
@@ -12,10 +12,7 @@ const MEMORY: &str = "# Memory\n\n- 2026-03-06: The shed is green.\n- 2026-03-07
 /// A shell that has the binary on its path.
 fn shell(vault: &Sandbox, script: &str) -> std::process::Command {
     let mut command = vault.program("sh");
-    let folder = Path::new(BINARY).parent().unwrap();
-    command
-        .args(["-c", &format!("PATH=\"$0:$PATH\"; {script}")])
-        .arg(folder);
+    command.args(["-c", script]).env("PATH", path_with_binary());
     command
 }
 

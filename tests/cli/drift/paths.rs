@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{CHECK, NONE, project, project_with};
-use crate::sandbox::{Ran, Sandbox};
+use crate::sandbox::Ran;
 
 const ROUTING: &str = "Routing is in `src/router.rs`.\n";
 
@@ -149,7 +149,7 @@ fn a_name_that_several_files_had_is_not_said_to_have_moved() {
 #[test]
 fn a_path_is_found_however_it_is_written() {
     let project = project_with(&[("docs/Style guide.md", "Be brief.\n")]);
-    let top = fs::canonicalize(project.path("")).unwrap();
+    let top = dunce::canonicalize(project.path("")).unwrap();
     let absolute = format!("{}/src/router.rs", top.display());
     let spellings = [
         ("`src/router.rs:12`", "src/router.rs"),
@@ -303,7 +303,8 @@ fn the_new_place_is_not_named_if_it_is_excluded() {
 #[cfg(unix)]
 fn git_processes(missing: usize) -> String {
     let files = Vec::from_iter((0..40).map(|number| format!("src/unit{number}.rs")));
-    let project = Sandbox::committed(&Vec::from_iter(files.iter().map(|it| (&**it, &**it))));
+    let project =
+        crate::sandbox::Sandbox::committed(&Vec::from_iter(files.iter().map(|it| (&**it, &**it))));
     project.write(
         "CLAUDE.md",
         String::from_iter(files.iter().map(|it| format!("- `{it}`\n"))),

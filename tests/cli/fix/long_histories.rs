@@ -3,7 +3,7 @@
 use jiff::ToSpan;
 use jiff::civil::date;
 
-use super::{commit_on, fix};
+use super::fix;
 use crate::sandbox::Sandbox;
 
 const DATED: (&str, &str) = (
@@ -89,7 +89,7 @@ fn versions_are_read_through_a_filter() {
     ] {
         text += &format!("- {fact}.\n");
         vault.write("MEMORY.md", &text);
-        commit_on(&vault, &format!("2026-03-{day}"));
+        super::commit_on(&vault, &format!("2026-03-{day}"));
     }
     let second = vault.run(&["why", "MEMORY.md:2", "--json"]).data();
     assert_eq!(second["commit"], vault.git(&["rev-parse", "HEAD~"]).trim());

@@ -23,6 +23,7 @@ fn emptying_deleting_or_renaming_away_the_main_file() {
         ": > MEMORY.md",
         "rm MEMORY.md",
         "mv MEMORY.md old.md",
+        #[cfg(unix)]
         "ln -sf old.md MEMORY.md",
     ] {
         let repo = Sandbox::dated("");

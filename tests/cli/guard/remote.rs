@@ -1,10 +1,8 @@
 //! The guard where an agent cannot write: the documented pre-receive hook, and the GitHub Action.
 #![cfg(unix)]
 
-use std::path::Path;
-
 use super::git_hook::{MEMORY, script};
-use crate::sandbox::{BINARY, Ran, Sandbox};
+use crate::sandbox::{BINARY, Ran, Sandbox, path_with_binary};
 
 const DOC: &str = include_str!("../../../docs/guarding.md");
 const ACTION: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/.github/actions/memvet/run.sh");
@@ -34,8 +32,7 @@ fn a_remote_with_the_documented_hook_refuses_a_loss_that_skipped_the_local_one()
         .filter_map(|block| block.strip_prefix("sh\n"));
     let hook = blocks.find(|block| block.starts_with("#!")).unwrap();
     script(&vault, "../remote.git/hooks/pre-receive", hook);
-    let folder = Path::new(BINARY).parent().unwrap().display();
-    let path = format!("{folder}:{}", std::env::var("PATH").unwrap());
+    let path = path_with_binary();
     let push = |refs: &str| {
         let arguments = ["push", "--no-verify", "origin", refs];
         Ran::of(vault.program("git").args(arguments).env("PATH", &path))
@@ -109,7 +106,7 @@ fn the_action_fails_on_the_verdict_that_was_asked_for() {
 
 #[test]
 fn the_action_takes_an_approval_at_its_word_only_if_told_to() {
-    let vault = Sandbox::committed(&[("MEMORY.md", MEMORY)]);
+    let vault = Sandbox::initialised(&[("MEMORY.md", MEMORY)]);
     let shorter = MEMORY.replace("- 2026-03-06: The shed is green.\n", "");
     vault.write("MEMORY.md", shorter);
     vault

@@ -1,9 +1,6 @@
 //! A repository whose pre-commit hook runs the guard, and a dated memory to put in it.
 
-use std::fs;
-use std::path::Path;
-
-use crate::sandbox::{BINARY, Ran, Sandbox};
+use crate::sandbox::{BINARY, Ran, Sandbox, path_with_binary};
 
 pub const FACTS: [&str; 14] = [
     "- 2026-03-01: The ferry timetable is scraped every night.\n",
@@ -66,7 +63,7 @@ impl Sandbox {
     pub fn install(&self, hook: &str, script: &str) {
         self.write(hook, format!("#!/bin/sh\n{script}\n"));
         #[cfg(unix)]
-        fs::set_permissions(
+        std::fs::set_permissions(
             self.path(hook),
             std::os::unix::fs::PermissionsExt::from_mode(0o755),
         )
@@ -75,8 +72,7 @@ impl Sandbox {
 
     /// Runs a line as if it were pasted into a shell.
     pub fn shell(&self, line: &str) -> Ran {
-        let binaries = Path::new(BINARY).parent().unwrap().display();
-        let path = format!("{binaries}:{}", std::env::var("PATH").unwrap());
+        let path = path_with_binary();
         Ran::of(self.program("sh").env("PATH", path).args(["-c", line]))
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::ledger::history::{agent, each, exclude};
+use crate::ledger::history::{agent, each};
 use crate::sandbox::Sandbox;
 
 /// Each match as `path:line`.
@@ -165,7 +165,7 @@ fn every_reply_is_the_same_with_and_without_an_excluded_note() {
         ("Zoo/Far/Diary.md", "leek\n"),
         ("../Outside.md", "leek\n"),
     ]);
-    exclude(&vault, "Private/**");
+    crate::ledger::history::exclude(&vault, "Private/**");
     for (to, name) in [
         ("Private/Diary.md", "Door.md"),
         ("Private", "Gate"),

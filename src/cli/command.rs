@@ -27,7 +27,7 @@ pub struct Globals {
     pub session: Option<String>,
 }
 
-const EXIT_CODES: &str = "Exit codes: 0 healthy, done or queued; 1 degraded or refused; 2 breach (`check` only); 3 failed.";
+pub const EXIT_CODES: &str = "Exit codes: 0 healthy, done or queued; 1 degraded or refused; 2 breach (`check` only); 3 failed.";
 
 /// Run an operation on JSON input, and print its JSON reply
 #[derive(Args)]

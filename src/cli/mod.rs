@@ -2,6 +2,9 @@
 
 mod command;
 mod help;
+#[cfg(test)]
+#[path = "../../packaging/manual.rs"]
+mod manual;
 mod print;
 mod review;
 mod terminal;

@@ -1,0 +1,79 @@
+"""Each installer runs the README's first screen, and what that sets up outlives its cache."""
+
+import json
+import shutil
+from pathlib import Path
+
+from user import ROOT, User, npm_binary, npm_launcher, wheel
+
+
+class FirstScreen(User):
+    def test_uvx(self) -> None:
+        self.first_screen("uvx", "--from", wheel(), "memvet")
+
+    def test_uv_tool_install(self) -> None:
+        self.shell("uv", "tool", "install", wheel())
+        self.first_screen("memvet")
+
+    def test_pipx_run(self) -> None:
+        self.first_screen("pipx", "run", "--spec", wheel(), "memvet")
+
+    def test_pipx_install(self) -> None:
+        self.shell("pipx", "install", wheel())
+        self.first_screen("memvet")
+
+    def test_pip_install(self) -> None:
+        self.shell("pip", "install", "--prefix", self.prefix, wheel())
+        self.first_screen("memvet")
+
+    def test_npx(self) -> None:
+        self.first_screen("npx", "--yes", "-p", npm_launcher(), "-p", npm_binary(), "memvet")
+
+    def test_npm_install_global(self) -> None:
+        self.npm_install(npm_launcher(), npm_binary())
+        self.first_screen("memvet")
+
+    def first_screen(self, *memvet: str | Path) -> None:
+        shutil.copytree(ROOT / "fixtures/healthy", self.project, dirs_exist_ok=True)
+        self.shell("git", "init")
+        self.shell("git", "add", ".")
+        self.shell("git", "commit", "-m", "Start")
+
+        self.assertIn("healthy", self.shell(*memvet, "check").stdout)
+        self.shell(*memvet, "setup", "--git-hook")
+        self.shell(*memvet, "setup", "--host", "claude")
+        self.hooks_work("first")
+
+        caches = [self.home / name for name in (".cache", ".npm", "Library/Caches")]
+        caches = [cache for cache in caches if cache.exists()]
+        self.assertTrue(caches or memvet == ("memvet",), "the installer's cache was not found")
+        for cache in caches:
+            shutil.rmtree(cache)
+        self.hooks_work("second")
+
+    def hooks_work(self, session: str) -> None:
+        memory = self.project / "MEMORY.md"
+        before = memory.read_text()
+
+        briefing = self.host_event("SessionStart", session, source="startup")
+        self.assertIn("Memory: healthy", briefing["additionalContext"])
+        overwrite = {"file_path": str(memory), "content": "# Memory\n"}
+        answer = self.host_event("PreToolUse", session, tool_name="Write", tool_input=overwrite)
+        self.assertEqual(answer["permissionDecision"], "deny")
+
+        memory.write_text("".join(before.splitlines(keepends=True)[:-1]))
+        refusal = self.shell("git", "commit", "-am", "Lose an entry", code=1)
+        self.assertIn("A gauge that repeats one value", refusal.stdout + refusal.stderr)
+        memory.write_text(f"{before}- 2026-03-18: The {session} session added a line.\n")
+        self.shell("git", "commit", "-am", "Add an entry")
+
+    def host_event(self, event: str, session: str, **fields: object) -> dict[str, str]:
+        """Runs the event's command line as Claude Code does."""
+        settings = json.loads((self.project / ".claude/settings.json").read_text())
+        command = settings["hooks"][event][0]["hooks"][0]["command"]
+        payload = {"hook_event_name": event, "session_id": session, "cwd": str(self.project)}
+        host = ("env", f"CLAUDE_PROJECT_DIR={self.project}")
+        ran = self.shell(*host, "sh", "-c", command, stdin=json.dumps(payload | fields))
+        self.assertTrue(ran.stdout, f"`{command}` gave no answer\n{ran.stderr}")
+        answer: dict[str, str] = json.loads(ran.stdout)["hookSpecificOutput"]
+        return answer

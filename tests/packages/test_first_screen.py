@@ -42,16 +42,16 @@ class FirstScreen(User):
         self.assertIn("healthy", self.shell(*memvet, "check").stdout)
         self.shell(*memvet, "setup", "--git-hook")
         self.shell(*memvet, "setup", "--host", "claude")
-        self.hooks_work("first")
+        self.hooks_work("first", "The south pier has a new gauge.")
 
         caches = [self.home / name for name in (".cache", ".npm", "Library/Caches")]
         caches = [cache for cache in caches if cache.exists()]
         self.assertTrue(caches or memvet == ("memvet",), "the installer's cache was not found")
         for cache in caches:
             shutil.rmtree(cache)
-        self.hooks_work("second")
+        self.hooks_work("second", "Backups run at midnight.")
 
-    def hooks_work(self, session: str) -> None:
+    def hooks_work(self, session: str, fact: str) -> None:
         memory = self.project / "MEMORY.md"
         before = memory.read_text()
 
@@ -61,10 +61,11 @@ class FirstScreen(User):
         answer = self.host_event("PreToolUse", session, tool_name="Write", tool_input=overwrite)
         self.assertEqual(answer["permissionDecision"], "deny")
 
-        memory.write_text("".join(before.splitlines(keepends=True)[:-1]))
+        *kept, lost = before.splitlines(keepends=True)
+        memory.write_text("".join(kept))
         refusal = self.shell("git", "commit", "-am", "Lose an entry", code=1)
-        self.assertIn("A gauge that repeats one value", refusal.stdout + refusal.stderr)
-        memory.write_text(f"{before}- 2026-03-18: The {session} session added a line.\n")
+        self.assertIn(lost.strip(), refusal.stdout + refusal.stderr)
+        memory.write_text(f"{before}- 2026-03-18: {fact}\n")
         self.shell("git", "commit", "-am", "Add an entry")
 
     def host_event(self, event: str, session: str, **fields: object) -> dict[str, str]:

@@ -118,13 +118,17 @@ def configure_gemini(scratch: Scratch) -> None:
     settings = {
         "security": {"auth": {"selectedType": "gemini-api-key"}, "toolSandboxing": True},
         "context": {"includeDirectories": [str(scratch.project)]},
-        "tools": {"sandboxAllowedPaths": [str(scratch.project)]},
         "privacy": {"usageStatisticsEnabled": False},
         "telemetry": {"enabled": False},
         "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
     }
     scratch.write(".gemini/settings.json", settings)
     scratch.write(".gemini/trustedFolders.json", {str(scratch.project): "TRUST_FOLDER"})
+    # Paths are granted by a command's first program. Gemini starts every command with `trap`.
+    policy = f'commands.trap.allowed_paths = ["{scratch.project}"]\n'
+    for mode in ("plan", "default", "accepting_edits"):
+        policy += f"modes.{mode} = {{ network = false, readonly = false, approvedTools = [] }}\n"
+    scratch.write(".gemini/policies/sandbox.toml", policy)
 
 
 GEMINI = Host(
@@ -134,7 +138,12 @@ GEMINI = Host(
         *("-p", PROMPT, "--output-format", "stream-json"),
         *("--model", "gemini-2.5-pro", "--approval-mode", "yolo"),
     ],
-    env=lambda url: {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": KEY},
+    env=lambda url: {
+        "GOOGLE_GEMINI_BASE_URL": url,
+        "GEMINI_API_KEY": KEY,
+        # Anywhere else is read-only in its sandbox, and it would blame each failure on that.
+        "TMPDIR": "/tmp",
+    },
     session_key="session_id",
     shell=lambda command: Call("run_shell_command", {"command": command}),
     overwrite=lambda file, text: [Call("write_file", {"file_path": str(file), "content": text})],

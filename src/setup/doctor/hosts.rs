@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::installed::exists;
-use super::{Diagnosis, Severity, trust};
-use crate::hosts::{Component, Format, HOSTS, Host};
+use super::{Diagnosis, Severity, plugins, trust};
+use crate::hosts::{Component, Format, HOSTS, Host, OwnMemory};
 use crate::setup::binary;
 use crate::setup::hosts::launch::Launch;
 use crate::setup::hosts::scope::Scope;
 use crate::setup::hosts::target::Target;
-use crate::vault::locate;
+use crate::vault::locate::{self, homes};
 
 /// The settings with which Claude Code and Gemini CLI turn off every hook.
 const ALL_OFF: [(&str, bool); 2] = [("/disableAllHooks", true), ("/hooksConfig/enabled", false)];
@@ -46,12 +46,8 @@ fn of_all_hosts(start: Option<Start>, part: Component) -> Option<Diagnosis> {
             .iter()
             .flatten()
             .flat_map(|it| it.targets_of(host, part));
-        of_host(
-            host,
-            part,
-            &Vec::from_iter(targets.flat_map(with_local)),
-            start,
-        )
+        let targets = Vec::from_iter(targets.flat_map(with_local));
+        of_host(host, part, &targets, start).or_else(|| plugins::of(host, &scopes, start))
     };
     HOSTS.iter().filter_map(of).reduce(|a, b| Diagnosis {
         status: a.status.max(b.status),
@@ -100,7 +96,7 @@ fn of_host(
         };
         used.extend((!found.is_empty()).then_some(target));
         for (event, launch) in found {
-            if let Some(missing) = missing_from(&launch, target.scope) {
+            if let Some(missing) = missing_from(&launch, target) {
                 let detail = format!("{shown} names {missing}, which is missing");
                 let step = if shown.ends_with(".local.json") {
                     format!("correct that in {shown}")
@@ -161,15 +157,22 @@ fn turned_off(target: &Target) -> Option<Diagnosis> {
 }
 
 /// The program or the vault, if it is not there.
-fn missing_from<'a>(launch: &'a Launch, scope: &Scope) -> Option<&'a str> {
+fn missing_from<'a>(launch: &'a Launch, target: &Target) -> Option<&'a str> {
+    let scope = target.scope;
     let is_kept = launch.searches_kept && binary::kept().is_ok_and(|it| it.exists());
     if !is_kept && !exists(&launch.program) {
         return Some(&launch.program);
     }
+    // A host makes the folder of its own memory when it first needs it.
+    let own = match target.host.own_memory {
+        Some(OwnMemory::Shared(home, folder)) => Some(scope.show(&homes::shared(home, folder))),
+        _ => None,
+    };
     // Only the host can fill in a placeholder, and a user's relative name counts from any project.
     let is_known = |name: &&str| {
         !name.contains('$')
             && *name != "auto"
+            && own.as_deref() != Some(name)
             && (!scope.is_users || locate::expanded(name.as_ref()).is_absolute())
     };
     let is_gone = |name: &&str| locate::from_project(&scope.root, name.as_ref()).is_none();

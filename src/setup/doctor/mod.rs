@@ -2,6 +2,7 @@
 
 mod hosts;
 mod installed;
+mod plugins;
 mod sync;
 mod trust;
 mod vault;

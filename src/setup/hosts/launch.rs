@@ -94,6 +94,8 @@ impl Launch {
     /// With the flags that a person added to `old`.
     pub fn keeping_flags_of(&self, old: &Launch) -> Launch {
         let mut launch = self.clone();
+        // A team's file stays as it is for whoever has memvet on `PATH`, and whoever has not.
+        launch.searches_kept |= old.searches_kept && old.program == self.program;
         let mut words = old.arguments.iter().skip(1);
         while let Some(word) = words.next() {
             match word.as_str() {

@@ -125,6 +125,13 @@ pub trait Source: Send + Sync {
         self.kind(path) == Some(FileKind::Folder)
     }
 
+    /// The sandboxes of Codex and Gemini CLI put an empty `.git` wherever they start, which git too
+    /// passes over.
+    fn has_git(&self, folder: &str) -> bool {
+        let git = super::path::join(folder, ".git");
+        self.kind(&git).is_some() && !self.children(&git).is_ok_and(|inside| inside.is_empty())
+    }
+
     /// The bytes at `path`, or `None` if no file is there.
     fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>> {
         match self.is_file(path).then(|| self.read(path)) {

@@ -48,9 +48,7 @@ impl SafePath {
                 given,
                 "is a hidden file, which memvet does not write",
             )),
-            _ if path::folders(&contained)
-                .any(|folder| vault.source.kind(&path::join(folder, ".git")).is_some()) =>
-            {
+            _ if path::folders(&contained).any(|folder| vault.source.has_git(folder)) => {
                 Err(forbidden(given, "is in another git repository"))
             }
             _ => Ok(contained),

@@ -10,9 +10,9 @@ use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Disk;
 use super::profile::layout;
 use super::settings::{self, zones};
+use super::{Disk, Source};
 use crate::error::{Code, Error, Result};
 
 /// The real path of the vault: the `named` one, else the nearest to the folder `here`.
@@ -91,9 +91,7 @@ pub fn enclosing(start: &Path) -> Option<PathBuf> {
 pub fn has_page_on_memory(folder: &Path) -> bool {
     layout::find_main(&Disk::new(folder)) == Some(layout::LOWER_CASE_MAIN)
         && repository_root(folder).is_some()
-        && !others::TOP_MARKS
-            .iter()
-            .any(|mark| folder.join(mark).exists())
+        && !others::is_top(&Disk::new(folder), "")
 }
 
 /// Whether `folder` has settings of memvet's or VaultLedger's.
@@ -108,11 +106,8 @@ pub fn repository_root(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| has_git(folder))
 }
 
-/// The sandboxes of Codex and Gemini CLI put an empty `.git` wherever they start, which git too
-/// passes over.
 pub fn has_git(folder: &Path) -> bool {
-    let git = folder.join(".git");
-    fs::read_dir(&git).map_or_else(|_| git.exists(), |mut inside| inside.next().is_some())
+    Disk::new(folder).has_git("")
 }
 
 /// The path of `root` from the top of its work tree; empty if it is in none.

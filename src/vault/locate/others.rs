@@ -16,8 +16,11 @@ const CLAUDE_MEMORIES: [(&str, &str); 3] = [
     (".claude/projects", "memory/MEMORY.md"),
 ];
 
-/// What the top of a project or a workspace has.
-pub const TOP_MARKS: [&str; 4] = [".git", "SOUL.md", "AGENTS.md", "CLAUDE.md"];
+/// Whether `folder` is the top of a project or a workspace.
+pub fn is_top(source: &dyn Source, folder: &str) -> bool {
+    let has = |mark: &&str| source.kind(&path::join(folder, mark)).is_some();
+    source.has_git(folder) || ["SOUL.md", "AGENTS.md", "CLAUDE.md"].iter().any(has)
+}
 
 /// Whether `folder` is a vault with a memory, or with settings. Instruction files are no memory.
 pub fn holds_memory(source: &dyn Source, folder: &str) -> bool {
@@ -30,11 +33,9 @@ pub fn holds_memory(source: &dyn Source, folder: &str) -> bool {
 
 fn main_files(source: &dyn Source, folder: &str) -> impl Iterator<Item = String> {
     // Anywhere but at the top of a project or a workspace, a `memory.md` is a page about memory.
-    let is_top = move || {
-        let has = |mark: &&str| source.kind(&path::join(folder, mark)).is_some();
-        folder.is_empty() || TOP_MARKS.iter().any(has)
+    let counts = move |main: &&&str| {
+        **main != LOWER_CASE_MAIN || folder.is_empty() || is_top(source, folder)
     };
-    let counts = move |main: &&&str| **main != LOWER_CASE_MAIN || is_top();
     let files = MAIN_FILES
         .iter()
         .filter(counts)

@@ -47,6 +47,7 @@ pub enum Event {
 }
 
 /// What a tool is about to do. Its paths count from where the agent is.
+#[derive(Debug)]
 pub enum ToolUse {
     Read(Vec<PathBuf>),
     Write(Vec<FileWrite>),
@@ -73,7 +74,7 @@ impl Session {
         match event {
             Event::Start { goes_on } => start::brief(self, *goes_on),
             Event::Tool(call) => Ok(Reply {
-                text: tool::objection(self, call)?.filter(|it| SessionRecord::is_news(self, it)),
+                text: tool::objection(self, call)?.filter(|_| SessionRecord::is_news(self, call)),
                 ..Reply::default()
             }),
             Event::TurnStart => turn::end(self, true),

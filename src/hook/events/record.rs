@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Session, covered};
+use super::{Session, ToolUse, covered};
 use crate::check::{Finding, known};
 use crate::clock::Clock;
 use crate::digest;
@@ -87,12 +87,14 @@ impl SessionRecord {
         is_first
     }
 
-    /// Whether no other hook has just given this `refusal`. In doubt, none has.
-    pub fn is_news(session: &Session, refusal: &str) -> bool {
+    /// Whether no other hook has just refused this `call`. In doubt, none has.
+    pub fn is_news(session: &Session, call: &ToolUse) -> bool {
         let Ok(mut held) = SessionRecord::hold(session) else {
             return true;
         };
-        let is_first = held.record.claim(session, refusal, Path::new(""));
+        let is_first = held
+            .record
+            .claim(session, &format!("{call:?}"), Path::new(""));
         held.save().is_err() || is_first
     }
 

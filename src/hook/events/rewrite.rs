@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use crate::markdown::text;
 
+#[derive(Debug)]
 pub struct FileWrite {
     pub path: PathBuf,
     pub rewrite: Rewrite,
     pub moves_to: Option<PathBuf>,
 }
 
+#[derive(Debug)]
 pub enum Rewrite {
     Whole(String),
     Replace(Vec<ToolReplacement>),
@@ -19,6 +21,7 @@ pub enum Rewrite {
     Unknown,
 }
 
+#[derive(Debug)]
 pub struct ToolReplacement {
     pub old: String,
     pub new: String,
@@ -26,7 +29,7 @@ pub struct ToolReplacement {
 }
 
 /// Lines to replace, with their context on both sides.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct PatchHunk {
     /// A line that comes somewhere before them.
     pub after: Option<String>,

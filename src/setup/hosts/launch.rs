@@ -68,11 +68,15 @@ impl Launch {
         [std::slice::from_ref(&self.program), &self.arguments].concat()
     }
 
-    /// Whether it runs this command of some memvet.
+    /// Whether it runs this command of some memvet, by itself or through the like of `uvx`.
     pub fn runs(&self, command: &str) -> bool {
         let program = Path::new(&self.program);
         let name = program.file_name().unwrap_or_default().to_string_lossy();
         (matches!(&*name, "memvet" | "memvet.exe")
+            || self
+                .arguments
+                .windows(2)
+                .any(|it| it == ["memvet", command])
             || env::current_exe().is_ok_and(|own| own == program))
             && self.arguments.iter().any(|word| word == command)
     }

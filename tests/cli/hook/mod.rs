@@ -1,5 +1,7 @@
 //! Each host's payloads, and the shape of the answers that it gets.
 
+mod other_hosts;
+mod sessions;
 mod tools;
 pub mod turns;
 

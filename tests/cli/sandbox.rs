@@ -128,6 +128,11 @@ impl Sandbox {
         Ran::of(&mut self.command(arguments))
     }
 
+    /// As [`Sandbox::run`], for a user who has memvet on `PATH`.
+    pub fn on_path(&self, arguments: &[&str]) -> Ran {
+        Ran::of(self.command(arguments).env("PATH", path_with_binary()))
+    }
+
     /// Runs `command` with this on its stdin.
     pub fn feed(&self, command: &mut Command, stdin: impl AsRef<[u8]>) -> Ran {
         self.write("../stdin", stdin);

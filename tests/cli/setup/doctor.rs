@@ -117,7 +117,11 @@ fn hooks_and_servers_whose_binary_is_gone_fail_until_setup_runs_again() {
     assert_eq!(found[1..], ["host-hooks fail", "mcp fail"]);
     for name in ["host-hooks", "mcp"] {
         let detail = check(&vault, name)["detail"].as_str().unwrap().to_owned();
-        assert_eq!(detail.matches(&copy).count(), 4, "{detail}");
+        assert_eq!(
+            detail.matches("memvet, which is missing").count(),
+            4,
+            "{detail}"
+        );
     }
     Ran::of(vault.command(&EVERYTHING).arg("--git-hook")).data();
     assert_sound(&vault);
@@ -262,4 +266,60 @@ fn hooks_that_the_host_has_turned_off_are_found() {
         r#"{"disableAllHooks": true}"#,
     );
     assert_eq!(check(&vault, "host-hooks")["status"], "warn");
+}
+
+#[test]
+fn hooks_that_a_host_will_not_load_from_a_subfolder_warn_until_the_user_has_them() {
+    let vault = vault();
+    vault.write("src/main.rs", "");
+    vault.run(&["setup", "--host", "claude", "--json"]).data();
+    let from_below = || {
+        Ran::of(
+            vault
+                .command(&["doctor", "--json"])
+                .current_dir(vault.path("src")),
+        )
+    };
+    assert_eq!(faults_in(&from_below()), ["host-hooks warn"]);
+    assert!(from_below().stdout.contains("--user"));
+    vault
+        .run(&["setup", "--user", "--host", "claude", "--json"])
+        .data();
+    assert_eq!(faults_in(&from_below()), [""; 0]);
+}
+
+#[test]
+fn a_host_that_does_not_trust_what_is_installed_warns() {
+    let vault = vault();
+    let root = vault.path("");
+    let said = || check(&vault, "host-hooks")["detail"].to_string();
+    vault
+        .run(&["setup", "--user", "--host", "gemini", "--json"])
+        .data();
+    assert_eq!(faults(&vault), ["host-hooks warn", "mcp warn"]);
+    assert!(said().contains("Gemini CLI does not trust this folder"));
+    let trusted = serde_json::json!({root.to_str().unwrap(): "TRUST_FOLDER"});
+    vault.write("../home/.gemini/trustedFolders.json", trusted.to_string());
+    assert_sound(&vault);
+
+    vault.write("../home/.codex/config.toml", "");
+    vault.run(&["setup", "--host", "codex", "--json"]).data();
+    assert_eq!(faults(&vault), ["host-hooks warn"]);
+    assert!(said().contains("Codex does not trust this project"));
+    let trusted = format!("[projects.{root:?}]\ntrust_level = \"trusted\"\n");
+    vault.write("../home/.codex/config.toml", trusted);
+    assert!(said().contains("skips, SessionStart, PreToolUse, Stop, SessionEnd"));
+}
+
+#[test]
+fn a_plugin_counts_as_set_up_if_memvet_is_on_path() {
+    let vault = vault();
+    let enabled = r#"{"enabledPlugins": {"memvet@memvet": true}}"#;
+    vault.write("../home/.claude/settings.json", enabled);
+    assert_eq!(faults(&vault), ["host-hooks fail", "mcp fail"]);
+    let ran = vault.on_path(&["doctor", "--strict"]);
+    assert!(
+        ran.code == 0 && ran.stdout.contains("by the plugin"),
+        "{ran:?}"
+    );
 }

@@ -17,6 +17,8 @@ pub const EVERYTHING: [&str; 11] = [
 ];
 const CLAUDE: &str = ".claude/settings.json";
 const CODEX: &str = ".codex/config.toml";
+/// What goes before memvet's name where it is not on `PATH`, as in these tests.
+const SEARCH: &str = r#"PATH="$PATH:$HOME/.local/share/memvet/bin""#;
 
 /// Every file and folder below `top`, with its mode and bytes.
 pub fn tree(top: &Path) -> BTreeMap<PathBuf, String> {
@@ -46,12 +48,12 @@ fn real(vault: &Sandbox, path: &str) -> String {
     path.to_str().unwrap().to_owned()
 }
 
-fn settings(vault: &Sandbox, file: &str) -> Value {
+pub fn settings(vault: &Sandbox, file: &str) -> Value {
     serde_json::from_str(vault.read(file).trim_start_matches('\u{feff}')).unwrap()
 }
 
 /// Each as `step state`.
-fn steps(ran: &Ran) -> Vec<String> {
+pub fn steps(ran: &Ran) -> Vec<String> {
     let brief = |step: &Value| format!("{} {}", step["step"], step["state"]).replace('"', "");
     let data = ran.data();
     data["steps"]
@@ -92,8 +94,9 @@ fn each_host_gets_four_hooks_a_server_and_a_skill_in_its_own_shape() {
     let vault = Sandbox::committed(&FILES);
     round_trip(&vault, || {
         let hook = |file, event: &str| settings(&vault, file)["hooks"][event][0].clone();
+        let line = |host| format!("{SEARCH} memvet hook --host {host} ; exit 0");
         let stop = json!({"hooks": [{
-            "type": "command", "command": format!("{BINARY} hook --host claude"), "timeout": 30,
+            "type": "command", "command": line("claude"), "timeout": 30,
         }]});
         assert_eq!(hook(CLAUDE, "Stop"), stop);
         assert_eq!(
@@ -106,7 +109,7 @@ fn each_host_gets_four_hooks_a_server_and_a_skill_in_its_own_shape() {
         );
         assert_eq!(
             hook(".cursor/hooks.json", "stop")["command"],
-            format!("{BINARY} hook --host cursor")
+            line("cursor")
         );
         assert_eq!(settings(&vault, ".cursor/hooks.json")["version"], 1);
         assert!(
@@ -120,13 +123,14 @@ fn each_host_gets_four_hooks_a_server_and_a_skill_in_its_own_shape() {
             4
         );
         for file in [".mcp.json", ".gemini/settings.json"] {
-            let server = json!({"command": BINARY, "args": ["mcp"]});
+            let server = json!({"command": "sh", "args": ["-c", format!("{SEARCH} memvet mcp")]});
             assert_eq!(settings(&vault, file)["mcpServers"]["memvet"], server);
         }
         let cursors = &settings(&vault, ".cursor/mcp.json")["mcpServers"]["memvet"];
-        assert_eq!(cursors["args"], json!(["mcp", "--vault", real(&vault, "")]));
-        let table = format!("[mcp_servers.memvet]\ncommand = \"{BINARY}\"\nargs = [\"mcp\"]\n");
-        assert!(vault.read(CODEX).contains(&table));
+        let in_workspace = format!("{SEARCH} memvet mcp --vault '${{workspaceFolder}}'");
+        assert_eq!(cursors["args"][1], in_workspace);
+        let table = "[mcp_servers.memvet]\ncommand = \"sh\"\n";
+        assert!(vault.read(CODEX).contains(table));
         for folder in [".claude", ".agents", ".gemini", ".cursor"] {
             let skill = vault.read(&format!("{folder}/skills/memvet/SKILL.md"));
             assert!(skill.starts_with("---\nname: memvet\n") && skill.contains("memvet add"));
@@ -194,7 +198,7 @@ fn remove_gives_back_the_bytes_of_any_file_and_keeps_what_was_empty() {
         round_trip(&vault, || {
             let gemini = settings(&vault, files[2]);
             assert!(gemini["hooks"]["AfterAgent"].is_array(), "{text}");
-            assert_eq!(gemini["mcpServers"]["memvet"]["command"], BINARY);
+            assert_eq!(gemini["mcpServers"]["memvet"]["command"], "sh");
         });
     }
 }
@@ -228,7 +232,7 @@ fn remove_keeps_what_was_added_since_and_takes_only_what_is_named() {
 #[test]
 fn a_hook_or_server_that_a_person_wrote_is_neither_doubled_nor_removed() {
     let hooks = r#"{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"memvet hook"}]}]}}"#;
-    let server = r#"{"mcpServers":{"memvet":{"command":"memvet","args":["mcp"]}}}"#;
+    let server = r#"{"mcpServers":{"memvet":{"command":"uvx","args":["memvet","mcp"]}}}"#;
     let vault = Sandbox::with(&[(CLAUDE, hooks), (".mcp.json", server)]);
     let before = tree(&vault.path(""));
     assert!(steps(&vault.run(&EVERYTHING)).contains(&"mcp skipped".to_owned()));
@@ -301,43 +305,82 @@ fn codex_keeps_its_own_tables_even_between_the_marks() {
 }
 
 #[test]
-fn an_awkward_path_is_quoted_and_a_moved_binary_is_repointed() {
+fn an_awkward_path_is_quoted() {
     let vault = Sandbox::committed(&[("it's $HOME/MEMORY.md", MEMORY)]);
     let copy = copy_of_memvet(&vault, "../home/Jo's \"tools\"/memvet");
-    let run = |binary| {
-        Ran::of(
-            vault
-                .program(binary)
-                .args(EVERYTHING)
-                .args(["-C", "it's $HOME"]),
-        )
+    let setup = ["setup", "--host", "claude", "--json", "-C", "it's $HOME"];
+    let words = |flags: &[&str], file| {
+        Ran::of(vault.program(&copy).args(setup).args(flags)).data();
+        let hook = settings(&vault, file)["hooks"]["Stop"][0]["hooks"][0].take();
+        let line = hook["command"].as_str().unwrap().replace(SEARCH, "");
+        let words = format!("printf '%s|' {line}");
+        Ran::of(vault.program("sh").args(["-c", &words])).stdout
     };
-    assert_eq!(run(&copy).code, 0);
-    let stop = || settings(&vault, CLAUDE)["hooks"]["Stop"].clone();
-    let words = format!(
-        "printf '%s\\n' {}",
-        stop()[0]["hooks"][0]["command"].as_str().unwrap()
+    assert_eq!(
+        words(&[], CLAUDE),
+        "memvet|hook|--host|claude|--vault|it's $HOME|"
     );
     let folder = real(&vault, "it's $HOME");
     assert_eq!(
-        Ran::of(vault.program("sh").args(["-c", &words])).stdout,
-        format!("{copy}\nhook\n--host\nclaude\n--vault\n{folder}\n")
+        words(&["--user"], "../home/.claude/settings.json"),
+        format!("{copy}|hook|--host|claude|--user|--vault|{folder}|")
     );
-    let mut servers = settings(&vault, ".mcp.json");
-    servers["mcpServers"]["memvet"]["args"] = json!(["mcp", "--allow-raw-diff"]);
-    vault.write(".mcp.json", servers.to_string());
+}
 
-    assert_eq!(run(BINARY).code, 0);
-    assert_eq!(stop().as_array().unwrap().len(), 1);
-    assert!(
-        !tree(&vault.path(""))
-            .values()
-            .any(|t| t.contains("tools\\"))
-    );
+#[test]
+fn the_absolute_paths_of_an_earlier_release_are_replaced_and_added_flags_kept() {
+    let hook = json!({"command": "/opt/bin/memvet hook --host claude", "timeout": 99});
+    let server = json!({"command": "/opt/bin/memvet", "args": ["mcp", "--allow-raw-diff"]});
+    let vault = Sandbox::with(&FILES);
+    let hooks = json!({"hooks": {"Stop": [{"hooks": [hook]}]}});
+    vault.write(CLAUDE, hooks.to_string());
+    let servers = json!({"mcpServers": {"memvet": server}});
+    vault.write(".mcp.json", servers.to_string());
+    vault.on_path(&EVERYTHING).data();
+    let hook = json!({"command": "memvet hook --host claude ; exit 0", "timeout": 99});
+    let stop = &settings(&vault, CLAUDE)["hooks"]["Stop"];
+    assert_eq!(*stop, json!([{"hooks": [hook]}]));
     assert_eq!(
-        settings(&vault, ".mcp.json")["mcpServers"]["memvet"]["args"],
-        json!(["mcp", "--vault", folder, "--allow-raw-diff"])
+        settings(&vault, ".mcp.json")["mcpServers"]["memvet"],
+        json!({"command": "memvet", "args": ["mcp", "--allow-raw-diff"]})
     );
+}
+
+#[test]
+fn a_projects_files_name_no_path_of_this_machine_and_suit_a_whole_team() {
+    let vault = Sandbox::committed(&[("notes/MEMORY.md", MEMORY)]);
+    let more = ["--host", "opencode", "--host", "copilot", "--host", "cline"];
+    let setup = [&EVERYTHING[..], &more, &["-C", "notes"]].concat();
+    vault.run(&setup).data();
+    let written = tree(&vault.path(""));
+    let places = [real(&vault, ".."), BINARY.to_owned()];
+    for (file, text) in written
+        .iter()
+        .filter(|it| !it.0.starts_with(vault.path(".git")))
+    {
+        assert!(!places.iter().any(|it| text.contains(it)), "{file:?}");
+    }
+    let hooks = vault.read(CLAUDE);
+    vault.on_path(&setup).data();
+    assert_eq!(vault.read(CLAUDE), hooks);
+}
+
+#[test]
+fn a_hook_outlives_the_cache_that_it_was_set_up_from_and_is_silent_without_a_binary() {
+    let vault = Sandbox::committed(&FILES);
+    let cached = copy_of_memvet(&vault, "../home/.npm/_npx/1f/memvet");
+    Ran::of(vault.program(&cached).args(EVERYTHING)).data();
+    fs::remove_file(cached).unwrap();
+    let start = || {
+        let hooks = settings(&vault, ".gemini/settings.json")["hooks"].take();
+        let mut shell = vault.program("sh");
+        let line = &hooks["SessionStart"][0]["hooks"][0]["command"];
+        shell.args(["-c", line.as_str().unwrap()]);
+        vault.fed(shell, r#"{"hook_event_name": "SessionStart"}"#)
+    };
+    assert!(start().stdout.contains("Memory: healthy"));
+    fs::remove_dir_all(vault.path("../home/.local/share/memvet/bin")).unwrap();
+    assert_eq!(start().stdout, "");
 }
 
 #[test]
@@ -353,7 +396,7 @@ fn a_hook_that_an_earlier_release_quoted_is_removed() {
 fn a_project_can_use_a_vault_that_lies_elsewhere() {
     let vault = Sandbox::with(&[("../home/notes/MEMORY.md", MEMORY)]);
     vault
-        .run(&[
+        .on_path(&[
             "setup",
             "--mcp",
             "--json",
@@ -365,7 +408,7 @@ fn a_project_can_use_a_vault_that_lies_elsewhere() {
         .data();
     assert_eq!(
         settings(&vault, ".mcp.json")["mcpServers"]["memvet"]["args"][2],
-        real(&vault, "../home/notes")
+        "~/notes"
     );
 }
 

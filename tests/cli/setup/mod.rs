@@ -4,3 +4,5 @@ mod doctor;
 mod hosts;
 mod init;
 mod merge_driver;
+mod skill;
+mod user;

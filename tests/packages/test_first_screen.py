@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 from user import ROOT, User, npm_binary, npm_launcher, wheel
@@ -41,6 +42,8 @@ class FirstScreen(User):
 
         self.assertIn("healthy", self.shell(*memvet, "check").stdout)
         self.shell(*memvet, "setup", "--git-hook")
+        (self.home / ".claude").mkdir()
+        self.shell(*memvet, "setup", "--user", "--yes")
         self.shell(*memvet, "setup", "--host", "claude")
         self.hooks_work("first", "The south pier has a new gauge.")
 
@@ -55,11 +58,13 @@ class FirstScreen(User):
         memory = self.project / "MEMORY.md"
         before = memory.read_text()
 
-        briefing = self.host_event("SessionStart", session, source="startup")
-        self.assertIn("Memory: healthy", briefing["additionalContext"])
         overwrite = {"file_path": str(memory), "content": "# Memory\n"}
-        answer = self.host_event("PreToolUse", session, tool_name="Write", tool_input=overwrite)
-        self.assertEqual(answer["permissionDecision"], "deny")
+        for owner in (self.home, self.project):
+            send = partial(self.host_event, owner, f"{session}-{owner.name}")
+            briefing = send("SessionStart", source="startup")
+            self.assertIn("Memory: healthy", briefing["additionalContext"])
+            answer = send("PreToolUse", tool_name="Write", tool_input=overwrite)
+            self.assertEqual(answer["permissionDecision"], "deny")
 
         *kept, lost = before.splitlines(keepends=True)
         memory.write_text("".join(kept))
@@ -68,9 +73,9 @@ class FirstScreen(User):
         memory.write_text(f"{before}- 2026-03-18: {fact}\n")
         self.shell("git", "commit", "-am", "Add an entry")
 
-    def host_event(self, event: str, session: str, **fields: object) -> dict[str, str]:
-        """Runs the event's command line as Claude Code does."""
-        settings = json.loads((self.project / ".claude/settings.json").read_text())
+    def host_event(self, owner: Path, session: str, event: str, **fields: object) -> dict[str, str]:
+        """Runs the event's command line in the `owner` folder's settings, as Claude Code does."""
+        settings = json.loads((owner / ".claude/settings.json").read_text())
         command = settings["hooks"][event][0]["hooks"][0]["command"]
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(self.project)}
         host = ("env", f"CLAUDE_PROJECT_DIR={self.project}")

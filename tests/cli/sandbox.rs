@@ -129,6 +129,7 @@ impl Sandbox {
     }
 
     /// As [`Sandbox::run`], for a user who has memvet on `PATH`.
+    #[cfg(unix)]
     pub fn on_path(&self, arguments: &[&str]) -> Ran {
         Ran::of(self.command(arguments).env("PATH", path_with_binary()))
     }

@@ -30,8 +30,9 @@ const ask = (event, { sessionId, workspaceDir }, more = {}) =>
     const [program = "", ...words] = COMMAND;
     const child = execFile(program, words, { timeout: 12_000 }, (_, output) => resolve(output));
     const cwd = workspaceDir ?? sessions.get(sessionId)?.cwd;
+    const payload = { hook_event_name: event, session_id: sessionId, cwd, ...more };
     child.stdin?.on("error", () => resolve(""));
-    child.stdin?.end(JSON.stringify({ hook_event_name: event, session_id: sessionId, cwd, ...more }));
+    child.stdin?.end(JSON.stringify(payload));
   })
     .then(JSON.parse)
     .catch(() => ({}));

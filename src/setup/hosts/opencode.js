@@ -62,7 +62,7 @@ export const Memvet = async ({ client, directory }) => {
 
     /** @param {Partial<InSession>} input @param {{ env: Record<string, string> }} output */
     "shell.env": async ({ sessionID }, { env }) => {
-      if (sessionID && !process.env["MEMVET_SESSION"]) env["MEMVET_SESSION"] = top(sessionID);
+      if (sessionID && !process.env.MEMVET_SESSION) env.MEMVET_SESSION = top(sessionID);
     },
 
     /** @param {InSession & { tool: string }} input @param {{ args: object }} output */

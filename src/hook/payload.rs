@@ -90,7 +90,7 @@ pub fn decode(payload: &Value, flags: &Flags) -> Option<Received> {
             projects,
             named_vault: flags.vault.clone(),
             installation: flags.installation(named),
-            is_users: flags.user,
+            is_users: flags.user || flags.plugin,
         },
     })
 }

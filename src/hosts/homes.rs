@@ -6,6 +6,8 @@ pub type Home = (&'static str, &'static str);
 pub const USER_HOME: Home = ("", "");
 pub const CONFIG_HOME: Home = ("XDG_CONFIG_HOME", ".config");
 pub const CLAUDE_HOME: Home = ("CLAUDE_CONFIG_DIR", ".claude");
+/// Where `.claude.json` is.
+pub const CLAUDE_STATE_HOME: Home = ("CLAUDE_CONFIG_DIR", "");
 pub const CLINE_HOME: Home = ("CLINE_DIR", ".cline");
 pub const CODEX_HOME: Home = ("CODEX_HOME", ".codex");
 pub const COPILOT_HOME: Home = ("COPILOT_HOME", ".copilot");

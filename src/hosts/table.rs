@@ -71,12 +71,7 @@ const CLAUDE: Host = Host {
             CLAUDE_HOME,
             "settings.json",
         ),
-        file(
-            MCP_SERVERS,
-            ".mcp.json",
-            (CLAUDE_HOME.0, ""),
-            ".claude.json",
-        ),
+        file(MCP_SERVERS, ".mcp.json", CLAUDE_STATE_HOME, ".claude.json"),
         file(Skill, ".claude/skills/memvet/SKILL.md", CLAUDE_HOME, SKILL),
     ],
     looks_upward: false,

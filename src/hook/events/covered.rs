@@ -25,6 +25,8 @@ impl Session {
             let of_project = match &named {
                 Some(name) if name.as_os_str() == "auto" => host_memory::folder(&project).ok(),
                 Some(name) => locate::from_project(&project, name),
+                // The instructions in any clone are not the user's to keep whole.
+                None if self.is_users => locate::enclosing(&project),
                 None => locate::enclosing(&project).or_else(|| with_instructions(&project)),
             };
             let of_host = self.host.own_memory.and_then(|own| match own {

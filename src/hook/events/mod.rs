@@ -29,7 +29,7 @@ pub struct Session {
     pub named_vault: Option<PathBuf>,
     /// Tells this hook from others that get the same events.
     pub installation: String,
-    /// Whether the hook is in the user's own settings.
+    /// Whether the hook runs in all of the user's projects.
     pub is_users: bool,
 }
 

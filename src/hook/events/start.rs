@@ -113,7 +113,8 @@ fn introduce(memvet: &str, root: &Path, taken: &Taken, screen: &mut Screen) {
     if let Some(loss) = taken.judgement.losses.first() {
         screen.lines(format!(
             "Memory was lost before this session, first in {}: {}. `{memvet} guard --worktree` \
-             shows the lines. The user may have meant it; if not, `{memvet} restore` puts them back.",
+             shows the lines. If the user meant it, they can run `{memvet} accept --reason WHY`; if not, \
+             `{memvet} restore` puts them back.",
             loss.path, loss.message
         ));
     }

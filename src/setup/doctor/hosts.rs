@@ -1,12 +1,13 @@
 //! The hosts' hooks and servers: whether they are there, name a program that is, and will be loaded.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::installed::exists;
 use super::{Diagnosis, Severity, plugins, trust};
 use crate::hosts::{Component, Format, HOSTS, Host, OwnMemory};
 use crate::setup::binary;
+use crate::setup::git_hook::is_executable;
+use crate::setup::hosts::json::HAS_COMMENTS;
 use crate::setup::hosts::launch::Launch;
 use crate::setup::hosts::scope::Scope;
 use crate::setup::hosts::target::Target;
@@ -20,6 +21,7 @@ const ALL_OFF: [(&str, bool); 2] = [("/disableAllHooks", true), ("/hooksConfig/e
 pub struct Start<'a> {
     pub project: &'a Path,
     pub folder: &'a Path,
+    pub vault: &'a Path,
 }
 
 /// With no `start`, only the user's settings count.
@@ -46,7 +48,7 @@ fn of_all_hosts(start: Option<Start>, part: Component) -> Option<Diagnosis> {
             .iter()
             .flatten()
             .flat_map(|it| it.targets_of(host, part));
-        let targets = Vec::from_iter(targets.flat_map(with_local));
+        let targets = Vec::from_iter(targets.flat_map(with_sibling));
         of_host(host, part, &targets, start).or_else(|| plugins::of(host, &scopes, start))
     };
     HOSTS.iter().filter_map(of).reduce(|a, b| Diagnosis {
@@ -59,13 +61,24 @@ fn of_all_hosts(start: Option<Start>, part: Component) -> Option<Diagnosis> {
     })
 }
 
-/// Hooks add up from a project's file and its `.local.json`.
-fn with_local(target: Target) -> Vec<Target> {
-    if target.scope.is_users || !matches!(target.format, Format::HookLists(_)) {
-        return vec![target];
-    }
-    let path = target.path.with_extension("local.json");
+/// A host may read a second file beside the one that `setup` writes.
+fn with_sibling(target: Target) -> Vec<Target> {
+    let extension = match target.format {
+        Format::HookLists(_) if !target.scope.is_users => "local.json",
+        Format::Servers(..) if target.host.name == "opencode" => "jsonc",
+        _ => return vec![target],
+    };
+    let path = target.path.with_extension(extension);
     vec![target.clone(), Target { path, ..target }]
+}
+
+fn run_setup(host: &Host, part: Component, is_users: bool) -> String {
+    let flag = match part {
+        _ if is_users => " --user",
+        Component::Server => " --mcp",
+        _ => "",
+    };
+    format!("run `memvet setup --host {}{flag}`", host.name)
 }
 
 /// `None` if this host does not use memvet.
@@ -75,61 +88,24 @@ fn of_host(
     targets: &[Target],
     start: Option<Start>,
 ) -> Option<Diagnosis> {
-    let again = |is_users: bool| {
-        let flag = match part {
-            _ if is_users => " --user",
-            Component::Server => " --mcp",
-            _ => "",
-        };
-        format!("run `memvet setup --host {}{flag}`", host.name)
-    };
-    let (mut events, mut used) = (BTreeSet::new(), Vec::new());
+    let (mut found, mut used) = (Vec::new(), Vec::new());
     for target in targets {
-        let (shown, text) = (target.shown(), target.text());
-        let found = match target.find(&text) {
-            Ok(found) => found,
-            Err(_) if !text.contains("memvet") => continue,
-            Err(cause) => {
-                let detail = format!("{shown} names memvet, but {cause}");
-                return Some(Severity::Fail.because(detail).fix(format!("fix {shown}")));
+        match entries(target) {
+            Ok(entries) => {
+                used.extend((!entries.is_empty()).then_some(target));
+                found.extend(entries);
             }
-        };
-        used.extend((!found.is_empty()).then_some(target));
-        for (event, launch) in found {
-            if let Some(missing) = missing_from(&launch, target) {
-                let detail = format!("{shown} names {missing}, which is missing");
-                let step = if shown.ends_with(".local.json") {
-                    format!("correct that in {shown}")
-                } else {
-                    again(target.scope.is_users)
-                };
-                return Some(Severity::Fail.because(detail).fix(step));
-            }
-            events.insert(event);
+            Err(fault) => return Some(fault),
         }
     }
     let is_users = used.last()?.scope.is_users;
     let (title, mut note) = (host.title, if is_users { ", in every project" } else { "" });
     if part == Component::Hooks {
-        let mut lacking = host
-            .events
-            .iter()
-            .map(|it| it.1)
-            .filter(|it| !events.contains(*it));
-        if let Some(off) = targets.iter().find_map(turned_off) {
-            return Some(off);
-        } else if let Some(first) = lacking.next() {
-            let all = lacking.fold(first.to_owned(), |all, one| all + ", " + one);
-            let detail = format!("{title} has no hook for {all}");
-            return Some(Severity::Warn.because(detail).fix(again(is_users)));
+        let fault = targets.iter().find_map(turned_off);
+        let fault = fault.or_else(|| lacking(host, &found, is_users));
+        if let Some(fault) = fault.or_else(|| out_of_reach(host, &found, &used, start?)) {
+            return Some(fault);
         } else if !host.looks_upward && !is_users {
-            if let Some(Start { project, .. }) = start.filter(Start::is_in_subfolder) {
-                let project = project.display();
-                let detail =
-                    format!("started in this subfolder, {title} loads no hook of the project's");
-                let step = format!("start it in {project}, or {}", again(true));
-                return Some(Severity::Warn.because(detail).fix(step));
-            }
             note = ", if it is started at the project's top";
         }
     }
@@ -141,10 +117,76 @@ fn of_host(
     Some(obstacle.unwrap_or_else(|| Severity::Ok.because(format!("set up for {title}{note}"))))
 }
 
-impl Start<'_> {
-    fn is_in_subfolder(&self) -> bool {
-        self.folder != self.project && self.folder.starts_with(self.project)
+/// The commands in `target` that start memvet, each with its event, if all of them can run.
+fn entries(target: &Target) -> Result<Vec<(String, Launch)>, Diagnosis> {
+    let (shown, text) = (target.shown(), target.text());
+    let found = match target.find(&text) {
+        Ok(found) => found,
+        Err(_) if !text.contains("memvet") => Vec::new(),
+        // Some hosts allow them.
+        Err(cause) if cause == HAS_COMMENTS => {
+            return Err(
+                Severity::Info.because(format!("{shown} has comments, and was not checked"))
+            );
+        }
+        Err(cause) => {
+            let detail = format!("{shown} names memvet, but {cause}");
+            return Err(Severity::Fail.because(detail).fix(format!("fix {shown}")));
+        }
+    };
+    let detail = match found.iter().find_map(|it| missing_from(&it.1, target)) {
+        Some(missing) => format!("{shown} names {missing}, which is missing"),
+        None if target.format == Format::Script
+            && !found.is_empty()
+            && !is_executable(&target.path) =>
+        {
+            format!("{shown} is not executable")
+        }
+        None => return Ok(found),
+    };
+    let Target { scope, host, .. } = target;
+    let is_setups = scope.targets(host).any(|it| it.path == target.path)
+        && target.without(&text).is_ok_and(|rest| rest != text);
+    Err(Severity::Fail.because(detail).fix(if is_setups {
+        run_setup(host, target.format.component(), scope.is_users)
+    } else {
+        format!("correct that in {shown}")
+    }))
+}
+
+fn lacking(host: &Host, hooks: &[(String, Launch)], is_users: bool) -> Option<Diagnosis> {
+    let events = host.events.iter().map(|it| it.1.to_owned());
+    let lacking = events.filter(|event| hooks.iter().all(|it| it.0 != *event));
+    let lacking = lacking.reduce(|all, one| all + ", " + &one)?;
+    let detail = format!("{} has no hook for {lacking}", host.title);
+    let step = run_setup(host, Component::Hooks, is_users);
+    Some(Severity::Warn.because(detail).fix(step))
+}
+
+/// A project's hooks may not be loaded in a subfolder, and a user's do not look for a vault in one.
+fn out_of_reach(
+    host: &Host,
+    hooks: &[(String, Launch)],
+    files: &[&Target],
+    start: Start,
+) -> Option<Diagnosis> {
+    let is_below = |folder: &Path| folder != start.project && folder.starts_with(start.project);
+    let (title, project) = (host.title, start.project.display());
+    let all_are = |users: bool| files.iter().all(|it| it.scope.is_users == users);
+    let run_setup = |is_users| run_setup(host, Component::Hooks, is_users);
+    if all_are(false) && !host.looks_upward && is_below(start.folder) {
+        let detail = format!("started in this subfolder, {title} loads no hook of the project's");
+        let step = format!("start it in {project}, or {}", run_setup(true));
+        return Some(Severity::Warn.because(detail).fix(step));
     }
+    let is_missed = all_are(true)
+        && !host.is_user_only()
+        && is_below(start.vault)
+        && locate::enclosing(start.vault).is_some_and(|it| it == start.vault)
+        && hooks.iter().all(|it| it.1.vault().is_none());
+    let detail =
+        format!("started in {project}, {title} does not guard the vault in this subfolder");
+    is_missed.then(|| Severity::Warn.because(detail).fix(run_setup(false)))
 }
 
 fn turned_off(target: &Target) -> Option<Diagnosis> {

@@ -122,6 +122,7 @@ impl DoctorContext<'_> {
         Some(hosts::Start {
             project: &self.project,
             folder: self.here,
+            vault: &self.vault.root,
         })
     }
 

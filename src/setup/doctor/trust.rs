@@ -9,7 +9,8 @@ use toml_edit::{DocumentMut, Item};
 use super::{Diagnosis, Severity};
 use crate::digest;
 use crate::hosts::Component;
-use crate::hosts::homes::{CODEX_HOME, GEMINI_HOME, HERMES_HOME, Home};
+use crate::hosts::homes::{CLAUDE_STATE_HOME, CODEX_HOME, GEMINI_HOME, HERMES_HOME, Home};
+use crate::setup::hosts::scope::forward;
 use crate::setup::hosts::target::Target;
 use crate::setup::hosts::{hooks, is_installed};
 use crate::vault::locate;
@@ -18,7 +19,12 @@ use crate::vault::locate::host_memory::home_of;
 /// Gives what keeps a host from loading `target` in a project, and the step that mends it.
 type Obstacle = fn(&Target, Option<&Path>) -> Option<(String, &'static str)>;
 
-const OBSTACLES: [(&str, Obstacle); 3] = [("codex", codex), ("gemini", gemini), ("hermes", hermes)];
+const OBSTACLES: [(&str, Obstacle); 4] = [
+    ("claude", claude),
+    ("codex", codex),
+    ("gemini", gemini),
+    ("hermes", hermes),
+];
 
 /// `None` if nothing is known to keep the host from loading `target`.
 pub fn of(target: &Target, project: Option<&Path>) -> Option<Diagnosis> {
@@ -52,6 +58,22 @@ fn json_in(text: &str) -> Value {
 
 fn real(folder: &str) -> PathBuf {
     locate::place(Path::new(folder)).unwrap_or(folder.into())
+}
+
+/// Claude Code notes for each project which servers the user has turned off.
+fn claude(target: &Target, project: Option<&Path>) -> Option<(String, &'static str)> {
+    let project = project.filter(|_| !has_hooks(target))?;
+    let state = json_in(&read(CLAUDE_STATE_HOME, ".claude.json"));
+    let of_project = &state["projects"][forward(project)];
+    let lists =
+        ["disabledMcpServers", "disabledMcpjsonServers"].map(|it| of_project[it].as_array());
+    let is_off = lists
+        .into_iter()
+        .flatten()
+        .flatten()
+        .any(|it| it == "memvet");
+    let detail = "Claude Code has memvet's server turned off in this project";
+    is_off.then(|| (detail.to_owned(), "turn it on in `/mcp`"))
 }
 
 /// Codex keeps a hash of each hook that was trusted, under the hook's place in its file.

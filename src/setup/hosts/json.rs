@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Deserializer, Value, json};
 
+pub const HAS_COMMENTS: &str = "it has comments, which memvet cannot keep";
 const USUAL_INDENT: &str = "  ";
 
 /// A text that is one JSON object. A path into it has keys, and places in lists as digits.
@@ -28,7 +29,7 @@ impl Json {
             Ok(Value::Object(_)) => Ok(Json::from(text)),
             Ok(_) => Err("it is not a JSON object".to_owned()),
             Err(_) if text.lines().any(|line| line.trim_start().starts_with("//")) => {
-                Err("it has comments, which memvet cannot keep".to_owned())
+                Err(HAS_COMMENTS.to_owned())
             }
             Err(cause) => Err(format!("it is not valid JSON ({cause})")),
         }

@@ -1,7 +1,7 @@
 //! Installs memvet into an agent's host: hooks, the MCP server and a skill, for a project or a user.
 
 pub mod hooks;
-mod json;
+pub mod json;
 pub mod launch;
 mod proof;
 mod receipt;
@@ -32,7 +32,8 @@ fn names(component: Component) -> (&'static str, &'static str) {
 
 /// Whether this user has `host`.
 pub fn is_installed(host: &Host) -> bool {
-    home_of(host.home.0).join(host.home.1).is_dir() || binary::is_on_path(host.name)
+    let (home, folder) = host.home;
+    home_of(home).join(folder).is_dir() || binary::is_on_path(host.name)
 }
 
 pub fn install(scope: &Scope, host: &'static Host, component: Component) -> Result<Vec<Step>> {

@@ -56,10 +56,19 @@ impl Scope {
         })
     }
 
+    /// The vault that the hooks of `host` name in the user's settings, unless it is gone.
+    pub fn vault_of_hooks(&self, host: &'static Host) -> Option<PathBuf> {
+        let files = self.targets_of(host, Component::Hooks);
+        let mut found = files.flat_map(|it| it.find(&it.text()).unwrap_or_default());
+        let named = found.find_map(|(_, launch)| Some(locate::expanded(launch.vault()?.as_ref())));
+        named.filter(|it| it.is_relative() || it.is_dir())
+    }
+
     /// Where `file` is, if the host has it in this scope.
     pub fn path(&self, file: &HostFile) -> Option<PathBuf> {
+        let (home, in_home) = file.user;
         let path = match file.project {
-            _ if self.is_users => home_of(file.user.0).join(file.user.1),
+            _ if self.is_users => home_of(home).join(in_home),
             name => self.root.join(name?),
         };
         let is_powershell = cfg!(windows) && file.format == Format::Script;
@@ -94,7 +103,7 @@ impl Scope {
         };
         match (format.component(), host.own_memory) {
             (Component::Hooks, _) if self.is_users => arguments.push("--user"),
-            (Component::Server, Some(OwnMemory::Shared(home, folder))) => {
+            (Component::Server | Component::Skill, Some(OwnMemory::Shared(home, folder))) => {
                 vault = vault.or_else(|| Some(self.show(&homes::shared(home, folder))));
             }
             (Component::Server, _) => {

@@ -28,19 +28,25 @@ pub fn read(path: &Path) -> Result<Option<String>, String> {
 /// A file as it was read.
 pub struct SettingsFile<'a> {
     scope: &'a Scope,
+    named: &'a Path,
     /// With its symlinks resolved.
     path: PathBuf,
     pub text: Option<String>,
 }
 
 impl<'a> SettingsFile<'a> {
-    pub fn open(scope: &'a Scope, named: &Path) -> Result<SettingsFile<'a>, String> {
+    pub fn open(scope: &'a Scope, named: &'a Path) -> Result<SettingsFile<'a>, String> {
         let path = locate::place(named).map_err(|error| error.message)?;
         let text = read(&path)?;
         if text.is_none() && named.ancestors().any(|p| p.is_symlink() && !p.exists()) {
             return Err("it is behind a symlink that leads nowhere".to_owned());
         }
-        Ok(SettingsFile { scope, path, text })
+        Ok(SettingsFile {
+            scope,
+            named,
+            path,
+            text,
+        })
     }
 
     pub fn make_executable(&self) -> Result<(), String> {
@@ -78,7 +84,11 @@ impl<'a> SettingsFile<'a> {
     }
 
     fn write(&self, text: Option<&str>) -> Result<(), String> {
-        let folders = self.path.ancestors().skip(1);
+        // What a symlink leads to was there before memvet, and stays.
+        let is_json = self.named.extension().is_some_and(|it| it == "json");
+        let blank = if is_json { "{}\n" } else { "" };
+        let text = text.or(self.named.is_symlink().then_some(blank));
+        let folders = self.named.ancestors().skip(1);
         let mut folders = folders.take_while(|folder| *folder != self.scope.root);
         let is_empty = |folder: &&Path| fs::read_dir(folder).is_ok_and(|mut f| f.next().is_none());
         let Some(text) = text else {

@@ -17,13 +17,15 @@ pub struct Abilities {
 pub fn text(launch: &Launch, abilities: Option<Abilities>) -> String {
     let holds = |condition: &str| match (condition, abilities) {
         ("any", known) => known.is_none(),
+        ("one", known) => known.is_some(),
         ("elsewhere", _) => launch.vault().is_some(),
         ("hidden", _) => launch.searches_kept || launch.program != "memvet",
         ("no-ledger", known) => known.is_some_and(|it| !it.ledger),
         (_, None) => true,
         ("add", Some(it)) => it.add,
         ("daily", Some(it)) => it.daily,
-        (_, Some(it)) => it.ledger,
+        ("ledger", Some(it)) => it.ledger,
+        _ => false,
     };
     let lines = include_str!("skill.md").lines().filter_map(|line| {
         let conditional = line.strip_prefix('[').and_then(|it| it.split_once("] "));

@@ -70,7 +70,11 @@ fn splice(lines: &[&str], old: &Value, new: &Value) -> Option<Vec<String>> {
                 let body = (end > start + 1).then(|| splice(&lines[start + 1..end], value, wanted));
                 spliced.extend(match body.flatten() {
                     Some(body) => [owned(&lines[start..=start]), body].concat(),
-                    None => render(key, wanted, margin),
+                    None => [
+                        comments(&lines[start..end], margin),
+                        render(key, wanted, margin),
+                    ]
+                    .concat(),
                 });
             }
             _ => spliced.extend(owned(&lines[start..end])),
@@ -105,6 +109,17 @@ fn render(key: Option<&str>, value: &Value, margin: usize) -> Vec<String> {
         (Some(_), Some(_)) => lines.insert(0, head),
     }
     lines
+}
+
+/// Those in `lines`, each on a line of its own.
+fn comments(lines: &[&str], margin: usize) -> Vec<String> {
+    let comment = |line: &&str| {
+        let text = line
+            .strip_prefix('#')
+            .or_else(|| Some(line.split_once(" #")?.1))?;
+        Some(format!("{:margin$}#{text}", ""))
+    };
+    lines.iter().filter_map(comment).collect()
 }
 
 fn depth(line: &str) -> usize {

@@ -19,6 +19,7 @@ fn shell(vault: &Sandbox, script: &str) -> std::process::Command {
 #[test]
 fn every_command_in_the_readme_works() {
     let vault = Sandbox::committed(&[("MEMORY.md", MEMORY)]);
+    vault.write("../home/.claude/settings.json", "{}");
     let blocks = README
         .split("```sh\n")
         .skip(1)

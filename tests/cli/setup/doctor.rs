@@ -323,3 +323,50 @@ fn a_plugin_counts_as_set_up_if_memvet_is_on_path() {
         "{ran:?}"
     );
 }
+
+#[test]
+fn a_vault_in_a_subfolder_warns_until_a_hook_names_it() {
+    let vault = Sandbox::committed(&[("notes/MEMORY.md", "# Memory\n")]);
+    vault
+        .run(&["setup", "--user", "--host", "claude", "--json"])
+        .data();
+    let in_notes = |words: &[&str]| {
+        Ran::of(
+            vault
+                .command(words)
+                .arg("--json")
+                .current_dir(vault.path("notes")),
+        )
+    };
+    assert!(faults_in(&in_notes(&["doctor"])).contains(&"host-hooks warn".to_owned()));
+    in_notes(&["setup", "--host", "claude"]).data();
+    assert!(!faults_in(&in_notes(&["doctor"])).contains(&"host-hooks warn".to_owned()));
+}
+
+#[test]
+fn what_is_turned_off_or_not_setups_to_mend_is_named() {
+    let vault = vault();
+    vault
+        .run(&[
+            "setup", "--user", "--host", "cline", "--host", "claude", "--json",
+        ])
+        .data();
+    let script = vault.path("../home/Documents/Cline/Hooks/PreToolUse");
+    fs::set_permissions(script, Permissions::from_mode(0o644)).unwrap();
+    let mut state = super::hosts::settings(&vault, "../home/.claude.json");
+    let root = fs::canonicalize(vault.path("")).unwrap();
+    state["projects"][root.to_str().unwrap()]["disabledMcpServers"] = ["memvet"].into();
+    vault.write("../home/.claude.json", state.to_string());
+    assert_eq!(faults(&vault), ["host-hooks fail", "mcp warn"]);
+    vault
+        .run(&["setup", "--user", "--host", "cline", "--json"])
+        .data();
+    assert_eq!(faults(&vault), ["mcp warn"]);
+
+    let server = r#"{"mcp": {"memvet": {"command": ["/gone/memvet", "mcp"]}}}"#;
+    vault.write("opencode.jsonc", server);
+    let step = check(&vault, "mcp")["remediation"].to_string();
+    assert!(step.contains("correct that in opencode.jsonc"), "{step}");
+    vault.write("opencode.jsonc", format!("// Mine.\n{server}"));
+    assert_eq!(faults(&vault), ["mcp warn"]);
+}

@@ -97,6 +97,9 @@ fn yaml_keeps_its_comments_and_other_hooks() {
         vault.by_person(&["setup", "--user", "--remove"]).data();
         assert_eq!(vault.read(HERMES), text);
     }
+    let vault = Sandbox::with(&[(HERMES, "hooks: {} # None yet.\n")]);
+    set_up(&vault, "hermes").data();
+    assert!(vault.read(HERMES).starts_with("# None yet.\nhooks:\n"));
     let vault = Sandbox::with(&[(HERMES, "hooks: [\n")]);
     assert_eq!(set_up(&vault, "hermes").code, 1);
     assert_eq!(vault.read(HERMES), "hooks: [\n");
@@ -156,4 +159,59 @@ fn the_plugin_and_the_extension_hold_what_setup_writes() {
         let manifest: Value = serde_json::from_str(manifest).unwrap();
         assert_eq!(manifest["mcpServers"], *servers);
     }
+}
+
+#[test]
+fn a_named_vault_outlasts_a_second_run_and_auto_stays_a_word() {
+    let vault = Sandbox::with(&[FILES[0], ("../home/notes/MEMORY.md", "# Memory\n")]);
+    for (name, written) in [("../home/notes", "'~/notes'"), ("auto", "auto")] {
+        let setup = ["setup", "--user", "--host", "claude", "--vault", name];
+        assert_eq!(vault.on_path(&setup).code, 0);
+        let before = home(&vault);
+        let hooks = vault.read("../home/.claude/settings.json");
+        assert!(hooks.contains(&format!("--vault {written} ;")), "{hooks}");
+        set_up(&vault, "claude").data();
+        assert_eq!(home(&vault), before);
+    }
+}
+
+#[test]
+fn remove_keeps_what_a_dotfiles_link_leads_to_on_another_machine() {
+    let vault = Sandbox::with(&[("../home/dot/claude.json", "{}\n")]);
+    let link = |to, from| std::os::unix::fs::symlink(to, vault.path(from)).unwrap();
+    for folder in ["../home/.claude", "../home/dot/skills"] {
+        fs::create_dir(vault.path(folder)).unwrap();
+    }
+    link("../dot/claude.json", "../home/.claude/settings.json");
+    link("../dot/skills", "../home/.claude/skills");
+    let before = home(&vault);
+    set_up(&vault, "claude").data();
+    fs::remove_dir_all(vault.path("../home/.local")).unwrap();
+    vault.by_person(&["setup", "--user", "--remove"]).data();
+    assert_eq!(home(&vault), before);
+}
+
+#[test]
+fn the_users_hooks_leave_a_project_with_only_instructions_alone() {
+    let project = Sandbox::committed(&[("CLAUDE.md", &"Run the tests.\n".repeat(20))]);
+    assert!(project.host("claude").write("CLAUDE.md", "").is_some());
+    for flag in ["--user", "--plugin"] {
+        let mut host = project.host("claude");
+        host.arguments.push(flag);
+        assert_eq!(host.start(), None);
+        assert_eq!(host.write("CLAUDE.md", ""), None);
+    }
+    assert!(
+        !project
+            .path("../home/.local/share/memvet/snapshots")
+            .exists()
+    );
+}
+
+#[test]
+fn the_skill_of_a_host_with_one_memory_names_it() {
+    let vault = Sandbox::with(&[]);
+    set_up(&vault, "hermes").data();
+    let skill = vault.read("../home/.hermes/skills/memvet/SKILL.md");
+    assert!(skill.contains("--vault ~/.hermes/memories"), "{skill}");
 }

@@ -39,7 +39,11 @@ impl Operation for Doctor {
         let checks = if self.user {
             doctor::examine_user()
         } else {
-            let (project, vault) = setup::project(self.project.as_deref(), context)?;
+            let (project, vault) =
+                setup::project(self.project.as_deref(), context).map_err(|mut error| {
+                    error.hint += "; `memvet doctor --user` needs no vault";
+                    error
+                })?;
             // With `--project`, the caller has said where the host is started.
             let here = self
                 .project

@@ -68,7 +68,7 @@ impl Operation for Setup {
         }
         let (hosts, mut steps) = (self.hosts()?, Vec::new());
         if self.user && self.host.is_empty() && !self.remove {
-            let user = user(context)?;
+            let user = Scope::user()?;
             let planned = Vec::from_iter(hosts.iter().flat_map(|it| hosts::plan(&user, it)));
             let ask = |prompts: &dyn Prompts| prompts.confirm(&|it| show_steps(&planned, it));
             if !context.confirmed && !context.prompts.map_or(Ok(false), ask)? {
@@ -84,7 +84,7 @@ impl Operation for Setup {
         for host in hosts {
             // What a project's removal does not name stays, as other projects rely on it.
             let scope = if self.user || (host.is_user_only() && !self.host.is_empty()) {
-                user(context)?
+                user(host, context)?
             } else {
                 project(self.project.as_deref(), context)?.0
             };
@@ -96,6 +96,8 @@ impl Operation for Setup {
                 }
             }
         }
+        // Hooks and a server may share a file, and so a failure.
+        steps.dedup_by(|a, b| a.detail == b.detail);
         if steps.is_empty() {
             let detail = "memvet has nothing to take out here";
             steps.push(Step::new("hooks", StepState::Already, detail));
@@ -188,15 +190,14 @@ fn host_names() -> Vec<&'static str> {
 }
 
 /// The user's settings. A vault that is named there is the memory of every project.
-fn user(context: &Context) -> Result<Scope> {
-    let named = context
-        .named_vault
-        .as_ref()
-        .map(|_| context.own_root.clone());
-    Ok(Scope {
-        vault: named.transpose()?,
-        ..Scope::user()?
-    })
+fn user(host: &'static Host, context: &Context) -> Result<Scope> {
+    let scope = Scope::user()?;
+    let vault = match &context.named_vault {
+        None => scope.vault_of_hooks(host),
+        Some(name) if name == Path::new("auto") => Some(name.clone()),
+        Some(_) => Some(context.own_root.clone()?),
+    };
+    Ok(Scope { vault, ..scope })
 }
 
 /// The settings of the `named` folder, else of the vault's own; and the vault.

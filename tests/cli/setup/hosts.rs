@@ -462,3 +462,13 @@ fn a_program_that_is_only_named_like_memvet_is_foreign() {
     vault.run(&["setup", "--remove", "--yes", "--json"]).data();
     assert_eq!(vault.read(CLAUDE), own);
 }
+
+#[test]
+fn a_broken_file_that_two_parts_share_fails_both_and_is_named_once() {
+    let vault = Sandbox::with(&[FILES[0], (".gemini/settings.json", "{")]);
+    let setup = ["setup", "--host", "gemini", "--mcp", "--json"];
+    let expected = ["hooks failed", "mcp failed", "skill created"];
+    assert_eq!(steps(&vault.run(&setup)), expected);
+    let text = vault.run(&setup[..4]).stdout;
+    assert_eq!(text.matches("is left alone").count(), 1, "{text}");
+}

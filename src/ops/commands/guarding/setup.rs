@@ -96,8 +96,6 @@ impl Operation for Setup {
                 }
             }
         }
-        // Hooks and a server may share a file, and so a failure.
-        steps.dedup_by(|a, b| a.detail == b.detail);
         if steps.is_empty() {
             let detail = "memvet has nothing to take out here";
             steps.push(Step::new("hooks", StepState::Already, detail));
@@ -243,7 +241,9 @@ pub fn exit_of(steps: &[Step]) -> Exit {
 }
 
 pub fn show_steps(steps: &[Step], screen: &mut Screen) {
-    for Step { state, detail, .. } in steps {
+    // Hooks and a server may share a file, and so a failure.
+    for same in steps.chunk_by(|a, b| a.detail == b.detail) {
+        let Step { state, detail, .. } = &same[0];
         let style = match state {
             StepState::Failed => Style::Bad,
             StepState::Planned => Style::Note,

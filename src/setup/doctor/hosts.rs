@@ -4,14 +4,14 @@ use std::path::Path;
 
 use super::installed::exists;
 use super::{Diagnosis, Severity, plugins, trust};
-use crate::hosts::{Component, Format, HOSTS, Host, OwnMemory};
+use crate::hosts::{Component, Format, HOSTS, Host};
 use crate::setup::binary;
 use crate::setup::git_hook::is_executable;
 use crate::setup::hosts::json::HAS_COMMENTS;
 use crate::setup::hosts::launch::Launch;
 use crate::setup::hosts::scope::Scope;
 use crate::setup::hosts::target::Target;
-use crate::vault::locate::{self, homes};
+use crate::vault::locate;
 
 /// The settings with which Claude Code and Gemini CLI turn off every hook.
 const ALL_OFF: [(&str, bool); 2] = [("/disableAllHooks", true), ("/hooksConfig/enabled", false)];
@@ -206,10 +206,7 @@ fn missing_from<'a>(launch: &'a Launch, target: &Target) -> Option<&'a str> {
         return Some(&launch.program);
     }
     // A host makes the folder of its own memory when it first needs it.
-    let own = match target.host.own_memory {
-        Some(OwnMemory::Shared(home, folder)) => Some(scope.show(&homes::shared(home, folder))),
-        _ => None,
-    };
+    let own = scope.shared_memory(target.host);
     // Only the host can fill in a placeholder, and a user's relative name counts from any project.
     let is_known = |name: &&str| {
         !name.contains('$')

@@ -49,19 +49,23 @@ impl Scope {
     /// The vault that an earlier `setup` named here.
     pub fn installed_vault(&self) -> Option<PathBuf> {
         let files = HOSTS.iter().flat_map(|host| self.targets(host));
-        let mut found = files.flat_map(|it| it.find(&it.text()).unwrap_or_default());
-        found.find_map(|(_, launch)| {
-            let named = locate::from_project(&self.root, Path::new(launch.vault()?))?;
-            crate::git::real_path(named).ok()
-        })
+        let mut names = files.flat_map(|it| it.named_vaults());
+        names.find_map(|name| crate::git::real_path(locate::from_project(&self.root, &name)?).ok())
     }
 
     /// The vault that the hooks of `host` name in the user's settings, unless it is gone.
     pub fn vault_of_hooks(&self, host: &'static Host) -> Option<PathBuf> {
         let files = self.targets_of(host, Component::Hooks);
-        let mut found = files.flat_map(|it| it.find(&it.text()).unwrap_or_default());
-        let named = found.find_map(|(_, launch)| Some(locate::expanded(launch.vault()?.as_ref())));
-        named.filter(|it| it.is_relative() || it.is_dir())
+        let named = locate::expanded(&files.flat_map(|it| it.named_vaults()).next()?);
+        (named.is_relative() || named.is_dir()).then_some(named)
+    }
+
+    /// How these settings name the one memory that `host` keeps for all projects, if it does.
+    pub fn shared_memory(&self, host: &Host) -> Option<String> {
+        match host.own_memory? {
+            OwnMemory::Shared(home, folder) => Some(self.show(&homes::shared(home, folder))),
+            OwnMemory::Claude | OwnMemory::Gemini => None,
+        }
     }
 
     /// Where `file` is, if the host has it in this scope.
@@ -101,11 +105,9 @@ impl Scope {
             Component::Server => vec![server::COMMAND],
             Component::Skill => Vec::new(),
         };
-        match (format.component(), host.own_memory) {
+        match (format.component(), self.shared_memory(host)) {
             (Component::Hooks, _) if self.is_users => arguments.push("--user"),
-            (Component::Server | Component::Skill, Some(OwnMemory::Shared(home, folder))) => {
-                vault = vault.or_else(|| Some(self.show(&homes::shared(home, folder))));
-            }
+            (Component::Server | Component::Skill, Some(shared)) => vault = vault.or(Some(shared)),
             (Component::Server, _) => {
                 arguments.extend((self.is_users && vault.is_none()).then_some("--existing"));
                 vault = match (host.project_placeholder, vault) {

@@ -133,6 +133,12 @@ impl Target<'_> {
         })
     }
 
+    /// What the file's commands give as `--vault`.
+    pub fn named_vaults(&self) -> Vec<PathBuf> {
+        let found = self.find(&self.text()).unwrap_or_default();
+        Vec::from_iter(found.iter().filter_map(|it| Some(it.1.vault()?.into())))
+    }
+
     /// Changes the file by `edit`. Gives the text before, and the text after.
     pub fn change(
         &self,

@@ -69,12 +69,16 @@ impl Host<'_> {
     /// The answer; null for none.
     #[track_caller]
     pub fn send(&self, events: [&str; 4], fields: Value) -> Value {
+        self.answer(&self.payload(events, fields))
+    }
+
+    /// As [`Host::send`], for a whole payload.
+    #[track_caller]
+    pub fn answer(&self, payload: &Value) -> Value {
         let mut command = self.sandbox.command(&self.arguments);
         // Only the payload says where the project is.
         command.current_dir(self.sandbox.path("../home"));
-        let ran = self
-            .sandbox
-            .fed(command, self.payload(events, fields).to_string());
+        let ran = self.sandbox.fed(command, payload.to_string());
         assert_eq!(ran.stderr, "");
         if ran.stdout.is_empty() {
             Value::Null

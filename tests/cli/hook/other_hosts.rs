@@ -16,11 +16,7 @@ fn vault() -> Sandbox {
 fn answer(vault: &Sandbox, host: &str, common: &Value, mut fields: Value) -> Value {
     let all = fields.as_object_mut().unwrap();
     all.extend(common.as_object().unwrap().clone());
-    let mut command = vault.command(&["hook", "--host", host]);
-    command.current_dir(vault.path("../home"));
-    let ran = vault.fed(command, fields.to_string());
-    assert_eq!(ran.stderr, "");
-    serde_json::from_str(&ran.stdout).unwrap_or_default()
+    vault.host(host).answer(&fields)
 }
 
 #[track_caller]

@@ -22,7 +22,7 @@ pub struct Globals {
     /// Confirm as a person, where there is no terminal to ask on
     #[arg(long, short = 'y', global = true)]
     pub yes: bool,
-    /// A write's session, or the one that `log` lists; by default MEMVET_SESSION
+    /// The session to list or decide; for a write its own, by default MEMVET_SESSION
     #[arg(long, global = true, value_name = "ID")]
     pub session: Option<String>,
 }

@@ -18,8 +18,8 @@ use clap::FromArgMatches;
 
 use crate::caller::{Caller, Surface};
 use crate::error::{self, Code, Error, Exit, Result};
-use crate::ops::{self, Context, Format, announced};
-use crate::output::text;
+use crate::ops::{self, Access, Context, Format, announced};
+use crate::output::text::{self, Style};
 use crate::progress;
 use command::{CallArgs, Globals, Mcp};
 use print::Printer;
@@ -80,14 +80,36 @@ pub fn run(arguments: &[OsString]) -> Dispatch {
         if text::is_interactive(&io::stderr()) {
             progress::enable();
         }
+        let (definition, session) = (definition.clone()?, globals.session.as_deref());
+        let is_filter = session.is_some() && definition.takes("session");
+        if session.is_some() && !is_filter && definition.access == Access::Read {
+            // It is no error, as a script may pass it to every command.
+            let _ = terminal::say(|screen| {
+                _ = screen
+                    .put(Style::Note, "note: ")
+                    .lines(unnarrowed(definition.name))
+            });
+        }
         let answer = match called {
-            Some(call) => (definition.clone()?.call_with_json)(call.input()?, &context),
-            None => (definition.clone()?.call_with_matches)(matches, &context),
+            Some(call) => {
+                let mut input = call.input()?;
+                if let Some(keys) = input.as_object_mut().filter(|_| is_filter) {
+                    keys.entry("session").or_insert(session.into());
+                }
+                (definition.call_with_json)(input, &context)
+            }
+            None => (definition.call_with_matches)(matches, &context),
         };
         printer.host_memory = context.adopted_and_used().cloned();
         printer.answer(&*answer?).map(Dispatch::Done)
     });
     outcome.unwrap_or_else(|error| Dispatch::Done(printer.error(error)))
+}
+
+fn unnarrowed(name: &str) -> String {
+    format!(
+        "`--session` does not narrow `{name}`; `diff --session ID` and `recall --by ID` give what a session wrote"
+    )
 }
 
 fn context(

@@ -22,8 +22,12 @@ impl Prompts for Terminal {
         Ok(answer.is_some_and(|answer| matches!(&*answer.to_lowercase(), "y" | "yes")))
     }
 
-    fn review(&self, context: &Context) -> Result<Reviewed> {
-        super::review::review(context)
+    fn review(&self, context: &Context, session: Option<&str>) -> Result<Reviewed> {
+        super::review::review(context, session)
+    }
+
+    fn ask(&self, question: &dyn Fn(&mut Screen)) -> Result<Option<String>> {
+        ask(question)
     }
 }
 

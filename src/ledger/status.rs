@@ -37,14 +37,17 @@ pub struct Overview {
     pub held: usize,
     /// Both kinds, oldest first. `pending` says which are stale.
     pub pending_approvals: Vec<Summary>,
+    /// How many of those the limit left out.
+    pub omitted: usize,
     /// The last ten, newest first.
     pub recent_transactions: Vec<LogRecord>,
 }
 
 impl Overview {
-    pub fn of(vault: &Vault, caller: &Caller) -> Result<Overview> {
+    /// With a `session`, only its proposals and transactions count.
+    pub fn of(vault: &Vault, caller: &Caller, session: Option<&str>) -> Result<Overview> {
         let store = Store::of(vault)?;
-        let waiting = list::summaries(&held::with_missing(vault, &store)?);
+        let waiting = list::summaries(&held::with_missing(vault, &store)?, session);
         let held = waiting.iter().filter(|one| one.held).count();
         let mode = MODES.iter().find(|(_, mode)| *mode == vault.zones.mode);
         Ok(Overview {
@@ -62,7 +65,16 @@ impl Overview {
             pending: waiting.len() - held,
             held,
             pending_approvals: waiting,
-            recent_transactions: log::newest(vault, &store, &LogFilter::default(), RECENT)?,
+            omitted: 0,
+            recent_transactions: log::newest(
+                vault,
+                &store,
+                &LogFilter {
+                    session,
+                    ..LogFilter::default()
+                },
+                RECENT,
+            )?,
         })
     }
 }

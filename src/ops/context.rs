@@ -68,8 +68,11 @@ impl PreCommit {
 pub trait Prompts {
     /// Shows a plan, and asks whether to go ahead.
     fn confirm(&self, plan: &dyn Fn(&mut Screen)) -> Result<bool>;
-    /// Shows each proposal, and carries out the answer.
-    fn review(&self, context: &Context) -> Result<Reviewed>;
+    /// Shows each proposal, or each of one session, and carries out the answer.
+    fn review(&self, context: &Context, session: Option<&str>) -> Result<Reviewed>;
+
+    /// Shows a question, and gives the line that is typed. `None` is the end of the input.
+    fn ask(&self, question: &dyn Fn(&mut Screen)) -> Result<Option<String>>;
 }
 
 impl Context {

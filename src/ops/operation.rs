@@ -141,6 +141,11 @@ impl Definition {
         }
     }
 
+    /// Whether its input has this key.
+    pub fn takes(&self, key: &str) -> bool {
+        (self.input_schema)()["properties"].get(key).is_some()
+    }
+
     /// What it does, in one line.
     pub fn summary(&self) -> String {
         let command = (self.arguments)(Command::new("memvet"));

@@ -79,7 +79,10 @@ pub fn newest_memories(context: &Context, input: Value) -> Result<Value> {
 /// What `status` says, with VaultLedger's fields in each row too.
 pub fn status(context: &Context) -> Result<Value> {
     let vault = context.vault()?;
-    let (overview, store) = (Overview::of(&vault, &context.caller)?, Store::of(&vault)?);
+    let (overview, store) = (
+        Overview::of(&vault, &context.caller, None)?,
+        Store::of(&vault)?,
+    );
     let approvals = overview.pending_approvals.iter();
     let transactions = overview.recent_transactions.iter();
     let more = json!({

@@ -2,14 +2,16 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::text::{Screen, Style};
+use super::text::{Screen, Style, revealed};
 use crate::markdown::diff;
 
 /// A line's words, each with whether it changed.
 type Marked<'a> = Vec<(&'a str, bool)>;
 
-/// `diff` is as `ledger::diff` writes it. Without colour it is shown as it is.
+/// `diff` is as `ledger::diff` writes it. Without colour it is shown as it is, but for its
+/// invisible characters.
 pub fn show(diff: &str, screen: &mut Screen) {
+    let diff = revealed(diff);
     let lines: Vec<&str> = diff.lines().collect();
     let files = lines.chunk_by(|_, next| !next.starts_with("diff "));
     for (index, file) in files.enumerate() {

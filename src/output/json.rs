@@ -6,7 +6,7 @@ use std::fmt::Write;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::text::{is_unprintable, presentable};
+use super::text::{is_invisible, is_unprintable, presentable};
 use crate::check::secret;
 use crate::error::{Error, Result};
 use crate::vault::locate::host_memory::HostMemory;
@@ -67,7 +67,7 @@ pub fn line(value: &Value) -> String {
     let json = value.to_string();
     let mut line = String::with_capacity(json.len());
     let mut copied = 0;
-    for (at, found) in json.match_indices(|c| c == '[' || is_unprintable(c)) {
+    for (at, found) in json.match_indices(|c| c == '[' || is_unprintable(c) || is_invisible(c)) {
         if found != "[" || json[..at].ends_with("##") {
             line.push_str(&json[copied..at]);
             copied = at + found.len();

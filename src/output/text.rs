@@ -186,9 +186,41 @@ pub fn is_interactive(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && env::var_os("TERM").is_none_or(|term| term != "dumb")
 }
 
-/// A control character, or one that breaks or reorders what a terminal shows.
+/// A control character, one that breaks or reorders what a terminal shows, or a tag character,
+/// which a model reads and a person does not see.
 pub fn is_unprintable(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
+}
+
+/// Unicode's default ignorable code points, which take no room on a screen.
+pub fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}'
+        | '\u{180b}'..='\u{180f}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'
+        | '\u{2060}'..='\u{206f}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{ffa0}'
+        | '\u{fff0}'..='\u{fffb}' | '\u{1bca0}'..='\u{1bca3}' | '\u{1d173}'..='\u{1d17a}'
+        | '\u{e0000}'..='\u{e0fff}')
+}
+
+/// `text` with its invisible characters spelled out, but for a joiner or a selector that is part
+/// of an emoji, or of a word in a script that needs it.
+pub fn revealed(text: &str) -> String {
+    let (mut shown, mut last) = (String::new(), ' ');
+    for c in text.chars() {
+        let follows_a_glyph = !last.is_ascii() && !is_invisible(last);
+        let is_spelling = match c {
+            '\u{200c}' | '\u{fe0e}' | '\u{fe0f}' => follows_a_glyph,
+            '\u{200d}' => follows_a_glyph || last == '\u{fe0f}',
+            _ => false,
+        };
+        if is_invisible(c) && !is_spelling {
+            shown.extend(c.escape_unicode());
+        } else {
+            shown.push(c);
+        }
+        last = c;
+    }
+    shown
 }
 
 /// An error may quote what the caller sent, which may be a secret, or huge.

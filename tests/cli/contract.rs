@@ -238,7 +238,7 @@ fn call_names_what_is_wrong_with_its_input() {
             "`range` cannot be given with `worktree`",
         ),
         ("guard", r#"{"trust_approvals":true}"#, "lacks `range`"),
-        ("reject", r#"{"ids":[]}"#, "lacks `ids`"),
+        ("distill", r#"{"text":"A.","from":[]}"#, "lacks `from`"),
         (
             "approve",
             r#"{"ids":"apr_1","all":true}"#,

@@ -5,6 +5,7 @@ pub mod diff;
 pub mod link_edits;
 
 pub mod plan;
+pub mod relocate;
 pub mod replace;
 
 use schemars::JsonSchema;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Action, Base, Change, Edit, Op, replace};
+use super::{Action, Base, Change, Edit, Op, relocate, replace};
 use crate::error::{Code, Error, Result};
 use crate::ledger::history::store::Store;
 use crate::ledger::history::undo;
@@ -44,11 +44,11 @@ pub struct Plan {
     pub made_folders: Vec<String>,
 }
 
-/// What to do with a replacement whose file has changed since it was proposed.
+/// What to do with a change whose file has changed since it was proposed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum IfStale {
     Refuse,
-    /// Apply it if its texts still match.
+    /// Apply a replacement if its texts still match, and move or delete the file as it is now.
     Rebase,
 }
 
@@ -64,13 +64,10 @@ impl IfStale {
 
 impl Plan {
     pub fn of(vault: &Vault, store: &Store, change: &Change, if_stale: IfStale) -> Result<Plan> {
-        let mut planner = Planner {
-            vault,
-            op: change.op,
-            if_stale,
-            plan: Plan::default(),
-        };
-        for edit in &change.edits {
+        let mut planner = Planner::new(vault, change.op, if_stale);
+        let moved = (if_stale == IfStale::Rebase).then(|| relocate::rebuilt(vault, change));
+        let moved = moved.flatten().transpose()?;
+        for edit in &moved.as_ref().unwrap_or(change).edits {
             planner.edit(edit)?;
         }
         undo::plan(&mut planner, store, &change.undoes)?;
@@ -140,6 +137,15 @@ pub struct Planner<'a> {
 }
 
 impl Planner<'_> {
+    pub fn new(vault: &Vault, op: Op, if_stale: IfStale) -> Planner<'_> {
+        Planner {
+            vault,
+            op,
+            if_stale,
+            plan: Plan::default(),
+        }
+    }
+
     /// The file at `path`, with what the edits so far have made of it.
     pub fn file(&mut self, given: &str) -> Result<&mut Planned> {
         let is_own = (self.op.keeps_records() && given.starts_with(".ledger/"))
@@ -218,7 +224,9 @@ impl Planner<'_> {
             }
             Action::Expect { base } => file.expect(Some(base))?,
             Action::Delete { base } => {
-                file.expect(Some(base))?;
+                if !rebase || file.after.is_none() {
+                    file.expect(Some(base))?;
+                }
                 file.after = None;
             }
             Action::Move { base, to } => {
@@ -299,7 +307,7 @@ pub fn existing(vault: &Vault, file: &SafePath) -> Result<Vec<u8>> {
 }
 
 pub fn stale(path: &str) -> Error {
-    let hint = "read the note again and propose anew; `approve --rebase` applies replacements that still match";
+    let hint = "read the note again and propose anew; `approve --rebase` applies a move, a deletion, or replacements that still match";
     let message = format!("{path} has changed since it was read");
     Error::new(Code::StaleHash, message, hint)
 }

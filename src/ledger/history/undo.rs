@@ -1,31 +1,61 @@
 //! Takes back a transaction's own lines, and keeps every later edit. Also tells a true undo from a
 //! commit that only claims to be one.
 
-use super::message::{self, LineCounts};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::log::LogRecord;
+use super::message::{self, LineCounts, Message};
 use super::restored::RestoredLines;
 use super::store::Store;
 use super::{History, Transaction};
 use crate::error::{Code, Error, Result};
 use crate::git::{Blob, Difference, Mode, Repo, Walk};
-use crate::ledger::change::plan::Planner;
+use crate::ledger::change::plan::{IfStale, Planner};
 use crate::ledger::change::{Change, Op};
 use crate::ledger::history;
 use crate::markdown::edit::document::Document;
 use crate::markdown::merge::merge;
 use crate::markdown::text;
-use crate::vault::path;
 use crate::vault::records::proposals;
+use crate::vault::{Vault, path};
+
+pub const NOTHING_UNDONE: &str = ", so nothing was undone";
 
 /// Deciding on a proposal changed no note, and taking `init` back would delete the memory.
 pub fn is_final(transaction: &Transaction) -> bool {
     ["init", "reject", "withdraw"].contains(&transaction.field(message::OP))
 }
 
-/// What `target` names, newest first: one transaction, or all that stand of `session:ID`.
-pub fn targets(store: &Store, target: &str) -> Result<Vec<Transaction>> {
-    let Some(session) = target.strip_prefix("session:") else {
-        return Ok(vec![undoable(history::find(store, target)?)?]);
-    };
+/// A transaction that a partial undo leaves standing.
+#[derive(Serialize, JsonSchema)]
+pub struct Left {
+    pub id: String,
+    pub reason: String,
+}
+
+/// An undo is no work of its own: taking it back would redo what it undid.
+fn is_work(one: &Transaction) -> bool {
+    !one.reverted && !is_final(one) && one.message.get(message::UNDOES).is_none()
+}
+
+/// The newest transaction that stands and is no undo, of `session` if there is one.
+pub fn last(vault: &Vault, store: &Store, session: Option<&str>) -> Result<Transaction> {
+    let mut history = History::exact(store)?;
+    let is_its = |it: &Message| session.is_none() || it.get(message::SESSION) == session;
+    while let Some(one) = history.next_where(is_its)? {
+        if is_work(&one) && LogRecord::of(vault, store, &one).is_some() {
+            return Ok(one);
+        }
+    }
+    let whose = session.map_or(String::new(), |it| format!(" of the session `{it}`"));
+    let message = format!("no transaction{whose} is left to undo");
+    let hint = "`memvet log` lists them; `memvet restore --from DATE` takes back what an edit by hand removed";
+    Err(Error::new(Code::NotFound, message, hint))
+}
+
+/// All that stand of `session`, newest first, and those that were amended and so cannot be undone.
+pub fn of_session(store: &Store, session: &str) -> Result<(Vec<Transaction>, Vec<Left>)> {
     let mut claimed = Vec::new();
     let mut all = History::exact(store)?.all_where(|message| {
         let is_in_session = message.get(message::SESSION) == Some(session);
@@ -34,31 +64,49 @@ pub fn targets(store: &Store, target: &str) -> Result<Vec<Transaction>> {
         }
         is_in_session
     })?;
-    // A session is undone whole or not at all, and an amended transaction cannot be.
-    claimed.retain(|id| all.iter().all(|one| one.id != *id));
-    if let Some(amended) = claimed.first() {
-        let message = format!(
-            "{amended} of the session `{session}` was amended or squashed, so nothing was undone"
-        );
-        let hint =
-            format!("undo the others one by one; `memvet log --session {session}` lists them");
-        return Err(Error::new(Code::RevertConflict, message, hint));
-    }
-    if all.is_empty() {
+    if claimed.is_empty() {
         let message = format!("the session `{session}` has no transactions");
         let hint = "`memvet log` shows each transaction's session";
         return Err(Error::new(Code::NotFound, message, hint));
     }
-    // An undo in the session is no work of its own: taking it back would redo what it undid.
-    all.retain(|one| !one.reverted && !is_final(one) && one.message.get(message::UNDOES).is_none());
-    // Nor is a repair: taking it back would lose what older sessions wrote.
-    all.retain(|one| one.restored().next().is_none());
-    if all.is_empty() {
+    claimed.retain(|id| all.iter().all(|one| one.id != *id));
+    // Taking a repair back would lose what older sessions wrote.
+    all.retain(|one| is_work(one) && one.restored().next().is_none());
+    if all.is_empty() && claimed.is_empty() {
         let message = format!("nothing of the session `{session}` is left to undo");
         let hint = "to redo, undo the undo that `memvet log` shows";
         return Err(Error::new(Code::AlreadyReverted, message, hint));
     }
-    Ok(all)
+    let amended = |id| Left {
+        reason: format!("{id} was amended or squashed"),
+        id,
+    };
+    Ok((all, claimed.into_iter().map(amended).collect()))
+}
+
+/// Takes those out of `targets` that later work stands in the way of.
+pub fn take_blocked(
+    vault: &Vault,
+    store: &Store,
+    targets: &mut Vec<Transaction>,
+) -> Result<Vec<Left>> {
+    let (mut planner, mut left) = (Planner::new(vault, Op::Undo, IfStale::Refuse), Vec::new());
+    for transaction in std::mem::take(targets) {
+        let so_far = planner.plan.clone();
+        match plan_one(&mut planner, store, &transaction) {
+            Ok(()) => targets.push(transaction),
+            Err(error) if error.code == Code::RevertConflict => {
+                planner.plan = so_far;
+                let reason = error.message.replace(NOTHING_UNDONE, "");
+                left.push(Left {
+                    id: transaction.id,
+                    reason,
+                });
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(left)
 }
 
 pub fn undoable(transaction: Transaction) -> Result<Transaction> {
@@ -114,18 +162,21 @@ pub fn plan(planner: &mut Planner, store: &Store, ids: &[String]) -> Result<()> 
     for id in ids {
         let found = named.iter().find(|one| one.id == *id).cloned();
         let transaction = undoable(found.map_or_else(|| history::find(store, id), Ok)?)?;
-        for step in steps(&transaction, &store.folder) {
-            if !take_back(planner, &store.repo, &step)? {
-                return Err(conflict(id, step.to.0));
-            }
-        }
-        let made = transaction.message.all(message::FOLDER);
-        planner.plan.made_folders.extend(made.map(str::to_owned));
-        for restored in transaction.restored() {
-            take_back_restored(planner, store, &transaction, &restored)?;
-        }
+        plan_one(planner, store, &transaction)?;
     }
     Ok(())
+}
+
+fn plan_one(planner: &mut Planner, store: &Store, transaction: &Transaction) -> Result<()> {
+    for step in steps(transaction, &store.folder) {
+        if !take_back(planner, &store.repo, &step)? {
+            return Err(conflict(&transaction.id, step.to.0));
+        }
+    }
+    let made = transaction.message.all(message::FOLDER);
+    planner.plan.made_folders.extend(made.map(str::to_owned));
+    let mut restored = transaction.restored();
+    restored.try_for_each(|it| take_back_restored(planner, store, transaction, &it))
 }
 
 fn take_back_restored(
@@ -237,8 +288,7 @@ fn with_later_edits(old: Option<Vec<u8>>, new: Option<Vec<u8>>, now: Option<Vec<
 }
 
 fn conflict(id: &str, file: &str) -> Error {
-    let message =
-        format!("later work changed the lines of {file} that {id} wrote, so nothing was undone");
+    let message = format!("later work changed the lines of {file} that {id} wrote{NOTHING_UNDONE}");
     let hint = format!("undo the later work first (`memvet log {file}`), or edit the note by hand");
     Error::new(Code::RevertConflict, message, hint)
 }

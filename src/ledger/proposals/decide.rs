@@ -1,6 +1,7 @@
 //! Ends a proposal's wait: approved, rejected, withdrawn, or applied once git is free again.
 
 use super::list::Waiting;
+use super::together::Together;
 use super::{Proposal, Shown};
 use crate::error::{Code, Error, Result};
 
@@ -17,12 +18,15 @@ impl Writer<'_> {
         id: &str,
         if_stale: IfStale,
         shown: Option<Shown>,
+        together: &mut Together,
     ) -> Result<Outcome> {
         let mut proposal = Proposal::read(&*self.vault.source, id)?;
-        if let Some(instead) = shown.as_ref().and_then(|shown| shown.instead) {
-            proposal.change = instead.clone();
+        let instead = shown.as_ref().and_then(|shown| shown.instead.cloned());
+        let carried = || together.carried(&self.vault, &self.store, &proposal.change);
+        if let Some(change) = instead.or_else(carried) {
+            proposal.change = change;
         }
-        let outcome = self.retrying(|writer| {
+        let (outcome, plan) = self.retrying(|writer| {
             let now = || Waiting::of(&writer.vault, &writer.store, writer.clock, &proposal);
             if shown
                 .as_ref()
@@ -33,6 +37,7 @@ impl Writer<'_> {
             }
             writer.settle(&proposal, if_stale, true)
         })?;
+        together.record(&plan);
         self.refresh().map(|()| outcome)
     }
 
@@ -87,7 +92,9 @@ impl Writer<'_> {
                     if outcome.is_err() {
                         self.keep_copy(&proposal)?;
                     }
-                    let outcome = outcome.map_err(|error| with_closing_hint(error, &proposal.id));
+                    let outcome = outcome
+                        .map(|(outcome, _)| outcome)
+                        .map_err(|error| with_closing_hint(error, &proposal.id));
                     released.push((proposal.id, outcome));
                     self.refresh()?;
                 }
@@ -103,7 +110,12 @@ impl Writer<'_> {
         Ok(released)
     }
 
-    fn settle(&self, proposal: &Proposal, if_stale: IfStale, approved: bool) -> Result<Outcome> {
+    fn settle(
+        &self,
+        proposal: &Proposal,
+        if_stale: IfStale,
+        approved: bool,
+    ) -> Result<(Outcome, Plan)> {
         let Proposal { id, change, .. } = proposal;
         let assessed = self.assess(change, if_stale);
         let assessed = assessed.map_err(|error| match (error.code, change.edits.first()) {
@@ -129,12 +141,14 @@ impl Writer<'_> {
             proposal: Some(&proposal.id),
             approved,
         };
-        Ok(Outcome {
+        let txn = self.transact(change, assessed.plan.clone(), &proposal.request, &approval)?;
+        let outcome = Outcome {
             status: WriteStatus::Applied,
-            txn_id: Some(self.transact(change, assessed.plan, &proposal.request, &approval)?),
+            txn_id: Some(txn),
             approval_id: Some(proposal.id.clone()),
             ..outcome
-        })
+        };
+        Ok((outcome, assessed.plan))
     }
 }
 

@@ -100,15 +100,18 @@ fn is_visible(vault: &Vault, change: &Change) -> bool {
     })
 }
 
-/// All that wait, oldest first. No note is read.
-pub fn summaries(vault: &Vault) -> Vec<Summary> {
+/// All that wait, or those of one session, oldest first. No note is read.
+pub fn summaries(vault: &Vault, session: Option<&str>) -> Vec<Summary> {
     let summary = |id: &String| {
         let proposal = Proposal::read(&*vault.source, id).ok();
         proposal
             .and_then(|proposal| Summary::of(vault, &proposal))
             .unwrap_or_else(|| Summary::withheld(id))
     };
-    proposals::oldest_first(vault).iter().map(summary).collect()
+    proposals::of_session(vault, session)
+        .iter()
+        .map(summary)
+        .collect()
 }
 
 impl Waiting {
@@ -171,10 +174,20 @@ impl Waiting {
         }
     }
 
-    /// Identifies what a reviewer sees: whether it is stale, and its diff.
+    /// Identifies what a reviewer sees: whether it is stale, and the lines that it changes. Their
+    /// neighbours and numbers may change with each proposal that is approved before it.
     pub fn view_id(&self) -> String {
-        let view = format!("{:?}\n{}", self.state, self.diff.as_deref().unwrap_or(""));
+        let view = format!("{:?}\n{}", self.state, self.changed_lines());
         digest::short(view.as_bytes())
+    }
+
+    /// Its diff without the lines that stay.
+    pub fn changed_lines(&self) -> String {
+        let lines = self.diff.iter().flat_map(|it| it.split_inclusive('\n'));
+        let lines = lines.filter(|line| !line.starts_with(' '));
+        lines
+            .map(|line| if line.starts_with("@@") { "@@\n" } else { line })
+            .collect()
     }
 
     pub fn without_diff(self) -> Waiting {

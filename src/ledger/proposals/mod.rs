@@ -5,6 +5,7 @@ mod decide;
 pub mod held;
 pub mod list;
 mod queue;
+pub mod together;
 
 use serde::{Deserialize, Serialize};
 
@@ -170,4 +171,25 @@ pub fn oldest_first(vault: &Vault) -> Vec<String> {
         (created.ok(), written.ok())
     });
     ids
+}
+
+/// As [`oldest_first`], but only those of `session`, if there is one.
+pub fn of_session(vault: &Vault, session: Option<&str>) -> Vec<String> {
+    let mut ids = oldest_first(vault);
+    ids.retain(|id| ensure_in_session(vault, id, session).is_ok());
+    ids
+}
+
+/// Refuses a proposal that is not of `session`, if there is one.
+pub fn ensure_in_session(vault: &Vault, id: &str, session: Option<&str>) -> Result<()> {
+    let Some(session) = session else {
+        return Ok(());
+    };
+    let summary = list::Summary::of(vault, &Proposal::read(&*vault.source, id)?);
+    if summary.is_some_and(|it| it.session == session) {
+        return Ok(());
+    }
+    let message = format!("no proposal `{id}` of the session `{session}` is waiting");
+    let hint = "leave `--session` out; `memvet pending` shows each proposal's session";
+    Err(Error::new(Code::NotFound, message, hint))
 }

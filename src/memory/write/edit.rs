@@ -3,7 +3,7 @@
 use crate::digest;
 use crate::error::{Code, Error, Result};
 use crate::ledger::change::replace::Replacement;
-use crate::ledger::change::{Action, Base, Change, Op, plan};
+use crate::ledger::change::{Action, Base, Change, Op, plan, relocate};
 use crate::markdown::edit::document::Document;
 use crate::markdown::edit::unified::{self, Patched};
 use crate::vault::Vault;
@@ -32,8 +32,14 @@ pub fn delete(vault: &Vault, given: &str, hash: Option<&str>) -> Result<Change> 
     Ok(Change::of(Op::Delete, &file, Action::Delete { base }))
 }
 
+pub fn relocate(vault: &Vault, from: &str, to: &str, hash: Option<&str>) -> Result<Change> {
+    let from = SafePath::to_write(vault, from)?;
+    base(vault, &from, hash)?;
+    relocate::build(vault, &from, to)
+}
+
 /// What `file` holds now, which must be what the caller read if they give its `hash`.
-pub fn base(vault: &Vault, file: &SafePath, hash: Option<&str>) -> Result<Base> {
+fn base(vault: &Vault, file: &SafePath, hash: Option<&str>) -> Result<Base> {
     let hash = hash.map(str::to_ascii_lowercase);
     let is_digest =
         |hex: &str| hex.len() == 64 && hex.bytes().all(|digit| digit.is_ascii_hexdigit());

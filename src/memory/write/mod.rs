@@ -8,6 +8,5 @@ pub mod duplicate_check;
 pub mod edit;
 pub mod expiry;
 pub mod lifecycle;
-pub mod relocate;
 pub mod remember;
 mod stamping;

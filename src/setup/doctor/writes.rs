@@ -95,7 +95,7 @@ pub fn held(context: &DoctorContext) -> Result<Diagnosis> {
     let whole = context
         .store()
         .and_then(|store| held::with_missing(&context.vault, store));
-    let waiting = list::summaries(whole.as_ref().unwrap_or(&context.vault));
+    let waiting = list::summaries(whole.as_ref().unwrap_or(&context.vault), None);
     let count = waiting.iter().filter(|one| one.held).count();
     if count == 0 {
         return Ok(Severity::Ok.because("none"));

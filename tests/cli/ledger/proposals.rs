@@ -72,10 +72,7 @@ fn a_stale_proposal_is_refused_unless_it_is_rebased_and_appends_never_go_stale()
     vault.write("Fish.md", "Trout.\n");
     let before = vault.git_state();
     assert_eq!(vault.by_person(&["approve", &june]).error(), "STALE_HASH");
-    assert_eq!(
-        vault.by_person(&["approve", &delete, "--rebase"]).error(),
-        "STALE_HASH"
-    );
+    assert_eq!(vault.by_person(&["approve", &delete]).error(), "STALE_HASH");
     assert_eq!(
         vault.by_person(&["approve", &create, "--rebase"]).error(),
         "TARGET_EXISTS"

@@ -4,11 +4,20 @@ use crate::ledger::status::Overview;
 use crate::ops::commands::reviewing::{log, pending};
 use crate::ops::prelude::*;
 
+const USUAL_LIMIT: usize = 200;
 const PROPOSALS_SHOWN: usize = 10;
 
 /// Show the vault's set-up, what waits for review, and the last transactions
-#[derive(Args, Deserialize, JsonSchema)]
-pub struct ShowStatus {}
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ShowStatus {
+    /// Only the proposals and transactions of this session
+    #[arg(from_global)]
+    session: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    paging: Paging,
+}
 
 impl Operation for ShowStatus {
     const NAME: &str = "status";
@@ -17,7 +26,14 @@ impl Operation for ShowStatus {
     type Output = Overview;
 
     fn run(&self, context: &Context) -> Result<Overview> {
-        Overview::of(&context.vault()?, &context.caller)
+        let mut overview =
+            Overview::of(&context.vault()?, &context.caller, self.session.as_deref())?;
+        (overview.pending_approvals, overview.omitted) =
+            self.paging.cut(overview.pending_approvals, USUAL_LIMIT);
+        overview
+            .recent_transactions
+            .truncate(self.paging.limit.unwrap_or(usize::MAX));
+        Ok(overview)
     }
 
     fn text(&self, output: &Overview, screen: &mut Screen) {

@@ -1,7 +1,9 @@
 //! `approve`, `reject` and `withdraw`: the ends of a proposal.
 
+use crate::ledger::Writer;
 use crate::ledger::change::plan::IfStale;
-use crate::ledger::proposals;
+use crate::ledger::proposals::together::Together;
+use crate::ledger::proposals::{self, Proposal};
 use crate::ops::prelude::*;
 use crate::output::outcome;
 
@@ -15,17 +17,28 @@ pub struct Approve {
     /// Apply all that wait, oldest first
     #[arg(long, conflicts_with = "ids")]
     all: bool,
-    /// Apply a stale proposal if its exact replacements still match
+    /// Apply a stale proposal too: a move, a deletion, or replacements that still match
     #[arg(long)]
     rebase: bool,
+    /// Only those of this session
+    #[arg(from_global)]
+    session: Option<String>,
 }
 
 /// Close proposals without applying them
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct Reject {
     /// The proposals
-    #[arg(value_name = "ID", required = true)]
+    #[arg(value_name = "ID")]
+    #[serde(default)]
     ids: Vec<String>,
+    /// Close all that wait, but for the writes that wait only for git
+    #[arg(long, conflicts_with = "ids")]
+    #[serde(default)]
+    all: bool,
+    /// Only those of this session
+    #[arg(from_global)]
+    session: Option<String>,
     /// Why, for the history and the agent
     #[arg(long, allow_hyphen_values = true)]
     reason: Option<Text>,
@@ -112,17 +125,26 @@ impl Batch {
 }
 
 impl Decided {
+    /// Decides the proposals that are `named`, or with none all that wait.
     fn of(
-        ids: &[String],
-        as_list: bool,
-        mut decide: impl FnMut(&str) -> Result<Outcome>,
+        writer: &mut Writer,
+        named: &[String],
+        session: Option<&str>,
+        mut decide: impl FnMut(&mut Writer, &str) -> Result<Option<Outcome>>,
     ) -> Result<Decided> {
-        match ids {
-            [id] if !as_list => decide(id).map(Decided::One),
-            _ => Ok(Decided::Many(
-                ids.iter().map(|id| (id.clone(), decide(id))).collect(),
-            )),
+        let ids = match named {
+            [] => proposals::of_session(&writer.vault, session),
+            _ => named.to_vec(),
+        };
+        let mut decide = |id: &str| {
+            proposals::ensure_in_session(&writer.vault, id, session)?;
+            decide(writer, id)
+        };
+        if let [id] = named {
+            return Ok(Decided::One(decide(id)?.unwrap_or_default()));
         }
+        let end = |id: String| decide(&id).transpose().map(|end| (id, end));
+        Ok(Decided::Many(ids.into_iter().filter_map(end).collect()))
     }
 
     fn show(&self, show_one: fn(&Outcome, &mut Screen), screen: &mut Screen) {
@@ -159,19 +181,18 @@ impl Operation for Approve {
     fn run(&self, context: &Context) -> Result<Decided> {
         if self.ids.is_empty() && !self.all {
             if let Some(prompts) = context.prompts {
-                return prompts.review(context).map(Decided::Reviewed);
+                return prompts
+                    .review(context, self.session.as_deref())
+                    .map(Decided::Reviewed);
             }
             let hint = "give the ids that `memvet pending` lists, or `--all`; in a terminal, `approve` alone reviews them";
             return Err(Error::usage("no proposal is named", hint));
         }
-        let mut writer = context.ledger_writer()?;
-        let ids = if self.all {
-            proposals::oldest_first(&writer.vault)
-        } else {
-            self.ids.clone()
-        };
-        let if_stale = IfStale::rebase_if(self.rebase);
-        Decided::of(&ids, self.all, |id| writer.approve(id, if_stale, None))
+        let (if_stale, mut together) = (IfStale::rebase_if(self.rebase), Together::default());
+        let (mut writer, session) = (context.ledger_writer()?, self.session.as_deref());
+        Decided::of(&mut writer, &self.ids, session, |writer, id| {
+            writer.approve(id, if_stale, None, &mut together).map(Some)
+        })
     }
 
     fn text(&self, output: &Decided, screen: &mut Screen) {
@@ -190,9 +211,19 @@ impl Operation for Reject {
     type Output = Decided;
 
     fn run(&self, context: &Context) -> Result<Decided> {
-        let mut writer = context.ledger_writer()?;
-        Decided::of(&self.ids, false, |id| {
-            writer.reject(id, self.reason.as_deref())
+        if self.ids.is_empty() && !self.all && self.session.is_none() {
+            let hint = "give the ids that `memvet pending` lists, `--session ID` or `--all`";
+            return Err(Error::usage("no proposal is named", hint));
+        }
+        let (mut writer, session) = (context.ledger_writer()?, self.session.as_deref());
+        Decided::of(&mut writer, &self.ids, session, |writer, id| {
+            // An agent was told that a held write is safe, so it goes only by name.
+            let is_held =
+                Proposal::read(&*writer.vault.source, id).is_ok_and(|it| it.held.is_some());
+            let is_meant = !is_held || !self.ids.is_empty();
+            is_meant
+                .then(|| writer.reject(id, self.reason.as_deref()))
+                .transpose()
         })
     }
 

@@ -17,6 +17,9 @@ const USUAL_LIMIT: usize = 200;
 pub struct Pending {
     /// One proposal
     id: Option<String>,
+    /// Only those of this session
+    #[arg(from_global)]
+    session: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
     paging: Paging,
@@ -43,6 +46,7 @@ impl Operation for Pending {
         let store = Store::of(&vault)?;
         let vault = proposals::held::with_missing(&vault, &store)?;
         if let Some(id) = &self.id {
+            proposals::ensure_in_session(&vault, id, self.session.as_deref())?;
             let one = Waiting::named(&vault, &store, &context.clock, id)?;
             return Ok(Proposals {
                 diff: one.diff.clone(),
@@ -50,9 +54,10 @@ impl Operation for Pending {
                 omitted: 0,
             });
         }
-        let (ids, omitted) = self
-            .paging
-            .cut(proposals::oldest_first(&vault), USUAL_LIMIT);
+        let (ids, omitted) = self.paging.cut(
+            proposals::of_session(&vault, self.session.as_deref()),
+            USUAL_LIMIT,
+        );
         let listed = |id: &String| Waiting::listed(&vault, &store, &context.clock, id);
         Ok(Proposals {
             proposals: ids.iter().map(listed).map(Waiting::without_diff).collect(),
@@ -106,7 +111,11 @@ pub fn byline(summary: &Summary, screen: &mut Screen) {
             .end();
         return;
     }
-    let who = format!("  {}, {}  ", summary.actor, minute(&summary.created));
+    let (actor, session) = (&summary.actor, &summary.session);
+    let who = format!(
+        "  {actor} (session {session}), {}  ",
+        minute(&summary.created)
+    );
     screen.put(Style::Faint, who);
     screen.line(excerpt(&secret::redacted(&summary.reason), 100));
 }

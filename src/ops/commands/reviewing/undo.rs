@@ -1,39 +1,124 @@
 //! `undo`: takes a transaction or a session back.
 
-use crate::ledger::history::undo;
+use super::log;
+use crate::ledger::Writer;
+use crate::ledger::history::log::LogRecord;
+use crate::ledger::history::undo::{self, Left};
+use crate::ledger::history::{self, Transaction};
 use crate::ops::prelude::*;
 use crate::output::outcome;
 
 /// Take back a transaction or a whole session, and keep every later edit
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct Undo {
-    /// A transaction's id, or `session:ID`
+    /// A transaction's id, `last`, or `session:ID`
     target: String,
+    /// Of a session, take back what can be, and list what is left
+    #[arg(long)]
+    #[serde(default)]
+    partial: bool,
+    /// With `last`: the last of this session; for an agent, by default its own
+    #[arg(from_global)]
+    session: Option<String>,
     /// Why, for the history
     #[arg(long, allow_hyphen_values = true)]
     reason: Option<Text>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Undone {
+    #[serde(flatten)]
+    outcome: Outcome,
+    /// The transactions that it takes back, newest first.
+    undoes: Vec<String>,
+    /// With `partial`: those that still stand.
+    left: Vec<Left>,
+    /// What `last` stood for.
+    #[serde(skip)]
+    last: Option<LogRecord>,
 }
 
 impl Operation for Undo {
     const NAME: &str = "undo";
     const ACCESS: Access = Access::Write;
     const EXAMPLE: &str = "txn_7b1e40c2a9d35f68";
-    type Output = Outcome;
+    type Output = Undone;
 
-    fn run(&self, context: &Context) -> Result<Outcome> {
+    fn run(&self, context: &Context) -> Result<Undone> {
         let mut writer = context.writer()?;
         let request = writer.request(None)?;
-        let targets = undo::targets(&writer.store, &self.target)?;
+        let own = context.caller.agent().map(|_| &*request.session);
+        let (targets, left) = self.targets(&writer, own)?;
+        let last = targets.first().filter(|_| self.target == "last");
+        let last = last.and_then(|it| LogRecord::of(&writer.vault, &writer.store, it));
         let change = undo::change(&targets, &request.actor, &request.session);
-        writer.submit_with_implicit_approval(&change, self.reason.as_deref())
+        let outcome = writer.submit_with_implicit_approval(&change, self.reason.as_deref());
+        let outcome = outcome.map_err(|error| match error.code {
+            Code::RevertConflict if targets.len() > 1 => self.blocked(error.message),
+            _ => error,
+        })?;
+        Ok(Undone {
+            outcome,
+            undoes: change.undoes,
+            left,
+            last,
+        })
     }
 
-    fn text(&self, output: &Outcome, screen: &mut Screen) {
-        let Some(txn) = &output.txn_id else {
-            return outcome::show(output, screen);
+    fn text(&self, output: &Undone, screen: &mut Screen) {
+        output.last.iter().for_each(|it| log::show(it, screen));
+        match &output.outcome.txn_id {
+            Some(txn) => {
+                let part = match (output.undoes.len(), output.left.len()) {
+                    (_, 0) => String::new(),
+                    (undone, left) => format!(
+                        "{undone} of the {} of ",
+                        counted(undone + left, "transaction")
+                    ),
+                };
+                screen.put(Style::Good, "undone");
+                screen.line(format!(": {part}{} ({txn})", self.target));
+                screen.help("", &format!("`memvet undo {txn}` brings it back"));
+            }
+            None => outcome::show(&output.outcome, screen),
+        }
+        for Left { reason, .. } in &output.left {
+            screen
+                .put(Style::Warning, "left")
+                .line(format!(": {reason}"));
+        }
+    }
+}
+
+impl Undo {
+    /// What to take back, newest first, and what to leave. `own` is an agent's session.
+    fn targets(&self, writer: &Writer, own: Option<&str>) -> Result<(Vec<Transaction>, Vec<Left>)> {
+        let Writer { vault, store, .. } = writer;
+        let Some(session) = self.target.strip_prefix("session:") else {
+            if self.partial {
+                let message = "a single transaction is undone whole or not at all";
+                return Err(Error::usage(message, "`--partial` goes with `session:ID`"));
+            }
+            let one = match &*self.target {
+                "last" => undo::last(vault, store, self.session.as_deref().or(own))?,
+                id => undo::undoable(history::find(store, id)?)?,
+            };
+            return Ok((vec![one], Vec::new()));
         };
-        let said = format!(": {} ({txn})", self.target);
-        screen.put(Style::Good, "undone").line(said);
-        screen.help("", &format!("`memvet undo {txn}` brings it back"));
+        let (mut targets, mut left) = undo::of_session(store, session)?;
+        if self.partial {
+            left.extend(undo::take_blocked(vault, store, &mut targets)?);
+        } else if let Some(Left { reason, .. }) = left.first() {
+            return Err(self.blocked(format!("{reason}{}", undo::NOTHING_UNDONE)));
+        }
+        Ok((targets, left))
+    }
+
+    fn blocked(&self, message: String) -> Error {
+        let hint = format!(
+            "`memvet undo {} --partial` takes back the others, and lists what it leaves",
+            self.target
+        );
+        Error::new(Code::RevertConflict, message, hint)
     }
 }

@@ -1,7 +1,7 @@
 //! `propose replace`, `create`, `delete` and `move`: changes that wait for a person.
 
 use crate::ledger::change::Change;
-use crate::memory::write::{edit, relocate};
+use crate::memory::write::edit;
 use crate::ops::input;
 use crate::ops::prelude::*;
 use crate::vault::Vault;
@@ -126,7 +126,7 @@ impl WriteOperation for Move {
 
     fn write(&self, context: &Context) -> Result<Outcome> {
         file(context, &self.reason, |vault| {
-            relocate::build(vault, &self.from, &self.to, self.hash.as_deref())
+            edit::relocate(vault, &self.from, &self.to, self.hash.as_deref())
         })
     }
 }

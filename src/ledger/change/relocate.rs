@@ -1,9 +1,8 @@
 //! Builds the change that moves a file, and keeps every link leading where it led.
 
-use super::edit;
+use super::{Action, Base, Change, Edit, Op, link_edits, plan};
 use crate::check::finding::redacted_excerpt;
 use crate::error::{Code, Error, Result};
-use crate::ledger::change::{Action, Change, Edit, Op, link_edits, plan};
 use crate::markdown::Note;
 use crate::markdown::edit::document::Document;
 use crate::markdown::link::{Link, Syntax};
@@ -14,30 +13,44 @@ use crate::vault::links::resolve::Resolver;
 use crate::vault::links::rewrite::{self, Splice};
 use crate::vault::{Vault, path};
 
-pub fn build(vault: &Vault, from: &str, to: &str, hash: Option<&str>) -> Result<Change> {
-    let from = SafePath::to_write(vault, from)?;
-    let base = edit::base(vault, &from, hash)?;
-    let to = destination(vault, &from, to)?;
+pub fn build(vault: &Vault, from: &SafePath, to: &str) -> Result<Change> {
+    let bytes = plan::existing(vault, from)?;
+    let base = Base::of(&bytes);
+    let to = destination(vault, from, to)?;
     let to_path = to.to_string();
-    let mut edits = vec![Edit::new(&from, Action::Move { base, to: to_path })];
+    let mut edits = vec![Edit::new(from, Action::Move { base, to: to_path })];
     // The plan refuses a place that is taken.
     if vault.source.kind(&to).is_none() {
-        let bytes = Some(plan::existing(vault, &from)?);
         let files = [
             (from.to_string(), None.into()),
-            (to.to_string(), bytes.into()),
+            (to.to_string(), Some(bytes).into()),
         ];
         let moved = vault.with_changes(files.into());
         let (before, after) = parallel::both(|| Resolver::new(vault), || Resolver::new(&moved));
         let relocation = Relocation {
             before,
             after,
-            from: &from,
+            from,
             to: &to,
         };
         edits.extend(relocation.edits()?);
     }
     Ok(Change::new(Op::Move, edits))
+}
+
+/// The move that `change` asks for, built on the vault as it is now. `None` if `change` is no
+/// move, or a person has edited the moved note in review.
+pub fn rebuilt(vault: &Vault, change: &Change) -> Option<Result<Change>> {
+    let (first, rest) = change
+        .edits
+        .split_first()
+        .filter(|_| change.op == Op::Move)?;
+    let Action::Move { to, .. } = &first.action else {
+        return None;
+    };
+    let is_edited = |it: &Edit| it.path == *to && matches!(it.action, Action::Rewrite { .. });
+    let anew = || build(vault, &SafePath::to_write(vault, &first.path)?, to);
+    (!rest.iter().any(is_edited)).then(anew)
 }
 
 /// As with `mv`, a folder means the same name in there.

@@ -1,9 +1,9 @@
 //! The time, which `MEMVET_NOW` can fix.
 
-use jiff::civil::{Date, DateTime};
+use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
 use crate::error::{Error, Result};
 
@@ -61,6 +61,30 @@ impl Clock {
 
     pub fn local(&self) -> DateTime {
         self.now.datetime()
+    }
+
+    /// The time that `given` names: a span before now such as `7d`, or an ISO date or time.
+    pub fn since(&self, given: &str) -> Option<Timestamp> {
+        let unit = |(unit, hours): (char, i64)| Some((given.strip_suffix(unit)?, hours));
+        let span = [('h', 1), ('d', 24), ('w', 168)].into_iter().find_map(unit);
+        // More digits may be the start of a commit's name.
+        let hours =
+            span.and_then(|(count, hours)| Some(i64::from(count.parse::<u16>().ok()?) * hours));
+        match hours {
+            Some(hours) => self
+                .now()
+                .checked_sub(SignedDuration::from_hours(hours))
+                .ok(),
+            None => Some(moment(given).filter(|_| given.contains('-'))?.timestamp()),
+        }
+    }
+
+    /// As [`Clock::since`], but a date alone means its end.
+    pub fn until(&self, given: &str) -> Option<Timestamp> {
+        let day = given.parse::<Date>().ok().filter(|_| given.len() == 10);
+        self.since(&day.map_or(given.to_owned(), |day| {
+            day.to_datetime(Time::MAX).to_string()
+        }))
     }
 
     pub fn is_today(&self, time: Timestamp) -> bool {

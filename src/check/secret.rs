@@ -257,6 +257,29 @@ pub fn redacted_part(note: &Note, part: Range<usize>) -> Cow<'_, str> {
     masked(text, within.map(|it| place(it.start)..place(it.end)))
 }
 
+/// The whole lines at `part`, masked as they are in all of `text`, of which only the lines nearby
+/// are searched: enough for a private key, and all of a table.
+pub fn redacted_lines(text: &str, part: Range<usize>) -> String {
+    const NEARBY: usize = 120;
+    let above = text[..part.start].split_inclusive('\n').rev().enumerate();
+    let above = above.take_while(|(count, line)| *count < NEARBY || line.contains('|'));
+    let (skipped, lead) = above.fold((0, 0), |(lines, bytes), (_, it)| {
+        (lines + 1, bytes + it.len())
+    });
+    let trail: usize = text[part.end..]
+        .split_inclusive('\n')
+        .take(NEARBY)
+        .map(str::len)
+        .sum();
+    let masked = redacted(&text[part.start - lead..part.end + trail]);
+    let own = text[part].split_inclusive('\n').count();
+    masked
+        .split_inclusive('\n')
+        .skip(skipped)
+        .take(own)
+        .collect()
+}
+
 fn spans(secrets: Vec<Secret>) -> impl Iterator<Item = Range<usize>> {
     secrets.into_iter().map(|it| it.span)
 }

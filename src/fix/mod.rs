@@ -3,6 +3,7 @@
 
 pub mod accept;
 mod draft;
+pub mod matching;
 mod past;
 mod repair;
 mod repairs;

@@ -19,6 +19,7 @@ pub use read::objects::Oid;
 pub use read::paths::{ChangeSet, ChangeStream, PathChange};
 pub use read::reflog::BranchMove;
 pub use read::renames::Version;
+pub use read::revisions::{Revision, Stretch};
 pub use read::tree::{Blob, Difference, Mode};
 pub use real_path::real_path;
 pub use repo::Repo;

@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::converted;
 use super::edited_lines::Pool;
 use crate::digest;
-use crate::markdown::{Note, encoding, entry, normalize};
+use crate::markdown::{Note, encoding, entry, marks, normalize};
 use crate::parallel;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +41,7 @@ pub struct Pair {
 
 /// A line's words, without its bullet, box, date, case and punctuation.
 pub fn key(line: &str) -> String {
-    let (_, text) = entry::read(line, true);
+    let (_, text) = entry::read(&marks::unmarked(line), true);
     if entry::is_placeholder(&text) {
         return String::new();
     }

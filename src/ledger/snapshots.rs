@@ -55,7 +55,7 @@ pub struct Label {
 }
 
 impl Label {
-    fn of(commit: &Commit) -> Result<Label> {
+    pub fn of(commit: &Commit) -> Result<Label> {
         let label = serde_json::from_str::<Label>(&commit.message).ok();
         label.filter(|it| it.version == VERSION).ok_or_else(|| {
             let id = commit.oid.short();
@@ -127,7 +127,7 @@ impl Snapshots {
         })
     }
 
-    pub fn repo(&self) -> &Repo {
+    pub fn repo(&self) -> &Arc<Repo> {
         &self.repo
     }
 
@@ -144,6 +144,10 @@ impl Snapshots {
             return Ok(None);
         }
         self.repo.commit(revision)
+    }
+
+    pub fn latest(&self) -> Result<Option<Commit>> {
+        self.commit(LATEST)
     }
 
     /// The snapshot that a revision of the private repository names.

@@ -74,6 +74,29 @@ fn matches(old: &[usize], new: &[usize]) -> Vec<(usize, usize)> {
     matches
 }
 
+/// Whole lines of each text, outside which the two are the same.
+pub fn changed_lines(old: &str, new: &str) -> [Range<usize>; 2] {
+    /// Comparing this many bytes at once is several times faster.
+    const BLOCK: usize = 64;
+    let (a, b) = (old.as_bytes(), new.as_bytes());
+    let same = |(x, y): &(&[u8], &[u8])| x == y;
+    let blocks = a
+        .chunks_exact(BLOCK)
+        .zip(b.chunks_exact(BLOCK))
+        .take_while(same)
+        .count();
+    let start = memchr::memrchr(b'\n', &a[..blocks * BLOCK]).map_or(0, |at| at + 1);
+    let (a, b) = (&a[start..], &b[start..]);
+    let blocks = a
+        .rchunks_exact(BLOCK)
+        .zip(b.rchunks_exact(BLOCK))
+        .take_while(same)
+        .count();
+    let end = &a[a.len() - blocks * BLOCK..];
+    let tail = memchr::memchr(b'\n', end).map_or(0, |at| end.len() - at - 1);
+    [start..old.len() - tail, start..new.len() - tail]
+}
+
 /// The share of two texts' words and gaps that they have in common, from 0 to 1.
 pub fn word_similarity(one: &str, other: &str) -> f32 {
     let is_same_run = |a: &u8, b: &u8| a.is_ascii_whitespace() == b.is_ascii_whitespace();

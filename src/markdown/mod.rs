@@ -7,6 +7,7 @@ pub mod edit;
 pub mod encoding;
 pub mod entry;
 pub mod link;
+pub mod marks;
 pub mod merge;
 pub mod merge_markers;
 pub mod normalize;

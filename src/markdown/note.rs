@@ -1,7 +1,7 @@
 //! A note: its text, and whatever has been parsed from it so far.
 
 use std::borrow::Cow;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::OnceLock;
 
 use super::canvas;
@@ -154,6 +154,30 @@ impl Note {
             Some(first) => first..start(line + 1).map_or(end, |next| next - 1),
             None => end..end,
         }
+    }
+
+    /// The lines that belong with `line`: its list item, its fenced code or its paragraph. A
+    /// heading and a table's row stand alone.
+    pub fn block_at(&self, line: usize) -> RangeInclusive<usize> {
+        let (span, structure) = (self.line_span(line), self.structure());
+        let text = |line| self.text[self.line_span(line)].trim();
+        let is_code = |it: &Range<usize>| fences::is_fence(text(self.line_at(it.start)));
+        let last = span.end.saturating_sub(1).max(span.start);
+        let code = || structure.verbatim.within(span.clone()).find(is_code);
+        if let Some(block) = structure.item_at(last).or_else(code) {
+            return self.line_at(block.start)
+                ..=self.line_at(self.text[..block.end].trim_end().len().saturating_sub(1));
+        }
+        let is_prose = |at: &usize| {
+            let start = self.line_span(*at).start;
+            start >= self.body
+                && text(*at).contains(char::is_alphanumeric)
+                && !text(*at).starts_with(['#', '|', '<'])
+                && !fences::is_fence(text(*at))
+                && structure.item_at(start).is_none()
+        };
+        let first = (1..=line).rev().take_while(is_prose).last();
+        first.unwrap_or(line)..=(line..).take_while(is_prose).last().unwrap_or(line)
     }
 
     /// Every line, with its offset.

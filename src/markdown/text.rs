@@ -49,6 +49,13 @@ pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
+/// The title of a line that is a heading with `#` marks.
+pub fn title_of(line: &str) -> Option<&str> {
+    line.strip_prefix('#')?
+        .trim_start_matches('#')
+        .strip_prefix(' ')
+}
+
 const LONGEST_CUT_WORD: usize = 11;
 
 /// `text` on one line, cut to `most` characters.

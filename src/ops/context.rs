@@ -4,6 +4,7 @@ use std::cell::{Cell, OnceCell};
 use std::env;
 use std::path::{Component, Path, PathBuf};
 
+use super::commands::guarding::guard::next_steps::quoted;
 use super::commands::reviewing::decide::Reviewed;
 use super::input::AsOf;
 use super::own_memory;
@@ -197,6 +198,15 @@ impl Context {
         }
     }
 
+    /// How the caller starts a command on this vault.
+    pub fn memvet(&self) -> String {
+        let named = self
+            .named_vault
+            .as_ref()
+            .map(|it| quoted(&it.to_string_lossy()));
+        named.map_or("memvet".to_owned(), |vault| format!("memvet -C {vault}"))
+    }
+
     /// Waits for the vault's lock.
     pub fn writer(&self) -> Result<Writer<'_>> {
         Writer::open(&self.root()?, &self.caller, &self.clock)
@@ -226,7 +236,9 @@ impl Context {
         let root = self.root_at(dir)?;
         match &when.as_of {
             None => Vault::open(&root, profile),
-            Some(when) => Ok(as_of::vault(&Vault::settings_only(&root)?, when, profile)?.0),
+            Some(when) => {
+                Ok(as_of::vault(&Vault::settings_only(&root)?, when, &self.clock, profile)?.0)
+            }
         }
     }
 
@@ -235,7 +247,12 @@ impl Context {
         let Some(when) = &when.as_of else {
             return Ok((self.vault()?, self.clock.clone()));
         };
-        let (vault, time) = as_of::vault(&Vault::settings_only(&self.root()?)?, when, None)?;
+        let (vault, time) = as_of::vault(
+            &Vault::settings_only(&self.root()?)?,
+            when,
+            &self.clock,
+            None,
+        )?;
         Ok((vault, self.clock.turned_back_to(time)))
     }
 }

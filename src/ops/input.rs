@@ -10,8 +10,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::clock;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
+use crate::ledger::account::Account;
 use crate::ledger::change::replace::Replacement;
+use crate::vault::files::safe_path::SafePath;
+use crate::vault::{Vault, path};
 
 const MOST_BYTES: usize = 1024 * 1024;
 const TOO_LONG: &str = "a text may be 1 MiB at most, so send it in parts";
@@ -127,6 +130,35 @@ impl Paging {
         let omitted = all.len().saturating_sub(self.offset).saturating_sub(limit);
         let wanted = all.into_iter().skip(self.offset).take(limit);
         (wanted.collect(), omitted)
+    }
+}
+
+/// The notes whose past is asked about: those at a path, which need not exist any more, or else
+/// the memory files.
+pub struct Place<'a> {
+    vault: &'a Vault,
+    path: Option<String>,
+}
+
+impl<'a> Place<'a> {
+    pub fn of(vault: &'a Vault, given: Option<&str>) -> Result<Place<'a>> {
+        let path = given.map(|given| match SafePath::to_read(vault, given) {
+            Ok(path) => Ok(path.to_string()),
+            // An excluded note has the past of one that never was.
+            Err(error) if error.code == Code::NotFound => Ok(path::follow("", given)),
+            Err(error) => Err(error),
+        });
+        Ok(Place {
+            vault,
+            path: path.transpose()?,
+        })
+    }
+
+    pub fn has(&self, file: &str) -> bool {
+        match &self.path {
+            Some(place) => file == place || path::below(file, place).is_some(),
+            None => Account::was_memory(self.vault, file),
+        }
     }
 }
 

@@ -22,7 +22,7 @@ use commands::contract;
 use commands::guarding::{accept, doctor, guard, merge_driver, restore, setup, snapshot};
 use commands::memories::{brief, conflicts, lifecycle, recall, remember, sweep};
 use commands::reading::{links, read, search, status};
-use commands::reviewing::{decide, log, pending, undo, why};
+use commands::reviewing::{decide, diff, log, pending, undo, why};
 use commands::writing::{add, append, init, propose};
 pub use context::{Context, Prompts};
 pub use input::read_stdin;
@@ -53,6 +53,7 @@ pub const REGISTRY: &[Definition] = &[
     Definition::of::<decide::Reject>(Group::Review),
     Definition::of::<decide::Withdraw>(Group::Review),
     Definition::of::<undo::Undo>(Group::Review),
+    Definition::of::<diff::Diff>(Group::Review),
     Definition::of::<log::Log>(Group::Review),
     Definition::of::<why::Why>(Group::Review),
     Definition::of::<sweep::Sweep>(Group::Memories),

@@ -21,13 +21,22 @@ pub fn show(diff: &str, screen: &mut Screen) {
         let body = file.iter().position(|line| line.starts_with("@@"));
         let (head, body) = file.split_at(body.unwrap_or(file.len()));
         show_head(head, screen);
-        let is_change = |line: &str| line.starts_with(['-', '+', '\\']);
-        for run in body.chunk_by(|a, b| is_change(a) && is_change(b)) {
-            match run {
-                [line] if line.starts_with("@@") => _ = screen.put(Style::Place, line).end(),
-                [line] if !is_change(line) => _ = screen.line(line),
-                _ => show_change(run, screen),
-            }
+        show_body(body, screen);
+    }
+}
+
+/// Lines that start with `-`, `+` or a space, with no file's head.
+pub fn show_lines(lines: &str, screen: &mut Screen) {
+    show_body(&Vec::from_iter(revealed(lines).lines()), screen);
+}
+
+fn show_body(body: &[&str], screen: &mut Screen) {
+    let is_change = |line: &str| line.starts_with(['-', '+', '\\']);
+    for run in body.chunk_by(|a, b| is_change(a) && is_change(b)) {
+        match run {
+            [line] if line.starts_with("@@") => _ = screen.put(Style::Place, line).end(),
+            [line] if !is_change(line) => _ = screen.line(line),
+            _ => show_change(run, screen),
         }
     }
 }

@@ -141,7 +141,7 @@ fn every_command_gives_what_its_schema_says() {
         ran.data()
     };
     let id = |data: Value, key: &str| data[key].as_str().unwrap().to_owned();
-    let simple = "init;setup|--git-hook;doctor;snapshot;check;explain;explain|undated;baseline;guard;append|--daily|Rain.;fix;status;list;search|May;links|Plan.md;contract";
+    let simple = "init;setup|--git-hook;doctor;snapshot;check;explain;explain|undated;baseline;guard;append|--daily|Rain.;fix;diff;status;list;search|May;links|Plan.md;contract";
     simple.split(';').for_each(|line| _ = run(line));
     let added = id(run("add|The pond pump is solar."), "txnId");
     let hash = id(run("read|Plan.md"), "hash");

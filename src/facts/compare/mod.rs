@@ -5,5 +5,6 @@ pub mod claims;
 pub mod conflict_candidates;
 pub mod likeness;
 pub mod overlap;
+mod reversal;
 mod roles;
 pub mod sentences;

@@ -3,6 +3,8 @@
 use std::io::{BufRead, BufReader};
 use std::time::Duration;
 
+use jiff::Timestamp;
+
 use super::commit::timestamp;
 use crate::error::Result;
 use crate::git::process::{Git, text};
@@ -13,6 +15,8 @@ use crate::git::{Commit, Oid, Repo};
 pub struct Walk<'a> {
     /// Leave out this commit and all before it.
     pub after: Option<&'a Oid>,
+    /// Leave out what was committed before this.
+    pub since: Option<Timestamp>,
     /// Only commits that change this file or folder.
     pub path: Option<&'a str>,
     /// Only commits whose message holds one of these.
@@ -38,6 +42,7 @@ impl Repo {
             .args(["--format=%H%n%T%n%P%n%an%n%at%n%B", "--fixed-strings"])
             .args(walk.exact_order.then_some("--date-order"))
             .args(walk.containing.iter().map(|text| format!("--grep={text}")))
+            .args(walk.since.map(max_age))
             .args(walk.after.map(|after| format!("^{after}")))
             .args([tip.as_str(), "--"])
             .args(walk.path.filter(|path| !path.is_empty()));
@@ -61,7 +66,11 @@ impl Iterator for LogStream {
     }
 }
 
-fn parse(record: &str) -> Option<Commit> {
+pub(super) fn max_age(time: Timestamp) -> String {
+    format!("--max-age={}", time.as_second().max(0))
+}
+
+pub(super) fn parse(record: &str) -> Option<Commit> {
     let mut fields = record.trim_end_matches('\0').splitn(6, '\n');
     Some(Commit {
         oid: Oid::parse(fields.next()?)?,

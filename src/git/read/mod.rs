@@ -9,4 +9,5 @@ pub mod objects;
 pub mod paths;
 pub mod reflog;
 pub mod renames;
+pub mod revisions;
 pub mod tree;

@@ -6,7 +6,7 @@ use super::record::SessionRecord;
 use super::{Reply, Session, announce, covered, drift, held, wording};
 use crate::clock::Clock;
 use crate::error::Result;
-use crate::ledger::account::Account;
+use crate::ledger::account::{Account, TurnEnd};
 use crate::parallel;
 
 pub fn end(session: &Session, may_block: bool) -> Result<Reply> {
@@ -25,7 +25,7 @@ pub fn end(session: &Session, may_block: bool) -> Result<Reply> {
     let may_block = may_block && !record.blocked;
     let room = session.host.context_cap / roots.len();
     let may_tell = may_block && session.host.turn_notice.is_some();
-    let (mut reasons, mut gone) = (Vec::new(), Vec::new());
+    let (mut reasons, mut gone, mut notices) = (Vec::new(), Vec::new(), Vec::new());
     for root in &roots {
         // The agent's shell may have run in a sandbox, which the hook does not.
         let _ = held::release(session, root);
@@ -36,7 +36,7 @@ pub fn end(session: &Session, may_block: bool) -> Result<Reply> {
             if is_own || account.is_watched_by(&id) {
                 account.end_turn(&id, may_block)
             } else {
-                account.begin_session(&id, true).map(|_| None)
+                account.begin_session(&id, true).map(|_| TurnEnd::default())
             }
         };
         let (judged, dead) = parallel::both(
@@ -45,24 +45,29 @@ pub fn end(session: &Session, may_block: bool) -> Result<Reply> {
         );
         gone.extend(dead.map(|dead| (&**root, dead)));
         match judged {
-            Ok(Some(problems)) if may_block => {
-                reasons.push(wording::of_turn(session, root, problems, room))
+            Ok(TurnEnd {
+                problems,
+                reversals,
+            }) => {
+                let problems = problems.filter(|_| may_block);
+                reasons.extend(problems.map(|it| wording::of_turn(session, root, it, room)));
+                notices.extend(wording::of_reversals(session, root, &reversals, room / 2));
             }
-            Ok(_) => {}
             Err(error) => reply.failures.push(error),
         }
     }
     record.blocked = !reasons.is_empty();
-    reply.text = record.blocked.then(|| reasons.join("\n"));
-    if !record.blocked {
+    if record.blocked {
+        let text = [reasons, notices].concat().join("\n");
+        reply.text = Some(wording::cut(&text, session.host.context_cap));
+    } else {
+        let room = room.saturating_sub(notices.concat().len() / roots.len());
         let notice = |(root, mut dead): (&Path, _)| {
             record.keep_new(root, &mut dead);
             drift::notice(session, root, &dead, room)
         };
-        reply.notice = gone
-            .into_iter()
-            .filter_map(notice)
-            .reduce(|all, one| all + &one);
+        notices.extend(gone.into_iter().filter_map(notice));
+        reply.notice = notices.into_iter().reduce(|all, one| all + &one);
     }
     // If the record cannot be kept, the host's own signal still prevents a loop.
     reply.failures.extend(held.save().err());

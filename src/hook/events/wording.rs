@@ -4,7 +4,9 @@ use std::path::Path;
 
 use super::Session;
 use crate::check::Finding;
+use crate::check::finding::redacted_excerpt;
 use crate::check::rules::notes::secret::SECRET;
+use crate::guard::changes::LineChange;
 use crate::guard::repository::Ruling;
 use crate::ledger::account::NewProblems;
 use crate::ops::Context;
@@ -86,6 +88,33 @@ pub fn of_turn(session: &Session, root: &Path, problems: NewProblems, room: usiz
     tail.lines("If the user made this change or asked for it, leave it and tell them.");
     let findings = ruling.judgement.into_findings();
     framed(&head, findings, &tail.finish(), room)
+}
+
+/// Hosts are wary of orders that come from a hook, so these are statements.
+pub fn of_reversals(
+    session: &Session,
+    root: &Path,
+    reversals: &[LineChange],
+    room: usize,
+) -> Option<String> {
+    reversals.first()?;
+    let (mut screen, memvet) = (Screen::new(false), command(session, root));
+    screen.line(format!(
+        "memvet: warning: this turn reversed what the memory in {} said. `{memvet} diff` shows each reversal.",
+        root.display()
+    ));
+    let sides = reversals
+        .iter()
+        .filter_map(|it| it.old.as_ref().zip(it.new.as_ref()));
+    for (old, new) in sides.take(MOST_LINES / 4) {
+        screen.line(format!(
+            "  {} said: {}",
+            old.path,
+            redacted_excerpt(&old.text)
+        ));
+        screen.line(format!("  and now says: {}", redacted_excerpt(&new.text)));
+    }
+    Some(cut(&screen.finish(), room))
 }
 
 pub fn of_loss(session: &Session, root: &Path, archive: &str, losses: Vec<Finding>) -> String {

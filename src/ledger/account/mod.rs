@@ -5,10 +5,13 @@
 //! acknowledged since. It is lost if it is known, is no longer in the memory, and its removal was
 //! neither allowed nor approved.
 
+pub mod changes;
 mod checkpoint;
 mod elsewhere;
+pub mod gone;
 mod hand_edits;
 mod lineage;
+mod moment;
 mod purge;
 mod replay;
 mod restorable;
@@ -16,13 +19,15 @@ mod session;
 mod snapshot;
 mod start;
 mod steps;
+pub mod timeline;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use moment::Moment;
 use serde::{Deserialize, Serialize};
-pub use session::NewProblems;
+pub use session::{NewProblems, TurnEnd};
 pub use snapshot::Taken;
 
 use super::history::store::{Store, StoreLocation};

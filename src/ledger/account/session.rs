@@ -8,8 +8,14 @@ use super::replay::{FileChange, Replay};
 use super::{Account, Known, Taken, differing};
 use crate::check::rules::notes::secret::SECRET;
 use crate::error::Result;
+use crate::git::{Commit, Oid};
 use crate::guard::Judgement;
+use crate::guard::changes::{self, LineChange};
+use crate::ledger::lines;
 use crate::ledger::snapshots::Label;
+use crate::markdown::text;
+use crate::vault::Vault;
+use crate::vault::profile::kind::NoteKind;
 use crate::vault::settings::Class;
 
 pub struct NewProblems {
@@ -18,6 +24,13 @@ pub struct NewProblems {
     pub archive: String,
     /// The snapshot to restore from, where plain `restore` would also undo older losses.
     pub restore_from: Option<String>,
+}
+
+#[derive(Default)]
+pub struct TurnEnd {
+    pub problems: Option<NewProblems>,
+    /// The facts in living files that the turn reversed by hand.
+    pub reversals: Vec<LineChange>,
 }
 
 impl Account<'_> {
@@ -42,9 +55,9 @@ impl Account<'_> {
     }
 
     /// Takes a snapshot. Unless the caller `reports` the problems now, they keep until the next turn.
-    pub fn end_turn(&self, id: &str, reports: bool) -> Result<Option<NewProblems>> {
+    pub fn end_turn(&self, id: &str, reports: bool) -> Result<TurnEnd> {
         let Some(_lock) = self.lock()? else {
-            return Ok(None);
+            return Ok(TurnEnd::default());
         };
         let own = self.checkpoint(&Slot::Session(id));
         let is_shared = self.checkpoint(&Slot::Branch(self.branch.as_deref())) == own;
@@ -52,7 +65,7 @@ impl Account<'_> {
             let (taken, _) = self.record(None)?;
             return self
                 .go_on_from_present(id, &taken, BTreeSet::new())
-                .map(|()| None);
+                .map(|()| TurnEnd::default());
         };
         let mut judgement = self.judge(&known)?;
         let restore_from = (has_older_loss && reports && !judgement.losses.is_empty())
@@ -69,6 +82,13 @@ impl Account<'_> {
         // The settings are left out: a change to them during a session is most likely the user's.
         judgement.additions.extend(self.forged(&known, &[])?);
         let archive = known.vault.archive();
+        let last = own.filter(|it| reports && it.branch == self.branch);
+        let reversals = match last.zip(taken.snapshot.as_ref()) {
+            Some((last, (now, _))) if last.snapshot != now.oid => {
+                self.reversals(&known.vault, &last.snapshot, now)?
+            }
+            _ => Vec::new(),
+        };
         match &taken.snapshot {
             _ if judgement.refuses() && !reports => {}
             _ if !judgement.losses.is_empty() => {
@@ -84,11 +104,42 @@ impl Account<'_> {
             }
             None => {}
         }
-        Ok(judgement.refuses().then_some(NewProblems {
+        let problems = judgement.refuses().then_some(NewProblems {
             judgement,
             archive,
             restore_from,
-        }))
+        });
+        Ok(TurnEnd {
+            problems,
+            reversals,
+        })
+    }
+
+    /// Between two snapshots. What went to the archive was superseded on purpose.
+    fn reversals(&self, vault: &Vault, before: &Oid, after: &Commit) -> Result<Vec<LineChange>> {
+        let Some(before) = self.snapshots.repo().commit(before.as_str())? else {
+            return Ok(Vec::new());
+        };
+        let (archive, mut files) = (vault.archive(), Vec::new());
+        for file in self.snapshots.changed(&before.tree, &after.tree)? {
+            if matches!(vault.kind(&file), NoteKind::Living | NoteKind::Instructions)
+                || file == archive
+            {
+                let read = |it| {
+                    lines::read(&*self.snapshots.files(it), &file)
+                        .map(|it| text::decode(it.unwrap_or_default()).0)
+                };
+                files.push((read(&before)?, read(after)?, file));
+            }
+        }
+        let files = Vec::from_iter(
+            files
+                .iter()
+                .map(|(old, new, file)| (&**file, &**old, &**new)),
+        );
+        let mut changes = changes::between(&files, &archive);
+        changes.retain(|it| it.reversal && !it.archived);
+        Ok(changes)
     }
 
     /// Takes a last snapshot. What it finds lost stays so; what was allowed is forgotten.

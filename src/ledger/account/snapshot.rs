@@ -40,7 +40,7 @@ impl Account<'_> {
         is_due.then(|| self.snapshots.lock()).transpose()
     }
 
-    fn now(&self) -> Vault {
+    pub(super) fn now(&self) -> Vault {
         Vault::read_leniently(&self.root, self.present.clone())
     }
 

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 
 use super::checkpoint::Slot;
 use super::{Account, Known, Position, steps};
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 use crate::git::{Commit, Oid};
 use crate::ledger::history::approvals;
 use crate::ledger::history::store::Store;
@@ -181,24 +181,6 @@ impl Account<'_> {
         )))
     }
 
-    /// The commit or snapshot that a caller named, with nothing added to it.
-    pub fn named(&self, revision: &str) -> Result<Known> {
-        if let Some(store) = &self.repository
-            && let Some(known) = store
-                .repo
-                .commit(revision)?
-                .and_then(|it| self.at_commit(&it))
-        {
-            return Ok(known);
-        }
-        let snapshot = self.snapshots.find(revision)?.ok_or_else(|| {
-            let message = format!("`{revision}` is neither a commit nor a snapshot");
-            let hint = "`git log` lists the commits, and `memvet snapshot --list` the snapshots";
-            Error::new(Code::NotFound, message, hint)
-        })?;
-        self.at_snapshot(snapshot)
-    }
-
     /// Each state that the present is compared with: by the pre-commit guard, and by the account.
     pub fn all_references(&self) -> Result<Vec<Known>> {
         let mut committed = self.at_head()?;
@@ -220,18 +202,7 @@ impl Account<'_> {
     }
 
     fn at_commit(&self, commit: &Commit) -> Option<Known> {
-        let source = self.repository.as_ref()?.files_at(Some(commit));
-        let position = Position {
-            repository: Some(commit.oid.clone()),
-            ..Position::default()
-        };
-        let name = format!("commit {}", commit.oid.short());
-        Some(Known::new(
-            Vault::read_leniently(&self.root, source),
-            name,
-            false,
-            position,
-        ))
+        Some(self.in_store(self.repository.as_ref()?, commit))
     }
 
     /// For a snapshot with no checkpoint, as memvet 0.1 left them. Where its label does not tell how

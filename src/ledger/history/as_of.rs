@@ -1,10 +1,9 @@
 //! A vault as it was at one commit of its history.
 
 use jiff::Timestamp;
-use jiff::civil::{Date, Time};
 
 use super::store::{Store, StoreLocation};
-use crate::clock;
+use crate::clock::Clock;
 use crate::error::{Code, Error, Result};
 use crate::git::Commit;
 use crate::ledger::history;
@@ -21,14 +20,9 @@ enum PointInHistory<'a> {
 }
 
 impl PointInHistory<'_> {
-    fn parse(given: &str) -> Result<PointInHistory<'_>> {
-        // A date alone means its end. Digits alone may be a commit's name.
-        let day = given.parse::<Date>().ok().filter(|_| given.len() == 10);
-        let time = day.map_or(given.to_owned(), |day| {
-            day.to_datetime(Time::MAX).to_string()
-        });
-        match clock::moment(&time).filter(|_| given.contains('-')) {
-            Some(time) => Ok(PointInHistory::Time(time.timestamp())),
+    fn parse<'a>(given: &'a str, clock: &Clock) -> Result<PointInHistory<'a>> {
+        match clock.until(given) {
+            Some(time) => Ok(PointInHistory::Time(time)),
             None if given.starts_with("txn_") => Ok(PointInHistory::Transaction(given)),
             // With a colon git would look for a path, and say whether an excluded one exists.
             None if given.is_empty() || given.contains(':') => Err(unknown(given)),
@@ -54,8 +48,13 @@ impl PointInHistory<'_> {
 
 /// The vault `now` with the files and settings that it had `when`, under today's zones, and the
 /// time that `when` stands for.
-pub fn vault(now: &Vault, when: &str, profile: Option<ProfileName>) -> Result<(Vault, Timestamp)> {
-    let moment = PointInHistory::parse(when)?;
+pub fn vault(
+    now: &Vault,
+    when: &str,
+    clock: &Clock,
+    profile: Option<ProfileName>,
+) -> Result<(Vault, Timestamp)> {
+    let moment = PointInHistory::parse(when, clock)?;
     let own = Store::of(now)?;
     // Before `init`, the private history holds only the files that memvet wrote to.
     let around = match own.place {

@@ -9,7 +9,7 @@ use super::{History, Transaction};
 use crate::check::secret;
 use crate::clock;
 use crate::error::{Code, Result};
-use crate::git::Walk;
+use crate::git::{Stretch, Walk};
 use crate::vault::Vault;
 use crate::vault::files::safe_path::SafePath;
 use crate::vault::settings::obsidian;
@@ -87,10 +87,12 @@ pub struct LogFilter<'a> {
     pub path: Option<&'a str>,
     pub session: Option<&'a str>,
     pub entity: Option<&'a str>,
+    /// Where the history starts.
+    pub stretch: Stretch<'a>,
 }
 
 impl LogFilter<'_> {
-    fn admits(&self, said: &Message) -> bool {
+    pub fn admits(&self, said: &Message) -> bool {
         let holds = |key, wanted: Option<&str>| {
             wanted.is_none_or(|wanted| said.all(key).any(|value| value == wanted))
         };
@@ -112,6 +114,8 @@ pub fn newest(
     };
     let walk = Walk {
         path: path.as_deref(),
+        after: filter.stretch.after,
+        since: filter.stretch.since,
         ..Walk::default()
     };
     let mut history = History::open(store, walk)?;

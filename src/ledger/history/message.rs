@@ -105,6 +105,38 @@ impl Message {
     }
 }
 
+/// The messages of the transactions that the message of a squashed commit quotes, as git or a
+/// forge does: indented, or with a bullet before each subject.
+pub fn quoted_in(text: &str) -> Vec<Message> {
+    let (mut messages, mut subject) = (Vec::<Message>::new(), "");
+    for line in text
+        .lines()
+        .map(|line| line.trim().trim_start_matches("* "))
+    {
+        match line.split_once(": ") {
+            Some(("memvet", _)) => subject = line,
+            Some((key, value)) if key.starts_with("Ledger-") => {
+                if key == TXN {
+                    let subject = std::mem::take(&mut subject).to_owned();
+                    messages.push(Message {
+                        subject,
+                        ..Message::default()
+                    });
+                }
+                // After another subject, they belong to a commit that only filed a proposal.
+                if let Some(open) = messages
+                    .last_mut()
+                    .filter(|it| subject.is_empty() && it.get(key).is_none())
+                {
+                    open.trailers.push((key.to_owned(), value.to_owned()));
+                }
+            }
+            _ => {}
+        }
+    }
+    messages
+}
+
 /// A line that looks like one of our trailers, or at which git stops looking for them.
 fn needs_indent(line: &str) -> bool {
     let line = line.trim_start().to_ascii_lowercase();

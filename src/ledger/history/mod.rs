@@ -1,5 +1,6 @@
 //! Reads transactions back from git. `log`, `why`, `undo` and the guard all see this one history.
 
+pub mod actors;
 pub mod approvals;
 pub mod as_of;
 mod blame;

@@ -23,8 +23,10 @@ use crate::vault::{Vault, path};
 pub const NOTHING_UNDONE: &str = ", so nothing was undone";
 
 /// Deciding on a proposal changed no note, and taking `init` back would delete the memory.
+pub const FINAL: [&str; 3] = ["init", "reject", "withdraw"];
+
 pub fn is_final(transaction: &Transaction) -> bool {
-    ["init", "reject", "withdraw"].contains(&transaction.field(message::OP))
+    FINAL.contains(&transaction.field(message::OP))
 }
 
 /// A transaction that a partial undo leaves standing.

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::log::{LogRecord, is_excluded};
+use super::message::LineCounts;
 use super::store::{Store, StoreLocation};
 use super::{History, Transaction, blame, differences, message, parent, undo};
 use crate::check::secret;
@@ -26,11 +27,22 @@ pub enum Origin {
         actor: String,
         time: String,
         reason: String,
+        /// The squashed transactions that its message says wrote to the file.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        squashed: Vec<Squashed>,
     },
     /// The line is only on disk.
     Uncommitted,
     /// A proposal that still waits.
     Proposal(Box<Waiting>),
+}
+
+#[derive(PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Squashed {
+    pub actor: String,
+    pub session: String,
+    pub approved_by: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -89,6 +101,28 @@ pub fn explain(vault: &Vault, clock: &Clock, target: &str) -> Result<Explained> 
     Ok(Explained { at: None, origin })
 }
 
+/// Those in `commit` that wrote to `file`, and whether the digest of one shows that it wrote `line`.
+fn squashed(commit: &Commit, in_repo: &str, file: &str, line: &str) -> (Vec<Squashed>, bool) {
+    const MOST: usize = 10;
+    let mut quoted = message::quoted_in(&commit.message);
+    quoted.retain(|it| it.subject.is_empty() || it.subject.contains(&format!(" {file}")));
+    let added = LineCounts([(in_repo.to_owned(), [(line.into(), 1)].into())].into()).digest();
+    let writer = quoted
+        .iter()
+        .position(|it| it.get(message::PATCH) == Some(&added));
+    let mut all = Vec::new();
+    for said in writer.map_or(&quoted[..], |at| &quoted[at..=at]) {
+        let field = |key| said.get(key).map(str::to_owned);
+        let one = Squashed {
+            actor: field(message::ACTOR).unwrap_or_default(),
+            session: field(message::SESSION).unwrap_or_default(),
+            approved_by: field(message::APPROVED_BY),
+        };
+        all.extend((all.len() < MOST && !all.contains(&one)).then_some(one));
+    }
+    (all, writer.is_some())
+}
+
 struct Inquiry<'a> {
     vault: &'a Vault,
     store: Store,
@@ -116,7 +150,7 @@ impl Inquiry<'_> {
         let own = blame(&self.store)?;
         let origin = match self.written_in(own.as_ref())? {
             Some(written) => written,
-            None => self.ordinary_origin(own, blame)?,
+            None => self.ordinary_origin(own, blame, (&file, text))?,
         };
         let (path, text) = (file.to_string(), text.to_owned());
         let at = Some(BlamedLine { path, line, text });
@@ -137,19 +171,25 @@ impl Inquiry<'_> {
         &self,
         own: Option<Commit>,
         blame: impl Fn(&Store) -> Result<Option<Commit>>,
+        line: (&str, &str),
     ) -> Result<Origin> {
         if self.store.place != StoreLocation::Repository
             && let Some(around) = Store::in_repository(self.vault)?
             && let Some(commit) = blame(&around)?
         {
-            return self.ordinary(&around, &commit);
+            return self.ordinary(&around, &commit, line);
         }
         own.map_or(Ok(Origin::Uncommitted), |commit| {
-            self.ordinary(&self.store, &commit)
+            self.ordinary(&self.store, &commit, line)
         })
     }
 
-    fn ordinary(&self, store: &Store, commit: &Commit) -> Result<Origin> {
+    fn ordinary(
+        &self,
+        store: &Store,
+        commit: &Commit,
+        (file, text): (&str, &str),
+    ) -> Result<Origin> {
         let differences = differences(&store.repo, commit)?;
         // The subject of a commit that touches an excluded note may be about that note.
         let is_private = differences
@@ -157,11 +197,14 @@ impl Inquiry<'_> {
             .filter_map(|one| path::below(&one.path, &store.folder))
             .any(|file| path::is_note(file) && is_excluded(self.vault, file));
         let subject = if is_private { "" } else { commit.subject() };
+        let (squashed, is_certain) = squashed(commit, &store.in_repo(file), file, text);
+        let agent = squashed.first().filter(|_| is_certain).map(|it| &it.actor);
         Ok(Origin::Commit {
             commit: commit.oid.to_string(),
-            actor: commit.author.clone(),
+            actor: agent.unwrap_or(&commit.author).clone(),
             time: clock::iso(commit.time),
             reason: subject.to_owned(),
+            squashed,
         })
     }
 

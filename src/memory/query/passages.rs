@@ -7,6 +7,7 @@ use jiff::civil::Date;
 
 use crate::check::secret;
 use crate::markdown::date::{self, DateValue};
+use crate::markdown::text::title_of;
 use crate::markdown::{Note, entry};
 use crate::parallel;
 use crate::vault::files::walk;
@@ -128,10 +129,4 @@ fn cut(file: &str, note: Arc<Note>, archived: bool, today: Date) -> Vec<Passage>
         });
     }
     passages
-}
-
-fn title_of(line: &str) -> Option<&str> {
-    line.strip_prefix('#')?
-        .trim_start_matches('#')
-        .strip_prefix(' ')
 }

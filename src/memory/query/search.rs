@@ -21,17 +21,25 @@ const NOT_TEXT: [&str; 22] = [
     "ogg", "flac", "mp4", "mov", "mkv", "webm", "zip", "docx", "xlsx",
 ];
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Match {
     pub path: String,
     pub line: usize,
     /// The line, or the part of a long one around the text.
     pub snippet: String,
+    /// For a line that is gone: when it went. Its number is that which it last had.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub removed: Option<String>,
+    /// Who removed it, if a commit says so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub actor: Option<String>,
+    /// The command that brings it back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub restore: Option<String>,
 }
 
-/// The `wanted` ones of all matching lines, by path and line, and how many come after them.
-pub fn search(vault: &Vault, text: &str, wanted: Range<usize>) -> (Vec<Match>, usize) {
-    let needle = Needle(normalize::searchable(text));
+/// The `wanted` ones of all matching lines, by path and line, and how many there are in all.
+pub fn search(vault: &Vault, needle: &Needle, wanted: Range<usize>) -> (Vec<Match>, usize) {
     let mut files = reachable::files(vault);
     files.retain(is_searched);
     // Counting first keeps memory small where nearly every line matches.
@@ -51,11 +59,12 @@ pub fn search(vault: &Vault, text: &str, wanted: Range<usize>) -> (Vec<Match>, u
                 path: file.path.clone(),
                 line,
                 snippet: needle.snippet(text),
+                ..Match::default()
             }));
         }
         before += count;
     }
-    (matches, before.saturating_sub(wanted.end))
+    (matches, before)
 }
 
 fn is_searched(file: &File) -> bool {
@@ -69,9 +78,13 @@ fn is_searched(file: &File) -> bool {
 }
 
 /// What is sought, folded.
-struct Needle(String);
+pub struct Needle(String);
 
 impl Needle {
+    pub fn new(text: &str) -> Needle {
+        Needle(normalize::searchable(text))
+    }
+
     /// A file's masked text, if the needle is anywhere in it.
     fn text_of(&self, vault: &Vault, file: &File) -> Option<String> {
         let bytes = vault.source.read(&file.path).ok()?;
@@ -86,7 +99,7 @@ impl Needle {
         (1..).zip(text.lines()).filter(|(_, line)| self.is_in(line))
     }
 
-    fn is_in(&self, text: &str) -> bool {
+    pub fn is_in(&self, text: &str) -> bool {
         // Only Turkish has other letters that fold to plain ones.
         if self.0.is_ascii() && (text.is_ascii() || !text.contains(['İ', 'ı'])) {
             text.to_ascii_lowercase().contains(&self.0)
@@ -95,7 +108,7 @@ impl Needle {
         }
     }
 
-    fn snippet(&self, line: &str) -> String {
+    pub fn snippet(&self, line: &str) -> String {
         let line = line.trim();
         let chars: Vec<char> = line.nfc().collect();
         if chars.len() <= SNIPPET_CHARS {

@@ -3,27 +3,46 @@
 use std::fs;
 use std::path::Path;
 
-use crate::fix::restore;
+use super::guard::next_steps::quoted;
+use crate::check::rules::layout::size;
+use crate::check::secret::MASK;
+use crate::fix::{matching, restore};
 use crate::guard::put_back::Restored;
 use crate::ledger::account::{Account, Known};
-use crate::ledger::change::{Action, Change, Edit, Op};
+use crate::ledger::change::{self, Action, Change, Edit, Op};
 use crate::ledger::history::store::Store;
 use crate::ledger::identity::VaultIdentity;
 use crate::ledger::proposals::{Proposal, held};
 use crate::ledger::{WriteStatus, Writer};
+use crate::markdown::entry;
+use crate::memory::query::search::Needle;
 use crate::ops::prelude::*;
-use crate::output::outcome;
+use crate::output::text::is_unprintable;
+use crate::output::{diff, outcome};
+use crate::vault::profile::layout::{MAIN_FILES, NOTE_FOLDERS};
 use crate::vault::{Vault, locate, path};
 
 /// Put back lost memory, and keep what was added since
 #[derive(Args, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Restore {
-    /// Only this memory file, or those in this folder
+    /// Only this memory file, those in this folder, or the memory with this id
     path: Option<String>,
-    /// The commit or snapshot to take it from; by default all that is known
-    #[arg(long, value_name = "REV")]
+    /// The date, commit, transaction or snapshot to take it from; by default all that is known
+    #[arg(long, value_name = "REV|DATE")]
     from: Option<String>,
+    /// Only the lines that hold this text, however long ago they went
+    #[arg(
+        long = "match",
+        value_name = "TEXT",
+        allow_hyphen_values = true,
+        conflicts_with = "archive"
+    )]
+    #[serde(rename = "match")]
+    matching: Option<Text>,
+    /// Show what would come back, and change nothing
+    #[arg(long)]
+    dry_run: bool,
     /// Add the lost lines to the archive, instead of putting them back
     #[arg(long)]
     archive: bool,
@@ -43,6 +62,9 @@ pub struct Restoration {
     #[serde(rename = "heldWrites", skip_serializing_if = "Vec::is_empty")]
     #[schemars(default)]
     held: Vec<Outcome>,
+    /// With `dry_run`: what it would change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diff: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -61,14 +83,55 @@ impl Operation for Restore {
     fn run(&self, context: &Context) -> Result<Restoration> {
         let root = context.root_or_its_place()?;
         let account = Account::of_former(&root, &context.clock)?;
-        let (known, standing) = self.source(&account)?;
-        let restored = self.files(&account, &known, &root)?;
+        let only = self.path.as_deref().map(|it| in_vault(it, &root));
+        let (from, restored, standing) = match (&self.matching, &self.from) {
+            (Some(text), None) => {
+                let (from, restored) = from_any_time(&account, only.as_deref(), &needle(text)?)?;
+                (from, restored, account.known()?.map(|it| it.vault))
+            }
+            _ => {
+                let (known, standing) = self.source(&account, only.as_deref())?;
+                let restored = self.files(&account, &known, only.as_deref())?;
+                (known.name, restored, standing)
+            }
+        };
+        if let Some(text) = self.matching.as_ref().filter(|_| restored.is_empty()) {
+            let message = format!("no line that {from} held with `{}` is missing", &**text);
+            return Err(Error::new(
+                Code::NotFound,
+                message,
+                "`memvet search --history TEXT` lists those that are gone",
+            ));
+        }
+        let files = restored.iter().map(|it| RestoredFile {
+            path: it.path.clone(),
+            lines: it.lines,
+        });
+        let mut output = Restoration {
+            outcome: Outcome::default(),
+            from,
+            restored: files.collect(),
+            held: Vec::new(),
+            diff: None,
+        };
+        if self.dry_run {
+            let unified =
+                |it: &Restored| change::diff::unified(&it.path, it.was.as_deref(), Some(&it.bytes));
+            output.diff = Some(restored.iter().map(unified).collect());
+            let (now, new) = (
+                account.memory()?,
+                restored
+                    .into_iter()
+                    .map(|it| (it.path, Some(it.bytes).into())),
+            );
+            output.outcome.warnings = size::newly_unloaded(&now, &now.with_changes(new.collect()));
+            return Ok(output);
+        }
         // Putting lines back needs no right to write to the private folder.
         let keeps_snapshots = !account.snapshots.repo().is_read_only();
         if keeps_snapshots {
             account.snapshot()?;
         }
-        let mut outcome = Outcome::default();
         if !restored.is_empty() {
             fs::create_dir_all(&root)
                 .map_err(|cause| Error::io(format!("make {}", root.display()), cause))?;
@@ -82,41 +145,47 @@ impl Operation for Restore {
                 Edit::new(&one.path, action)
             };
             let mut change = Change::new(Op::Restore, restored.iter().map(edit).collect());
-            if self.from.is_some() {
+            if self.from.is_some() || self.matching.is_some() || standing.is_some() {
                 change.approval_reason = restore::approval_reason(&restored, standing.as_ref())?;
             }
-            outcome = writer.submit_with_implicit_approval(&change, self.reason.as_deref())?;
+            output.outcome =
+                writer.submit_with_implicit_approval(&change, self.reason.as_deref())?;
         }
-        let held = self.bring_back_held(&root, context)?;
+        output.held = self.bring_back_held(&root, context)?;
         if keeps_snapshots {
             Account::of_former(&root, &context.clock)?.snapshot()?;
         }
-        let file = |Restored { path, lines, .. }| RestoredFile { path, lines };
-        Ok(Restoration {
-            outcome,
-            from: known.name,
-            held,
-            restored: restored.into_iter().map(file).collect(),
-        })
+        Ok(output)
     }
 
     fn text(&self, output: &Restoration, screen: &mut Screen) {
         if output.outcome.status == WriteStatus::Queued {
             return outcome::show(&output.outcome, screen);
         }
+        if let Some(text) = output.diff.as_ref().filter(|it| !it.is_empty()) {
+            diff::show(text, screen);
+            screen.end();
+        }
         for RestoredFile { path, lines } in &output.restored {
             let lines = counted(*lines, "line");
-            screen.put(Style::Good, "restored ");
+            screen.put(
+                Style::Good,
+                if self.dry_run {
+                    "would restore "
+                } else {
+                    "restored "
+                },
+            );
             screen.line(format!("{path}: {lines} from {}", output.from));
         }
         output
             .held
             .iter()
             .for_each(|one| outcome::show(one, screen));
+        outcome::show_warnings(&output.outcome, screen);
         if output.restored.is_empty() && output.held.is_empty() {
             screen.lines(format!("nothing was lost since {}", output.from));
-            let hint =
-                "for an older state, pass `--from` a commit or one of `memvet snapshot --list`";
+            let hint = "for an older state, pass `--from` a date or a commit; `memvet search --history TEXT` finds a lost line";
             screen.help("", hint);
         }
     }
@@ -124,31 +193,61 @@ impl Operation for Restore {
 
 impl Restore {
     /// The state to take lines from and, if the caller named it, the one that is known to stand.
-    fn source(&self, account: &Account) -> Result<(Known, Option<Vault>)> {
+    fn source(&self, account: &Account, only: Option<&str>) -> Result<(Known, Option<Vault>)> {
         let known = account.known()?;
         if let Some(revision) = &self.from {
             return Ok((account.named(revision)?, known.map(|known| known.vault)));
+        }
+        let is_wanted =
+            |file: &str| only.map_or(MAIN_FILES.contains(&file), |only| is_at(file, only));
+        let has_it = |known: &Known| match only {
+            Some(_) => known.vault.guarded_files().iter().any(|it| is_wanted(it)),
+            None => known.vault.layout.content.is_some(),
+        };
+        let judged = known.as_ref().map(|it| account.judge(it)).transpose()?;
+        let is_whole = judged.is_none_or(|it| it.losses.is_empty());
+        if (is_whole || only.is_some())
+            && !known.as_ref().is_some_and(has_it)
+            && let Some(last) = account.before_deletion(&is_wanted)?
+        {
+            let standing = known.map_or_else(|| account.memory(), |it| Ok(it.vault))?;
+            return Ok((last, Some(standing)));
         }
         let known = known.ok_or_else(|| {
             let hint = "run `memvet snapshot` while the memory is whole; name the vault with `--vault DIR` if it was elsewhere";
             Error::new(Code::NotFound, "there is no snapshot or commit of this vault's memory", hint)
         })?;
-        if account.judge(&known)?.losses.is_empty() {
+        if is_whole {
             return Ok((known, None));
         }
         Ok((account.with_later_additions(known)?, None))
     }
 
-    fn files(&self, account: &Account, known: &Known, root: &Path) -> Result<Vec<Restored>> {
-        let mut judgement = account.judge(known)?;
-        if let Some(only) = self.path.as_deref().map(|only| in_vault(only, root)) {
-            let wanted = |file: &str| file == only || path::below(file, &only).is_some();
-            if !known.vault.guarded_files().iter().any(|it| wanted(it)) {
-                let message = format!("{} holds no memory file at `{only}`", known.name);
-                let hint = "give the path from the vault's root, or none at all";
-                return Err(Error::new(Code::NotFound, message, hint));
+    fn files(&self, account: &Account, known: &Known, only: Option<&str>) -> Result<Vec<Restored>> {
+        let mut files = known.vault.guarded_files();
+        files.retain(|file| only.is_none_or(|only| is_at(file, only)));
+        if let Some(only) = only.filter(|_| files.is_empty()) {
+            let message = format!("{} holds no memory file at `{only}`", known.name);
+            let hint = "give the path from the vault's root, or none at all";
+            return Err(Error::new(Code::NotFound, message, hint));
+        }
+        if let Some(needle) = self.matching.as_ref().map(needle).transpose()? {
+            let mut restored = Vec::new();
+            for file in files {
+                let (old, now) = (
+                    known.vault.source.bytes(&file)?.unwrap_or_default(),
+                    account.present.bytes(&file)?,
+                );
+                let lines = matching::lost_lines(&old, now.as_deref(), &|it| needle.is_in(it));
+                restored.extend(
+                    (!lines.is_empty()).then(|| matching::with_lines(&file, &old, now, &lines)),
+                );
             }
-            judgement.fates.retain(|(file, _)| wanted(file));
+            return Ok(restored);
+        }
+        let mut judgement = account.judge(known)?;
+        if only.is_some() {
+            judgement.fates.retain(|(file, _)| files.contains(file));
         } else {
             account.without_allowed_removals(known, &mut judgement)?;
         }
@@ -162,7 +261,7 @@ impl Restore {
 
     /// Applies the held writes whose files were deleted, or has them wait again.
     fn bring_back_held(&self, root: &Path, context: &Context) -> Result<Vec<Outcome>> {
-        let is_plain = self.from.is_none() && self.path.is_none();
+        let is_plain = self.from.is_none() && self.path.is_none() && self.matching.is_none();
         let Some(vault) = is_plain.then(|| Vault::settings_only(root).ok()).flatten() else {
             return Ok(Vec::new());
         };
@@ -179,6 +278,72 @@ impl Restore {
         };
         Ok(missing.into_iter().map(outcome).collect())
     }
+}
+
+/// The command that brings `line` back to `path`, from the commit or snapshot `from`.
+pub fn command(memvet: &str, path: &str, from: &str, line: &str) -> String {
+    const LONGEST: usize = 80;
+    let line = entry::after_bullet(line).unwrap_or(line);
+    // What is masked or escaped when it is printed would not match.
+    let pieces = line.split(MASK).flat_map(|it| it.split(is_unprintable));
+    let piece = pieces.max_by_key(|it| it.len()).unwrap_or(line).trim();
+    let start = &piece[..piece.floor_char_boundary(LONGEST)];
+    format!(
+        "{memvet} restore {} --from {from} --match {}",
+        quoted(path),
+        quoted(start)
+    )
+}
+
+fn needle(text: &Text) -> Result<Needle> {
+    text.non_empty().map(|it| Needle::new(it.trim()))
+}
+
+/// The lost lines that hold `needle`, each from the last version that had it, and their source.
+fn from_any_time(
+    account: &Account,
+    only: Option<&str>,
+    needle: &Needle,
+) -> Result<(String, Vec<Restored>)> {
+    /// More are hardly all meant.
+    const MOST: usize = 20;
+    let mut gone = account.gone_lines(&account.memory()?, &|it| needle.is_in(it), usize::MAX)?;
+    gone.retain(|it| only.is_none_or(|only| is_at(&it.path, only)));
+    if gone.len() > MOST {
+        let message = format!("{} lost lines hold that text", gone.len());
+        let hint = "give more of it, or `--from`; `memvet search --history TEXT` lists them";
+        return Err(Error::new(Code::AmbiguousMatch, message, hint));
+    }
+    let mut restored: Vec<Restored> = Vec::new();
+    for version in gone.chunk_by(|a, b| (&a.path, &a.held_by) == (&b.path, &b.held_by)) {
+        let path = &version[0].path;
+        let old = account
+            .named(&version[0].held_by)?
+            .vault
+            .source
+            .bytes(path)?
+            .unwrap_or_default();
+        let (was, lines) = (
+            account.present.bytes(path)?,
+            Vec::from_iter(version.iter().map(|it| it.line)),
+        );
+        let earlier = restored.extract_if(.., |it| it.path == *path).next();
+        let (now, count) = earlier.map_or((was.clone(), 0), |it| (Some(it.bytes), it.lines));
+        let next = matching::with_lines(path, &old, now, &lines);
+        restored.push(Restored {
+            was,
+            lines: count + next.lines,
+            ..next
+        });
+    }
+    Ok(("the history".to_owned(), restored))
+}
+
+/// Whether `file` is at or below `place`, or is the memory with that id.
+fn is_at(file: &str, place: &str) -> bool {
+    file == place
+        || path::below(file, place).is_some()
+        || file == format!("{}/{place}.md", NOTE_FOLDERS[0])
 }
 
 /// A path as typed, absolute or from the vault's root, in the form that the vault uses.

@@ -1,9 +1,14 @@
 //! `search`: the lines that hold a text.
 
-use crate::memory::query::search::{self, Match};
+use crate::ledger::account::Account;
+use crate::memory::query::search::{self, Match, Needle};
+use crate::ops::commands::guarding::restore;
+use crate::ops::commands::reviewing::log::minute;
 use crate::ops::prelude::*;
 
 const USUAL_LIMIT: usize = 50;
+/// How many more lost lines are counted.
+const LOOK_AHEAD: usize = 1000;
 
 /// Find the lines that hold a text, in any letter case
 #[derive(Args, Deserialize, JsonSchema)]
@@ -11,6 +16,10 @@ pub struct Search {
     /// What to find, taken literally; `-` reads it from stdin
     #[arg(value_name = "TEXT", allow_hyphen_values = true)]
     query: Text,
+    /// Also find the lines that the memory has lost, each with the command that brings it back
+    #[arg(long)]
+    #[serde(default)]
+    history: bool,
     #[command(flatten)]
     #[serde(flatten)]
     paging: Paging,
@@ -18,7 +27,7 @@ pub struct Search {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Found {
-    /// One for each line, by path and line.
+    /// One for each line, by path and line. Those that are gone come first, the latest first.
     matches: Vec<Match>,
     truncated: bool,
     omitted: usize,
@@ -36,8 +45,18 @@ impl Operation for Search {
             let message = "the text to find must be one line, and not empty";
             return Err(Error::usage(message, "give a word or a phrase"));
         }
-        let wanted = self.paging.offset..self.paging.end(USUAL_LIMIT);
-        let (matches, omitted) = search::search(&context.vault()?, text, wanted);
+        let (needle, end) = (Needle::new(text), self.paging.end(USUAL_LIMIT));
+        let gone = if self.history {
+            gone(context, &needle, end.saturating_add(LOOK_AHEAD))?
+        } else {
+            Vec::new()
+        };
+        let lost = gone.len();
+        let wanted = self.paging.offset.saturating_sub(lost)..end.saturating_sub(lost);
+        let (present, total) = search::search(&context.vault()?, &needle, wanted);
+        let (mut matches, _) = self.paging.cut(gone, USUAL_LIMIT);
+        matches.extend(present);
+        let omitted = (lost + total).saturating_sub(end);
         Ok(Found {
             matches,
             truncated: omitted > 0,
@@ -56,7 +75,35 @@ impl Operation for Search {
         for found in &output.matches {
             screen.put(Style::Place, format!("{}:{}: ", found.path, found.line));
             screen.line(&found.snippet);
+            if let Some((time, command)) = found.removed.as_ref().zip(found.restore.as_ref()) {
+                let by = found
+                    .actor
+                    .as_ref()
+                    .map(|it| format!(" by {it}"))
+                    .unwrap_or_default();
+                screen
+                    .put(Style::Warning, "  removed")
+                    .line(format!(" {}{by}", minute(time)));
+                screen.put(Style::Faint, format!("  {command}")).end();
+            }
         }
         screen.omitted(output.omitted, self.paging.end(USUAL_LIMIT));
     }
+}
+
+fn gone(context: &Context, needle: &Needle, most: usize) -> Result<Vec<Match>> {
+    let (account, memvet) = (
+        Account::of(&context.root()?, &context.clock)?,
+        context.memvet(),
+    );
+    let lines = account.gone_lines(&account.memory()?, &|text| needle.is_in(text), most)?;
+    let found = lines.into_iter().map(|it| Match {
+        snippet: needle.snippet(&it.text),
+        restore: Some(restore::command(&memvet, &it.path, &it.held_by, &it.text)),
+        removed: Some(it.removal.time),
+        actor: it.removal.actor,
+        path: it.path,
+        line: it.line,
+    });
+    Ok(found.collect())
 }

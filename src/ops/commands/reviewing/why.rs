@@ -34,6 +34,7 @@ impl Operation for Why {
                 actor,
                 time,
                 reason,
+                squashed,
             } => {
                 screen.put(Style::Warning, commit.get(..10).unwrap_or(commit));
                 screen.put(Style::Strong, "  an ordinary commit").end();
@@ -41,6 +42,19 @@ impl Operation for Why {
                     .field("by", actor)
                     .field("when", minute(time))
                     .field("why", reason);
+                let named = squashed.iter().map(|it| {
+                    let approved = it
+                        .approved_by
+                        .as_ref()
+                        .map(|name| format!(", approved by {name}"));
+                    format!(
+                        "{} (session {}){}",
+                        it.actor,
+                        it.session,
+                        approved.unwrap_or_default()
+                    )
+                });
+                screen.field("squashes", Vec::from_iter(named).join("\n"));
             }
             Origin::Uncommitted => {
                 screen.put(Style::Warning, "not committed");

@@ -1,0 +1,86 @@
+//! Builds what `restore --match` writes: chosen lines of an old version, each with the rest of its
+//! entry and, if that is gone too, its heading.
+
+use std::collections::{BTreeSet, HashSet};
+
+use crate::check::secret;
+use crate::guard::put_back::Restored;
+use crate::guard::reinsert::reinserted;
+use crate::guard::{Fate, line_key};
+use crate::markdown::edit::document::{Document, Line};
+use crate::markdown::parse::fences::is_fence;
+use crate::markdown::{Note, entry};
+
+/// The numbers of the lines of `old` that it `matches`, and whose words `now` lacks.
+pub fn lost_lines(old: &[u8], now: Option<&[u8]>, matches: &dyn Fn(&str) -> bool) -> Vec<usize> {
+    let [old, now] = [old, now.unwrap_or_default()]
+        .map(|it| secret::redacted(&Note::from_bytes(it.to_vec()).text).into_owned());
+    let kept: HashSet<String> = now.lines().map(line_key).collect();
+    let lost = (1..)
+        .zip(old.lines())
+        .filter(|(_, it)| matches(it) && !kept.contains(&line_key(it)));
+    lost.map(|(number, _)| number).collect()
+}
+
+/// The file at `path`, which holds `now`, with these `lines` of its `old` bytes back.
+pub fn with_lines(path: &str, old: &[u8], now: Option<Vec<u8>>, lines: &[usize]) -> Restored {
+    let (note, before) = (Note::from_bytes(old.to_vec()), Document::decode(old));
+    let after = Document::decode(now.as_deref().unwrap_or_default());
+    let kept: HashSet<&str> = after.texts().into_iter().collect();
+    let text = |number: usize| {
+        before
+            .lines
+            .get(number.wrapping_sub(1))
+            .map_or("", |it| &*it.text)
+    };
+    let mut wanted = BTreeSet::new();
+    for &line in lines {
+        let block = note.block_at(line);
+        // A child comes back alone if its entry still stands.
+        let stands =
+            kept.contains(text(*block.start())) && entry::after_bullet(text(line)).is_some();
+        let own = if stands { line..=line } else { block };
+        let start = note.line_span(line).start;
+        let heading = note.outline().take_while(|it| it.span.start < start).last();
+        let heading = heading
+            .map(|it| note.line_at(it.span.start))
+            .filter(|it| !kept.contains(text(*it)));
+        let is_gap =
+            |at: &usize| text(*at).trim().is_empty() || entry::is_block_separator(text(*at));
+        let is_item = entry::after_bullet(text(*own.start())).is_some();
+        let around = [own.start() - 1, own.end() + 1]
+            .into_iter()
+            .filter(|_| !is_item || heading.is_some());
+        wanted.extend(
+            around
+                .chain(heading.into_iter().flat_map(|it| [it - 1, it + 1]))
+                .filter(is_gap),
+        );
+        wanted.extend(own.chain(heading));
+        // A memory is nothing without its frontmatter.
+        wanted.extend((1..note.line_at(note.body)).filter(|_| now.is_none()));
+    }
+    // The old version is cut down to those, and the lines that show where they belong.
+    let fate = |(number, line): (usize, &Line)| match &*line.text {
+        _ if wanted.contains(&number) => Some((
+            line.clone(),
+            if line.is_blank() {
+                Fate::Empty
+            } else {
+                Fate::Lost
+            },
+        )),
+        text => (kept.contains(text) && !line.is_blank() && !is_fence(text))
+            .then(|| (line.clone(), Fate::Kept)),
+    };
+    let (part, fates): (Vec<Line>, Vec<Fate>) = (1..).zip(&before.lines).filter_map(fate).unzip();
+    let part = before.with_lines(part).encoded_like(old);
+    Restored {
+        path: path.to_owned(),
+        bytes: now
+            .as_ref()
+            .map_or(part.clone(), |now| reinserted(&part, now, &fates)),
+        lines: fates.iter().filter(|it| **it == Fate::Lost).count(),
+        was: now,
+    }
+}

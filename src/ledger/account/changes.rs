@@ -1,0 +1,160 @@
+//! What has changed in the memory over a time, with all that happened to one line as one change.
+
+use std::collections::HashMap;
+
+use super::timeline::{Record, Step, Texts};
+use super::{Account, Moment};
+use crate::error::Result;
+use crate::guard::changes::{self, ChangeKind, LineChange, PlacedLine};
+use crate::vault::Vault;
+
+#[derive(Clone)]
+pub struct Dated {
+    pub change: LineChange,
+    pub record: Record,
+    /// Counts the steps, oldest first.
+    pub step: usize,
+    /// The last commit or snapshot that had the old line.
+    pub held_by: Option<String>,
+}
+
+impl Account<'_> {
+    /// In the order in which they began.
+    pub fn changes(
+        &self,
+        vault: &Vault,
+        since: Option<&Moment>,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<Dated>> {
+        let (mut texts, mut lives) = (Texts::default(), Lives::default());
+        // A line that leaves a wanted file is not lost if it arrives in the archive, or in a topic.
+        let is_read = |file: &str| wanted(file) || Account::was_memory(vault, file);
+        for (number, step) in self.timeline(vault, since, &is_read)?.iter().enumerate() {
+            let changes = of_step(vault, step, &mut texts)?;
+            // Whoever merged a branch did not write it.
+            let mut authors = HashMap::new();
+            let branch = (!changes.is_empty()).then(|| self.merged_steps(vault, step, &is_read));
+            for own in branch.transpose()?.unwrap_or_default() {
+                for change in of_step(vault, &own, &mut Texts::default())? {
+                    authors.insert(outcome(&change), own.record.clone());
+                }
+            }
+            for change in changes {
+                let record = authors
+                    .get(&outcome(&change))
+                    .unwrap_or(&step.record)
+                    .clone();
+                let is_source =
+                    |path: &String| change.old.as_ref().is_some_and(|old| old.path == *path);
+                let source = step.files.iter().find(|it| is_source(&it.path));
+                let held_by = source.and_then(|it| Some(it.before.as_ref()?.record()?.to_owned()));
+                lives.add(Dated {
+                    change,
+                    record,
+                    step: number,
+                    held_by,
+                });
+            }
+        }
+        let is_wanted = |it: &Dated| {
+            [&it.change.old, &it.change.new]
+                .into_iter()
+                .flatten()
+                .any(|it| wanted(&it.path))
+        };
+        Ok(lives.all.into_iter().flatten().filter(is_wanted).collect())
+    }
+}
+
+fn of_step(vault: &Vault, step: &Step, texts: &mut Texts) -> Result<Vec<LineChange>> {
+    let mut files = Vec::new();
+    for file in &step.files {
+        let before = texts.of(&file.path, file.before.as_ref())?;
+        files.push((
+            &*file.path,
+            before,
+            texts.of(&file.path, file.after.as_ref())?,
+        ));
+    }
+    let files = files
+        .iter()
+        .map(|(path, old, new)| (*path, old.as_str(), new.as_str()));
+    Ok(changes::between(&Vec::from_iter(files), &vault.archive()))
+}
+
+/// The line that a change leaves, or else removes.
+fn outcome(change: &LineChange) -> (bool, String) {
+    let line = change.new.as_ref().or(change.old.as_ref());
+    (
+        change.new.is_some(),
+        line.map(|it| it.text.clone()).unwrap_or_default(),
+    )
+}
+
+/// Folds each change into the earlier one of the same line.
+#[derive(Default)]
+struct Lives {
+    all: Vec<Option<Dated>>,
+    /// By path and text, the changes whose lines still stand.
+    standing: HashMap<(String, String), Vec<usize>>,
+    /// By text, the removals, each with what had happened to the line before.
+    gone: HashMap<String, Vec<(usize, Option<Dated>)>>,
+}
+
+impl Lives {
+    fn add(&mut self, mut next: Dated) {
+        let place = |line: &PlacedLine| (line.path.clone(), line.text.clone());
+        let earlier = next
+            .change
+            .old
+            .as_ref()
+            .and_then(|old| self.standing.get_mut(&place(old))?.pop());
+        let earlier = earlier.and_then(|at| self.all[at].take());
+        let Some(new) = next.change.new.clone() else {
+            let removals = self.gone.entry(outcome(&next.change).1).or_default();
+            removals.push((self.all.len(), earlier));
+            return self.all.push(Some(next));
+        };
+        let removal = self.gone.get_mut(&new.text).and_then(Vec::pop);
+        let removal = removal.and_then(|(at, before)| Some((self.all[at].take()?, before)));
+        match (earlier, removal) {
+            (Some(earlier), _) => next = followed(earlier, next),
+            // It came back, so it was never away.
+            (None, Some((removal, before))) if next.change.old.is_none() => {
+                next.change.old = removal.change.old;
+                if let Some(before) = before {
+                    next = followed(before, next);
+                }
+            }
+            (None, _) => {}
+        }
+        if !next.change.is_void() {
+            self.standing
+                .entry(place(&new))
+                .or_default()
+                .push(self.all.len());
+            self.all.push(Some(next));
+        }
+    }
+}
+
+/// Two changes of one line as one.
+fn followed(first: Dated, mut then: Dated) -> Dated {
+    let is_only_moved = then.change.kind() == ChangeKind::Moved && !then.change.archived;
+    match (&first.change.old, &then.change.new) {
+        // That a new line was soon reversed or archived is news of its own.
+        (None, _) if then.change.reversal || then.change.archived => return then,
+        (Some(old), Some(new)) => {
+            then.change.reversal = changes::reverses(&old.text, &new.text)
+                || (first.change.reversal != then.change.reversal && old.text != new.text);
+        }
+        _ => {}
+    }
+    then.change.old = first.change.old;
+    then.held_by = first.held_by;
+    // Whoever moved the line did not write it.
+    if is_only_moved && first.record.actor.is_some() {
+        (then.record, then.step) = (first.record, first.step);
+    }
+    then
+}

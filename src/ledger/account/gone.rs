@@ -1,0 +1,91 @@
+//! Finds the lines that the memory once had and has no longer.
+
+use std::collections::HashSet;
+
+use super::Account;
+use super::timeline::{Record, Texts};
+use crate::check::secret;
+use crate::error::Result;
+use crate::guard::line_key;
+use crate::ledger::lines;
+use crate::markdown::{diff, text};
+use crate::vault::profile::layout::NOTE_FOLDERS;
+use crate::vault::{Vault, path};
+
+pub struct GoneLine {
+    pub path: String,
+    /// In the last version that had it.
+    pub line: usize,
+    /// With its secrets masked.
+    pub text: String,
+    /// The commit or snapshot with that version.
+    pub held_by: String,
+    /// The step that took it away.
+    pub removal: Record,
+}
+
+impl Account<'_> {
+    /// Up to `most` of those that it `matches`, the last to go first. That is
+    /// asked about whole texts too, to rule them out. A line whose words stand elsewhere in the
+    /// memory is not gone.
+    pub fn gone_lines(
+        &self,
+        vault: &Vault,
+        matches: &dyn Fn(&str) -> bool,
+        most: usize,
+    ) -> Result<Vec<GoneLine>> {
+        let mut seen = HashSet::new();
+        for file in vault.guarded_files() {
+            let text = text::decode(lines::read(&*vault.source, &file)?.unwrap_or_default()).0;
+            if matches(&text) {
+                seen.extend(
+                    secret::redacted(&text)
+                        .lines()
+                        .filter(|it| matches(it))
+                        .map(line_key),
+                );
+            }
+        }
+        let [memories, forgotten] = NOTE_FOLDERS;
+        let is_forgotten = |file: &str| {
+            [memories, forgotten].contains(&path::parent(file))
+                && vault
+                    .source
+                    .is_file(&path::join(forgotten, path::name(file)))
+        };
+        let wanted = |file: &str| Account::was_memory(vault, file) && !is_forgotten(file);
+        let (mut texts, mut gone) = (Texts::default(), Vec::new());
+        for step in self.timeline(vault, None, &wanted)?.iter().rev() {
+            for file in &step.files {
+                let Some(held_by) = file.before.as_ref().and_then(|it| it.record()) else {
+                    continue;
+                };
+                let new = texts.of(&file.path, file.after.as_ref())?;
+                let old = texts.of(&file.path, file.before.as_ref())?;
+                let [part, _] = diff::changed_lines(&old, &new);
+                if !matches(&old[part.clone()]) {
+                    continue;
+                }
+                // Matches within a secret do not count, or a key could be guessed letter by letter.
+                for (at, line) in secret::redacted_lines(&old, part.clone())
+                    .lines()
+                    .enumerate()
+                {
+                    if matches(line) && seen.insert(line_key(line)) {
+                        gone.push(GoneLine {
+                            path: file.path.clone(),
+                            line: old[..part.start].matches('\n').count() + at + 1,
+                            text: line.to_owned(),
+                            held_by: held_by.to_owned(),
+                            removal: step.record.clone(),
+                        });
+                    }
+                    if gone.len() == most {
+                        return Ok(gone);
+                    }
+                }
+            }
+        }
+        Ok(gone)
+    }
+}

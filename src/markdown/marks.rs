@@ -1,0 +1,43 @@
+//! memvet's own comments in a note that say why an entry was archived.
+
+use std::borrow::Cow;
+
+const OPEN: &str = "<!-- memvet: ";
+
+/// Why an entry is in the archive, if not merely to make room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Superseded,
+    Retired,
+    Forgotten,
+}
+
+impl Ending {
+    pub fn name(self) -> &'static str {
+        ["superseded", "retired", "forgotten"][self as usize]
+    }
+
+    fn comment(self) -> String {
+        format!("{OPEN}{} -->", self.name())
+    }
+
+    /// That of the archived entry which starts with `line`.
+    pub fn of(line: &str) -> Option<Ending> {
+        let all = [Ending::Forgotten, Ending::Retired, Ending::Superseded];
+        let line = Some(line).filter(|it| it.contains(OPEN))?;
+        all.into_iter().find(|it| line.contains(&it.comment()))
+    }
+
+    /// `entry` with this mark on its first line, in place of any other.
+    pub fn put_on(self, entry: &str) -> String {
+        let (first, rest) = entry.split_at(entry.find('\n').unwrap_or(entry.len()));
+        format!("{} {}{rest}", unmarked(first).trim_end(), self.comment())
+    }
+}
+
+/// `line` without its [`Ending`].
+pub fn unmarked(line: &str) -> Cow<'_, str> {
+    Ending::of(line).map_or(line.into(), |it| {
+        line.replace(&it.comment(), "").trim_end().to_owned().into()
+    })
+}

@@ -79,6 +79,11 @@ pub struct Usage {
 }
 
 impl Usage {
+    /// `size` in percent of the limit, rounded up.
+    pub fn share(&self, size: usize) -> usize {
+        (size * 100).div_ceil(self.limit.max(1))
+    }
+
     /// `has 214 lines, and Claude Code loads 200`.
     pub fn against(&self, load: &Load) -> String {
         let (used, unit, host, limit) = (self.used, self.unit, load.host, self.limit);
@@ -200,4 +205,40 @@ pub fn content_lines(note: &Note) -> usize {
             && !structure.comments.contains(start)
     };
     note.lines().filter(says_something).count()
+}
+
+/// The main file `note` against its host's limit, or with none against its budget of content lines.
+pub fn gauge(vault: &Vault, note: &Note) -> Usage {
+    let by_budget = || Usage {
+        used: content_lines(note),
+        limit: vault.settings.budget.lines,
+        unit: "content lines",
+        lost: None,
+    };
+    limit(vault)
+        .and_then(|load| usage(note, &load))
+        .unwrap_or_else(by_budget)
+}
+
+/// How much `text`, which is a part of the main file, takes in the `unit` of its [`gauge`].
+pub fn size_in(vault: &Vault, text: &str, unit: &str) -> usize {
+    let note = Note::from_bytes(text.into());
+    let only = |load: Load| match unit {
+        "lines" => Load {
+            chars: None,
+            ..load
+        },
+        _ => Load {
+            lines: None,
+            ..load
+        },
+    };
+    // A host trims the file's end, but not that of each part.
+    let gap = text[text.trim_end().len()..]
+        .matches('\n')
+        .count()
+        .saturating_sub((unit == "lines").into());
+    limit(vault)
+        .and_then(|load| usage(&note, &only(load)))
+        .map_or_else(|| content_lines(&note), |it| it.used + gap)
 }

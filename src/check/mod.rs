@@ -12,6 +12,7 @@ pub mod rule;
 pub mod rules;
 mod run;
 pub mod secret;
+pub mod shares;
 
 pub use finding::Finding;
 pub use policy::Policy;

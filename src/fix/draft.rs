@@ -1,6 +1,7 @@
 //! The vault as the repairs so far have left it, and what `check` finds there.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
@@ -16,6 +17,7 @@ use crate::clock::Clock;
 use crate::error::Result;
 use crate::ledger::history::store::StoreLocation;
 use crate::markdown::edit::document::Document;
+use crate::markdown::sections::{self, NoteSection};
 use crate::markdown::{Note, text};
 use crate::project::Project;
 use crate::vault::Vault;
@@ -37,18 +39,38 @@ pub struct Correction {
     pub message: String,
 }
 
+/// What the caller asks for beyond the findings.
+pub struct Wishes {
+    /// What a file is in, if it is not UTF-8 and has no BOM.
+    pub encoding: Option<&'static Encoding>,
+    /// The most of its limit that the main file is to take, in percent.
+    pub fit: Option<usize>,
+    /// The headings below which room may be made. With any, nothing else is repaired.
+    pub sections: Vec<String>,
+}
+
+impl Wishes {
+    pub fn names(&self, section: &NoteSection) -> bool {
+        self.sections.iter().any(|it| section.is_named(it))
+    }
+}
+
 pub struct RepairedVault<'a> {
     pub original: &'a Vault,
     pub project: &'a Project,
     place: StoreLocation,
     pub past: Past,
     pub clock: &'a Clock,
-    /// What the caller says a file is in, if it is not UTF-8 and has no BOM.
-    pub encoding: Option<&'static Encoding>,
+    pub wishes: &'a Wishes,
     pub vault: Vault,
     pub findings: Vec<Finding>,
     /// The lines of the main file with a dead link that the baseline accepts there, and only there.
     pub excused: HashSet<usize>,
+    /// The lines of the main file that are pinned, and those of the sections that were named.
+    pub pinned: Vec<RangeInclusive<usize>>,
+    chosen: Vec<RangeInclusive<usize>>,
+    /// The files that sections were moved to.
+    pub topics: Vec<String>,
     pub files: BTreeMap<String, Vec<u8>>,
     pub corrections: Vec<Correction>,
 }
@@ -60,7 +82,7 @@ impl<'a> RepairedVault<'a> {
         place: StoreLocation,
         past: Past,
         clock: &'a Clock,
-        encoding: Option<&'static Encoding>,
+        wishes: &'a Wishes,
     ) -> Result<RepairedVault<'a>> {
         let mut draft = RepairedVault {
             original,
@@ -68,8 +90,11 @@ impl<'a> RepairedVault<'a> {
             place,
             past,
             clock,
-            encoding,
+            wishes,
             vault: original.clone(),
+            pinned: Vec::new(),
+            chosen: Vec::new(),
+            topics: Vec::new(),
             findings: Vec::new(),
             excused: HashSet::new(),
             files: BTreeMap::new(),
@@ -85,6 +110,13 @@ impl<'a> RepairedVault<'a> {
             let files = files.map(|(file, bytes)| (file, Some(bytes).into()));
             let source = Overlay::shared(&self.original.source, files);
             self.vault = self.original.with_profile_of(source);
+        }
+        if let Some((_, main)) = self.vault.layout.main_file() {
+            self.pinned = sections::pinned(&main.note);
+            let named = sections::all(&main.note)
+                .into_iter()
+                .filter(|it| self.wishes.names(it));
+            self.chosen = named.map(|it| it.lines).collect();
         }
         let policy = Policy::of(&self.vault)?;
         let survey = check::run(&self.vault, Some(self.project), &policy, self.clock)?;
@@ -135,6 +167,34 @@ impl<'a> RepairedVault<'a> {
         let layout = &self.vault.layout;
         let (path, main) = layout.main.clone().zip(layout.content.clone())?;
         self.open(&path).map(|(_, document)| (path, main, document))
+    }
+
+    /// Adds what `text` makes for it to `file`. A new one begins with `start`, and has the main
+    /// file's line ends. Says whether the file may be edited.
+    pub fn append(&mut self, file: &str, start: &str, text: impl FnOnce(&Note) -> String) -> bool {
+        let new = || {
+            let mut new = self.main()?.2.with_lines(Vec::new());
+            new.final_newline = true;
+            new.append(start);
+            self.may_write(file)
+                .then(|| (Note::from_bytes(new.to_bytes()), new))
+        };
+        let Some((note, mut document)) = self
+            .vault
+            .source
+            .kind(file)
+            .map_or_else(new, |_| self.open(file))
+        else {
+            return false;
+        };
+        document.append(&text(&note));
+        self.write(file, document.to_bytes());
+        true
+    }
+
+    /// Whether `line` of the main file is in a section that the caller named, if they named any.
+    pub fn is_chosen(&self, line: usize) -> bool {
+        self.wishes.sections.is_empty() || self.chosen.iter().any(|it| it.contains(&line))
     }
 
     pub fn write(&mut self, file: &str, bytes: Vec<u8>) {

@@ -9,5 +9,5 @@ mod repair;
 mod repairs;
 pub mod restore;
 
-pub use draft::Correction;
+pub use draft::{Correction, Wishes};
 pub use repair::Repair;

@@ -1,11 +1,10 @@
 //! Runs every repair until none finds more to do, and turns the result into changes.
 
-use encoding_rs::Encoding;
-
-use super::draft::{Correction, RepairedVault};
+use super::draft::{Correction, RepairedVault, Wishes};
 use super::past::Past;
 use super::repairs::{dates, duplicates, encoding, index, links, paths, repeats, size};
 use crate::check::Finding;
+use crate::check::shares::{self, Shares};
 use crate::clock::Clock;
 use crate::error::Result;
 use crate::ledger;
@@ -16,9 +15,11 @@ use crate::project::Project;
 use crate::vault::Vault;
 use crate::vault::settings::Class;
 
+type Step = fn(&mut RepairedVault) -> Result<()>;
+
 /// An entry is dated while it still has the words that the history knows, and size comes last,
 /// since the others change it.
-const STEPS: [fn(&mut RepairedVault) -> Result<()>; 8] = [
+const STEPS: [Step; 8] = [
     encoding::repair,
     repeats::repair,
     dates::repair,
@@ -35,14 +36,19 @@ struct Repaired {
     path: String,
     before: Option<Vec<u8>>,
     after: Vec<u8>,
+    /// Whether it is the main file, or took lines from that.
+    is_memory: bool,
 }
 
 pub struct Repair {
-    /// The main file and its archive come first.
+    /// The main file, and those that took lines from it, come first.
     files: Vec<Repaired>,
     pub corrections: Vec<Correction>,
     /// What still fails `check` afterwards.
     pub left: Vec<Finding>,
+    /// How full the main file is then, and whether that is still too full.
+    pub load: Option<Shares>,
+    pub needs_room: bool,
 }
 
 impl Repair {
@@ -51,25 +57,34 @@ impl Repair {
         project: &Project,
         store: &Store,
         clock: &Clock,
-        encoding: Option<&'static Encoding>,
+        wishes: &Wishes,
     ) -> Result<Repair> {
         let past = Past::of(vault, store)?;
-        let mut draft = RepairedVault::new(vault, project, store.place, past, clock, encoding)?;
+        let mut draft = RepairedVault::new(vault, project, store.place, past, clock, wishes)?;
         let mut idle = 0;
-        for step in STEPS.iter().cycle().take(STEPS.len() * MOST_ROUNDS) {
+        let steps: &[Step] = if wishes.sections.is_empty() {
+            &STEPS
+        } else {
+            &[duplicates::repair, size::repair]
+        };
+        for step in steps.iter().cycle().take(steps.len() * MOST_ROUNDS) {
             let known = draft.corrections.len();
             step(&mut draft)?;
             idle += 1;
             if draft.corrections.len() > known {
                 idle = 0;
                 draft.survey()?;
-            } else if idle == STEPS.len() {
+            } else if idle == steps.len() {
                 break;
             }
         }
+        let (load, needs_room) = (shares::of(&draft.vault), size::needs_room(&draft));
         let mut files = Vec::new();
         for (path, after) in draft.files {
             files.push(Repaired {
+                is_memory: Some(&path) == vault.layout.main.as_ref()
+                    || path == vault.archive()
+                    || draft.topics.contains(&path),
                 before: vault.source.bytes(&path)?,
                 path,
                 after,
@@ -78,7 +93,7 @@ impl Repair {
         files.sort_by_cached_key(|file| {
             (
                 Some(&file.path) != vault.layout.main.as_ref(),
-                file.path != vault.archive(),
+                !file.is_memory,
             )
         });
         draft
@@ -88,6 +103,8 @@ impl Repair {
             files,
             corrections: draft.corrections,
             left: draft.findings,
+            load,
+            needs_room,
         })
     }
 
@@ -108,9 +125,11 @@ impl Repair {
     /// The part that needs no approval, and the part that does. Either may have no edit.
     pub fn parts(&self, vault: &Vault, store: &Store, clock: &Clock) -> Result<[Change; 2]> {
         let edits = self.change().edits;
-        // An entry leaves the main file only together with its arrival in the archive.
+        // An entry leaves the main file only together with its arrival elsewhere.
         let is_memory = |edit: &Edit| {
-            Some(&edit.path) == vault.layout.main.as_ref() || edit.path == vault.archive()
+            self.files
+                .iter()
+                .any(|it| it.is_memory && it.path == edit.path)
         };
         let mut parts = [Vec::new(), Vec::new()];
         for unit in edits.chunk_by(|a, b| is_memory(a) && is_memory(b)) {

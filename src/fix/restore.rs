@@ -3,8 +3,8 @@
 use crate::error::Result;
 use crate::guard::put_back::{self, Restored};
 use crate::guard::{Fate, Judgement};
+use crate::markdown::edit::archive;
 use crate::markdown::edit::document::{Document, Line};
-use crate::markdown::edit::placement::ARCHIVE_START;
 use crate::vault::Vault;
 use crate::vault::files::Source;
 use crate::vault::memories::ledger_block::is_canonical;
@@ -53,7 +53,7 @@ pub fn to_archive(
 ) -> Result<Vec<Restored>> {
     let path = before.archive();
     let was = disk.bytes(&path)?;
-    let now = was.clone().unwrap_or_else(|| ARCHIVE_START.into());
+    let now = was.clone().unwrap_or_else(|| archive::START.into());
     let mut archive = Document::decode(&now);
     let kept = archive.lines.len();
     for (file, fates) in &judgement.fates {

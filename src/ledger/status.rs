@@ -10,6 +10,7 @@ use super::history::store::{Store, StoreLocation};
 use super::proposals::held;
 use super::proposals::list::{self, Summary};
 use crate::caller::{Caller, Right};
+use crate::check::shares::{self, Shares};
 use crate::error::Result;
 use crate::vault::Vault;
 use crate::vault::profile::ProfileName;
@@ -26,6 +27,8 @@ pub struct Overview {
     pub profile: ProfileName,
     /// The main file.
     pub memory: Option<String>,
+    /// How much of it the host loads.
+    pub load: Option<Shares>,
     pub mode: &'static str,
     /// Each zone's globs. An agent is not told the excluded zone's.
     pub zones: BTreeMap<&'static str, Vec<String>>,
@@ -55,6 +58,7 @@ impl Overview {
             initialised: store.place != StoreLocation::Provisional,
             profile: vault.layout.profile.name,
             memory: vault.layout.main.clone(),
+            load: shares::of(vault),
             mode: mode.map_or("", |(name, _)| name),
             zones: zones(vault, caller.may(Right::SeeExcludedGlobs)),
             history: match store.place {

@@ -78,6 +78,27 @@ pub fn entries(note: &Note, shape: EntryFormat) -> Vec<Entry> {
         EntryFormat::Item => note.structure().items.clone(),
         EntryFormat::Block => blocks(note),
     };
+    at_spans(note, spans, shape)
+}
+
+/// The entry that holds `line`, or else the paragraph or table row there, read as one.
+pub fn at_line(note: &Note, shape: EntryFormat, line: usize) -> Option<Entry> {
+    let own = entries(note, shape)
+        .into_iter()
+        .find(|it| it.lines.contains(&line));
+    own.or_else(|| {
+        let lines = note.block_at(line);
+        let span = note.line_span(*lines.start()).start..note.line_span(*lines.end()).end;
+        let is_text = line > 0
+            && span.start >= note.body
+            && note.outline().all(|it| !it.span.contains(&span.start));
+        at_spans(note, vec![span], EntryFormat::Block)
+            .pop()
+            .filter(|_| is_text)
+    })
+}
+
+fn at_spans(note: &Note, spans: Vec<Range<usize>>, shape: EntryFormat) -> Vec<Entry> {
     let mut headings = note.outline().peekable();
     let mut above: Vec<(u8, Arc<Section>)> = Vec::new();
     let innermost = |above: &[(u8, Arc<Section>)]| above.last().map(|(_, it)| it.clone());

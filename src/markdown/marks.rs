@@ -41,3 +41,14 @@ pub fn unmarked(line: &str) -> Cow<'_, str> {
         line.replace(&it.comment(), "").trim_end().to_owned().into()
     })
 }
+
+/// An archive's `text`, with the lines of each forgotten entry left blank.
+pub fn without_forgotten(text: &str) -> String {
+    let mut is_forgotten = false;
+    let shown = text.lines().flat_map(|line| {
+        let goes_on = is_forgotten && (line.is_empty() || line.starts_with([' ', '\t']));
+        is_forgotten = goes_on || Ending::of(line) == Some(Ending::Forgotten);
+        [if is_forgotten { "" } else { line }, "\n"]
+    });
+    shown.collect()
+}

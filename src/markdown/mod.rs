@@ -13,6 +13,7 @@ pub mod merge_markers;
 pub mod normalize;
 mod note;
 pub mod parse;
+pub mod sections;
 pub mod stamp;
 pub mod text;
 pub mod yaml;

@@ -67,6 +67,7 @@ pub const TOOLS: &[Tool] = &[
                 optional("tag").shaped(one_tag),
                 optional("status").shaped(status),
                 optional("since"),
+                optional("by"),
                 optional("limit").shaped(|| json!({"type": "integer", "minimum": 1})),
                 optional("budget"),
             ],
@@ -85,6 +86,7 @@ pub const TOOLS: &[Tool] = &[
                 optional("tags").to("tag"),
                 optional("confidence"),
                 optional("supersedes"),
+                optional("disputes"),
                 optional("files").to("file"),
             ],
         )
@@ -111,8 +113,14 @@ pub const TOOLS: &[Tool] = &[
         ..tool(
             "memory_revise",
             "revise",
-            "Change a memory's text with a unified diff against its whole file, as vault_read gives it. A canonical memory's change is queued.",
-            &[required("id"), required("patch"), REASON],
+            "Change a memory or an entry: give old and new, or a unified diff against its whole file. A canonical memory's change is queued.",
+            &[
+                required("id"),
+                optional("patch"),
+                REASON,
+                optional("old"),
+                optional("new"),
+            ],
         )
     },
     Tool {
@@ -134,7 +142,7 @@ pub const TOOLS: &[Tool] = &[
         ..tool(
             "memory_forget",
             "forget",
-            "Take a memory out of recall and search. For a canonical one this is queued.",
+            "Take a memory, or an entry, out of recall and search. For a canonical memory this is queued.",
             &[required("id"), REASON],
         )
     },
@@ -144,7 +152,7 @@ pub const TOOLS: &[Tool] = &[
         ..tool(
             "memory_retire",
             "retire",
-            "Mark a working or canonical memory as no longer true, and name what holds instead. For a canonical one this is queued.",
+            "Mark a working or canonical memory, or an entry, as no longer true, and name what holds instead. For a canonical memory this is queued.",
             &[required("id"), REASON, optional("superseded_by")],
         )
     },
@@ -196,7 +204,7 @@ pub const TOOLS: &[Tool] = &[
         "vault_search",
         "search",
         "Find the lines of all notes that hold a literal text. To find facts by topic, use memory_recall.",
-        &[required("query")],
+        &[required("query"), optional("history")],
     ),
     Tool {
         run: |call| vault_ledger::status(call.context),
@@ -221,7 +229,7 @@ pub const TOOLS: &[Tool] = &[
     write(
         "memory_add",
         "add",
-        "Add one short, dated fact to the main memory file. To correct an entry, pass a part of it as supersedes.",
+        "Add one short, dated fact to the main memory file. To correct an entry, use supersedes.",
         &[
             required("text"),
             optional("section"),

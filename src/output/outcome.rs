@@ -30,6 +30,21 @@ pub fn show(outcome: &Outcome, screen: &mut Screen) {
             screen.help("", &hint)
         }
     };
+    if let Some(entry) = &outcome.entry {
+        screen.field("entry", entry);
+    }
+    if let Some(time) = &outcome.expires {
+        let (day, id) = (
+            time.get(..10).unwrap_or(time),
+            outcome.id.as_deref().unwrap_or("ID"),
+        );
+        screen.field(
+            "expires",
+            format!(
+                "{day}; `sweep` then forgets it, unless `memvet promote {id} working` keeps it"
+            ),
+        );
+    }
     show_warnings(outcome, screen);
 }
 

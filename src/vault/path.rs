@@ -34,6 +34,12 @@ pub fn stem(path: &str) -> Option<&str> {
     ending.eq_ignore_ascii_case(".md").then_some(stem)
 }
 
+/// The two parts of `PATH:LINE`.
+pub fn with_line(place: &str) -> Option<(&str, usize)> {
+    let (file, line) = place.rsplit_once(':')?;
+    Some((file, line.parse().ok()?))
+}
+
 pub fn is_note(path: &str) -> bool {
     stem(path).is_some()
 }

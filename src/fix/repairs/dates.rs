@@ -29,10 +29,13 @@ pub fn repair(draft: &mut RepairedVault) -> Result<()> {
         .iter()
         .filter(|entry| lines.contains(&entry.line()))
         .collect();
-    let days =
-        draft
-            .past
-            .first_seen(&path, shape, &undated, draft.clock.today(), draft.encoding)?;
+    let days = draft.past.first_seen(
+        &path,
+        shape,
+        &undated,
+        draft.clock.today(),
+        draft.wishes.encoding,
+    )?;
     let mut splices = Vec::new();
     for (entry, seen) in undated.into_iter().zip(days) {
         let date = format!(

@@ -49,7 +49,7 @@ fn redundant<'a>(
             (
                 entry,
                 fact_of(entry),
-                archive::is_movable(draft, &main.note, entry),
+                archive::is_movable(draft, &main.note, entry) && draft.is_chosen(entry.line()),
             )
         })
         .collect();

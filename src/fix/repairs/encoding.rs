@@ -14,7 +14,7 @@ pub fn repair(draft: &mut RepairedVault) -> Result<()> {
             continue;
         }
         let bytes = draft.vault.source.bytes(file)?.unwrap_or_default();
-        let Some(from) = encoding::named_by_bom(&bytes).or(draft.encoding) else {
+        let Some(from) = encoding::named_by_bom(&bytes).or(draft.wishes.encoding) else {
             continue;
         };
         let name = from.name();

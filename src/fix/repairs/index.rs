@@ -46,9 +46,7 @@ pub fn repair(draft: &mut RepairedVault) -> Result<()> {
         let mut longer = document.clone();
         placement::add_entry(&mut longer, EntryFormat::Item, section, &line);
         let new = Main::new(Note::from_bytes(longer.to_bytes()), EntryFormat::Item);
-        // Room may be made by archiving old entries, but never by dropping another topic.
-        let has_room = load::limit(&draft.vault).is_none()
-            || size::fits_without(draft, &longer, &size::candidates(draft, &new), usize::MAX);
+        let has_room = load::limit(&draft.vault).is_none() || size::fits_its_host(draft, &longer);
         if !has_room || new.entries.len() != known.len() + 1 {
             break;
         }

@@ -8,4 +8,5 @@ pub mod index;
 pub mod links;
 pub mod paths;
 pub mod repeats;
+mod sections;
 pub mod size;

@@ -1,7 +1,10 @@
-//! Fixes `bloat`, `over-budget` and `unloaded`: archives the oldest entries, and no more than it must.
+//! Fixes `bloat`, `over-budget` and `unloaded`, and carries out `--fit`, by moving no more than it
+//! must. A dated memory gives up its oldest entries. In any other, place and age say nothing of
+//! what matters, so finished tasks go, and then whole sections.
 
-use super::archive;
+use super::{archive, sections};
 use crate::check::load;
+use crate::check::rule::Rule;
 use crate::check::rules::facts::dates;
 use crate::check::rules::layout::size::{BLOAT, OVER_BUDGET, UNLOADED};
 use crate::error::Result;
@@ -9,70 +12,131 @@ use crate::fix::draft::RepairedVault;
 use crate::markdown::Note;
 use crate::markdown::edit::document::Document;
 use crate::markdown::entry::Entry;
+use crate::vault::profile::ProfileName;
 use crate::vault::profile::layout::Main;
-use crate::vault::profile::{ProfileName, Topics};
+
+/// A size to get the main file down to.
+#[derive(Clone, Copy)]
+pub struct Goal {
+    pub rule: &'static Rule,
+    /// Of its [gauge](load::gauge).
+    percent: usize,
+}
+
+impl Goal {
+    /// By how much `document` misses it, in hundredths of a percent, so that lines and characters compare.
+    pub fn excess(self, draft: &RepairedVault, document: &Document) -> usize {
+        let usage = load::gauge(&draft.vault, &Note::from_bytes(document.to_bytes()));
+        usage
+            .share(usage.used * 100)
+            .saturating_sub(self.percent * 100)
+    }
+}
+
+/// The first that can be reached counts.
+fn goals(draft: &RepairedVault) -> Vec<Goal> {
+    let is_found = |rule: &Rule| {
+        draft
+            .found(rule)
+            .iter()
+            .any(|it| Some(&it.path) == draft.vault.layout.main.as_ref())
+    };
+    // Only a dated memory is a log, whose top may go. Any other gives up no more than `bloat` asks.
+    let rows: &[(&Rule, usize)] = match load::limit(&draft.vault) {
+        Some(_) => &[(&UNLOADED, 100)],
+        None if is_dated(draft) => &[(&BLOAT, 100), (&BLOAT, 200), (&OVER_BUDGET, 100)],
+        None => &[(&BLOAT, 200)],
+    };
+    let mut goals = rows.iter().filter(|(rule, _)| is_found(rule));
+    let goal = |&(rule, percent): &(&'static Rule, usize)| Goal { rule, percent };
+    match draft.wishes.fit {
+        Some(percent) => vec![Goal {
+            rule: goals.next().map_or(&OVER_BUDGET, |it| it.0),
+            percent,
+        }],
+        None => goals.map(goal).collect(),
+    }
+}
+
+fn is_dated(draft: &RepairedVault) -> bool {
+    draft.vault.layout.profile.name == ProfileName::Dated
+}
+
+/// Whether the main file is still larger than was asked for, or than `check` allows.
+pub fn needs_room(draft: &RepairedVault) -> bool {
+    let mut goals = goals(draft);
+    goals.retain(|it| it.rule.id != OVER_BUDGET.id || draft.wishes.fit.is_some());
+    (goals.last().zip(draft.main()))
+        .is_some_and(|(goal, (.., document))| goal.excess(draft, &document) > 0)
+}
+
+pub fn fits_its_host(draft: &RepairedVault, document: &Document) -> bool {
+    Goal {
+        rule: &UNLOADED,
+        percent: 100,
+    }
+    .excess(draft, document)
+        == 0
+}
 
 pub fn repair(draft: &mut RepairedVault) -> Result<()> {
     let Some((path, main, document)) = draft.main() else {
         return Ok(());
     };
-    let budget = draft.vault.settings.budget.lines;
-    // Only a dated memory is a log, whose top may go. Any other gives up no more than `bloat` asks.
-    let is_log = draft.vault.layout.profile.name == ProfileName::Dated;
-    let twice = budget.saturating_mul(2);
-    let goals = match load::limit(&draft.vault) {
-        Some(_) => vec![(&UNLOADED, usize::MAX)],
-        None if is_log => vec![(&BLOAT, budget), (&BLOAT, twice), (&OVER_BUDGET, budget)],
-        None => vec![(&BLOAT, twice), (&OVER_BUDGET, budget)],
-    };
-    for (rule, lines) in goals {
-        if !draft.found(rule).iter().any(|finding| finding.path == path) {
-            continue;
-        }
-        let mut oldest = oldest_first(draft, &path, &main)?;
+    for goal in goals(draft) {
+        let is_asked = draft.wishes.fit.is_some();
+        let mut spare = if is_dated(draft) {
+            oldest_first(draft, &path, &main)?
+        } else {
+            finished(draft, &main)
+        };
         // Mere advice moves only entries that say themselves that they are old.
-        if rule.id == OVER_BUDGET.id {
+        if goal.rule.id == OVER_BUDGET.id && !is_asked {
             let learned = |entry: &Entry| dates::learned(entry, draft.clock.today());
             let newest = main.entries.iter().filter_map(learned).max();
-            oldest.retain(|entry| learned(entry).is_some() && learned(entry) < newest);
+            spare.retain(|entry| learned(entry).is_some() && learned(entry) < newest);
         }
-        let fits = |count: &usize| fits_without(draft, &document, &oldest[..*count], lines);
-        let counts: Vec<usize> =
-            (0..=oldest.len().min(main.entries.len().saturating_sub(1))).collect();
-        if let Some(count) = counts.get(counts.partition_point(|count| !fits(count))) {
-            oldest.truncate(*count);
-            archive::take(
-                draft,
-                oldest.into_iter().map(|entry| (rule.id, entry)).collect(),
-            );
-            break;
+        spare.truncate(main.entries.len().saturating_sub(1));
+        let misses =
+            |count: &usize| goal.excess(draft, &archive::without(&document, &spare[..*count])) > 0;
+        let needed = Vec::from_iter(0..=spare.len()).partition_point(misses);
+        if needed > spare.len() && is_dated(draft) && !is_asked {
+            continue;
         }
+        if needed > 0 && spare.is_empty() && !is_dated(draft) {
+            sections::move_out(draft, goal);
+        }
+        spare.truncate(needed);
+        archive::take(
+            draft,
+            spare
+                .into_iter()
+                .map(|entry| (goal.rule.id, entry))
+                .collect(),
+        );
+        break;
     }
     Ok(())
 }
 
-/// Whether the host loads all of `document` less `entries`, and it has at most `lines` content lines.
-pub fn fits_without(
-    draft: &RepairedVault,
-    document: &Document,
-    entries: &[&Entry],
-    lines: usize,
-) -> bool {
-    let rest = archive::without(document, draft.vault.layout.profile.entry, entries);
-    let note = Note::from_bytes(rest.to_bytes());
-    let usage = load::limit(&draft.vault).and_then(|limit| load::usage(&note, &limit));
-    usage.is_none_or(|usage| usage.lost.is_none()) && load::content_lines(&note) <= lines
-}
-
-/// The entries that may go for their age. A line of an index may not: its topic would go unread.
-pub fn candidates<'a>(draft: &RepairedVault, main: &'a Main) -> Vec<&'a Entry> {
-    let is_index = draft.vault.layout.profile.topics == Topics::Indexed;
+fn candidates<'a>(draft: &RepairedVault, main: &'a Main) -> Vec<&'a Entry> {
     let may_go = |entry: &&Entry| {
-        let source = entry.source(&main.note);
-        let leads_on = is_index && (source.contains(".md") || source.contains("[["));
-        !leads_on && archive::is_movable(draft, &main.note, entry)
+        draft.is_chosen(entry.line()) && archive::is_movable(draft, &main.note, entry)
     };
     main.entries.iter().filter(may_go).collect()
+}
+
+/// The tasks that are ticked, with all below them. One that leads to a note would leave that unread.
+fn finished<'a>(draft: &RepairedVault, main: &'a Main) -> Vec<&'a Entry> {
+    let mut tasks = candidates(draft, main);
+    tasks.retain(|entry| {
+        let source = entry.source(&main.note);
+        let is_ticked = source
+            .split_once(' ')
+            .is_some_and(|(_, it)| it.starts_with("[x] ") || it.starts_with("[X] "));
+        is_ticked && !["[ ]", ".md", "[["].iter().any(|it| source.contains(it))
+    });
+    tasks
 }
 
 /// By their own dates, else by the history's, else by their order. Open tasks come last, and
@@ -90,7 +154,7 @@ fn oldest_first<'a>(draft: &RepairedVault, path: &str, main: &'a Main) -> Result
             draft.vault.layout.profile.entry,
             &undated,
             draft.clock.today(),
-            draft.encoding,
+            draft.wishes.encoding,
         )?
     };
     let dated = dated.into_iter().map(|entry| (entry, learned(entry)));

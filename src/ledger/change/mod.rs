@@ -68,7 +68,13 @@ impl Op {
     pub fn keeps_records(self) -> bool {
         matches!(
             self,
-            Op::Init | Op::Restore | Op::Accept | Op::Baseline | Op::Undo | Op::Conflict
+            Op::Init
+                | Op::Restore
+                | Op::Accept
+                | Op::Baseline
+                | Op::Undo
+                | Op::Conflict
+                | Op::Remember
         )
     }
 
@@ -76,13 +82,14 @@ impl Op {
     pub fn governs_memories(self) -> bool {
         matches!(
             self,
-            Op::Remember | Op::Distill | Op::Promote | Op::Retire | Op::Forget | Op::Reconfirm
+            Op::Remember
+                | Op::Distill
+                | Op::Promote
+                | Op::Retire
+                | Op::Forget
+                | Op::Reconfirm
+                | Op::Conflict
         ) || self.records_a_known_state()
-    }
-
-    pub fn works_without_init(self) -> bool {
-        matches!(self, Op::Add | Op::Append | Op::Fix | Op::Baseline)
-            || self.records_a_known_state()
     }
 }
 
@@ -115,6 +122,14 @@ impl Change {
             entity: None,
             approval_reason: None,
         }
+    }
+
+    pub fn works_without_init(&self) -> bool {
+        let is_about_an_entry =
+            self.memory.is_none() && matches!(self.op, Op::Revise | Op::Retire | Op::Forget);
+        matches!(self.op, Op::Add | Op::Append | Op::Fix | Op::Baseline)
+            || self.op.records_a_known_state()
+            || is_about_an_entry
     }
 
     pub fn of(op: Op, path: &str, action: Action) -> Change {
@@ -254,6 +269,12 @@ pub struct Outcome {
     pub id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
+    /// The entry that it took out or changed, as that was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry: Option<String>,
+    /// When a new memory expires.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires: Option<String>,
     /// Why it was queued.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waits_for: Option<String>,

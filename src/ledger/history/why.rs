@@ -79,8 +79,7 @@ pub struct Explained {
 pub fn explain(vault: &Vault, clock: &Clock, target: &str) -> Result<Explained> {
     let store = Store::of(vault)?;
     let inquiry = Inquiry { vault, store };
-    let place = target.rsplit_once(':');
-    if let Some((file, Ok(line))) = place.map(|(file, line)| (file, line.parse())) {
+    if let Some((file, line)) = path::with_line(target) {
         return inquiry.line(file, line);
     }
     let origin = match target.split_once('_') {

@@ -43,7 +43,7 @@ pub fn assess(
     change: &Change,
     if_stale: IfStale,
 ) -> Result<Assessed> {
-    if store.place == StoreLocation::Provisional && !change.op.works_without_init() {
+    if store.place == StoreLocation::Provisional && !change.works_without_init() {
         return Err(zones::not_initialised("this command"));
     }
     let plan = Plan::of(vault, store, change, if_stale)?;
@@ -55,7 +55,7 @@ pub fn assess(
         .then(|| vault.with_source(plan.applied_to(&vault.source)));
     let after = after.as_ref().unwrap_or(vault);
     let approval_reason = zones::approval_reason(vault, after, store.place, change, &plan)?;
-    let checked = rules::check(vault, change.op, &plan, clock.today());
+    let checked = rules::check(vault, change, &plan, clock.today());
     // A line that a person appended meanwhile is not in the plan, and would look lost.
     if !checked.as_ref().is_ok_and(|it| it.losses.is_empty()) {
         plan.ensure_current(vault)?;

@@ -11,8 +11,8 @@ use crate::check::rules::notes::secret::copied_mask;
 use crate::check::{Finding, Policy, load, secret};
 use crate::error::{Code, Error, Result};
 use crate::guard::{self, Case};
-use crate::ledger::change::Op;
 use crate::ledger::change::plan::{Plan, Planned};
+use crate::ledger::change::{Action, Change, Op};
 use crate::markdown::Note;
 use crate::vault::links::anchors::Anchors;
 use crate::vault::links::resolve::{self, Resolver};
@@ -26,7 +26,8 @@ pub struct RuleResults {
     pub warnings: Vec<Finding>,
 }
 
-pub fn check(vault: &Vault, op: Op, plan: &Plan, today: Date) -> Result<RuleResults> {
+pub fn check(vault: &Vault, change: &Change, plan: &Plan, today: Date) -> Result<RuleResults> {
+    let op = change.op;
     let mut warnings = past_load_limit(vault, plan);
     if op.records_a_known_state() {
         let losses = Vec::new();
@@ -45,7 +46,7 @@ pub fn check(vault: &Vault, op: Op, plan: &Plan, today: Date) -> Result<RuleResu
         ensure_frontmatter(&file.path, before, after)?;
         warnings.extend(after.and_then(|after| copied_mask(&file.path, before, after)));
         if !op.governs_memories() {
-            ensure_ungoverned(file, before, after)?;
+            ensure_ungoverned(file, change, before, after)?;
         }
         if op != Op::Move && op != Op::Append && op != Op::Add {
             warnings.extend(broken_links(vault, &file.path, before, after));
@@ -140,8 +141,28 @@ fn ensure_frontmatter(path: &str, before: Option<&Note>, after: Option<&Note>) -
     Err(Error::new(Code::SyntaxBreak, message, hint).retriable())
 }
 
-fn ensure_ungoverned(file: &Planned, before: Option<&Note>, after: Option<&Note>) -> Result<()> {
-    if before.and_then(LedgerBlock::of) == after.and_then(LedgerBlock::of) {
+fn ensure_ungoverned(
+    file: &Planned,
+    change: &Change,
+    before: Option<&Note>,
+    after: Option<&Note>,
+) -> Result<()> {
+    // `revise` may set the confidence, which decides nothing. Its diffs may not.
+    let may_rate = change.op == Op::Revise
+        && change
+            .edits
+            .iter()
+            .all(|it| matches!(it.action, Action::Replace { .. }));
+    let block = |note: Option<&Note>| {
+        LedgerBlock::of(note?).map(|it| {
+            if may_rate {
+                it.without_confidence()
+            } else {
+                it
+            }
+        })
+    };
+    if block(before) == block(after) {
         return Ok(());
     }
     let message = format!(

@@ -144,22 +144,3 @@ pub fn remove_entry(document: &mut Document, format: EntryFormat, source: &str) 
     document.splice(lines, "");
     true
 }
-
-/// What a new archive begins with.
-pub const ARCHIVE_START: &str = "# Archive\n\n";
-
-/// An entry as the archive holds it: a list item that keeps the date that its heading gave it.
-pub fn archived(entry: &entry::Entry, source: &str) -> String {
-    let inherited = entry
-        .section
-        .dates
-        .first()
-        .filter(|_| entry.stamp.is_none());
-    match (inherited, entry::after_bullet(source)) {
-        (Some((_, date)), Some(text)) => {
-            format!("{}{date}: {text}", &source[..source.len() - text.len()])
-        }
-        (_, Some(_)) => source.to_owned(),
-        (_, None) => format!("- {}", source.replace('\n', "\n  ")),
-    }
-}

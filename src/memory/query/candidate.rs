@@ -78,7 +78,7 @@ impl<'a> Candidate<'a> {
         match self {
             Candidate::Entry(_, entry, _) => entry.section.subject.as_deref(),
             Candidate::Memory(_, memory) => memory.entity.as_deref(),
-            Candidate::Passage(_) => None,
+            Candidate::Passage(it) => it.subject.lines().nth(1).filter(|_| it.archived),
         }
     }
 
@@ -120,6 +120,7 @@ impl<'a> Candidate<'a> {
         match self {
             Candidate::Memory(_, memory) => memory.status,
             Candidate::Entry(..) => MemoryStatus::Working,
+            Candidate::Passage(it) if it.archived => MemoryStatus::Retired,
             Candidate::Passage(_) => MemoryStatus::Scratch,
         }
     }

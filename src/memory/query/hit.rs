@@ -24,7 +24,7 @@ use crate::vault::memories::statements::CurrentFacts;
 use crate::vault::records::decisions;
 
 /// A longer content is cut; `read` gives the rest.
-const MOST_BYTES: usize = 4096;
+pub const MOST_BYTES: usize = 4096;
 /// A hit names no more conflicts, or dead paths, than this.
 const MOST_NAMED: usize = 5;
 /// The lines of a memory, which is a whole note.
@@ -97,6 +97,9 @@ pub struct Detail {
     /// Why it is stale.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub doubts: Vec<String>,
+    /// Whether it stands in the archive.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub archived: bool,
     /// Whether the content was cut short.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub cut: bool,
@@ -140,8 +143,15 @@ impl Hit {
         let mut hit = Hit::new(&passage.path, passage.line, &passage.text, "note");
         hit.created = passage.day.map(|day| day.to_string());
         if passage.archived {
-            hit.standing = Standing::Stale;
-            hit.detail.doubts.push("it was archived".to_owned());
+            hit.standing = passage
+                .ending
+                .map_or(Standing::Stale, |_| Standing::Superseded);
+            let why = passage
+                .ending
+                .map(|it| format!(" as {}", it.name()))
+                .unwrap_or_default();
+            hit.detail.doubts.push(format!("it was archived{why}"));
+            hit.detail.archived = true;
         }
         hit
     }

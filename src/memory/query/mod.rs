@@ -1,5 +1,6 @@
 //! Answers questions about memory: recall, search, reading and the briefing.
 
+pub mod authorship;
 pub mod brief;
 pub mod browse;
 mod candidate;

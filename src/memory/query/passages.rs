@@ -7,11 +7,12 @@ use jiff::civil::Date;
 
 use crate::check::secret;
 use crate::markdown::date::{self, DateValue};
+use crate::markdown::marks::{self, Ending};
 use crate::markdown::text::title_of;
 use crate::markdown::{Note, entry};
 use crate::parallel;
 use crate::vault::files::walk;
-use crate::vault::memories::{Memories, living};
+use crate::vault::memories::living;
 use crate::vault::profile::Topics;
 use crate::vault::profile::layout::Role;
 use crate::vault::{Vault, path};
@@ -26,6 +27,8 @@ pub struct Passage {
     pub subject: String,
     pub day: Option<Date>,
     pub archived: bool,
+    /// Why it was archived, if not to make room.
+    pub ending: Option<Ending>,
 }
 
 impl Passage {
@@ -34,23 +37,31 @@ impl Passage {
     }
 }
 
-/// The passages of the topic files, or with `everywhere` of all notes.
-pub fn of(vault: &Vault, memories: &Memories, everywhere: bool, today: Date) -> Vec<Passage> {
+/// The passages of the topic files and the archive, or with `everywhere` of all notes. Those that
+/// count as `whole` are left out.
+pub fn of(
+    vault: &Vault,
+    whole: &dyn Fn(&str) -> bool,
+    everywhere: bool,
+    today: Date,
+) -> Vec<Passage> {
     let layout = &vault.layout;
     let mut files = match (everywhere, layout.profile.topics) {
         (true, _) => all_notes(vault),
-        (false, Topics::None) => Vec::new(),
+        (false, Topics::None) => Vec::from_iter(
+            Some(vault.archive()).filter(|it| !vault.zones.hides(&*vault.source, it)),
+        ),
         (false, _) => vault.guarded_files(),
     };
     files.retain(|file| match layout.role(file) {
-        _ if memories.index(file).is_some() || vault.settings.ignore.covers(file) => false,
+        _ if whole(file) || vault.settings.ignore.covers(file) => false,
         Some(Role::Main | Role::Note) => false,
-        role => everywhere || role == Some(Role::Topic),
+        role => everywhere || matches!(role, Some(Role::Topic | Role::Archive)),
     });
     in_files(vault, &files, today)
 }
 
-/// What a host loads anyway, and a query leaves out: the main file's prose, and instruction files.
+/// The main file's prose, and perhaps the instruction files.
 pub fn loaded(vault: &Vault, with_instructions: bool, today: Date) -> Vec<Passage> {
     let instructions = vault
         .instruction_files()
@@ -96,6 +107,8 @@ fn cut(file: &str, note: Arc<Note>, archived: bool, today: Date) -> Vec<Passage>
     let named_day = date::leading(name).map(|spelled| spelled.value);
     // A private key spans lines, so it is masked before the note is cut up.
     let masked = secret::redacted(&note.text[note.body..]);
+    let is_comment =
+        |line: &str| line.starts_with("<!--") && line.find("-->") == Some(line.len() - 3);
     let first_line = note.text[..note.body].matches('\n').count() + 1;
     let mut passages: Vec<Passage> = Vec::new();
     let (mut heading, mut open) = ("", false);
@@ -105,7 +118,7 @@ fn cut(file: &str, note: Arc<Note>, archived: bool, today: Date) -> Vec<Passage>
             heading = title;
             continue;
         }
-        if !text.contains(char::is_alphanumeric) {
+        if !text.contains(char::is_alphanumeric) || is_comment(text.trim()) {
             continue;
         }
         open = true;
@@ -114,7 +127,8 @@ fn cut(file: &str, note: Arc<Note>, archived: bool, today: Date) -> Vec<Passage>
             last.text.extend(["\n", text]);
             continue;
         }
-        let (stamp, text) = entry::read(text, true);
+        let ending = Ending::of(text).filter(|_| archived);
+        let (stamp, text) = entry::read(&marks::unmarked(text), true);
         passages.push(Passage {
             path: file.to_owned(),
             note: note.clone(),
@@ -126,7 +140,9 @@ fn cut(file: &str, note: Arc<Note>, archived: bool, today: Date) -> Vec<Passage>
                 _ => None,
             },
             archived,
+            ending,
         });
     }
+    passages.retain(|it| it.ending != Some(Ending::Forgotten));
     passages
 }

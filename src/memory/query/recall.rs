@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 use jiff::civil::Date;
 
+use super::authorship::Authorship;
 use super::candidate::{Candidate, day_of};
 use super::hit::{self, Hit};
 use super::passages::{self, Passage};
@@ -20,7 +21,7 @@ use crate::project::file_query::{Closeness, FileQuery};
 use crate::project::{MemoryFile, Project};
 use crate::vault::Vault;
 use crate::vault::memories::Memories;
-use crate::vault::memories::note::{MemoryNote, MemoryStatus};
+use crate::vault::memories::note::{CLAUDE, MemoryNote, MemoryStatus};
 
 /// What was written down together is mostly about one thing. So a text gains these shares of the
 /// best score of its day, and of the better of its two neighbours on that day.
@@ -40,6 +41,7 @@ pub struct RecallFilter<'a> {
     pub notes: bool,
     /// The file or folder of the project that it must speak of.
     pub file: Option<FileQuery<'a>>,
+    pub by: Option<Authorship<'a>>,
 }
 
 pub struct Recalled {
@@ -60,11 +62,27 @@ pub fn recall(
 ) -> Recalled {
     let today = day_of(ageing.now);
     let (contests, memories) = parallel::both(|| hit::contests(vault), || vault.all_memories());
-    let mut passages = passages::of(vault, &memories, filter.notes, today);
-    if filter.file.is_some() {
-        passages.extend(passages::loaded(vault, !filter.notes, today));
+    // A hit holds only the start of a long topic file, and a query may be after its end.
+    let is_split = |memory: &MemoryNote| {
+        let is_topic =
+            memory.format.system == CLAUDE.system && memory.content().len() > hit::MOST_BYTES;
+        is_topic
+            && query.is_some()
+            && filter.status.is_none()
+            && filter.kind.is_none()
+            && filter.tags.is_empty()
+    };
+    let is_whole = |file: &str| memories.at(file).is_some_and(|it| !is_split(it));
+    let mut passages = passages::of(vault, &is_whole, filter.notes, today);
+    if filter.file.is_some() || query.is_some() {
+        passages.extend(passages::loaded(
+            vault,
+            filter.file.is_some() && !filter.notes,
+            today,
+        ));
     }
     let mut candidates = candidates(vault, &memories, &passages);
+    candidates.retain(|it| !matches!(it, Candidate::Memory(_, memory) if is_split(memory)));
     candidates.retain(|candidate| filter.admits(*candidate, &memories, today));
     let mut scores = match query {
         Some(query) => scores(query, &candidates, today),
@@ -198,7 +216,8 @@ fn ranked<'a>(
     scored.sort_by_cached_key(|&(candidate, score)| {
         let generation = match candidate {
             Candidate::Memory(index, _) => generations[index],
-            _ => 0,
+            Candidate::Passage(passage) => usize::from(passage.ending.is_some()),
+            Candidate::Entry(..) => 0,
         };
         // Positive numbers sort as their bits do.
         let (score, time) = (score.to_bits(), candidate.learned_by(today));
@@ -297,6 +316,7 @@ impl RecallFilter<'_> {
             && self.entity.is_none_or(is_entity)
             && self.tags.iter().all(has_tag)
             && self.since.is_none_or(is_recent)
+            && self.by.as_ref().is_none_or(|it| it.covers(candidate))
     }
 
     fn admits_memory(&self, memory: &MemoryNote, has_successor: bool) -> bool {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::check::secret;
-use crate::markdown::{normalize, text};
+use crate::markdown::{marks, normalize, text};
 use crate::parallel;
 use crate::vault::files::reachable;
 use crate::vault::files::walk::{File, Readability};
@@ -91,8 +91,12 @@ impl Needle {
         let is_text = || text::strict(&bytes).is_some();
         let text = (path::is_note(&file.path) || is_text()).then(|| text::decode(bytes).0)?;
         // Matches within a secret do not count, or a key could be guessed letter by letter.
-        self.is_in(&text)
-            .then(|| secret::redacted(&text).into_owned())
+        let text = secret::redacted(Some(&text).filter(|it| self.is_in(it))?);
+        Some(if file.path == vault.archive() {
+            marks::without_forgotten(&text)
+        } else {
+            text.into_owned()
+        })
     }
 
     fn lines<'a>(&self, text: &'a str) -> impl Iterator<Item = (usize, &'a str)> {

@@ -6,6 +6,7 @@ use jiff::civil::Date;
 
 use super::duplicate_check::{self, DuplicateCheck};
 use super::stamping::stamped;
+use super::target::TargetEntry;
 use crate::check::finding::redacted_excerpt;
 use crate::check::rule::Memory;
 use crate::check::rules::layout::indexed_twice;
@@ -16,23 +17,24 @@ use crate::ledger::change::{Action, Change, Edit, Op};
 use crate::ledger::history::store::Store;
 use crate::markdown::edit::placement;
 use crate::markdown::entry::{self, Entry, EntryFormat};
+use crate::markdown::marks::Ending;
 use crate::markdown::{date, normalize, text};
-use crate::vault::Vault;
 use crate::vault::memories::note::MemoryStatus;
 use crate::vault::memories::statements::{CurrentFacts, Statement};
 use crate::vault::profile::ProfileName;
 use crate::vault::profile::layout::{MAIN_FILES, Main};
+use crate::vault::{Vault, path};
 
 pub struct Addition<'a> {
     pub text: &'a str,
     pub section: Option<&'a str>,
-    /// Text that finds the one entry that this one replaces.
+    /// The entry that this one replaces: its `PATH:LINE`, or text that finds it.
     pub supersedes: Option<&'a str>,
 }
 
 pub enum Built {
-    /// The change, and the entries that the new one is like or disagrees with.
-    Change(Change, Vec<Finding>),
+    /// The change, the entries that the new one is like or disagrees with, and the one that it replaces.
+    Change(Change, Vec<Finding>, Option<String>),
     /// The memory says this already, in the file at this path. With a warning if that will not last.
     Known(String, Option<Finding>),
 }
@@ -47,12 +49,35 @@ pub fn build(vault: &Vault, store: &Store, addition: &Addition, today: Date) -> 
     let old = vault.layout.content.as_deref();
     let text = unbulleted(addition.text, vault.layout.profile.entry)?;
     let text = stamped(vault, text, today);
-    let superseded = addition.supersedes.map(|it| find(old, it)).transpose()?;
-    let replaced = old.zip(superseded);
-    let section = section(addition.section, replaced);
-    let archiving = replaced.map(|(main, entry)| archiving(vault, path, main, entry));
+    let target = addition
+        .supersedes
+        .map(|it| superseded(vault, path, it))
+        .transpose()?;
+    let quote = target.as_ref().map(TargetEntry::quote);
+    let is_listed =
+        |entry: &&Entry| old.is_some_and(|it| it.entries.iter().any(|it| it.span == entry.span));
+    let superseded = target
+        .iter()
+        .filter(|it| it.path == path)
+        .map(|it| &it.entry)
+        .find(is_listed);
+    let section = section(addition.section, old.zip(superseded));
+    let archiving = target.as_ref().map(|it| it.ended(Ending::Superseded));
     let mut edits = vec![Edit::new(path, Action::AddEntry { text, section })];
-    edits.extend(archiving.iter().flatten().cloned());
+    match (&target, old.zip(superseded)) {
+        // Taken out by its text, so that a write which is held still applies after others.
+        (Some(target), Some((main, entry))) if is_unique(main, entry) => {
+            let source = entry.source(&main.note).to_owned();
+            edits.extend([
+                Edit::new(path, Action::RemoveEntry { source }),
+                target.archiving(Ending::Superseded),
+            ]);
+        }
+        (Some(target), _) if target.path == path => edits
+            .splice(..0, archiving.clone().unwrap_or_default())
+            .for_each(drop),
+        _ => edits.extend(archiving.iter().flatten().cloned()),
+    }
     let change = Change::new(Op::Add, edits);
     let plan = Plan::of(vault, store, &change, IfStale::Refuse)?;
     // The new entry is found by comparing the plan with the entries that were read before it.
@@ -85,13 +110,19 @@ pub fn build(vault: &Vault, store: &Store, addition: &Addition, today: Date) -> 
             twice.retain(|it| {
                 it.line == entry.line() || it.related.iter().any(|it| it.line == entry.line())
             });
-            Ok(Built::Change(change, [conflicts, similar, twice].concat()))
+            Ok(Built::Change(
+                change,
+                [conflicts, similar, twice].concat(),
+                quote,
+            ))
         }
         DuplicateCheck::Known { path, .. } => {
             let warning = if_scratch(&after, &path);
             Ok(match archiving {
                 // The new fact was added earlier, and only the old one has yet to go.
-                Some(edits) => Built::Change(Change::new(Op::Add, edits), Vec::from_iter(warning)),
+                Some(edits) => {
+                    Built::Change(Change::new(Op::Add, edits), Vec::from_iter(warning), quote)
+                }
                 None => Built::Known(path, warning),
             })
         }
@@ -116,15 +147,31 @@ fn section(named: Option<&str>, replaced: Option<(&Main, &Entry)>) -> Option<Str
     named.or_else(|| undated.and_then(|(main, entry)| placement::section_of(&main.note, entry)))
 }
 
-/// The edits that move `entry` from the main file at `path` to the archive.
-fn archiving(vault: &Vault, path: &str, main: &Main, entry: &Entry) -> Vec<Edit> {
-    let source = entry.source(&main.note).to_owned();
-    let text = placement::archived(entry, &source);
-    let start = placement::ARCHIVE_START.to_owned();
-    vec![
-        Edit::new(path, Action::RemoveEntry { source }),
-        Edit::new(&vault.archive(), Action::Append { text, start }),
-    ]
+fn is_unique(main: &Main, entry: &Entry) -> bool {
+    let is_twin = |it: &&Entry| it.source(&main.note) == entry.source(&main.note);
+    main.entries.iter().filter(is_twin).count() == 1
+}
+
+/// The entry that `name` gives the place of, or that holds it in the main file at `main`.
+fn superseded<'a>(vault: &'a Vault, main: &str, name: &str) -> Result<TargetEntry<'a>> {
+    let place =
+        path::with_line(name).filter(|(file, _)| path::is_note(file) && !file.contains(": "));
+    if let Some(memory) = vault.memories().at(place.map_or(name, |it| it.0)) {
+        let hint = format!("use `memvet remember TEXT --supersedes {}`", memory.name());
+        return Err(Error::new(
+            Code::InvalidSource,
+            format!("{name} is a memory, and no entry"),
+            hint,
+        ));
+    }
+    match place {
+        Some((file, line)) => TargetEntry::at(vault, file, line),
+        None => TargetEntry::at(
+            vault,
+            main,
+            find(vault.layout.content.as_deref(), name)?.line(),
+        ),
+    }
 }
 
 fn no_entry(path: &str) -> Error {

@@ -1,9 +1,12 @@
 //! Compares an entry or memory that is about to be written with what the vault holds already.
 
+use jiff::Timestamp;
+
 use crate::check::conflicts::{self, Conflict};
 use crate::check::finding::redacted_statement;
 use crate::check::rules::facts::conflict;
 use crate::check::rules::facts::duplicates::{self, DUPLICATE};
+use crate::check::rules::memories::lifecycle::Ageing;
 use crate::check::{Finding, prose};
 use crate::error::{Code, Error, Result};
 use crate::facts::{self, Fact, Relation};
@@ -53,6 +56,14 @@ impl<'a> ProposedMemory<'a> {
 
     pub fn duplicates(&self) -> Result<DuplicateCheck> {
         duplicates(&self.current_facts(), &|it| self.says(it))
+    }
+
+    /// When its time to live ends.
+    pub fn expiry(&self, ageing: Ageing) -> Option<Timestamp> {
+        self.after
+            .memories()
+            .at(self.change.memory.as_deref()?)?
+            .expiry(ageing.scratch_days)
     }
 
     /// Submits it, and warns of its conflicts. Those stop no write, so they are sought while git works.

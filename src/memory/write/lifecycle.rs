@@ -25,7 +25,8 @@ pub struct TargetMemory<'a> {
 impl<'a> TargetMemory<'a> {
     pub fn named(vault: &'a Vault, name: &str) -> Result<TargetMemory<'a>> {
         let memories = vault.memories();
-        let Some(index) = memories.index(name) else {
+        let place = path::with_line(name).map(|(file, _)| path::follow("", file));
+        let Some(index) = memories.index(place.as_deref().unwrap_or(name)) else {
             return Err(unknown(vault, name));
         };
         let memory = &*memories.all[index];
@@ -74,7 +75,7 @@ impl<'a> TargetMemory<'a> {
         (self.memory.name(), self.vault.memories().state(self.index))
     }
 
-    fn change(&self, op: Op, edits: Vec<Edit>) -> Change {
+    pub fn change(&self, op: Op, edits: Vec<Edit>) -> Change {
         Change {
             memory: self.memory.id.clone(),
             entity: self.memory.entity.clone(),
@@ -110,7 +111,7 @@ impl<'a> TargetMemory<'a> {
     }
 
     /// The replacements are made in its content, never in its frontmatter.
-    pub fn revise(&self, replacements: &[Replacement]) -> Result<Change> {
+    pub fn revise(&self, replacements: &[Replacement], confidence: Option<&str>) -> Result<Change> {
         if self.memory.status == MemoryStatus::Forgotten {
             return self.refuse("revised", "remember the fact anew");
         }
@@ -124,9 +125,16 @@ impl<'a> TargetMemory<'a> {
         // With the whole note as the old text, not even `--rebase` applies it to another.
         let whole = Replacement {
             old: self.text.clone(),
-            new: format!("{head}{revised}"),
+            new: block::with(
+                &self.memory.path,
+                &format!("{head}{revised}"),
+                &Vec::from_iter(confidence.map(|it| ("confidence", it.to_owned()))),
+            )?,
             count: 1,
         };
+        if whole.new == whole.old {
+            return Ok(self.change(Op::Revise, vec![self.unchanged()]));
+        }
         let action = Action::Replace {
             base: Base::of(self.text.as_bytes()),
             replacements: vec![whole],
@@ -198,7 +206,7 @@ impl<'a> TargetMemory<'a> {
         Ok(self.change(Op::Retire, edits))
     }
 
-    fn ensure_no_cycle(&self, successor: &TargetMemory) -> Result<()> {
+    pub fn ensure_no_cycle(&self, successor: &TargetMemory) -> Result<()> {
         let mut line = self.vault.memories().line_of_succession(successor.index);
         if successor.index != self.index && line.all(|at| at != self.index) {
             return Ok(());
@@ -301,6 +309,14 @@ fn unknown(vault: &Vault, name: &str) -> Error {
         let hint = "edit it with `memvet propose`, or in that system";
         return Error::new(Code::InvalidTransition, message, hint);
     }
-    let hint = "`memvet recall` lists the memories with their ids";
+    if path::with_line(name).is_some() {
+        let hint = "an entry has no status: `revise`, `retire` and `forget` take one, and `remember` makes a memory of a fact";
+        return Error::new(
+            Code::NotFound,
+            format!("there is no memory note at `{name}`"),
+            hint,
+        );
+    }
+    let hint = "`memvet recall` lists the memories with their ids, and the entries as PATH:LINE";
     Error::new(Code::NotFound, format!("there is no memory `{name}`"), hint)
 }

@@ -10,3 +10,4 @@ pub mod expiry;
 pub mod lifecycle;
 pub mod remember;
 mod stamping;
+pub mod target;

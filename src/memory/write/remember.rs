@@ -3,18 +3,21 @@
 use jiff::civil::Date;
 
 use super::block::{self, scalar};
+use super::disputes;
 use super::lifecycle::{self, TargetMemory};
+use super::target::Target;
 use crate::clock::{self, Clock};
 use crate::digest;
 use crate::error::{Error, Result};
 use crate::ledger::change::{Action, Change, Edit, Op};
 use crate::ledger::proposals::Request;
+use crate::markdown::marks::Ending;
 use crate::markdown::normalize;
 use crate::markdown::yaml::{self, frontmatter};
 use crate::project::citation::Citation;
-use crate::vault::Vault;
 use crate::vault::memories::note::{self, MemoryNote, MemoryStatus};
 use crate::vault::profile::layout::NOTE_FOLDERS;
+use crate::vault::{Vault, path};
 
 /// A memory that is yet to be written.
 #[derive(Default)]
@@ -27,6 +30,7 @@ pub struct NewMemory<'a> {
     /// Where it came from, if not from the session.
     pub source: Option<&'a str>,
     pub supersedes: Option<&'a str>,
+    pub disputes: Option<&'a str>,
     pub ttl_days: Option<u32>,
     pub valid_from: Option<Date>,
     pub valid_until: Option<Date>,
@@ -60,7 +64,7 @@ struct Lineage<'a> {
 }
 
 impl<'a> Lineage<'a> {
-    fn of(vault: &'a Vault, draft: &NewMemory) -> Result<Lineage<'a>> {
+    fn of(vault: &'a Vault, draft: &NewMemory, predecessor: Option<&str>) -> Result<Lineage<'a>> {
         let cited = |name: &str| TargetMemory::cited(vault, name);
         let mut sources: Vec<TargetMemory> = Vec::new();
         for name in draft.sources {
@@ -73,7 +77,7 @@ impl<'a> Lineage<'a> {
             }
         }
         Ok(Lineage {
-            predecessor: draft.supersedes.map(cited).transpose()?,
+            predecessor: predecessor.map(cited).transpose()?,
             sources,
         })
     }
@@ -110,13 +114,14 @@ impl<'a> Lineage<'a> {
     }
 }
 
+/// The change, and the entry that it supersedes, if it is one.
 pub fn build(
     vault: &Vault,
     draft: &NewMemory,
     cited: &[Citation],
     request: &Request,
     clock: &Clock,
-) -> Result<Change> {
+) -> Result<(Change, Option<String>)> {
     let period = draft.valid_from.zip(draft.valid_until);
     if period.is_some_and(|(from, until)| until <= from) {
         let message = "the memory would be valid on no day";
@@ -124,8 +129,16 @@ pub fn build(
         return Err(Error::usage(message, hint));
     }
     let id = digest::random_id("mem");
-    let lineage = Lineage::of(vault, draft)?;
-    let entity = non_blank(draft.entity).or(lineage.entity());
+    let placed = draft.supersedes.filter(|it| path::with_line(it).is_some());
+    let entry = match placed.map(|it| Target::named(vault, it)).transpose()? {
+        Some(Target::Entry(entry)) => Some(entry),
+        _ => None,
+    };
+    let lineage = Lineage::of(vault, draft, draft.supersedes.filter(|_| entry.is_none()))?;
+    let disputed = draft
+        .disputes
+        .and_then(|it| vault.memories().at(it)?.entity.as_deref());
+    let entity = non_blank(draft.entity).or(lineage.entity()).or(disputed);
     let text = format!(
         "---\nledger:\n{}{}---\n{}\n",
         ledger_block(&id, draft, cited, &lineage, request, clock),
@@ -133,17 +146,25 @@ pub fn build(
         body(draft.text)?
     );
     let file = format!("{}/{id}.md", NOTE_FOLDERS[0]);
+    let mut dispute = None;
+    if let Some(other) = draft.disputes {
+        let after = vault.with_changes(vec![(file.clone(), Some(text.clone().into()).into())]);
+        dispute = disputes::log(&after, [other, &id], request, clock)?.1;
+    }
     let mut edits = vec![Edit::new(&file, Action::Create { text })];
+    edits.extend(dispute.into_iter().flat_map(|it| it.edits));
+    edits.extend(entry.iter().flat_map(|it| it.ended(Ending::Superseded)));
     edits.extend(lineage.edits(&id, draft.merges)?);
     let op = match draft.sources {
         [] => Op::Remember,
         _ => Op::Distill,
     };
-    Ok(Change {
+    let change = Change {
         memory: Some(id),
         entity: entity.map(str::to_owned),
         ..Change::new(op, edits)
-    })
+    };
+    Ok((change, entry.map(|it| it.quote())))
 }
 
 /// A blank argument is none.

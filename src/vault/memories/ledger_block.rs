@@ -32,6 +32,13 @@ impl LedgerBlock {
         })
     }
 
+    pub fn without_confidence(mut self) -> LedgerBlock {
+        self.ledger
+            .as_object_mut()
+            .map(|keys| keys.shift_remove("confidence"));
+        self
+    }
+
     pub fn is_canonical(&self) -> bool {
         self.ledger["status"] == "canonical"
             || self

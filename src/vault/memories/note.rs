@@ -278,11 +278,28 @@ impl MemoryNote {
             + 1
     }
 
-    /// When its time to live ends. Of those that name none, only our own scratch has one.
+    /// When its time to live ends. Of those that name none, only our own scratch has one. That of
+    /// scratch lasts at least as long as it is said to be valid.
     pub fn expiry(&self, scratch_days: i64) -> Option<Timestamp> {
-        let usual = (self.is_own() && self.status == MemoryStatus::Scratch).then_some(scratch_days);
-        self.expires
-            .or_else(|| days_after(self.confirmed.or(self.created)?, self.ttl_days.or(usual)?))
+        let is_scratch = self.is_own() && self.status == MemoryStatus::Scratch;
+        let days = self.ttl_days.or(is_scratch.then_some(scratch_days));
+        let end = self
+            .expires
+            .or_else(|| days_after(self.confirmed.or(self.created)?, days?))?;
+        let start_of = |day: Date| TimeZone::UTC.to_timestamp(day.into()).ok();
+        let valid = match self.valid_until {
+            Some(until) => start_of(until),
+            None => self
+                .valid_from
+                .and_then(start_of)
+                .zip(days)
+                .and_then(|(from, days)| days_after(from, days)),
+        };
+        Some(
+            valid
+                .filter(|_| is_scratch)
+                .map_or(end, |valid| valid.max(end)),
+        )
     }
 
     /// Whether it stops holding before `other` starts to. One that names no period speaks of the

@@ -209,18 +209,23 @@ fn the_oldest_entries_go_but_not_one_that_is_linked_to() {
 }
 
 #[test]
-fn a_block_past_the_load_limit_takes_its_separator_along() {
+fn a_block_goes_only_when_it_is_named_and_takes_its_separator_along() {
     let memory = "The shed is green.\n§\nThe pump\nis solar.\n§\nBees swarm in May.\n";
     let vault = Sandbox::with(&[
         ("MEMORY.md", memory),
         (SETTINGS, "budget: {load_chars: 45}\n"),
     ]);
-    fix(&vault);
+    assert_eq!(fix(&vault)["needsRoom"], true);
+    assert_eq!(vault.read("MEMORY.md"), memory);
+    vault.by_agent(&["retire", "MEMORY.md:1"]).data();
     assert_eq!(
         vault.read("MEMORY.md"),
         "The pump\nis solar.\n§\nBees swarm in May.\n"
     );
-    assert_eq!(vault.read(ARCHIVE), "# Archive\n\n- The shed is green.\n");
+    assert_eq!(
+        vault.read(ARCHIVE),
+        "# Archive\n\n- The shed is green. <!-- memvet: retired -->\n"
+    );
 }
 
 #[test]

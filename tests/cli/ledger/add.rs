@@ -93,7 +93,7 @@ fn a_successor_goes_in_the_section_of_the_entry_that_it_archives() {
     );
     assert_eq!(
         vault.read("MEMORY-Archive.md"),
-        "# Archive\n\n- 2026-03-06: The shed is green.\n"
+        "# Archive\n\n## Garden\n\n- 2026-03-06: The shed is green. <!-- memvet: superseded -->\n"
     );
     vault.by_agent(&["undo", &txn]).applied();
     assert_eq!(vault.read("MEMORY.md"), SECTIONS);

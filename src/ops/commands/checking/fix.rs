@@ -3,23 +3,35 @@
 use encoding_rs::Encoding;
 
 use crate::check::Finding;
-use crate::fix::{Correction, Repair};
+use crate::check::shares::Shares;
+use crate::fix::{Correction, Repair, Wishes};
 use crate::ledger::account::Account;
 use crate::ledger::history::store::Store;
 use crate::ledger::{WriteStatus, Writer};
+use crate::markdown::sections;
+use crate::ops::commands::reading::status;
 use crate::ops::prelude::*;
 use crate::output::{diff, findings, outcome};
+use crate::suggest;
+use crate::vault::Vault;
 
 /// How many repairs of one kind are listed.
 const LISTED: usize = 5;
 
-/// Date entries, archive duplicates and old entries, and repoint links and paths; shows a diff first
+/// Date entries, archive duplicates, make room, and repoint links and paths; shows a diff first
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct Fix {
     /// Make the changes, as one transaction
     #[arg(long)]
     #[serde(default)]
     apply: bool,
+    /// Shrink the main file to this share of its load limit, such as 70%
+    #[arg(long, value_name = "PERCENT")]
+    fit: Option<String>,
+    /// Make room only from the section with this heading, and repair nothing else; may be repeated
+    #[arg(long, value_name = "HEADING")]
+    #[serde(default)]
+    section: Vec<String>,
     /// Convert memory files that are not UTF-8 and have no BOM from this, such as windows-1252
     #[arg(long, value_name = "LABEL")]
     encoding: Option<String>,
@@ -40,6 +52,13 @@ pub struct Fixed {
     mended: Vec<Correction>,
     /// What fails `check` even so, at its lines once the diff is applied.
     left: Vec<Finding>,
+    /// How full the main file is then.
+    load: Option<Shares>,
+    /// Whether that is still too full, and somebody has to choose what goes.
+    #[serde(rename = "needsRoom")]
+    needs_room: bool,
+    #[serde(skip)]
+    is_asked: bool,
 }
 
 impl Operation for Fix {
@@ -49,11 +68,17 @@ impl Operation for Fix {
     type Output = Fixed;
 
     fn run(&self, context: &Context) -> Result<Fixed> {
-        let encoding = self.encoding.as_deref().map(labelled).transpose()?;
         if !self.apply {
             let vault = context.vault()?;
             let (project, store) = (context.project(&vault), Store::of(&vault)?);
-            return Repair::of(&vault, &project, &store, &context.clock, encoding).map(Fixed::of);
+            let repair = Repair::of(
+                &vault,
+                &project,
+                &store,
+                &context.clock,
+                &self.wishes(&vault)?,
+            )?;
+            return Ok(self.fixed(repair));
         }
         let mut writer = context.writer()?;
         let project = context.project(&writer.vault);
@@ -62,7 +87,7 @@ impl Operation for Fix {
             &project,
             &writer.store,
             &context.clock,
-            encoding,
+            &self.wishes(&writer.vault)?,
         )?;
         if project.has_trusted_a_file_time() {
             // The write would erase that time, and with it the findings that are left.
@@ -74,7 +99,7 @@ impl Operation for Fix {
         Ok(Fixed {
             outcome: Some(outcomes.next().unwrap_or_default()),
             queued: outcomes.next(),
-            ..Fixed::of(repair)
+            ..self.fixed(repair)
         })
     }
 
@@ -88,8 +113,28 @@ impl Operation for Fix {
             screen.put(Style::Strong, "Left for a person:").end().end();
             findings::show(&output.left, false, screen);
         }
+        if let Some(load) = output
+            .load
+            .as_ref()
+            .filter(|_| output.is_asked || output.needs_room)
+        {
+            screen.plain(if output.diff.is_empty() {
+                ""
+            } else {
+                "afterwards, "
+            });
+            status::show_load(load, screen);
+            if output.needs_room {
+                screen
+                    .put(Style::Warning, "which should go? ")
+                    .lines("nothing more can be moved without a choice");
+                screen.help("", "`--section HEADING` moves one that is not pinned; `memvet retire PATH:LINE` archives one entry");
+            }
+            screen.end();
+        }
         let left = counted(output.left.len(), "finding");
         match &output.outcome {
+            _ if output.diff.is_empty() && output.needs_room => {}
             _ if output.diff.is_empty() && output.left.is_empty() => {
                 screen.put(Style::Good, "nothing to fix").end();
             }
@@ -103,7 +148,11 @@ impl Operation for Fix {
                 screen.line(format!("{repairs}, and leave {left}"));
                 screen.help(
                     "",
-                    "`memvet fix --apply` does so, in one step that can be undone",
+                    if output.is_asked {
+                        "the same with `--apply` does so, in one step that can be undone"
+                    } else {
+                        "`memvet fix --apply` does so, in one step that can be undone"
+                    },
                 );
             }
             Some(made) => {
@@ -117,18 +166,60 @@ impl Operation for Fix {
             }
         }
     }
+
+    fn exit(output: &Fixed) -> Exit {
+        Exit::refused_if(output.is_asked && output.needs_room)
+    }
 }
 
-impl Fixed {
-    fn of(repair: Repair) -> Fixed {
+impl Fix {
+    fn wishes(&self, vault: &Vault) -> Result<Wishes> {
+        let wishes = Wishes {
+            encoding: self.encoding.as_deref().map(labelled).transpose()?,
+            fit: self.fit.as_deref().map(percent).transpose()?,
+            sections: self.section.clone(),
+        };
+        let all = vault
+            .layout
+            .main_file()
+            .map(|(_, it)| sections::all(&it.note))
+            .unwrap_or_default();
+        for name in &self.section {
+            if !all.iter().any(|it| it.is_named(name)) {
+                let titles = Vec::from_iter(all.iter().map(|it| it.title.as_str()));
+                let message = format!("the main file has no section `{name}`");
+                return Err(Error::new(
+                    Code::NotFound,
+                    message,
+                    suggest::suggest(name, &titles),
+                ));
+            }
+        }
+        Ok(wishes)
+    }
+
+    fn fixed(&self, repair: Repair) -> Fixed {
         Fixed {
             outcome: None,
             queued: None,
             diff: repair.diff(),
             mended: repair.corrections,
             left: repair.left,
+            load: repair.load,
+            needs_room: repair.needs_room,
+            is_asked: self.fit.is_some() || !self.section.is_empty(),
         }
     }
+}
+
+fn percent(given: &str) -> Result<usize> {
+    let number = given.trim_end_matches('%').trim().parse().ok();
+    number.filter(|it| (1..=100).contains(it)).ok_or_else(|| {
+        Error::usage(
+            format!("`--fit` cannot take `{given}`"),
+            "give a share of the limit from 1% to 100%, such as 70%",
+        )
+    })
 }
 
 fn labelled(label: &str) -> Result<&'static Encoding> {

@@ -2,24 +2,29 @@
 
 use clap::ValueEnum;
 
-use crate::ledger::change::Change;
+use super::remember::Confidence;
+use crate::ledger::Writer;
+use crate::ledger::change::{Change, Op};
+use crate::markdown::marks::Ending;
 use crate::memory::write::duplicate_check::{DuplicateCheck, ProposedMemory};
 use crate::memory::write::lifecycle::TargetMemory;
+use crate::memory::write::target::Target;
 use crate::ops::input;
 use crate::ops::prelude::*;
 use crate::vault::memories::note::MemoryStatus;
+use crate::vault::path;
 
-/// Replace exact text in a memory
+/// Replace exact text in a memory or an entry
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct Revise {
-    /// The memory
+    /// The memory, or an entry as PATH:LINE
     id: String,
     /// The text to find; may be repeated
-    #[arg(long, required_unless_present = "patch", allow_hyphen_values = true)]
+    #[arg(long, required_unless_present_any = ["patch", "confidence"], allow_hyphen_values = true)]
     #[serde(default)]
     old: Vec<Text>,
     /// What to put in its place; one for each old text
-    #[arg(long, required_unless_present = "patch", allow_hyphen_values = true)]
+    #[arg(long, required_unless_present_any = ["patch", "confidence"], allow_hyphen_values = true)]
     #[serde(default)]
     new: Vec<Text>,
     /// How often the old text occurs, if not once; one for all, or one for each
@@ -29,6 +34,9 @@ pub struct Revise {
     /// A unified diff against its whole note, in place of old and new texts
     #[arg(long, value_name = "DIFF", conflicts_with_all = ["old", "new"], allow_hyphen_values = true)]
     patch: Option<Text>,
+    /// How sure you are now of a memory; it never decides anything
+    #[arg(long, conflicts_with = "patch")]
+    confidence: Option<Confidence>,
     /// Why, for the history
     #[arg(long, allow_hyphen_values = true)]
     reason: Option<Text>,
@@ -53,12 +61,12 @@ enum Higher {
     Canonical,
 }
 
-/// Mark a working or canonical memory as no longer true; it stays on record
+/// Mark an entry, or a working or canonical memory, as no longer true; it stays on record
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct Retire {
-    /// The memory
+    /// The memory, or an entry as PATH:LINE
     id: String,
-    /// The memory that holds instead
+    /// The memory or entry that holds instead
     #[arg(long, value_name = "ID")]
     superseded_by: Option<String>,
     /// Why, for the note and the history
@@ -66,10 +74,10 @@ pub struct Retire {
     reason: Option<Text>,
 }
 
-/// Take a memory out of recall and search
+/// Take a memory or an entry out of recall and search
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct Forget {
-    /// The memory
+    /// The memory, or an entry as PATH:LINE
     id: String,
     /// Why, for the history
     #[arg(long, allow_hyphen_values = true)]
@@ -101,17 +109,59 @@ fn step(
     writer.submit(&change, reason.as_deref())
 }
 
+/// An entry needs no `init`.
+fn writer_for<'a>(context: &'a Context, name: &str) -> Result<Writer<'a>> {
+    match path::with_line(name) {
+        Some(_) => context.writer(),
+        None => context.ledger_writer(),
+    }
+}
+
+/// As [`step`], for a memory or an entry.
+fn end(
+    context: &Context,
+    name: &str,
+    reason: &Option<Text>,
+    build: impl FnOnce(&Target) -> Result<Change>,
+) -> Result<Outcome> {
+    let mut writer = writer_for(context, name)?;
+    let target = Target::named(&writer.vault, name)?;
+    let (change, entry) = (build(&target)?, target.quote());
+    Ok(Outcome {
+        entry,
+        ..writer.submit(&change, reason.as_deref())?
+    })
+}
+
 impl WriteOperation for Revise {
     const NAME: &str = "revise";
     const EXAMPLE: &str = "mem_379114eea7c2 --old '$1,350' --new '$1,420'";
 
     fn write(&self, context: &Context) -> Result<Outcome> {
-        let mut writer = context.ledger_writer()?;
-        let target = TargetMemory::named(&writer.vault, &self.id)?;
-        let change = match &self.patch {
-            Some(diff) => target.patch(diff)?,
-            None => target.revise(&input::replacements(&self.old, &self.new, &self.count)?)?,
+        let mut writer = writer_for(context, &self.id)?;
+        let replacements = match (&self.old[..], &self.new[..]) {
+            ([], []) => Vec::new(),
+            (old, new) => input::replacements(old, new, &self.count)?,
         };
+        let target = Target::named(&writer.vault, &self.id)?;
+        let change = match (&target, &self.patch, self.confidence) {
+            (Target::Memory(it), Some(diff), _) => it.patch(diff)?,
+            (Target::Memory(it), None, confidence) => {
+                it.revise(&replacements, confidence.map(Confidence::name))?
+            }
+            (Target::Entry(it), Some(diff), _) => it.patch(diff)?,
+            (Target::Entry(it), None, None) => it.revise(&replacements)?,
+            (Target::Entry(_), None, Some(_)) => {
+                let hint = "`memvet remember TEXT --confidence C --supersedes PATH:LINE` makes a memory of it";
+                return Err(Error::usage("an entry has no confidence", hint));
+            }
+        };
+        if let entry @ Some(_) = target.quote() {
+            return Ok(Outcome {
+                entry,
+                ..writer.submit(&change, self.reason.as_deref())?
+            });
+        }
         let proposed = ProposedMemory::of(&writer, &change)?;
         match proposed.duplicates()? {
             DuplicateCheck::Known { path, .. } => Err(Error::new(
@@ -146,8 +196,19 @@ impl WriteOperation for Retire {
 
     fn write(&self, context: &Context) -> Result<Outcome> {
         let reason = self.reason.as_deref().unwrap_or("").trim();
-        step(context, &self.id, &self.reason, |target| {
-            target.retire(reason, self.superseded_by.as_deref())
+        end(context, &self.id, &self.reason, |target| {
+            let name = self.superseded_by.as_deref();
+            let is_entry = name.is_some_and(|it| path::with_line(it).is_some());
+            match (target, name) {
+                (Target::Memory(memory), _) if !is_entry => memory.retire(reason, name),
+                (Target::Entry(entry), None) => {
+                    Ok(Change::new(Op::Retire, entry.ended(Ending::Retired)))
+                }
+                _ => {
+                    let winner = Target::named(target.vault(), name.unwrap_or_default())?;
+                    Ok(target.change(Op::Retire, target.superseded_by(&winner, reason)?))
+                }
+            }
         })
     }
 }
@@ -157,7 +218,10 @@ impl WriteOperation for Forget {
     const EXAMPLE: &str = "mem_d37e7094a7c2 --reason 'The errand is done.'";
 
     fn write(&self, context: &Context) -> Result<Outcome> {
-        step(context, &self.id, &self.reason, |target| target.forget())
+        end(context, &self.id, &self.reason, |target| match target {
+            Target::Memory(memory) => memory.forget(),
+            Target::Entry(entry) => Ok(Change::new(Op::Forget, entry.ended(Ending::Forgotten))),
+        })
     }
 }
 

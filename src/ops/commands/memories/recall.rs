@@ -1,6 +1,8 @@
 //! `recall`: what the memory holds about something, and how far each fact can be trusted.
 
 use crate::check::rules::memories::lifecycle::Ageing;
+use crate::ledger::account::Account;
+use crate::memory::query::authorship::Authorship;
 use crate::memory::query::hit::{Hit, Standing};
 use crate::memory::query::recall::{self, RecallFilter, Recalled};
 use crate::ops::budget::{self, AnswerPart};
@@ -37,6 +39,9 @@ pub struct Recall {
     #[arg(long = "type", value_name = "TYPE")]
     #[serde(rename = "type")]
     kind: Option<String>,
+    /// Only what this agent, person or session wrote
+    #[arg(long, value_name = "ACTOR")]
+    by: Option<String>,
     /// Only what was learned on or after this day or time
     #[arg(long, value_name = "DATE")]
     since: Option<String>,
@@ -46,7 +51,7 @@ pub struct Recall {
     /// Print no more than about this many tokens
     #[arg(long, value_name = "TOKENS")]
     budget: Option<usize>,
-    /// Look in all notes, the daily notes and the archive too
+    /// Look in all notes, the daily notes too
     #[arg(long)]
     #[serde(default)]
     notes: bool,
@@ -121,7 +126,9 @@ impl Recall {
                 path.ok_or_else(|| project.outside(given))?,
             ))
         };
+        let by = |name| Authorship::of(&Account::of(&vault.root, &context.clock)?, &vault, name);
         let filter = RecallFilter {
+            by: self.by.as_deref().map(by).transpose()?,
             file: self.file.as_ref().map(file).transpose()?,
             entity: self.entity.as_deref(),
             tags: &self.tag,
@@ -179,6 +186,7 @@ fn origin(hit: &Hit) -> String {
 fn show_standing(hit: &Hit, screen: &mut Screen) {
     let detail = &hit.detail;
     match (hit.standing, &detail.superseded_by) {
+        (Standing::Stale, _) if detail.archived => screen.put(Style::Warning, "archived"),
         (Standing::Current, _) => screen.put(Style::Good, "current"),
         (Standing::Stale, _) => screen.put(Style::Warning, "stale"),
         (Standing::Contested, _) => screen
@@ -189,7 +197,7 @@ fn show_standing(hit: &Hit, screen: &mut Screen) {
             .put(Style::Warning, "superseded")
             .plain(format!(" by {successor}")),
     };
-    for doubt in &detail.doubts {
+    for doubt in detail.doubts.iter().filter(|it| *it != "it was archived") {
         screen.plain(format!("; {doubt}"));
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use clap::ValueEnum;
 
 use crate::check::rules::memories::lifecycle::{self, Ageing};
+use crate::clock;
 use crate::memory::write::duplicate_check::{self, DuplicateCheck, ProposedMemory};
 use crate::memory::write::remember::{self, NewMemory};
 use crate::ops::input::day;
@@ -35,9 +36,12 @@ pub struct Remember {
     /// Where it came from; by default the session
     #[arg(long)]
     source: Option<Text>,
-    /// The memory that this one replaces
+    /// The memory that this one replaces, or the entry as PATH:LINE
     #[arg(long, value_name = "ID")]
     supersedes: Option<String>,
+    /// The memory or entry that it contradicts; both stand, as a conflict
+    #[arg(long, value_name = "ID", conflicts_with = "supersedes")]
+    disputes: Option<String>,
     /// Code that it is about: PATH, PATH:A-B, a folder or a glob. It turns stale when those lines change; may be repeated
     #[arg(long, value_name = "PATH[:A-B]")]
     #[serde(default)]
@@ -90,14 +94,14 @@ pub struct Distill {
 
 #[derive(Clone, Copy, Deserialize, JsonSchema, ValueEnum)]
 #[serde(rename_all = "lowercase")]
-enum Confidence {
+pub enum Confidence {
     Low,
     Medium,
     High,
 }
 
 impl Confidence {
-    fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         ["low", "medium", "high"][self as usize]
     }
 }
@@ -111,10 +115,19 @@ fn write(context: &Context, draft: &NewMemory, reason: Option<&str>) -> Result<O
             .project(&writer.vault)
             .cite_all(files, &context.here)?,
     };
-    let change = remember::build(&writer.vault, draft, &cited, &request, &context.clock)?;
+    let (change, entry) = remember::build(&writer.vault, draft, &cited, &request, &context.clock)?;
     let proposed = ProposedMemory::of(&writer, &change)?;
     let (id, path) = match proposed.duplicates()? {
-        DuplicateCheck::New(_) => return proposed.submit(&mut writer, reason),
+        DuplicateCheck::New(_) => {
+            let expires = proposed
+                .expiry(Ageing::of(&writer.vault, &context.clock)?)
+                .map(clock::iso);
+            return Ok(Outcome {
+                entry,
+                expires,
+                ..proposed.submit(&mut writer, reason)?
+            });
+        }
         DuplicateCheck::Known { id, path } => (id, path),
     };
     // `unchanged` would pass for a success, while the outdated memory stays current.
@@ -129,6 +142,17 @@ fn write(context: &Context, draft: &NewMemory, reason: Option<&str>) -> Result<O
         };
         let message = format!("{path} says this already, so nothing was replaced");
         return Err(Error::new(Code::Duplicate, message, hint));
+    }
+    if let Some(other) = draft.disputes {
+        let hint = format!(
+            "`memvet conflicts log {} {other}` records that the two disagree",
+            id.as_deref().unwrap_or("PATH:LINE")
+        );
+        return Err(Error::new(
+            Code::Duplicate,
+            format!("{path} says this already, so nothing was recorded"),
+            hint,
+        ));
     }
     // The caller counts on a fact that the next `sweep` may be about to forget.
     let memories = writer.vault.memories();
@@ -173,6 +197,7 @@ impl WriteOperation for Remember {
             confidence: self.confidence.map(Confidence::name),
             source: self.source.as_deref(),
             supersedes: self.supersedes.as_deref(),
+            disputes: self.disputes.as_deref(),
             files: &self.file,
             ttl_days: self.ttl_days,
             valid_from: day("--valid-from", &self.valid_from)?.map(|moment| moment.date()),

@@ -16,7 +16,7 @@ pub struct Search {
     /// What to find, taken literally; `-` reads it from stdin
     #[arg(value_name = "TEXT", allow_hyphen_values = true)]
     query: Text,
-    /// Also find the lines that the memory has lost, each with the command that brings it back
+    /// Also find the lines that the memory has lost, and how to restore each
     #[arg(long)]
     #[serde(default)]
     history: bool,

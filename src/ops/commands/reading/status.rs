@@ -1,13 +1,16 @@
 //! `status`: how the vault is set up, what waits, and what happened last.
 
+use crate::check::shares::Shares;
 use crate::ledger::status::Overview;
+use crate::markdown::text::excerpt;
 use crate::ops::commands::reviewing::{log, pending};
 use crate::ops::prelude::*;
 
 const USUAL_LIMIT: usize = 200;
 const PROPOSALS_SHOWN: usize = 10;
+const SECTIONS_SHOWN: usize = 12;
 
-/// Show the vault's set-up, what waits for review, and the last transactions
+/// Show the vault's set-up, what waits for review, each section's share of the load limit, and the last transactions
 #[derive(Args, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ShowStatus {
@@ -33,6 +36,10 @@ impl Operation for ShowStatus {
         overview
             .recent_transactions
             .truncate(self.paging.limit.unwrap_or(usize::MAX));
+        overview.load.iter_mut().for_each(|it| {
+            it.sections
+                .truncate(self.paging.limit.unwrap_or(USUAL_LIMIT))
+        });
         Ok(overview)
     }
 
@@ -52,6 +59,12 @@ impl Operation for ShowStatus {
         } else {
             screen.end().put(Style::Warning, "not initialised").end();
             screen.help("", "`memvet init` sets up zones and approvals");
+        }
+        if let Some(load) = &output.load {
+            show_load(load, screen.end());
+            if load.percent >= 80 {
+                screen.help("", "`memvet fix --fit 70%` makes room");
+            }
         }
         if !output.recent_transactions.is_empty() {
             screen.end().put(Style::Strong, "last transactions").end();
@@ -80,5 +93,48 @@ fn show_waiting(overview: &Overview, screen: &mut Screen) {
         for summary in all.filter(|one| one.held == held).take(PROPOSALS_SHOWN) {
             pending::headline(summary, None, screen.plain("  "));
         }
+    }
+}
+
+pub fn show_load(load: &Shares, screen: &mut Screen) {
+    let Shares {
+        used,
+        limit,
+        unit,
+        percent,
+        ..
+    } = load;
+    let whose = load
+        .host
+        .map_or("its budget".to_owned(), |host| format!("what {host} loads"));
+    let style = if used > limit {
+        Style::Bad
+    } else {
+        Style::Strong
+    };
+    screen.put(style, format!("the main file takes {percent}% of {whose}"));
+    screen
+        .put(Style::Faint, format!("; {used} of {limit} {unit}"))
+        .end();
+    for section in load.sections.iter().take(SECTIONS_SHOWN) {
+        screen.plain(format!(
+            "  {:3}%  {}",
+            section.percent,
+            excerpt(&section.heading, 60)
+        ));
+        screen
+            .put(Style::Note, if section.pinned { "  pinned" } else { "" })
+            .end();
+    }
+    if load.sections.len() > SECTIONS_SHOWN {
+        screen
+            .put(
+                Style::Faint,
+                format!(
+                    "  and {} smaller ones",
+                    load.sections.len() - SECTIONS_SHOWN
+                ),
+            )
+            .end();
     }
 }

@@ -14,8 +14,8 @@ pub struct Add {
     /// The heading to put it under; by default that of the entry it supersedes, or the last
     #[arg(long)]
     section: Option<String>,
-    /// A part of the entry that this one replaces, which goes to the archive
-    #[arg(long, value_name = "OLD_TEXT", allow_hyphen_values = true)]
+    /// The entry that this one replaces, and archives: its PATH:LINE, or a part of it
+    #[arg(long, value_name = "OLD", allow_hyphen_values = true)]
     supersedes: Option<Text>,
     /// Why, for the history
     #[arg(long, allow_hyphen_values = true)]
@@ -42,9 +42,12 @@ impl Operation for Add {
                 warnings: Vec::from_iter(warning),
                 ..Outcome::default()
             }),
-            Built::Change(change, warnings) => {
+            Built::Change(change, warnings, entry) => {
                 let outcome = writer.submit(&change, self.reason.as_deref())?;
-                Ok(outcome.warning_of(warnings))
+                Ok(Outcome {
+                    entry,
+                    ..outcome.warning_of(warnings)
+                })
             }
         }
     }

@@ -1,0 +1,237 @@
+//! Makes room by moving whole sections of the main file to topic files. Each leaves its heading
+//! behind with a pointer, and whatever is pinned or tied to the file.
+
+use super::archive::can_leave;
+use super::size::Goal;
+use crate::check::finding::redacted_excerpt;
+use crate::fix::draft::RepairedVault;
+use crate::markdown::edit::archive::without;
+use crate::markdown::edit::document::{Document, Line};
+use crate::markdown::link::Syntax;
+use crate::markdown::sections::{self, NoteSection};
+use crate::markdown::{Note, normalize};
+use crate::vault::links::rewrite;
+use crate::vault::profile::layout::Role;
+use crate::vault::profile::{Topics, instructions};
+use crate::vault::{Vault, path};
+
+const POINTER: &str = "More in ";
+/// In characters.
+const LONGEST_NAME: usize = 40;
+
+/// One section's move.
+struct Move<'a> {
+    section: &'a NoteSection,
+    to: String,
+    /// The numbers of the lines that go.
+    lines: Vec<usize>,
+    /// The main file afterwards.
+    rest: Document,
+    excess: usize,
+}
+
+/// Moves the one section that does most for `goal`, or of those that reach it the smallest.
+pub fn move_out(draft: &mut RepairedVault, goal: Goal) {
+    let Some((path, main, document)) = draft.main() else {
+        return;
+    };
+    let (note, is_named) = (&main.note, !draft.wishes.sections.is_empty());
+    let all = sections::all(note);
+    let goes = leaving(draft, note);
+    let is_whole_file = |it: &NoteSection| {
+        all.iter()
+            .all(|other| it.lines.contains(other.lines.start()))
+    };
+    let wanted = all.iter().filter(|it| {
+        if is_named {
+            draft.wishes.names(it)
+        } else {
+            !is_whole_file(it)
+        }
+    });
+    let planned = wanted.filter_map(|section| {
+        let to =
+            destination(&draft.vault, note, section).or(is_named.then(|| draft.vault.archive()))?;
+        let lines =
+            Vec::from_iter((section.head_end + 1..=*section.lines.end()).filter(|it| goes[it - 1]));
+        let rest = with_pointer(
+            &document,
+            section,
+            &lines,
+            &rewrite::relative(path::parent(&path), &to),
+        );
+        let excess = goal.excess(draft, &rest);
+        (draft.may_write(&to) && lines.iter().any(|it| !document.lines[it - 1].is_blank()))
+            .then_some(Move {
+                section,
+                to,
+                lines,
+                rest,
+                excess,
+            })
+    });
+    let now = goal.excess(draft, &document);
+    let bytes = |it: &Move| {
+        it.lines
+            .iter()
+            .map(|line| note.line_span(*line).len())
+            .sum::<usize>()
+    };
+    let Some(best) = planned
+        .filter(|it| it.excess < now)
+        .min_by_key(|it| (it.excess, bytes(it)))
+    else {
+        return;
+    };
+    let is_archive = best.to == draft.vault.archive();
+    let title = note.text[note.line_span(*best.section.lines.start())].trim_matches(['#', ' ']);
+    let text = moved_text(&document, note, (&path, &best.to), &best.lines);
+    let (start, heading) = if is_archive {
+        ("# Archive\n".to_owned(), format!("## {title}\n\n"))
+    } else {
+        (format!("# {title}\n"), String::new())
+    };
+    if draft.append(&best.to, &start, |_| format!("\n{heading}{text}")) {
+        let message = format!(
+            "moved `{}` to {}",
+            redacted_excerpt(&best.section.title),
+            best.to
+        );
+        draft.record(goal.rule.id, &path, message);
+        draft.write(&path, best.rest.to_bytes());
+        draft.topics.push(best.to);
+    }
+}
+
+/// For each line, whether it may leave with its section.
+fn leaving(draft: &RepairedVault, note: &Note) -> Vec<bool> {
+    let count = note.text.lines().count();
+    let (mut goes, mut line) = (vec![true; count], 1);
+    while line <= count {
+        let block = note.block_at(line);
+        let text = &note.text[note.line_span(line)];
+        let stays = text.starts_with(POINTER)
+            || text.contains("memvet: ignore")
+            || draft
+                .pinned
+                .iter()
+                .any(|it| it.start() <= block.end() && line <= *it.end())
+            || !can_leave(draft, note, &block);
+        let end = line.max(*block.end()).min(count);
+        goes[line - 1..end].fill(!stays);
+        line = end + 1;
+    }
+    goes
+}
+
+/// The section's topic file: the one that it points to already, or a new one. `None` in a kind of
+/// memory that has no topic files.
+fn destination(vault: &Vault, note: &Note, section: &NoteSection) -> Option<String> {
+    let layout = &vault.layout;
+    let folder = match layout.profile.topics {
+        Topics::None | Topics::Named(_) => return None,
+        Topics::Folder(name) if layout.role("topic.md").is_none() => name.to_owned(),
+        Topics::Indexed if !layout.is_dedicated() => path::join(layout.folder(), "memory"),
+        _ => layout.folder().to_owned(),
+    };
+    // With a date in front, the file would be a log, and say nothing of the present.
+    let words = normalize::words(&section.title);
+    let words = words
+        .split(' ')
+        .filter(|it| it.contains(char::is_alphabetic));
+    let name = String::from_iter(Vec::from_iter(words).join("-").chars().take(LONGEST_NAME));
+    let name = Some(name.trim_end_matches('-'))
+        .filter(|it| !it.is_empty())
+        .unwrap_or("topic");
+    let own =
+        &note.text[note.line_span(section.head_end).end..note.line_span(*section.lines.end()).end];
+    let is_fit = |file: &String| {
+        let (name, link) = (
+            path::name(file).to_uppercase().replace(".MD", ".md"),
+            pointer(&rewrite::relative(layout.folder(), file)),
+        );
+        let is_reserved =
+            name == "MEMORY.md" || name == "README.md" || instructions::is_read_by_name(&name);
+        !is_reserved
+            && layout.role(file) == Some(Role::Topic)
+            && (vault.source.kind(file).is_none() || own.contains(&link))
+    };
+    let names = (1..100).map(|number| {
+        if number == 1 {
+            format!("{name}.md")
+        } else {
+            format!("{name}-{number}.md")
+        }
+    });
+    names.map(|it| path::join(&folder, &it)).find(is_fit)
+}
+
+fn pointer(way: &str) -> String {
+    format!(
+        "{POINTER}[{}]({}).",
+        path::name(way),
+        rewrite::destination(way)
+    )
+}
+
+/// `document` with a pointer in place of these `lines` of `section`. A subsection keeps its
+/// heading if anything of it stays.
+fn with_pointer(
+    document: &Document,
+    section: &NoteSection,
+    lines: &[usize],
+    way: &str,
+) -> Document {
+    let line = |number: &usize| &document.lines[number - 1];
+    let body = section.head_end + 1..=*section.lines.end();
+    let (mut kept, mut heading) = (Vec::new(), None);
+    for number in body.clone() {
+        if lines.binary_search(&number).is_err() {
+            kept.extend(heading.take().into_iter().flatten());
+            kept.push(line(&number).clone());
+        } else if line(&number).text.starts_with("##") {
+            heading = Some([Line::new(""), line(&number).clone()]);
+        } else if line(&number).is_blank() && kept.last().is_some_and(|it| !it.is_blank()) {
+            kept.push(Line::new(""));
+        }
+    }
+    let pointer = pointer(way);
+    if kept.iter().all(|it| it.text != pointer) {
+        kept.splice(..0, [Line::new(pointer), Line::new("")]);
+    }
+    kept.dedup_by(|a, b| a.is_blank() && b.is_blank());
+    while section.lines.end() == &document.lines.len() && kept.pop_if(|it| it.is_blank()).is_some()
+    {
+    }
+    let mut rest = document.clone();
+    rest.lines.splice(body.start() - 1..*body.end(), kept);
+    rest
+}
+
+/// These `lines` of the main file, with their relative links leading from the other file.
+fn moved_text(
+    document: &Document,
+    note: &Note,
+    (from, to): (&str, &str),
+    lines: &[usize],
+) -> String {
+    let splice = |link| {
+        let written = rewrite::file_of(link);
+        let is_relative =
+            !written.is_empty() && !written.starts_with(['/', '~']) && !written.contains(':');
+        let place = path::follow(path::parent(from), &written);
+        is_relative.then(|| rewrite::redirect(to, note, link, &place))?
+    };
+    let links = note
+        .structure()
+        .links
+        .iter()
+        .filter(|it| !matches!(it.syntax, Syntax::Wiki | Syntax::Import));
+    let splices = links
+        .filter(|_| path::parent(from) != path::parent(to))
+        .filter_map(splice);
+    let whole = Document::decode(&rewrite::spliced(document.clone(), note, splices.collect()));
+    let others = (1..=whole.lines.len()).filter(|it| lines.binary_search(it).is_err());
+    let moved = without(&whole, others.map(|it| it..=it));
+    moved.texts().join("\n").trim_matches('\n').to_owned()
+}

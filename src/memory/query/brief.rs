@@ -6,6 +6,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::conflicts::{self, ListedConflict};
 use super::hit::{self, Hit};
 use super::tokens;
 use crate::check::finding::redacted_excerpt;
@@ -18,7 +19,6 @@ use crate::ledger::account::Account;
 use crate::ledger::change::Op;
 use crate::ledger::proposals::{self, Proposal};
 use crate::markdown::date::{self, DateValue};
-use crate::memory::write::disputes::{self, ListedConflict};
 use crate::project::Project;
 use crate::vault::memories::Memories;
 use crate::vault::memories::note::MemoryStatus;
@@ -84,7 +84,7 @@ pub fn of(vault: &Vault, project: &Project, clock: &Clock) -> Result<(Briefing, 
     let dead = checked.findings.iter().filter(|it| drift::is_drift(it));
     let dead = Vec::from_iter(dead.cloned());
     let report = Report::new(vault, checked)?;
-    let (pending, conflicts) = (pending(vault), disputes::list(vault));
+    let (pending, conflicts) = (pending(vault), conflicts::list(vault, clock.today()));
     let current = Vec::from_iter(memories.current());
     let health = Health {
         verdict: report.verdict,

@@ -5,11 +5,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
+use crate::markdown::Note;
 use crate::markdown::link::{Link, Syntax};
 use crate::vault::files::safe_path::{self, SafePath};
 use crate::vault::files::{Child, FileKind, reachable, walk};
 use crate::vault::links::imports;
 use crate::vault::links::resolve::{Resolution, Resolver};
+use crate::vault::memories::note::MemoryNote;
 use crate::vault::{Vault, path};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -74,8 +76,20 @@ pub enum LinkStatus {
     Unresolved,
 }
 
+/// What the note at a link's end is to the note at its start.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum LinkKind {
+    Source,
+    Successor,
+    Predecessor,
+}
+
 #[derive(Serialize, JsonSchema)]
 pub struct Outbound {
+    /// Absent for a link in the text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<LinkKind>,
     pub line: usize,
     /// As written, without its label.
     pub target: String,
@@ -86,6 +100,9 @@ pub struct Outbound {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Inbound {
+    /// Absent for a link in the text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<LinkKind>,
     /// The note that holds the link.
     pub path: String,
     pub line: usize,
@@ -106,17 +123,72 @@ pub fn links(vault: &Vault, given: &str) -> Result<(SafePath, Vec<Outbound>, Vec
         .filter(|from| from.path != *file)
     {
         inbound.extend(from.links.into_iter().map(|link| Inbound {
+            kind: None,
             path: from.path.clone(),
             line: from.note.line_at(link.span.start),
             target: link.target,
         }));
     }
-    let outbound = if path::may_hold_links(&file) {
+    let mut outbound = if path::may_hold_links(&file) {
         outbound(&resolver, &file)?
     } else {
         Vec::new()
     };
+    let memories = vault.all_memories();
+    for memory in &memories.all {
+        for (kind, name) in lineage(memory) {
+            let (kind, line, target) = (Some(kind), line_naming(&memory.note, name), name.clone());
+            let note = path::follow("", name.strip_prefix("vault:").unwrap_or(name));
+            let is_note = |it: &String| {
+                SafePath::to_read(vault, it).is_ok_and(|it| vault.source.is_file(&it))
+            };
+            let path = memories
+                .at(name)
+                .map(|it| it.path.clone())
+                .or_else(|| [format!("{note}.md"), note].into_iter().find(is_note));
+            if memory.path == *file {
+                let resolution = path
+                    .as_ref()
+                    .map_or(LinkStatus::Unresolved, |_| LinkStatus::Found);
+                outbound.push(Outbound {
+                    kind,
+                    line,
+                    target,
+                    resolution,
+                    path,
+                });
+            } else if path.as_deref() == Some(&*file) {
+                inbound.push(Inbound {
+                    kind,
+                    path: memory.path.clone(),
+                    line,
+                    target,
+                });
+            }
+        }
+    }
     Ok((file, outbound, inbound))
+}
+
+/// The notes that a memory's frontmatter names.
+fn lineage(memory: &MemoryNote) -> impl Iterator<Item = (LinkKind, &String)> {
+    let sources = memory.sources.iter().map(|it| (LinkKind::Source, it));
+    let successor = memory
+        .superseded_by
+        .iter()
+        .map(|it| (LinkKind::Successor, it));
+    let all = sources.chain(successor).chain(
+        memory
+            .supersedes
+            .iter()
+            .map(|it| (LinkKind::Predecessor, it)),
+    );
+    // A wikilink there is a link already.
+    all.filter(|(_, name)| !name.starts_with("[["))
+}
+
+fn line_naming(note: &Note, name: &str) -> usize {
+    note.line_at(note.text.find(name).unwrap_or(0))
 }
 
 fn outbound(resolver: &Resolver, file: &str) -> Result<Vec<Outbound>> {
@@ -129,6 +201,7 @@ fn outbound(resolver: &Resolver, file: &str) -> Result<Vec<Outbound>> {
             Resolution::Alive | Resolution::NoFile => (LinkStatus::Unresolved, None),
         };
         Outbound {
+            kind: None,
             line: note.line_at(link.span.start),
             target: link.target,
             resolution,

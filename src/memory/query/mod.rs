@@ -1,9 +1,11 @@
 //! Answers questions about memory: recall, search, reading and the briefing.
 
+pub mod agenda;
 pub mod authorship;
 pub mod brief;
 pub mod browse;
 mod candidate;
+pub mod conflicts;
 pub mod hit;
 mod passages;
 pub mod read;

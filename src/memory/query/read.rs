@@ -5,13 +5,19 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::hit::{self, Detail, Hit, Standing};
+use crate::check::rules::drift::Drift;
+use crate::check::rules::memories::lifecycle::Ageing;
 use crate::check::secret;
 use crate::digest;
 use crate::error::{Code, Error, Result};
 use crate::ledger::change::plan::text_of;
 use crate::markdown::text::counted;
+use crate::project::Project;
 use crate::vault::Vault;
 use crate::vault::files::safe_path::{self, SafePath};
+use crate::vault::memories::other_systems;
+use crate::vault::profile::layout::Role;
 
 /// `A:B`, `A:`, `:B` or `A`. Lines count from 1, and both ends are included.
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -61,6 +67,20 @@ pub struct FileText {
     pub total_lines: usize,
     /// Whether a secret in `content` was replaced by `[secret]`.
     pub masked: bool,
+    /// Of a memory; and of any other note, if a fact in it is contested.
+    #[serde(flatten)]
+    pub standing: Option<NoteStanding>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct NoteStanding {
+    pub standing: Standing,
+    pub superseded_by: Option<String>,
+    /// Why it is stale.
+    pub doubts: Vec<String>,
+    /// The ids of its open conflicts.
+    pub conflicts: Vec<String>,
 }
 
 pub fn read(vault: &Vault, given: &str, lines: Option<Lines>) -> Result<FileText> {
@@ -92,5 +112,60 @@ pub fn read(vault: &Vault, given: &str, lines: Option<Lines>) -> Result<FileText
         hash: digest::labelled(&bytes),
         size: bytes.len(),
         total_lines,
+        standing: None,
+    })
+}
+
+/// As `recall` would give it for the note at `file`, or for these `lines` of it.
+pub fn standing(
+    vault: &Vault,
+    project: Option<&Project>,
+    file: &str,
+    lines: Option<Lines>,
+    ageing: Ageing,
+) -> Option<NoteStanding> {
+    let note = vault.note(file).ok()?;
+    let is_own = vault.layout.role(file) == Some(Role::Note);
+    let foreign = other_systems::recognise(vault, file, note);
+    let all = foreign.is_some().then(|| vault.all_memories());
+    let memories = all.as_ref().or(is_own.then(|| vault.memories()));
+    let memory = memories.and_then(|all| Some((all, all.index(file)?)));
+    if memory.is_none() && !vault.guards(file) {
+        return None;
+    }
+    let (hit, lines) = match memory {
+        Some((all, index)) => {
+            let drift = || {
+                project.map_or(Vec::new(), |project| {
+                    Drift { vault, project }.in_memory(&all.all[index])
+                })
+            };
+            (
+                Hit::of_memory(all, index, ageing).doubted(drift),
+                hit::ALL_LINES,
+            )
+        }
+        None => (
+            Hit {
+                path: file.to_owned(),
+                ..Hit::default()
+            },
+            lines.map_or(hit::ALL_LINES, |it| it.first..=it.last),
+        ),
+    };
+    let Hit {
+        standing, detail, ..
+    } = hit.among(&hit::contests(vault), lines);
+    let Detail {
+        superseded_by,
+        doubts,
+        conflicts,
+        ..
+    } = *detail;
+    (memory.is_some() || standing != Standing::Current).then_some(NoteStanding {
+        standing,
+        superseded_by,
+        doubts,
+        conflicts,
     })
 }

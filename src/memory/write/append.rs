@@ -27,6 +27,16 @@ pub fn to_inbox(vault: &Vault, text: &str, clock: &Clock) -> Change {
     change(&file, text, String::new())
 }
 
+/// To today's record of what a person answered in `sweep --ask`.
+pub fn to_interview(text: &str, clock: &Clock) -> Change {
+    let today = clock.today();
+    change(
+        &format!("Agent/Interviews/{today}.md"),
+        text,
+        format!("# Interview, {today}\n"),
+    )
+}
+
 pub fn to_daily(vault: &Vault, text: &str, clock: &Clock) -> Result<Change> {
     let obsidian = Obsidian::read(&*vault.source);
     let (folder, format) = daily_place(vault, &obsidian)?;

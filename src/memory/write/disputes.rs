@@ -1,81 +1,16 @@
-//! Lists the open conflicts, and builds the changes that log or close one.
+//! Builds the changes that log a conflict, or close one.
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
-use crate::check::conflicts::{self, Conflict};
-use crate::check::finding::{redacted_excerpt, redacted_statement};
+use super::target::Target;
+use crate::check::conflicts;
+use crate::check::finding::redacted_statement;
 use crate::clock::Clock;
 use crate::error::{Code, Error, Result};
 use crate::ledger::change::{Action, Change, Op};
 use crate::ledger::proposals::Request;
-use crate::vault::memories::statements::{self, CurrentFacts, Owner, Statement};
-use crate::vault::records::decisions::{self, ConflictRecord, ConflictState};
+use crate::memory::query::conflicts::subjects;
+use crate::vault::memories::statements::{CurrentFacts, Owner, Statement};
+use crate::vault::records::decisions::{self, ConflictRecord, ConflictState, Ruling, RulingKind};
 use crate::vault::{Vault, path};
-
-#[derive(Clone, Serialize, JsonSchema)]
-pub struct ListedConflict {
-    pub id: String,
-    /// `detected`, or `logged` by hand.
-    pub kind: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub entity: Option<String>,
-    /// The key that the two give different values.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub key: Option<String>,
-    /// Why it was logged.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
-    /// The earlier fact, and the later.
-    pub a: ConflictSide,
-    pub b: ConflictSide,
-}
-
-#[derive(Clone, Serialize, JsonSchema)]
-pub struct ConflictSide {
-    /// The memory's; an entry has none.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub id: Option<String>,
-    pub path: String,
-    pub line: usize,
-    pub text: String,
-}
-
-pub fn list(vault: &Vault) -> Vec<ListedConflict> {
-    page(vault, |all| (all, 0)).0
-}
-
-/// The open conflicts that `cut` keeps, and how many it leaves out. Only the former are described,
-/// since a crowd of rivals has several times as many conflicts as facts.
-pub fn page(
-    vault: &Vault,
-    cut: impl FnOnce(Vec<Conflict>) -> (Vec<Conflict>, usize),
-) -> (Vec<ListedConflict>, usize) {
-    let (current_facts, records) = (CurrentFacts::of(vault), decisions::read(&*vault.source));
-    let (kept, omitted) = cut(conflicts::open(&current_facts, &records));
-    (kept.iter().map(listed).collect(), omitted)
-}
-
-fn listed(conflict: &Conflict) -> ListedConflict {
-    let Conflict { sides, logged } = conflict;
-    let [a, b] = sides.map(|side| ConflictSide {
-        id: side.memory().and_then(|memory| memory.id.clone()),
-        path: side.path.to_owned(),
-        line: side.line,
-        text: redacted_statement(&side),
-    });
-    let [key, other_key] = sides.map(|it| Some(statements::field(it.text)?.0.to_lowercase()));
-    let reason = logged.map(|record| redacted_excerpt(&record.reason));
-    ListedConflict {
-        id: conflict.id(),
-        kind: logged.map_or("detected", |_| "logged"),
-        entity: sides.iter().find_map(|side| side.memory()?.entity.clone()),
-        key: key.filter(|key| Some(key) == other_key.as_ref()),
-        reason: reason.filter(|reason| !reason.is_empty()),
-        a,
-        b,
-    }
-}
 
 /// The id of the conflict between two facts, and the change that logs it, unless it is open already.
 pub fn log(
@@ -100,18 +35,34 @@ pub fn log(
     }
     let id = conflicts::id(&sides, "logged");
     ensure_undecided(&records, &id)?;
-    let change = record(vault, &id, ConflictState::Open, holders, request, clock)?;
+    let change = record(
+        vault,
+        &id,
+        ConflictState::Open,
+        Ruling::default(),
+        holders,
+        request,
+        clock,
+    )?;
     Ok((id, Some(change)))
 }
 
-/// The change that closes a conflict for good. It edits no memory.
+/// What a person decides about a conflict.
+pub struct Decision<'a> {
+    pub state: ConflictState,
+    pub kind: Option<RulingKind>,
+    /// The side that holds, and supersedes the other: its id, its `PATH:LINE`, or `a` or `b`.
+    pub keep: Option<&'a str>,
+}
+
+/// The change that closes a conflict for good, and the entry that it archives, if any.
 pub fn close(
     vault: &Vault,
     id: &str,
-    state: ConflictState,
+    decision: &Decision,
     request: &Request,
     clock: &Clock,
-) -> Result<Change> {
+) -> Result<(Change, Option<String>)> {
     let (current_facts, records) = (CurrentFacts::of(vault), decisions::read(&*vault.source));
     ensure_undecided(&records, id)?;
     let open = conflicts::open(&current_facts, &records);
@@ -120,7 +71,47 @@ pub fn close(
         Error::new(Code::NotFound, format!("no conflict `{id}` is open"), hint)
     })?;
     let holders = conflict.sides.map(|side| conflicts::owner(&side));
-    record(vault, id, state, holders, request, clock)
+    let mut ruling = Ruling {
+        kind: decision.kind,
+        kept: None,
+        subjects: subjects(conflict),
+    };
+    let (mut edits, mut entry) = (Vec::new(), None);
+    if let Some(name) = decision.keep {
+        let [winner, loser] = winner_first(conflict.sides, name)?;
+        ruling.kept = Some(redacted_statement(&winner));
+        ruling.kind.get_or_insert(RulingKind::Superseded);
+        let [winner, loser] = [winner, loser].map(|it| Target::named(vault, &place(&it)));
+        let loser = loser?;
+        (edits, entry) = (
+            loser.superseded_by(&winner?, &request.reason)?,
+            loser.quote(),
+        );
+    }
+    let mut change = record(vault, id, decision.state, ruling, holders, request, clock)?;
+    change.edits.splice(..0, edits);
+    Ok((change, entry))
+}
+
+fn place(side: &Statement) -> String {
+    format!("{}:{}", side.path, side.line)
+}
+
+fn winner_first<'a>([a, b]: [Statement<'a>; 2], name: &str) -> Result<[Statement<'a>; 2]> {
+    let is_named = |side: Statement, letter| name == letter || find(&[side], name).is_ok();
+    match (is_named(a, "a"), is_named(b, "b")) {
+        (true, false) => Ok([a, b]),
+        (false, true) => Ok([b, a]),
+        _ => {
+            let [a, b] = [a, b].map(|it| it.memory().map_or(place(&it), |it| it.name().to_owned()));
+            let message = format!("`{name}` is not one side of that conflict");
+            Err(Error::new(
+                Code::NotFound,
+                message,
+                format!("keep {a} or {b}"),
+            ))
+        }
+    }
 }
 
 fn ensure_undecided(records: &[ConflictRecord], id: &str) -> Result<()> {
@@ -137,12 +128,14 @@ fn record(
     vault: &Vault,
     id: &str,
     state: ConflictState,
+    ruling: Ruling,
     sides: [String; 2],
     request: &Request,
     clock: &Clock,
 ) -> Result<Change> {
     let details = [request.reason.clone(), request.actor.clone(), clock.iso()];
-    let record = ConflictRecord::new(id, state, sides, details);
+    let mut record = ConflictRecord::new(id, state, sides, details);
+    record.ruling = ruling;
     let file = decisions::file(id);
     let action = Action::rewrite(vault.source.bytes(&file)?.as_deref(), record.to_bytes()?);
     let approval_reason =
@@ -155,9 +148,7 @@ fn record(
 
 /// The fact with this memory id, or at this `PATH:LINE`.
 fn find<'a>(whole_statements: &[Statement<'a>], name: &str) -> Result<Statement<'a>> {
-    let place = name
-        .rsplit_once(':')
-        .and_then(|(file, line)| Some((path::follow("", file), line.parse().ok()?)));
+    let place = path::with_line(name).map(|(file, line)| (path::follow("", file), line));
     let is_named = |whole: &&Statement| match (whole.owner, &place) {
         (Owner::Memory(_, memory), None) => memory.name() == name || memory.path == name,
         (Owner::Memory(..), Some((file, _))) => whole.path == file,

@@ -177,6 +177,16 @@ impl Memories {
         (0..self.all.len()).filter(|index| self.is_current(*index))
     }
 
+    /// By path, how many current memories name each one as a source.
+    pub fn dependants(&self) -> HashMap<&str, usize> {
+        let mut counts = HashMap::new();
+        let sources = self.current().flat_map(|it| &self.all[it].sources);
+        for source in sources.filter_map(|name| self.at(name)) {
+            *counts.entry(source.path.as_str()).or_default() += 1;
+        }
+        counts
+    }
+
     /// Whether one was distilled from the other, directly or not.
     pub fn are_kin(&self, one: usize, other: usize) -> bool {
         let descends = |from: usize, to: usize| {

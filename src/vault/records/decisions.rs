@@ -17,6 +17,30 @@ pub enum ConflictState {
     Dismissed,
 }
 
+/// What a person found, in Daftari's words.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum RulingKind {
+    Superseded,
+    Corrected,
+    Accepted,
+    Invalid,
+}
+
+/// What a decision adds to a record. memvet 0.1 stored none of it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Ruling {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<RulingKind>,
+    /// What the side that won said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kept: Option<String>,
+    /// The entities, keys and headings that the two were about.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub subjects: Vec<String>,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ConflictRecord {
     version: u32,
@@ -27,6 +51,8 @@ pub struct ConflictRecord {
     pub reason: String,
     pub by: String,
     pub time: String,
+    #[serde(flatten)]
+    pub ruling: Ruling,
 }
 
 impl ConflictRecord {
@@ -44,6 +70,7 @@ impl ConflictRecord {
             reason,
             by,
             time,
+            ruling: Ruling::default(),
         }
     }
 

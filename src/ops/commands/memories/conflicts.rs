@@ -1,12 +1,13 @@
 //! `conflicts`, and its `log`, `resolve` and `dismiss`.
 
-use crate::memory::write::disputes::{self, ListedConflict};
+use crate::memory::query::conflicts::{self, ListedConflict};
+use crate::memory::write::disputes::{self, Decision};
 use crate::ops::prelude::*;
-use crate::vault::records::decisions::ConflictState;
+use crate::vault::records::decisions::{ConflictState, RulingKind};
 
 const USUAL_LIMIT: usize = 100;
 
-/// List the facts that disagree
+/// List the facts that disagree, the oldest and most depended-on first
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct Conflicts {
     #[command(flatten)]
@@ -26,11 +27,17 @@ pub struct LogConflict {
     reason: Option<Text>,
 }
 
-/// Close a conflict as dealt with; no memory is changed
+/// Close a conflict as dealt with, or keep one side and supersede the other
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct Resolve {
     /// The conflict
     id: String,
+    /// The side that holds: its id or PATH:LINE, or a or b. Without it no memory is changed
+    #[arg(long, value_name = "SIDE")]
+    keep: Option<String>,
+    /// The ruling, which later conflicts on the subject show; with --keep by default superseded
+    #[arg(long)]
+    kind: Option<RulingKind>,
     /// How it was dealt with
     #[arg(long, allow_hyphen_values = true)]
     reason: Option<Text>,
@@ -60,7 +67,9 @@ impl Operation for Conflicts {
 
     fn run(&self, context: &Context) -> Result<Open> {
         let (conflicts, omitted) =
-            disputes::page(&context.vault()?, |all| self.paging.cut(all, USUAL_LIMIT));
+            conflicts::page(&context.vault()?, context.clock.today(), |all| {
+                self.paging.cut(all, USUAL_LIMIT)
+            });
         Ok(Open { conflicts, omitted })
     }
 
@@ -71,9 +80,10 @@ impl Operation for Conflicts {
         }
         for conflict in &output.conflicts {
             show(conflict, screen);
+            show_bearing(conflict, screen);
         }
         screen.omitted(output.omitted, self.paging.offset + output.conflicts.len());
-        screen.help("", "supersede, retire or revise the one that is wrong;\nif both hold, a person runs `memvet conflicts dismiss ID`");
+        screen.help("", "supersede, retire or revise the one that is wrong; or a person runs\n`memvet conflicts resolve ID --keep SIDE`, or if both hold `memvet conflicts dismiss ID`");
     }
 }
 
@@ -88,6 +98,39 @@ pub fn show(conflict: &ListedConflict, screen: &mut Screen) {
         let name = side.id.as_ref().unwrap_or(&place);
         screen.put(Style::Faint, format!("  {name} | "));
         screen.line(&side.text);
+    }
+}
+
+fn show_bearing(conflict: &ListedConflict, screen: &mut Screen) {
+    let weight = super::sweep::weight(conflict.age_days, conflict.dependants);
+    if !weight.is_empty() {
+        screen.put(Style::Faint, format!("  {weight}")).end();
+    }
+    for earlier in &conflict.precedents {
+        let found = earlier
+            .kind
+            .map_or(format!("{:?}", earlier.state), |kind| format!("{kind:?}"));
+        screen
+            .put(Style::Note, "  earlier: ")
+            .plain(found.to_lowercase());
+        screen.plain(format!(
+            ", ruled by {} on {}",
+            earlier.by,
+            earlier.time.get(..10).unwrap_or("")
+        ));
+        screen.plain(
+            earlier
+                .kept
+                .as_ref()
+                .map(|it| format!("; kept `{it}`"))
+                .unwrap_or_default(),
+        );
+        screen.line(
+            Some(&earlier.reason)
+                .filter(|it| !it.is_empty())
+                .map(|it| format!("; {it}"))
+                .unwrap_or_default(),
+        );
     }
 }
 
@@ -110,12 +153,18 @@ impl WriteOperation for LogConflict {
     }
 }
 
-fn close(context: &Context, id: &str, to: ConflictState, reason: &Option<Text>) -> Result<Outcome> {
+fn close(
+    context: &Context,
+    id: &str,
+    decision: &Decision,
+    reason: &Option<Text>,
+) -> Result<Outcome> {
     let (mut writer, reason) = (context.ledger_writer()?, reason.as_deref());
     let request = writer.request(reason)?;
-    let change = disputes::close(&writer.vault, id, to, &request, &context.clock)?;
+    let (change, entry) = disputes::close(&writer.vault, id, decision, &request, &context.clock)?;
     Ok(Outcome {
         id: Some(id.to_owned()),
+        entry,
         ..writer.submit_with_implicit_approval(&change, reason)?
     })
 }
@@ -123,10 +172,15 @@ fn close(context: &Context, id: &str, to: ConflictState, reason: &Option<Text>) 
 impl WriteOperation for Resolve {
     const NAME: &str = "conflicts resolve";
     const ACCESS: Access = Access::Human;
-    const EXAMPLE: &str = "cf_52c1d09e7ab34f60";
+    const EXAMPLE: &str = "cf_52c1d09e7ab34f60 --keep MEMORY.md:12 --kind corrected";
 
     fn write(&self, context: &Context) -> Result<Outcome> {
-        close(context, &self.id, ConflictState::Resolved, &self.reason)
+        let decision = Decision {
+            state: ConflictState::Resolved,
+            kind: self.kind,
+            keep: self.keep.as_deref(),
+        };
+        close(context, &self.id, &decision, &self.reason)
     }
 }
 
@@ -136,6 +190,11 @@ impl WriteOperation for Dismiss {
     const EXAMPLE: &str = "cf_52c1d09e7ab34f60 --reason 'One is the soft launch.'";
 
     fn write(&self, context: &Context) -> Result<Outcome> {
-        close(context, &self.id, ConflictState::Dismissed, &self.reason)
+        let decision = Decision {
+            state: ConflictState::Dismissed,
+            kind: None,
+            keep: None,
+        };
+        close(context, &self.id, &decision, &self.reason)
     }
 }

@@ -3,16 +3,31 @@
 use crate::check::rules::drift::Drift;
 use crate::check::rules::memories::lifecycle::Ageing;
 use crate::ledger::{WriteStatus, Writer};
+use crate::memory::query::agenda::{self, Matter};
+use crate::memory::query::brief;
+use crate::memory::write::append;
 use crate::memory::write::expiry::{self, Doubt};
 use crate::memory::write::lifecycle::TargetMemory;
+use crate::ops::Prompts;
 use crate::ops::commands::reviewing::decide::Batch;
+use crate::ops::operation::human_required;
 use crate::ops::prelude::*;
 use crate::output::outcome;
 use crate::vault::settings::config_json::Config;
 
-/// Apply held writes, forget expired scratch, and list what needs a second look
-#[derive(Args, Deserialize, JsonSchema)]
-pub struct Sweep {}
+const USUAL_LIMIT: usize = 100;
+
+/// The nightly pass: apply held writes, forget expired scratch, and rank what needs a person
+#[derive(Args, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Sweep {
+    /// Go through that list in a terminal, and record each answer word for word
+    #[arg(long)]
+    ask: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    paging: Paging,
+}
 
 #[derive(Serialize, JsonSchema)]
 pub struct Swept {
@@ -21,7 +36,15 @@ pub struct Swept {
     writes: Batch,
     /// The ids of the memories that were forgotten.
     forgotten: Vec<String>,
+    /// The memories in doubt.
     review: Vec<Doubt>,
+    /// Those, and all else that needs a person, most urgent first.
+    agenda: Vec<Matter>,
+    /// From the agenda. Each list is paged by itself.
+    omitted: usize,
+    /// With `ask`: the write of each answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    answers: Option<Vec<Outcome>>,
 }
 
 impl Operation for Sweep {
@@ -31,6 +54,15 @@ impl Operation for Sweep {
     type Output = Swept;
 
     fn run(&self, context: &Context) -> Result<Swept> {
+        if self.ask && !context.caller.may(Right::Approve) {
+            return Err(human_required("sweep --ask", &context.caller));
+        }
+        if self.ask && context.prompts.is_none() {
+            return Err(Error::usage(
+                "`sweep --ask` needs a terminal",
+                "`memvet sweep` gives the same list",
+            ));
+        }
         let mut writer = context.ledger_writer()?;
         let mut writes = writer.release_held()?;
         let ageing = Ageing::of(&writer.vault, &context.clock)?;
@@ -48,26 +80,59 @@ impl Operation for Sweep {
         let idle_days = Config::read(&*vault.source)?.staleness_days;
         let (vault, project) = (&writer.vault, &context.project(&writer.vault));
         let drift = Drift { vault, project };
+        let review = expiry::doubts(&drift, &vault.all_memories(), ageing, idle_days);
+        let agenda = agenda::of(
+            vault,
+            &context.clock,
+            &brief::losses(&vault.root, &context.clock)?,
+            &review,
+        );
+        let (agenda, omitted) = self.paging.cut(agenda, USUAL_LIMIT);
+        // Others must be able to write while a person thinks.
+        drop(writer);
+        let prompts = context.prompts.filter(|_| self.ask);
         Ok(Swept {
+            answers: prompts
+                .map(|it| interview(context, it, &agenda))
+                .transpose()?,
             writes: writes.into_iter().collect(),
             forgotten,
-            review: expiry::doubts(&drift, &vault.all_memories(), ageing, idle_days),
+            review: self.paging.cut(review, usize::MAX).0,
+            agenda,
+            omitted,
         })
     }
 
-    fn text(&self, Swept { writes, review, .. }: &Swept, screen: &mut Screen) {
+    fn text(
+        &self,
+        Swept {
+            writes,
+            agenda,
+            omitted,
+            answers,
+            ..
+        }: &Swept,
+        screen: &mut Screen,
+    ) {
         writes.show(outcome::show, screen);
-        for Doubt { id, reason, .. } in review {
-            screen.put(Style::Warning, "review");
-            screen.line(format!(": {id}: {reason}"));
-        }
-        if !review.is_empty() {
-            screen.help(
-                "",
-                "reconfirm what still holds, and retire or forget the rest",
-            );
-        } else if writes.results.is_empty() && writes.failed.is_empty() {
-            screen.lines("nothing is held for this branch, expired or stale");
+        if agenda.is_empty() && *omitted == 0 {
+            screen.lines("nothing needs a person");
+        } else if let Some(answers) = answers {
+            let note = answers
+                .first()
+                .and_then(|it| it.path.as_ref())
+                .map(|it| format!(" in {it}"));
+            screen.line(format!(
+                "recorded {}{}",
+                counted(answers.len(), "answer"),
+                note.unwrap_or_default()
+            ));
+        } else {
+            for (number, matter) in (self.paging.offset + 1..).zip(agenda) {
+                show(matter, screen.plain(format!("{number}. ")));
+                screen.help("   ", &matter.next);
+            }
+            screen.omitted(*omitted, self.paging.end(USUAL_LIMIT));
         }
     }
 
@@ -79,4 +144,76 @@ impl Operation for Sweep {
 fn forget(writer: &mut Writer, target: &TargetMemory) -> Result<Outcome> {
     let outcome = writer.submit(&target.forget()?, Some("ttl-expired"))?;
     writer.refresh().map(|()| outcome)
+}
+
+fn title(matter: &Matter) -> String {
+    format!(
+        "{} {}",
+        serde_json::json!(matter.kind).as_str().unwrap_or(""),
+        matter.id
+    )
+}
+
+fn show(matter: &Matter, screen: &mut Screen) {
+    screen.put(Style::Warning, title(matter));
+    screen
+        .put(
+            Style::Faint,
+            format!("  {}", weight(matter.age_days, matter.dependants)).trim_end(),
+        )
+        .end();
+    matter
+        .summary
+        .lines()
+        .for_each(|line| _ = screen.plain("   ").line(line));
+}
+
+/// As `40 days old, 2 dependants`, less what is nil or unknown.
+pub fn weight(age_days: Option<i32>, dependants: usize) -> String {
+    let age = age_days
+        .filter(|it| *it > 0)
+        .map(|it| counted(it as usize, "day") + " old");
+    let parts = age
+        .into_iter()
+        .chain((dependants > 0).then(|| counted(dependants, "dependant")));
+    Vec::from_iter(parts).join(", ")
+}
+
+/// Each answer is written at once, so that none is lost to an interruption. It settles nothing.
+fn interview(context: &Context, prompts: &dyn Prompts, agenda: &[Matter]) -> Result<Vec<Outcome>> {
+    let (mut written, mut refusal) = (Vec::new(), None::<Error>);
+    let mut left = agenda.iter().peekable();
+    while let Some(matter) = left.peek() {
+        let answer = prompts.ask(&|screen| {
+            refusal.iter().for_each(|error| screen.error(error));
+            show(matter, screen.end());
+            screen
+                .put(Style::Strong, matter.question())
+                .plain(" (Enter skips, q ends) ");
+        })?;
+        let Some(answer) = answer.filter(|it| it != "q") else {
+            break;
+        };
+        refusal = None;
+        if !answer.is_empty() {
+            // In a code block, what the memory says is not said a second time.
+            let asked = matter.summary.lines().map(|line| format!("    {line}\n"));
+            let text = format!(
+                "\n## {}\n\n{}\n{}\n\n> {answer}",
+                title(matter),
+                String::from_iter(asked),
+                matter.question()
+            );
+            let change = append::to_interview(&text, &context.clock);
+            match context
+                .ledger_writer()?
+                .submit_with_implicit_approval(&change, Some("An answer in `sweep --ask`."))
+            {
+                Ok(outcome) => written.push(outcome),
+                Err(error) => refusal = Some(error),
+            }
+        }
+        left.next_if(|_| refusal.is_none());
+    }
+    Ok(written)
 }

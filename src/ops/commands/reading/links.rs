@@ -1,11 +1,11 @@
 //! `links`: where a note's links lead, and which notes link to it.
 
-use crate::memory::query::browse::{self, Inbound, LinkStatus, Outbound};
+use crate::memory::query::browse::{self, Inbound, LinkKind, LinkStatus, Outbound};
 use crate::ops::prelude::*;
 
 const USUAL_LIMIT: usize = 200;
 
-/// List a note's links, and the links to it
+/// List a note's links and the links to it, with a memory's sources and successors
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct Links {
     /// The file, from the vault's root
@@ -49,7 +49,9 @@ impl Operation for Links {
         screen.put(Style::Strong, heading).end();
         for link in &output.outbound {
             screen.put(Style::Place, format!("  {}: ", link.line));
-            screen.plain(&link.target);
+            screen
+                .put(Style::Note, label(link.kind))
+                .plain(&link.target);
             if let Some(path) = &link.path {
                 screen.put(Style::Faint, " -> ").plain(path);
             }
@@ -67,8 +69,14 @@ impl Operation for Links {
         screen.end().put(Style::Strong, heading).end();
         for link in &output.inbound {
             screen.put(Style::Place, format!("  {}:{}: ", link.path, link.line));
-            screen.line(&link.target);
+            screen.put(Style::Note, label(link.kind)).line(&link.target);
         }
         screen.omitted(output.omitted, self.paging.end(USUAL_LIMIT));
     }
+}
+
+fn label(kind: Option<LinkKind>) -> &'static str {
+    kind.map_or("", |it| {
+        ["drawn from ", "superseded by ", "supersedes "][it as usize]
+    })
 }

@@ -1,13 +1,15 @@
 //! `read` and `list`: a file's text, and a folder's names.
 
+use crate::check::rules::memories::lifecycle::Ageing;
 use crate::memory::query::browse::{self, Item, ItemKind};
+use crate::memory::query::hit::Standing;
 use crate::memory::query::read::{self, FileText, Lines};
 use crate::ops::prelude::*;
 use crate::vault::Vault;
 
 const USUAL_LIMIT: usize = 1000;
 
-/// Print a note, with any secret in it masked
+/// Print a note with its secrets masked, and say if it is superseded, stale or contested
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct Read {
     /// The file, from the vault's root
@@ -27,8 +29,18 @@ impl Operation for Read {
     type Output = FileText;
 
     fn run(&self, context: &Context) -> Result<FileText> {
-        let vault = context.vault_as_of(None, None, &self.as_of)?;
-        read::read(&vault, &self.path, self.lines)
+        let (vault, clock) = context.vault_and_clock(&self.as_of)?;
+        let text = read::read(&vault, &self.path, self.lines)?;
+        // The code of today says nothing about the memory of another day.
+        let project = self.as_of.as_of.is_none().then(|| context.project(&vault));
+        let standing = read::standing(
+            &vault,
+            project.as_ref(),
+            &text.path,
+            self.lines,
+            Ageing::of(&vault, &clock)?,
+        );
+        Ok(FileText { standing, ..text })
     }
 
     fn prints_data(&self) -> bool {
@@ -37,6 +49,25 @@ impl Operation for Read {
 
     fn text(&self, output: &FileText, screen: &mut Screen) {
         screen.lines(&output.content);
+        if let Some(it) = output
+            .standing
+            .as_ref()
+            .filter(|it| it.standing != Standing::Current)
+        {
+            let mut said = match (it.standing, &it.superseded_by) {
+                (Standing::Superseded, Some(next)) => format!("this note is superseded by {next}"),
+                (Standing::Superseded, None) => {
+                    "this note is superseded: it was retired or forgotten".to_owned()
+                }
+                (Standing::Contested, _) => format!(
+                    "a fact in this note is contested: {}",
+                    it.conflicts.join(", ")
+                ),
+                _ => "this note is stale".to_owned(),
+            };
+            said.extend(it.doubts.iter().map(|doubt| format!("; {doubt}")));
+            screen.end().put(Style::Note, "note: ").lines(said);
+        }
         if output.masked {
             screen.end().put(Style::Note, "note: ");
             screen.lines("[secret] stands for a key that the file still holds");

@@ -1,0 +1,138 @@
+//! All that needs a person, as one ranked list.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::candidate::day_of;
+use super::conflicts::{self, ConflictSide, urgency};
+use crate::check::finding::redacted_excerpt;
+use crate::check::{Finding, shares};
+use crate::clock::{self, Clock};
+use crate::ledger::proposals::list;
+use crate::memory::write::expiry::Doubt;
+use crate::vault::Vault;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum MatterKind {
+    Loss,
+    Unloaded,
+    Conflict,
+    Proposal,
+    Stale,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Matter {
+    pub kind: MatterKind,
+    /// Of the conflict, proposal or memory; else the file.
+    pub id: String,
+    /// What is the matter, on a line or two.
+    pub summary: String,
+    pub age_days: Option<i32>,
+    /// How many memories were distilled from it.
+    pub dependants: usize,
+    /// The command that deals with it.
+    pub next: String,
+}
+
+impl Matter {
+    pub fn question(&self) -> &'static str {
+        match self.kind {
+            MatterKind::Loss => "Was this meant to go?",
+            MatterKind::Unloaded => "What could move out of it?",
+            MatterKind::Conflict => "Which of them holds, and why?",
+            MatterKind::Proposal => "What do you think of it?",
+            MatterKind::Stale => "Does it still hold?",
+        }
+    }
+}
+
+/// What the agent has lost or cannot see comes first, and then the most [urgent](urgency).
+pub fn of(vault: &Vault, clock: &Clock, losses: &[Finding], doubts: &[Doubt]) -> Vec<Matter> {
+    let age = |day| Some(clock.today().since(day).ok()?.get_days().max(0));
+    let matter = |kind, id: &str, summary, next: &str| Matter {
+        kind,
+        id: id.to_owned(),
+        summary,
+        age_days: None,
+        dependants: 0,
+        next: format!("memvet {}", next.replace("ID", id)),
+    };
+    let lost = losses
+        .iter()
+        .map(|it| matter(MatterKind::Loss, &it.path, it.message.clone(), "restore"));
+    let mut all = Vec::from_iter(lost);
+    if let Some(load) = shares::of(vault).filter(|it| it.used > it.limit)
+        && let Some((main, host)) = vault.layout.main.as_ref().zip(load.host)
+    {
+        let summary = format!(
+            "it has {} {}, and {host} loads {}",
+            load.used, load.unit, load.limit
+        );
+        all.push(matter(MatterKind::Unloaded, main, summary, "fix --fit 70%"));
+    }
+    let first = all.len();
+    for conflict in conflicts::list(vault, clock.today()) {
+        let side = |it: &ConflictSide| {
+            it.id.clone().unwrap_or(format!("{}:{}", it.path, it.line)) + ": " + &it.text
+        };
+        let summary = format!("{}\n{}", side(&conflict.a), side(&conflict.b));
+        let plain = matter(
+            MatterKind::Conflict,
+            &conflict.id,
+            summary,
+            "conflicts resolve ID --keep SIDE",
+        );
+        all.push(Matter {
+            age_days: conflict.age_days,
+            dependants: conflict.dependants,
+            ..plain
+        });
+    }
+    for one in list::summaries(vault, None)
+        .into_iter()
+        .filter(|it| !it.held)
+    {
+        let op = one.op.map(|it| it.name()).unwrap_or_default();
+        let summary = format!(
+            "{} wants to {op} {}: {}",
+            one.actor,
+            one.path,
+            redacted_excerpt(&one.reason)
+        );
+        let age_days = clock::moment(&one.created).and_then(|it| age(it.date()));
+        all.push(Matter {
+            age_days,
+            ..matter(MatterKind::Proposal, &one.id, summary, "pending ID")
+        });
+    }
+    let memories = vault.all_memories();
+    let dependants = memories.dependants();
+    for (doubt, memory) in doubts
+        .iter()
+        .filter_map(|it| Some((it, memories.at(&it.path)?)))
+    {
+        let summary = format!("{}\n{}", redacted_excerpt(memory.content()), doubt.reason);
+        all.push(Matter {
+            age_days: memory
+                .confirmed
+                .or(memory.created)
+                .and_then(|it| age(day_of(it))),
+            dependants: dependants.get(&*doubt.path).copied().unwrap_or(0),
+            ..matter(
+                MatterKind::Stale,
+                &doubt.id,
+                summary,
+                if memory.is_own() {
+                    "reconfirm ID"
+                } else {
+                    "read ID"
+                },
+            )
+        });
+    }
+    all[first..].sort_by_cached_key(|it| urgency(it.age_days, it.dependants));
+    all
+}

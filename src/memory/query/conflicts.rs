@@ -1,0 +1,209 @@
+//! Lists the open conflicts in the order in which to settle them, with what bears on each.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::candidate::day_of;
+use crate::check::conflicts::{self, Conflict};
+use crate::check::finding::{redacted_excerpt, redacted_statement};
+use crate::check::rules::facts::dates;
+use crate::clock;
+use crate::markdown::normalize;
+use crate::vault::Vault;
+use crate::vault::memories::statements::{self, CurrentFacts, Owner, Statement};
+use crate::vault::records::decisions::{self, ConflictRecord, ConflictState, RulingKind};
+
+const MOST_PRECEDENTS: usize = 3;
+
+#[derive(Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ListedConflict {
+    pub id: String,
+    /// `detected`, or `logged` by hand.
+    pub kind: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entity: Option<String>,
+    /// The key that the two give different values.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    /// Why it was logged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The earlier fact, and the later.
+    pub a: ConflictSide,
+    pub b: ConflictSide,
+    /// Since it was logged, or the later fact was learned, if that is known.
+    pub age_days: Option<i32>,
+    /// How many memories were distilled from its sides.
+    pub dependants: usize,
+    /// Earlier rulings on one of its facts, or on their subject; the latest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(default)]
+    pub precedents: Vec<Precedent>,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Precedent {
+    pub id: String,
+    pub state: ConflictState,
+    pub kind: Option<RulingKind>,
+    /// What the side that won said.
+    pub kept: Option<String>,
+    pub reason: String,
+    pub by: String,
+    pub time: String,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct ConflictSide {
+    /// The memory's; an entry has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    pub path: String,
+    pub line: usize,
+    pub text: String,
+}
+
+/// Sorts what has waited for over 90 days first, then over 30; within those, what most depends on.
+pub fn urgency(age_days: Option<i32>, dependants: usize) -> Reverse<(usize, usize, Option<i32>)> {
+    let band = [30, 90]
+        .into_iter()
+        .filter(|days| age_days > Some(*days))
+        .count();
+    Reverse((band, dependants, age_days))
+}
+
+pub fn list(vault: &Vault, today: Date) -> Vec<ListedConflict> {
+    page(vault, today, |all| (all, 0)).0
+}
+
+/// The open conflicts that `cut` keeps, and how many it leaves out. Only the former are described,
+/// since a crowd of rivals has several times as many conflicts as facts.
+pub fn page(
+    vault: &Vault,
+    today: Date,
+    cut: impl FnOnce(Vec<Conflict>) -> (Vec<Conflict>, usize),
+) -> (Vec<ListedConflict>, usize) {
+    let (current_facts, records) = (CurrentFacts::of(vault), decisions::read(&*vault.source));
+    let dependants = vault.memories().dependants();
+    let mut open = conflicts::open(&current_facts, &records);
+    open.sort_by_cached_key(|it| urgency(age_days(it, today), dependants_of(it, &dependants)));
+    let (kept, omitted) = cut(open);
+    let listed = |conflict| ListedConflict {
+        age_days: age_days(conflict, today),
+        dependants: dependants_of(conflict, &dependants),
+        precedents: precedents(vault, conflict, &records),
+        ..listed(conflict)
+    };
+    (kept.iter().map(listed).collect(), omitted)
+}
+
+fn age_days(conflict: &Conflict, today: Date) -> Option<i32> {
+    let learned = |side: &Statement| match side.owner {
+        Owner::Entry(entry) => dates::learned(entry, today),
+        Owner::Memory(_, memory) => memory.created.map(day_of),
+        Owner::Passage => None,
+    };
+    let since = match conflict.logged {
+        Some(record) => clock::moment(&record.time)?.date(),
+        None => conflict.sides.iter().filter_map(learned).max()?,
+    };
+    Some(today.since(since).ok()?.get_days().max(0))
+}
+
+fn dependants_of(conflict: &Conflict, dependants: &HashMap<&str, usize>) -> usize {
+    conflict
+        .sides
+        .iter()
+        .filter_map(|side| dependants.get(side.path))
+        .sum()
+}
+
+/// The entities of its sides, or else their keys, or else their headings.
+pub fn subjects(conflict: &Conflict) -> Vec<String> {
+    let subject = |side: &Statement| {
+        let heading = match side.owner {
+            Owner::Entry(entry) => entry.section.subject.as_deref(),
+            _ => None,
+        };
+        let named = side
+            .memory()
+            .and_then(|it| it.entity.as_deref())
+            .or(statements::field(side.text).map(|it| it.0));
+        let heading = heading.filter(|it| Some(*it) != side.note.title());
+        Some(normalize::label(&redacted_excerpt(named.or(heading)?)))
+    };
+    let mut subjects = Vec::from_iter(conflict.sides.iter().filter_map(subject));
+    subjects.dedup();
+    subjects
+}
+
+fn precedents(vault: &Vault, conflict: &Conflict, records: &[ConflictRecord]) -> Vec<Precedent> {
+    let (holders, subjects) = (
+        conflict.sides.map(|it| conflicts::owner(&it)),
+        subjects(conflict),
+    );
+    let entity = |name: &String| {
+        vault
+            .memories()
+            .at(name)?
+            .entity
+            .as_deref()
+            .map(normalize::label)
+    };
+    let bears = |record: &&ConflictRecord| {
+        let mut theirs = record
+            .ruling
+            .subjects
+            .iter()
+            .cloned()
+            .chain(record.sides.iter().filter_map(entity));
+        record.state != ConflictState::Open
+            && (record.sides.iter().any(|it| holders.contains(it))
+                || theirs.any(|it| subjects.contains(&it)))
+    };
+    let mut earlier = Vec::from_iter(records.iter().filter(bears));
+    earlier.sort_by_cached_key(|it| Reverse(it.time.clone()));
+    let precedent = |it: &ConflictRecord| Precedent {
+        id: it.id.clone(),
+        state: it.state,
+        kind: it.ruling.kind,
+        kept: it.ruling.kept.clone(),
+        reason: redacted_excerpt(&it.reason),
+        by: it.by.clone(),
+        time: it.time.clone(),
+    };
+    earlier
+        .into_iter()
+        .take(MOST_PRECEDENTS)
+        .map(precedent)
+        .collect()
+}
+
+fn listed(conflict: &Conflict) -> ListedConflict {
+    let Conflict { sides, logged } = conflict;
+    let [a, b] = sides.map(|side| ConflictSide {
+        id: side.memory().and_then(|memory| memory.id.clone()),
+        path: side.path.to_owned(),
+        line: side.line,
+        text: redacted_statement(&side),
+    });
+    let [key, other_key] = sides.map(|it| Some(statements::field(it.text)?.0.to_lowercase()));
+    let reason = logged.map(|record| redacted_excerpt(&record.reason));
+    ListedConflict {
+        id: conflict.id(),
+        kind: logged.map_or("detected", |_| "logged"),
+        entity: sides.iter().find_map(|side| side.memory()?.entity.clone()),
+        key: key.filter(|key| Some(key) == other_key.as_ref()),
+        reason: reason.filter(|reason| !reason.is_empty()),
+        a,
+        b,
+        age_days: None,
+        dependants: 0,
+        precedents: Vec::new(),
+    }
+}

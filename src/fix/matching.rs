@@ -45,35 +45,27 @@ pub fn with_lines(path: &str, old: &[u8], now: Option<Vec<u8>>, lines: &[usize])
         let heading = heading
             .map(|it| note.line_at(it.span.start))
             .filter(|it| !kept.contains(text(*it)));
-        let is_gap =
-            |at: &usize| text(*at).trim().is_empty() || entry::is_block_separator(text(*at));
-        let is_item = entry::after_bullet(text(*own.start())).is_some();
-        let around = [own.start() - 1, own.end() + 1]
-            .into_iter()
-            .filter(|_| !is_item || heading.is_some());
-        wanted.extend(
-            around
-                .chain(heading.into_iter().flat_map(|it| [it - 1, it + 1]))
-                .filter(is_gap),
-        );
         wanted.extend(own.chain(heading));
         // A memory is nothing without its frontmatter.
         wanted.extend((1..note.line_at(note.body)).filter(|_| now.is_none()));
     }
     // The old version is cut down to those, and the lines that show where they belong.
-    let fate = |(number, line): (usize, &Line)| match &*line.text {
-        _ if wanted.contains(&number) => Some((
-            line.clone(),
-            if line.is_blank() {
-                Fate::Empty
-            } else {
-                Fate::Lost
-            },
-        )),
-        text => (kept.contains(text) && !line.is_blank() && !is_fence(text))
-            .then(|| (line.clone(), Fate::Kept)),
+    let is_gap = |line: &Line| line.is_blank() || entry::is_block_separator(&line.text);
+    let fate = |(number, line): (usize, &Line)| {
+        let fate = match &*line.text {
+            _ if is_gap(line) => Fate::Empty,
+            _ if wanted.contains(&number) => Fate::Lost,
+            text if kept.contains(text) && !is_fence(text) => Fate::Kept,
+            _ => return None,
+        };
+        Some((number, line.clone(), fate))
     };
-    let (part, fates): (Vec<Line>, Vec<Fate>) = (1..).zip(&before.lines).filter_map(fate).unzip();
+    let mut part = Vec::from_iter((1..).zip(&before.lines).filter_map(fate));
+    part.dedup_by(|later, first| {
+        later.2 == Fate::Empty && later.1 == first.1 && !wanted.contains(&later.0)
+    });
+    while part.pop_if(|it| it.2 == Fate::Empty).is_some() {}
+    let (part, fates): (Vec<Line>, Vec<Fate>) = part.into_iter().map(|it| (it.1, it.2)).unzip();
     let part = before.with_lines(part).encoded_like(old);
     Restored {
         path: path.to_owned(),

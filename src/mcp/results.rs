@@ -79,10 +79,5 @@ pub fn replaced(call: &ToolCall) -> Result<Value> {
 }
 
 pub fn checked(call: &ToolCall) -> Result<Value> {
-    let mut report = call.data()?;
-    let findings = report["findings"].as_array_mut();
-    let omitted = findings.map_or(0, |findings| {
-        findings.drain(findings.len().min(MOST_FINDINGS)..).count()
-    });
-    Ok(with(report, json!({"omitted": omitted})))
+    call.data_for(with(call.input.clone(), json!({"limit": MOST_FINDINGS})))
 }

@@ -21,3 +21,4 @@ mod releases;
 mod sandbox;
 mod schema;
 mod setup;
+mod tending;

@@ -43,6 +43,14 @@ pub const ROWS: &[Listed] = &[
     ("10k-history/why", |it| {
         plain(it, Transactions, &["why", "MEMORY.md:3"])
     }),
+    ("10k-history/diff", |it| {
+        // The last week of the generated transactions.
+        let since = "--since=2026-09-14T14:00:00Z";
+        beside_git(it, &["diff", since, "--json"], &["log", "-p", since])
+    }),
+    ("10k-history/search", |it| {
+        beside_git(it, &["search", "--history", "pond"], &["log", "-Spond"])
+    }),
     ("10k-history/fix", fix),
     ("10k-history/undo", undo),
     ("10k-history/restore", |it| restore(it, Transactions)),
@@ -62,6 +70,7 @@ pub const ROWS: &[Listed] = &[
 ];
 
 const MOST_GROWTH: f64 = 12.0;
+const MOST_BESIDE_GIT: f64 = 2.0;
 const MOST_HOOK_GROWTH: f64 = 2.0;
 const MOST_MEGABYTES: f64 = 3.0;
 const MOST_FILES: usize = 500;
@@ -91,6 +100,24 @@ impl Past {
 
 fn plain(workspace: &Workspace, past: Past, arguments: &[&str]) -> Result<Row> {
     growth(workspace, past, |vault| Ok(Job::memvet(arguments, vault)))
+}
+
+/// Two commands that only read, in the longer past.
+fn beside_git(workspace: &Workspace, own: &[&str], git: &[&str]) -> Result<Row> {
+    let top = generated(
+        workspace,
+        Transactions,
+        10 * Transactions.shorter().0,
+        FIRST_ENTRIES,
+    )?;
+    copy(workspace, &top, "kept", "used")?;
+    let vault = top.join("used/vault");
+    Ok(Row {
+        subject: in_its_home(Job::memvet(own, &vault)),
+        peer: in_its_home(Job::new("git", git, &vault)),
+        max_ratio: Some(MOST_BESIDE_GIT),
+        max_megabytes: None,
+    })
 }
 
 fn snapshot(workspace: &Workspace) -> Result<Row> {

@@ -57,6 +57,8 @@ pub struct Written {
     /// For a memory: what happened to it before, newest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub earlier: Vec<LogRecord>,
+    /// How many of those the limit left out.
+    pub omitted: usize,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -247,6 +249,7 @@ impl Inquiry<'_> {
             proposal: proposed.and_then(|proposal| Summary::of(self.vault, &proposal)),
             earlier: earlier.iter().filter_map(record).collect(),
             record: shown,
+            omitted: 0,
         }))))
     }
 }

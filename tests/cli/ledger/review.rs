@@ -1,4 +1,4 @@
-//! `approve` with no id, on a terminal that util-linux's `script` provides.
+//! `approve` with no id, and `sweep --ask`, on a terminal that util-linux's `script` provides.
 #![cfg(target_os = "linux")]
 
 use std::io::{Read, Write};
@@ -12,9 +12,19 @@ struct Review(Child);
 
 impl Review {
     fn start(vault: &Sandbox, editor: &str) -> Review {
+        Review::of(vault, "approve", editor)
+    }
+
+    fn of(vault: &Sandbox, command: &str, editor: &str) -> Review {
         // `timeout` ends a review that waits for an answer which the test never gives.
         let mut script = vault.program("timeout");
-        script.args(["60", "script", "-qec", "\"$MEMVET\" approve", "/dev/null"]);
+        script.args([
+            "60",
+            "script",
+            "-qec",
+            &format!("\"$MEMVET\" {command}"),
+            "/dev/null",
+        ]);
         script
             .env("MEMVET", BINARY)
             .env("EDITOR", editor)
@@ -157,4 +167,91 @@ fn others_write_while_a_person_thinks_and_only_what_was_shown_is_applied() {
         vault.read("Plan.md"),
         mine.replace("early May", "late April")
     );
+}
+
+/// Three sessions take turns to propose ten changes each, half of them to one note.
+fn thirty_proposals() -> Sandbox {
+    let beds: String = (0..30).map(|bed| format!("Bed {bed} is bare.\n")).collect();
+    let vault = Sandbox::initialised(&[("MEMORY.md", super::MEMORY), ("Beds.md", &beds)]);
+    for bed in 0..30 {
+        let (old, new, note) = (
+            format!("Bed {bed} is bare"),
+            format!("Bed {bed} is sown"),
+            format!("Seed {bed}.md"),
+        );
+        let change: &[&str] = match bed % 2 {
+            0 => &["replace", "Beds.md", "--old", &old, "--new", &new],
+            _ => &["create", &note, "Beans."],
+        };
+        let more = ["--reason", "Spring.", "--session", ["a", "b", "c"][bed % 3]];
+        agent(&vault, &[&["propose"], change, &more].concat()).data();
+    }
+    vault
+}
+
+#[test]
+fn thirty_proposals_from_three_sessions_take_seven_keys() {
+    let vault = thirty_proposals();
+    let mut review = Review::start(&vault, "false");
+    let listed = review.asked();
+    assert!(
+        listed.contains("session a: 10 proposals")
+            && listed.contains("Seed 27.md")
+            && !listed.contains("Seed 1.md")
+    );
+    review.answer("d").until("no reason): ");
+    review.answer("").asked();
+    assert!(review.answer("t").asked().contains("Seed 29.md"));
+    review
+        .answer("y")
+        .ends_with("20 approved, 10 rejected, 0 proposals left");
+    assert_eq!(vault.read("Beds.md").matches("sown").count(), 10);
+}
+
+#[test]
+fn all_of_a_session_is_only_what_was_listed() {
+    let vault = thirty_proposals();
+    let mut review = Review::of(&vault, "approve --session b", "false");
+    review.asked();
+    vault.write("Seed 7.md", "Mine.\n");
+    let again = review.answer("a").asked();
+    assert!(
+        again.contains("1 proposal could not be applied as listed"),
+        "{again}"
+    );
+    review
+        .answer("s")
+        .ends_with("9 approved, 0 rejected, 1 proposal left");
+    assert_eq!(vault.read("Seed 7.md"), "Mine.\n");
+}
+
+#[test]
+fn an_interview_records_each_answer_word_for_word_and_settles_nothing() {
+    let vault = garden();
+    for note in ["A.md", "B.md", "C.md"] {
+        agent(
+            &vault,
+            &["propose", "create", note, "Text.", "--reason", "New."],
+        )
+        .data();
+    }
+    let mut interview = Review::of(&vault, "sweep --ask", "false");
+    interview.until("q ends) ");
+    interview.answer("").until("q ends) ");
+    assert!(
+        interview
+            .answer(&super::key())
+            .until("q ends) ")
+            .contains("commits no secret")
+    );
+    interview
+        .answer("# Yes,  *but* later: ask Zoë")
+        .until("q ends) ");
+    interview.answer("q").ends_with("recorded 1 answer");
+    let note = vault.read("Agent/Interviews/2026-12-01.md");
+    assert!(
+        note.contains("create B.md") && note.ends_with("\n> # Yes,  *but* later: ask Zoë\n"),
+        "{note}"
+    );
+    assert_eq!(agent(&vault, &["status"]).data()["pending"], 3);
 }

@@ -10,6 +10,7 @@ use crate::ledger::account::Account;
 use crate::ledger::account::changes::Dated;
 use crate::ledger::account::timeline::Record;
 use crate::ledger::change::replace::common_ends;
+use crate::markdown::marks;
 use crate::markdown::text::excerpt;
 use crate::ops::commands::guarding::restore;
 use crate::ops::input::Place;
@@ -238,7 +239,7 @@ impl Change {
             .zip(held_by)
             .filter(|(old, _)| is_gone && Account::was_memory(vault, &old.path));
         let line = change.new.as_ref().or(old)?;
-        let unwrapped = |it: &PlacedLine| it.text.replace('\n', " ");
+        let unwrapped = |it: &PlacedLine| marks::unmarked(&it.text).replace('\n', " ");
         let stands = |part: &&str| {
             change
                 .new

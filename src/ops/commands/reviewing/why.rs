@@ -5,11 +5,16 @@ use super::pending;
 use crate::ledger::history::why::{self, Explained, Origin, Written};
 use crate::ops::prelude::*;
 
+const USUAL_LIMIT: usize = 50;
+
 /// Say who wrote a line, when and why, who approved it, and how to undo it
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct Why {
     /// PATH:LINE, or the id of a transaction, a proposal or a memory
     target: String,
+    #[command(flatten)]
+    #[serde(flatten)]
+    paging: Paging,
 }
 
 impl Operation for Why {
@@ -19,7 +24,13 @@ impl Operation for Why {
     type Output = Explained;
 
     fn run(&self, context: &Context) -> Result<Explained> {
-        why::explain(&context.vault()?, &context.clock, &self.target)
+        let mut explained = why::explain(&context.vault()?, &context.clock, &self.target)?;
+        if let Origin::Transaction(written) = &mut explained.origin {
+            (written.earlier, written.omitted) = self
+                .paging
+                .cut(std::mem::take(&mut written.earlier), USUAL_LIMIT);
+        }
+        Ok(explained)
     }
 
     fn text(&self, output: &Explained, screen: &mut Screen) {
@@ -28,7 +39,10 @@ impl Operation for Why {
             screen.line(&at.text).end();
         }
         match &output.origin {
-            Origin::Transaction(written) => show(written, screen),
+            Origin::Transaction(written) => {
+                show(written, screen);
+                screen.omitted(written.omitted, self.paging.end(USUAL_LIMIT));
+            }
             Origin::Commit {
                 commit,
                 actor,

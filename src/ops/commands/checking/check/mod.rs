@@ -54,6 +54,9 @@ pub struct Check {
     #[command(flatten)]
     #[serde(flatten)]
     pub as_of: AsOf,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub paging: Paging,
     /// How to print the findings
     #[arg(long, default_value = "text")]
     #[serde(skip)]
@@ -79,6 +82,10 @@ pub enum Judged {
 pub struct Checked {
     #[serde(flatten)]
     pub report: Report,
+    /// How many findings come after `limit`. The verdict counts them all.
+    omitted: usize,
+    #[serde(skip)]
+    tally: String,
     /// The vault's path in its repository.
     #[serde(skip)]
     folder: String,
@@ -113,6 +120,10 @@ impl Operation for Check {
         let hint = "write it like `--path 'Projects/**'`";
         let paths = Globs::new(self.path.clone()).map_err(|cause| Error::usage(cause, hint))?;
         if self.everywhere || !self.dirs.is_empty() {
+            if self.paging.limit.is_some() || self.paging.offset > 0 {
+                let message = "`--limit` and `--offset` page the findings of one vault";
+                return Err(Error::usage(message, "name a single vault"));
+            }
             return Several::of(self, &paths, context).map(Judged::Several);
         }
         self.judge(self.dir.as_deref(), &paths, context)
@@ -173,9 +184,15 @@ impl Check {
         }
         let mut notices = self.notices(&vault, &policy, paths, context);
         notices.extend(project.and_then(|project| project.notice()));
+        let mut report = Report::new(&vault, survey)?;
+        let omitted;
+        let tally = findings::tally(&report.findings);
+        (report.findings, omitted) = self.paging.cut(report.findings, usize::MAX);
         Ok(Checked {
             notices,
-            report: Report::new(&vault, survey)?,
+            report,
+            tally,
+            omitted,
             folder: locate::folder_in_repository(&vault.root),
             others,
             advice,
@@ -197,7 +214,13 @@ impl Check {
                 .end()
                 .end();
             let is_narrowed = !self.rule.is_empty() || !self.path.is_empty();
-            let shown = findings::show_folded(&report.findings, self.all, is_narrowed, screen);
+            let shown = findings::show_folded(
+                &report.findings,
+                self.all || self.paging.limit.is_some(),
+                is_narrowed,
+                screen,
+            );
+            screen.omitted(output.omitted, self.paging.end(0));
             if let Some(first) = shown {
                 let more = format!("`memvet explain {}` says more about a rule", first.rule);
                 screen.put(Style::Faint, more).end();
@@ -206,7 +229,7 @@ impl Check {
         for notice in output.notes() {
             screen.put(Style::Note, "note: ").line(notice);
         }
-        verdict(report, screen);
+        verdict(output, screen);
     }
 
     fn notices(
@@ -256,11 +279,11 @@ fn style(verdict: Verdict) -> Style {
 }
 
 /// The line that sums a report up.
-pub fn verdict(report: &Report, screen: &mut Screen) {
+fn verdict(Checked { report, tally, .. }: &Checked, screen: &mut Screen) {
     screen
         .put(style(report.verdict), report.verdict.name())
         .plain(": ")
-        .plain(findings::tally(&report.findings));
+        .plain(tally);
     if report.baselined > 0 {
         screen.plain(format!(" ({} more in the baseline)", report.baselined));
     }

@@ -258,17 +258,18 @@ pub fn redacted_part(note: &Note, part: Range<usize>) -> Cow<'_, str> {
 }
 
 /// The whole lines at `part`, masked as they are in all of `text`, of which only the lines nearby
-/// are searched: enough for a private key, and all of a table.
+/// are searched: enough for a label or a private key, and all of a table.
 pub fn redacted_lines(text: &str, part: Range<usize>) -> String {
-    const NEARBY: usize = 120;
+    let has_key = memchr::memmem::find(text.as_bytes(), b"-----BEGIN ").is_some();
+    let nearby = if has_key { 120 } else { 3 };
     let above = text[..part.start].split_inclusive('\n').rev().enumerate();
-    let above = above.take_while(|(count, line)| *count < NEARBY || line.contains('|'));
+    let above = above.take_while(|(count, line)| *count < nearby || line.contains('|'));
     let (skipped, lead) = above.fold((0, 0), |(lines, bytes), (_, it)| {
         (lines + 1, bytes + it.len())
     });
     let trail: usize = text[part.end..]
         .split_inclusive('\n')
-        .take(NEARBY)
+        .take(nearby)
         .map(str::len)
         .sum();
     let masked = redacted(&text[part.start - lead..part.end + trail]);

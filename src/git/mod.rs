@@ -15,7 +15,7 @@ pub use read::blame::Blame;
 pub use read::commit::{Commit, CommitRange};
 pub use read::index::IndexEntry;
 pub use read::log::{LogStream, Walk};
-pub use read::objects::Oid;
+pub use read::objects::{ObjectStream, Oid};
 pub use read::paths::{ChangeSet, ChangeStream, PathChange};
 pub use read::reflog::BranchMove;
 pub use read::renames::Version;

@@ -77,6 +77,12 @@ impl Running {
 
     /// Gives it all of its input, and waits for its end.
     pub fn finish(mut self, input: &[u8]) -> Result<Output> {
+        self.feed(input);
+        self.wait().map_err(|cause| self.error(cause))
+    }
+
+    /// Gives it all of its input, without waiting for it to be read.
+    pub fn feed(&mut self, input: &[u8]) {
         /// Any pipe takes this much without being read.
         const FITS_IN_PIPE: usize = 4096;
         // If it stops reading, its exit code says why.
@@ -88,7 +94,6 @@ impl Running {
                 thread::spawn(move || pipe.write_all(&input));
             }
         }
-        self.wait().map_err(|cause| self.error(cause))
     }
 
     fn wait(&mut self) -> io::Result<Output> {

@@ -22,6 +22,8 @@ const MOST_PAIRS: usize = 400;
 /// A line that was broken to fit a width has at least this many bytes.
 const SHORTEST_WRAPPED: usize = 60;
 const MOST_WRAPS: usize = 12;
+/// With more changes than this, a file is read in one piece.
+const MOST_PARTS: usize = 8;
 /// A line with more sentences that differ was written anew.
 const MOST_SENTENCES: usize = 4;
 
@@ -171,24 +173,12 @@ impl Unpaired {
     fn read(&mut self, path: &str, old: &str, new: &str) {
         let [old, new] =
             [old, new].map(|it| &it[frontmatter::split(it).map_or(0, |(_, body)| body)..]);
-        let [from, to] = diff::changed_lines(old, new);
-        // The changed lines may be the middle of a paragraph.
-        let is_inside = |line: &&str| !line.trim().is_empty();
-        let lead: usize = old[..from.start]
-            .split_inclusive('\n')
-            .rev()
-            .take(MOST_WRAPS)
-            .take_while(is_inside)
-            .map(str::len)
-            .sum();
-        let trail: usize = old[from.end..]
-            .split_inclusive('\n')
-            .take(MOST_WRAPS)
-            .take_while(is_inside)
-            .map(str::len)
-            .sum();
-        let [old, new] = [(old, from), (new, to)]
-            .map(|(text, part)| placed(path, text, part.start - lead..part.end + trail));
+        for [from, to] in changed_parts(old, new) {
+            self.read_part(placed(path, old, from), placed(path, new, to));
+        }
+    }
+
+    fn read_part(&mut self, old: Vec<PlacedLine>, new: Vec<PlacedLine>) {
         let [before, after] =
             [&old, &new].map(|side| Vec::from_iter(side.iter().map(|it| &it.text)));
         for hunk in diff::hunks(&before, &after) {
@@ -303,6 +293,62 @@ fn has_same_subject(one: &Loose, other: &Loose) -> bool {
         .count();
     (label(one).is_some() && label(one) == label(other))
         || (shared > 2 && shared * 4 >= ours.len() + theirs.len())
+}
+
+/// Each stretch of `old` and of `new` in which they differ, widened to whole sentences.
+fn changed_parts(old: &str, new: &str) -> Vec<[Range<usize>; 2]> {
+    let [from, to] = diff::changed_lines(old, new);
+    let [before, after] =
+        [&old[from.clone()], &new[to.clone()]].map(|it| Vec::from_iter(it.split_inclusive('\n')));
+    let starts = |lines: &[&str], first: usize| {
+        let ends = lines.iter().scan(first, |at, line| {
+            *at += line.len();
+            Some(*at)
+        });
+        Vec::from_iter([first].into_iter().chain(ends))
+    };
+    let (old_starts, new_starts) = (starts(&before, from.start), starts(&after, to.start));
+    let mut parts: Vec<[Range<usize>; 2]> = Vec::new();
+    let hunks = diff::hunks(&before, &after);
+    for (at, hunk) in hunks.iter().enumerate() {
+        let (start, end) = (old_starts[hunk.old.start], old_starts[hunk.old.end]);
+        // The lines between two hunks are the same on both sides.
+        let floor = at
+            .checked_sub(1)
+            .map_or(0, |it| old_starts[hunks[it].old.end]);
+        let ceiling = hunks
+            .get(at + 1)
+            .map_or(old.len(), |it| old_starts[it.old.start]);
+        let is_inside =
+            |line: &&str| !line.trim().is_empty() && entry::after_bullet(line).is_none();
+        let mut above = old[floor..start]
+            .split_inclusive('\n')
+            .rev()
+            .take(MOST_WRAPS)
+            .peekable();
+        let lead: usize = std::iter::from_fn(|| above.next_if(is_inside))
+            .map(str::len)
+            .sum();
+        let lead = lead + above.next().map_or(0, str::len);
+        let trail: usize = old[end..ceiling]
+            .split_inclusive('\n')
+            .take(MOST_WRAPS)
+            .take_while(is_inside)
+            .map(str::len)
+            .sum();
+        let (from, to) = (
+            start - lead..end + trail,
+            new_starts[hunk.new.start] - lead..new_starts[hunk.new.end] + trail,
+        );
+        match parts
+            .last_mut()
+            .filter(|it| it[0].end >= from.start || hunks.len() > MOST_PARTS)
+        {
+            Some(last) => (last[0].end, last[1].end) = (from.end, to.end),
+            None => parts.push([from, to]),
+        }
+    }
+    parts
 }
 
 fn left(lines: &[Option<Loose>]) -> impl Iterator<Item = (usize, &Loose)> {

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::git::Repo;
 use crate::git::process::failure;
 use crate::git::repo::lock;
+use crate::git::running::Running;
 
 /// An object's name, in hex.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -67,7 +68,32 @@ fn next_object(answers: &mut impl BufRead) -> io::Result<Option<(Oid, Vec<u8>)>>
     Ok(Some((oid, bytes)))
 }
 
+/// The answers to requests that were all made at once.
+pub struct ObjectStream(BufReader<Running>);
+
+impl ObjectStream {
+    /// The bytes of the next object.
+    pub fn read(&mut self) -> Result<Vec<u8>> {
+        let object = next_object(&mut self.0).map_err(|cause| self.0.get_ref().error(cause))?;
+        Ok(object
+            .ok_or_else(|| failure("cat-file", "an object is missing"))?
+            .1)
+    }
+}
+
 impl Repo {
+    /// Has git read `oids` in turn, a little ahead of the caller, and with no round trip for each.
+    pub fn stream(&self, oids: &[&Oid]) -> Result<ObjectStream> {
+        let mut running = self.git("cat-file --batch --buffer").spawn()?;
+        running.feed(
+            oids.iter()
+                .flat_map(|oid| [oid.as_str(), "\n"])
+                .collect::<String>()
+                .as_bytes(),
+        );
+        Ok(ObjectStream(BufReader::new(running)))
+    }
+
     /// The object that `name` stands for, in any of git's notations.
     pub fn object(&self, name: &str) -> Result<Option<(Oid, Vec<u8>)>> {
         if name.contains(char::is_control) {
@@ -95,10 +121,11 @@ impl Repo {
         let mut cache = lock(&self.preloaded);
         let new: Vec<&Oid> = oids.iter().filter(|oid| !cache.contains_key(oid)).collect();
         if new.len() >= FEWEST {
-            let names: String = new.iter().flat_map(|oid| [oid.as_str(), "\n"]).collect();
-            let git = self.git("cat-file --batch --buffer");
-            let mut answers = &git.run_with(names.as_bytes())?[..];
-            cache.extend(new.iter().filter_map(|_| next_object(&mut answers).ok()?));
+            let mut objects = self.stream(&new)?;
+            cache.extend(
+                new.into_iter()
+                    .filter_map(|oid| Some((oid.clone(), objects.read().ok()?))),
+            );
         }
         Ok(())
     }

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::timeline::{Record, Step, Texts};
+use super::texts::Texts;
+use super::timeline::{Record, Step};
 use super::{Account, Moment};
 use crate::error::Result;
 use crate::guard::changes::{self, ChangeKind, LineChange, PlacedLine};
@@ -26,10 +27,13 @@ impl Account<'_> {
         since: Option<&Moment>,
         wanted: &dyn Fn(&str) -> bool,
     ) -> Result<Vec<Dated>> {
-        let (mut texts, mut lives) = (Texts::default(), Lives::default());
+        let mut lives = Lives::default();
         // A line that leaves a wanted file is not lost if it arrives in the archive, or in a topic.
         let is_read = |file: &str| wanted(file) || Account::was_memory(vault, file);
-        for (number, step) in self.timeline(vault, since, &is_read)?.iter().enumerate() {
+        let steps = self.timeline(vault, since, &is_read)?;
+        let files = steps.iter().flat_map(|step| &step.files);
+        let mut texts = Texts::expecting(files.flat_map(|it| [&it.before, &it.after]))?;
+        for (number, step) in steps.iter().enumerate() {
             let changes = of_step(vault, step, &mut texts)?;
             // Whoever merged a branch did not write it.
             let mut authors = HashMap::new();
@@ -66,15 +70,11 @@ impl Account<'_> {
     }
 }
 
-fn of_step(vault: &Vault, step: &Step, texts: &mut Texts) -> Result<Vec<LineChange>> {
+fn of_step<'a>(vault: &Vault, step: &'a Step, texts: &mut Texts<'a>) -> Result<Vec<LineChange>> {
     let mut files = Vec::new();
     for file in &step.files {
-        let before = texts.of(&file.path, file.before.as_ref())?;
-        files.push((
-            &*file.path,
-            before,
-            texts.of(&file.path, file.after.as_ref())?,
-        ));
+        let before = texts.of(&file.before)?;
+        files.push((&*file.path, before, texts.of(&file.after)?));
     }
     let files = files
         .iter()

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::Account;
-use super::timeline::{Record, Texts};
+use super::texts::Texts;
+use super::timeline::Record;
 use crate::check::secret;
 use crate::error::Result;
 use crate::guard::line_key;
@@ -54,35 +55,38 @@ impl Account<'_> {
                     .is_file(&path::join(forgotten, path::name(file)))
         };
         let wanted = |file: &str| Account::was_memory(vault, file) && !is_forgotten(file);
-        let (mut texts, mut gone) = (Texts::default(), Vec::new());
-        for step in self.timeline(vault, None, &wanted)?.iter().rev() {
-            for file in &step.files {
-                let Some(held_by) = file.before.as_ref().and_then(|it| it.record()) else {
-                    continue;
-                };
-                let new = texts.of(&file.path, file.after.as_ref())?;
-                let old = texts.of(&file.path, file.before.as_ref())?;
-                let [part, _] = diff::changed_lines(&old, &new);
-                if !matches(&old[part.clone()]) {
-                    continue;
+        let steps = self.timeline(vault, None, &wanted)?;
+        let files = steps
+            .iter()
+            .rev()
+            .flat_map(|step| step.files.iter().map(move |it| (step, it)));
+        let files =
+            files.filter_map(|(step, file)| Some((step, file, file.before.as_ref()?.record()?)));
+        let mut texts =
+            Texts::expecting(files.clone().flat_map(|(_, it, _)| [&it.after, &it.before]))?;
+        let mut gone = Vec::new();
+        for (step, file, held_by) in files {
+            let (new, old) = (texts.of(&file.after)?, texts.of(&file.before)?);
+            let [part, _] = diff::changed_lines(&old, &new);
+            if !matches(&old[part.clone()]) {
+                continue;
+            }
+            // Matches within a secret do not count, or a key could be guessed letter by letter.
+            for (at, line) in secret::redacted_lines(&old, part.clone())
+                .lines()
+                .enumerate()
+            {
+                if matches(line) && seen.insert(line_key(line)) {
+                    gone.push(GoneLine {
+                        path: file.path.clone(),
+                        line: old[..part.start].matches('\n').count() + at + 1,
+                        text: line.to_owned(),
+                        held_by: held_by.to_owned(),
+                        removal: step.record.clone(),
+                    });
                 }
-                // Matches within a secret do not count, or a key could be guessed letter by letter.
-                for (at, line) in secret::redacted_lines(&old, part.clone())
-                    .lines()
-                    .enumerate()
-                {
-                    if matches(line) && seen.insert(line_key(line)) {
-                        gone.push(GoneLine {
-                            path: file.path.clone(),
-                            line: old[..part.start].matches('\n').count() + at + 1,
-                            text: line.to_owned(),
-                            held_by: held_by.to_owned(),
-                            removal: step.record.clone(),
-                        });
-                    }
-                    if gone.len() == most {
-                        return Ok(gone);
-                    }
+                if gone.len() == most {
+                    return Ok(gone);
                 }
             }
         }

@@ -19,6 +19,7 @@ mod session;
 mod snapshot;
 mod start;
 mod steps;
+mod texts;
 pub mod timeline;
 
 use std::collections::{BTreeMap, BTreeSet};

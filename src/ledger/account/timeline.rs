@@ -90,33 +90,13 @@ impl Version {
         }
     }
 
-    fn bytes(&self) -> Result<Vec<u8>> {
+    pub(super) fn bytes(&self) -> Result<Vec<u8>> {
         match self {
             Version::Stored(repo, path, blob, _) => {
                 commit::read(repo, path, blob).map_err(|it| it.error(path))
             }
             Version::OnDisk(bytes) => Ok(bytes.clone()),
         }
-    }
-}
-
-/// Reads versions as text. A walk meets each one twice in a row, so the last of each file is kept.
-#[derive(Default)]
-pub(super) struct Texts(HashMap<String, (Oid, Arc<String>)>);
-
-impl Texts {
-    pub fn of(&mut self, path: &str, version: Option<&Version>) -> Result<Arc<String>> {
-        let Some(version) = version else {
-            return Ok(Arc::default());
-        };
-        if let Some((_, text)) = self.0.get(path).filter(|it| Some(&it.0) == version.blob()) {
-            return Ok(text.clone());
-        }
-        let text = Arc::new(text::decode(version.bytes()?).0);
-        if let Some(blob) = version.blob() {
-            self.0.insert(path.to_owned(), (blob.clone(), text.clone()));
-        }
-        Ok(text)
     }
 }
 

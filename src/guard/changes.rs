@@ -402,15 +402,16 @@ fn continues(above: &str, line: &str) -> bool {
         && field(line).is_none()
 }
 
-/// But for the bullet or number, emphasis and spacing.
+/// `line` without its bullet or number, emphasis and spacing.
+pub fn bare(line: &str) -> String {
+    let line = marks::unmarked(line);
+    let marked = line
+        .split_once(' ')
+        .filter(|(mark, _)| entry::after_bullet(mark).is_some());
+    normalize::unformatted(marked.map_or(&line, |(_, rest)| rest))
+}
+
 fn is_same(one: &str, other: &str) -> bool {
-    let bare = |line: &str| {
-        let line = marks::unmarked(line);
-        let marked = line
-            .split_once(' ')
-            .filter(|(mark, _)| entry::after_bullet(mark).is_some());
-        normalize::unformatted(marked.map_or(&line, |(_, rest)| rest))
-    };
     one == other || bare(one) == bare(other)
 }
 

@@ -2,7 +2,7 @@
 //! behind with a pointer, and whatever is pinned or tied to the file.
 
 use super::archive::can_leave;
-use super::size::Goal;
+use super::size::{Goal, fullness};
 use crate::check::finding::redacted_excerpt;
 use crate::fix::draft::RepairedVault;
 use crate::markdown::edit::archive::without;
@@ -27,10 +27,12 @@ struct Move<'a> {
     lines: Vec<usize>,
     /// The main file afterwards.
     rest: Document,
-    excess: usize,
+    /// Its [`fullness`].
+    size: usize,
 }
 
-/// Moves the one section that does most for `goal`, or of those that reach it the smallest.
+/// Moves the largest section, or the least part of it that reaches `goal`. A small one is never
+/// taken for its fit: that is where the few things stand that every session needs.
 pub fn move_out(draft: &mut RepairedVault, goal: Goal) {
     let Some((path, main, document)) = draft.main() else {
         return;
@@ -60,29 +62,29 @@ pub fn move_out(draft: &mut RepairedVault, goal: Goal) {
             &lines,
             &rewrite::relative(path::parent(&path), &to),
         );
-        let excess = goal.excess(draft, &rest);
+        let size = fullness(draft, &rest);
         (draft.may_write(&to) && lines.iter().any(|it| !document.lines[it - 1].is_blank()))
             .then_some(Move {
                 section,
                 to,
                 lines,
                 rest,
-                excess,
+                size,
             })
     });
-    let now = goal.excess(draft, &document);
-    let bytes = |it: &Move| {
-        it.lines
-            .iter()
-            .map(|line| note.line_span(*line).len())
-            .sum::<usize>()
-    };
-    let Some(best) = planned
-        .filter(|it| it.excess < now)
-        .min_by_key(|it| (it.excess, bytes(it)))
-    else {
+    let now = fullness(draft, &document);
+    let planned = Vec::from_iter(planned.filter(|it| it.size < now));
+    let Some(largest) = planned.iter().min_by_key(|it| it.size) else {
         return;
     };
+    let suffices = |it: &&Move| {
+        goal.allows(it.size) && largest.section.lines.contains(it.section.lines.start())
+    };
+    let best = planned
+        .iter()
+        .filter(suffices)
+        .max_by_key(|it| it.size)
+        .unwrap_or(largest);
     let is_archive = best.to == draft.vault.archive();
     let title = note.text[note.line_span(*best.section.lines.start())].trim_matches(['#', ' ']);
     let text = moved_text(&document, note, (&path, &best.to), &best.lines);
@@ -99,7 +101,7 @@ pub fn move_out(draft: &mut RepairedVault, goal: Goal) {
         );
         draft.record(goal.rule.id, &path, message);
         draft.write(&path, best.rest.to_bytes());
-        draft.topics.push(best.to);
+        draft.topics.push(best.to.clone());
     }
 }
 

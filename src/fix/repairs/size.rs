@@ -24,13 +24,15 @@ pub struct Goal {
 }
 
 impl Goal {
-    /// By how much `document` misses it, in hundredths of a percent, so that lines and characters compare.
-    pub fn excess(self, draft: &RepairedVault, document: &Document) -> usize {
-        let usage = load::gauge(&draft.vault, &Note::from_bytes(document.to_bytes()));
-        usage
-            .share(usage.used * 100)
-            .saturating_sub(self.percent * 100)
+    pub fn allows(self, fullness: usize) -> bool {
+        fullness <= self.percent * 100
     }
+}
+
+/// What share of its limit the main file would take as `document`, in hundredths of a percent.
+pub fn fullness(draft: &RepairedVault, document: &Document) -> usize {
+    let usage = load::gauge(&draft.vault, &Note::from_bytes(document.to_bytes()));
+    usage.share(usage.used * 100)
 }
 
 /// The first that can be reached counts.
@@ -67,16 +69,11 @@ pub fn needs_room(draft: &RepairedVault) -> bool {
     let mut goals = goals(draft);
     goals.retain(|it| it.rule.id != OVER_BUDGET.id || draft.wishes.fit.is_some());
     (goals.last().zip(draft.main()))
-        .is_some_and(|(goal, (.., document))| goal.excess(draft, &document) > 0)
+        .is_some_and(|(goal, (.., document))| !goal.allows(fullness(draft, &document)))
 }
 
 pub fn fits_its_host(draft: &RepairedVault, document: &Document) -> bool {
-    Goal {
-        rule: &UNLOADED,
-        percent: 100,
-    }
-    .excess(draft, document)
-        == 0
+    fullness(draft, document) <= 100 * 100
 }
 
 pub fn repair(draft: &mut RepairedVault) -> Result<()> {
@@ -97,8 +94,12 @@ pub fn repair(draft: &mut RepairedVault) -> Result<()> {
             spare.retain(|entry| learned(entry).is_some() && learned(entry) < newest);
         }
         spare.truncate(main.entries.len().saturating_sub(1));
-        let misses =
-            |count: &usize| goal.excess(draft, &archive::without(&document, &spare[..*count])) > 0;
+        let misses = |count: &usize| {
+            !goal.allows(fullness(
+                draft,
+                &archive::without(&document, &spare[..*count]),
+            ))
+        };
         let needed = Vec::from_iter(0..=spare.len()).partition_point(misses);
         if needed > spare.len() && is_dated(draft) && !is_asked {
             continue;

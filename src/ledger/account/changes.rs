@@ -17,6 +17,8 @@ pub struct Dated {
     pub step: usize,
     /// The last commit or snapshot that had the old line.
     pub held_by: Option<String>,
+    /// For a removed line that was reworded first: what it said at the start.
+    pub began_as: Option<PlacedLine>,
 }
 
 impl Account<'_> {
@@ -57,6 +59,7 @@ impl Account<'_> {
                     record,
                     step: number,
                     held_by,
+                    began_as: None,
                 });
             }
         }
@@ -87,7 +90,7 @@ fn outcome(change: &LineChange) -> (bool, String) {
     let line = change.new.as_ref().or(change.old.as_ref());
     (
         change.new.is_some(),
-        line.map(|it| it.text.clone()).unwrap_or_default(),
+        line.map(|it| changes::bare(&it.text)).unwrap_or_default(),
     )
 }
 
@@ -103,7 +106,7 @@ struct Lives {
 
 impl Lives {
     fn add(&mut self, mut next: Dated) {
-        let place = |line: &PlacedLine| (line.path.clone(), line.text.clone());
+        let place = |line: &PlacedLine| (line.path.clone(), changes::bare(&line.text));
         let earlier = next
             .change
             .old
@@ -111,11 +114,18 @@ impl Lives {
             .and_then(|old| self.standing.get_mut(&place(old))?.pop());
         let earlier = earlier.and_then(|at| self.all[at].take());
         let Some(new) = next.change.new.clone() else {
+            let reworded = earlier
+                .as_ref()
+                .filter(|it| it.change.kind() == ChangeKind::Reworded);
+            next.began_as = reworded.and_then(|it| it.change.old.clone());
             let removals = self.gone.entry(outcome(&next.change).1).or_default();
             removals.push((self.all.len(), earlier));
             return self.all.push(Some(next));
         };
-        let removal = self.gone.get_mut(&new.text).and_then(Vec::pop);
+        let removal = self
+            .gone
+            .get_mut(&changes::bare(&new.text))
+            .and_then(Vec::pop);
         let removal = removal.and_then(|(at, before)| Some((self.all[at].take()?, before)));
         match (earlier, removal) {
             (Some(earlier), _) => next = followed(earlier, next),

@@ -179,6 +179,28 @@ fn all_that_happened_to_a_line_is_one_change() {
 }
 
 #[test]
+fn a_line_is_followed_through_a_new_wrapping_to_its_removal() {
+    let long = "- The nightly import reads every table of the old shop, and then it";
+    let versions = [
+        format!("{long}\n  stops.\n"),
+        format!("{long}\n  stops at dawn.\n"),
+        format!("{long} stops\n  at dawn.\n"),
+        String::new(),
+    ];
+    let vault = Sandbox::started_on("2026-08-07", &[("MEMORY.md", &versions[0]), PLAIN]);
+    for (day, text) in (26..).zip(&versions[1..]) {
+        vault.write("MEMORY.md", text);
+        vault.commit_on(&format!("2026-11-{day}"), "Ada");
+    }
+    assert_eq!(
+        changes(&vault, &[]),
+        [format!(
+            "removed {long} stops at dawn. < {long} stops. by Ada"
+        )]
+    );
+}
+
+#[test]
 fn snapshots_transactions_and_the_disk_are_one_past() {
     for vault in [Sandbox::with(&[("MEMORY.md", RULES), PLAIN]), old_memory()] {
         vault.on("2026-11-25", &["snapshot"]).data();

@@ -24,7 +24,7 @@ rule!(
     "unloaded",
     Hygiene,
     "Entries lie past what the host loads",
-    "shorten the file: merge entries, move detail to notes of its own, or archive what is old"
+    "shorten the file: `memvet fix --fit 70%` makes room, and `memvet retire PATH:LINE` archives an entry"
 );
 rule!(
     OVER_BUDGET,

@@ -128,7 +128,17 @@ impl Operation for Fix {
                 screen
                     .put(Style::Warning, "which should go? ")
                     .lines("nothing more can be moved without a choice");
-                screen.help("", "`--section HEADING` moves one that is not pinned; `memvet retire PATH:LINE` archives one entry");
+                screen.help(
+                    "",
+                    &format!(
+                        "{}`memvet retire PATH:LINE` archives one entry",
+                        if load.sections.is_empty() {
+                            ""
+                        } else {
+                            "`--section HEADING` moves one that is not pinned; "
+                        }
+                    ),
+                );
             }
             screen.end();
         }

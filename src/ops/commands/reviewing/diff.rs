@@ -70,7 +70,7 @@ pub struct Change {
     section: String,
     /// The line as it is, or as it last was.
     text: String,
-    /// What a reworded line said before.
+    /// What it said before, if it was reworded, be it removed since or not.
     was: Option<String>,
     /// The file that a moved line was in.
     from: Option<String>,
@@ -228,6 +228,7 @@ impl Change {
             change,
             record,
             held_by,
+            began_as,
             ..
         }: Dated,
         memvet: &str,
@@ -259,7 +260,10 @@ impl Change {
             path: line.path.clone(),
             section: line.section.clone(),
             text: unwrapped(line),
-            was: old.filter(|_| kind == ChangeKind::Reworded).map(unwrapped),
+            was: old
+                .filter(|_| kind == ChangeKind::Reworded)
+                .or(began_as.as_ref())
+                .map(unwrapped),
             from: old
                 .filter(|_| kind == ChangeKind::Moved)
                 .map(|it| it.path.clone()),
@@ -297,7 +301,7 @@ fn show(run: &[Change], screen: &mut Screen) {
     } in run
     {
         let lines = match (kind, was) {
-            (_, Some(was)) => {
+            (ChangeKind::Reworded, Some(was)) => {
                 let [was, text] = around_difference(was, text);
                 format!("- {was}\n+ {text}")
             }

@@ -3,9 +3,14 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::finding::{redacted_excerpt, redacted_reading};
 use super::load;
+use crate::markdown::entry::Entry;
 use crate::markdown::sections::{self, NoteSection};
 use crate::vault::Vault;
+use crate::vault::profile::layout::Main;
+
+const MOST_ENTRIES: usize = 8;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Shares {
@@ -17,6 +22,16 @@ pub struct Shares {
     pub percent: usize,
     /// The largest first.
     pub sections: Vec<SectionShare>,
+    /// In a file without sections: its largest entries.
+    pub entries: Vec<EntryShare>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct EntryShare {
+    /// As `PATH:LINE`.
+    pub place: String,
+    pub text: String,
+    pub percent: usize,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -30,7 +45,7 @@ pub struct SectionShare {
 }
 
 pub fn of(vault: &Vault) -> Option<Shares> {
-    let note = &vault.layout.content.as_ref()?.note;
+    let (path, Main { note, entries }) = vault.layout.main_file()?;
     let (usage, pins) = (load::gauge(vault, note), sections::pinned(note));
     let share = |NoteSection { title, lines, .. }| {
         let span = note.line_span(*lines.start()).start..note.line_span(lines.end() + 1).start;
@@ -46,7 +61,15 @@ pub fn of(vault: &Vault) -> Option<Shares> {
     };
     let mut sections = Vec::from_iter(sections::outermost(note).into_iter().map(share));
     sections.sort_by_cached_key(|it| std::cmp::Reverse(it.used));
+    let mut largest = Vec::from_iter(entries.iter().filter(|_| sections.is_empty()));
+    largest.sort_by_cached_key(|it| std::cmp::Reverse(it.span.len()));
+    let share = |entry: &Entry| EntryShare {
+        place: format!("{path}:{}", entry.line()),
+        text: redacted_excerpt(&redacted_reading(note, entry.span.clone(), &entry.text)),
+        percent: usage.share(load::size_in(vault, entry.source(note), usage.unit)),
+    };
     Some(Shares {
+        entries: largest.into_iter().take(MOST_ENTRIES).map(share).collect(),
         host: load::limit(vault).map(|it| it.host),
         used: usage.used,
         limit: usage.limit,

@@ -69,6 +69,8 @@ pub struct RepairedVault<'a> {
     /// The lines of the main file that are pinned, and those of the sections that were named.
     pub pinned: Vec<RangeInclusive<usize>>,
     chosen: Vec<RangeInclusive<usize>>,
+    /// The `[labels]` of the main file's link definitions and footnotes, in lower case.
+    pub labels: Vec<String>,
     /// The files that sections were moved to.
     pub topics: Vec<String>,
     pub files: BTreeMap<String, Vec<u8>>,
@@ -93,6 +95,7 @@ impl<'a> RepairedVault<'a> {
             wishes,
             vault: original.clone(),
             pinned: Vec::new(),
+            labels: Vec::new(),
             chosen: Vec::new(),
             topics: Vec::new(),
             findings: Vec::new(),
@@ -113,6 +116,15 @@ impl<'a> RepairedVault<'a> {
         }
         if let Some((_, main)) = self.vault.layout.main_file() {
             self.pinned = sections::pinned(&main.note);
+            let label =
+                |line: &str| Some(line.strip_prefix('[')?.split_once("]:")?.0.to_lowercase());
+            self.labels = main
+                .note
+                .text
+                .lines()
+                .filter_map(label)
+                .map(|it| format!("[{it}]"))
+                .collect();
             let named = sections::all(&main.note)
                 .into_iter()
                 .filter(|it| self.wishes.names(it));

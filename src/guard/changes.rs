@@ -12,6 +12,7 @@ use super::fate::key;
 use crate::check::conflicts::is_open_key;
 use crate::check::secret;
 use crate::facts::Fact;
+use crate::markdown::marks::Ending;
 use crate::markdown::parse::fences::is_fence;
 use crate::markdown::yaml::frontmatter;
 use crate::markdown::{date, diff, entry, marks, normalize, text};
@@ -48,6 +49,17 @@ pub enum ChangeKind {
     Added,
 }
 
+impl ChangeKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            ChangeKind::Removed => "removed",
+            ChangeKind::Reworded => "reworded",
+            ChangeKind::Moved => "moved",
+            ChangeKind::Added => "added",
+        }
+    }
+}
+
 /// A line with its secrets masked, and where it stands.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PlacedLine {
@@ -74,10 +86,22 @@ impl LineChange {
         match (&self.old, &self.new) {
             (_, None) => ChangeKind::Removed,
             (None, _) => ChangeKind::Added,
+            (_, Some(new)) if self.archived && Ending::of(&new.text).is_some() => {
+                ChangeKind::Removed
+            }
             (Some(old), Some(new)) if is_same(&old.text, &new.text) => ChangeKind::Moved,
             (Some(old), Some(new)) if self.archived && old.path != new.path => ChangeKind::Moved,
             _ => ChangeKind::Reworded,
         }
+    }
+
+    /// The line as it is, or as it last was.
+    pub fn line(&self) -> Option<&PlacedLine> {
+        let new = self
+            .new
+            .as_ref()
+            .filter(|_| self.kind() != ChangeKind::Removed);
+        new.or(self.old.as_ref())
     }
 
     /// Whether the line is where and as it was, but for its markup.
@@ -282,7 +306,7 @@ impl Unpaired {
 fn has_same_subject(one: &Loose, other: &Loose) -> bool {
     let label = |it: &Loose| {
         let text = entry::read(&it.line.text, true).1;
-        let label = normalize::words(text.split_once([':', '：'])?.0);
+        let label = normalize::words(text.trim_start_matches('|').split_once([':', '：', '|'])?.0);
         (label.split(' ').count() <= 4 && !is_open_key(&label) && !label.starts_with("http"))
             .then_some(label)
     };
@@ -370,7 +394,8 @@ fn placed(path: &str, text: &str, part: Range<usize>) -> Vec<PlacedLine> {
         let is_wrap = continues(std::mem::replace(&mut above, line), line);
         match (text::title_of(line), lines.last_mut()) {
             (Some(title), _) => title.clone_into(&mut section),
-            _ if is_fence(line) || !line.contains(char::is_alphanumeric) => {}
+            _ if is_fence(entry::after_bullet(line).unwrap_or(line))
+                || !line.contains(char::is_alphanumeric) => {}
             (_, Some(last)) if is_wrap => last.text.extend(["\n", unquoted(line)]),
             _ => lines.push(PlacedLine {
                 path: path.to_owned(),

@@ -67,6 +67,15 @@ impl Entry {
         own.chain(inherited.map(|(value, written)| (*value, written.as_str())))
     }
 
+    /// The lines of the child item that starts on `line`, if one does.
+    pub fn child_at(&self, note: &Note, line: usize) -> Option<RangeInclusive<usize>> {
+        let text = |line| &note.text[note.line_span(line)];
+        let depth = |line| text(line).len() - text(line).trim_start().len();
+        let is_child = line > self.line() && after_bullet(text(line)).is_some();
+        let deeper = (line + 1..=*self.lines.end()).take_while(|it| depth(*it) > depth(line));
+        is_child.then(|| line..=deeper.last().unwrap_or(line))
+    }
+
     pub fn leads_with_date(&self) -> bool {
         self.stamp.as_ref().is_some_and(|stamp| stamp.leading)
     }
@@ -89,7 +98,11 @@ pub fn at_line(note: &Note, shape: EntryFormat, line: usize) -> Option<Entry> {
     own.or_else(|| {
         let lines = note.block_at(line);
         let span = note.line_span(*lines.start()).start..note.line_span(*lines.end()).end;
+        let below = &note.text[note.line_span(line + 1)];
+        let heads_a_table =
+            below.contains('|') && below.contains('-') && !below.contains(char::is_alphanumeric);
         let is_text = line > 0
+            && !heads_a_table
             && span.start >= note.body
             && note.outline().all(|it| !it.span.contains(&span.start));
         at_spans(note, vec![span], EntryFormat::Block)
@@ -244,4 +257,11 @@ pub fn is_placeholder(text: &str) -> bool {
             .find(')')
             .is_none_or(|close| inner[..close].contains('('))
     })
+}
+
+/// What is in the box of the list item `source`: `x` if it is ticked, and a space if it is open.
+pub fn tick(source: &str) -> Option<char> {
+    let (bullet, rest) = source.trim_start().split_once(' ')?;
+    let mark = rest.strip_prefix('[')?.split_once("] ")?.0;
+    after_bullet(bullet).and(mark.to_lowercase().parse().ok())
 }

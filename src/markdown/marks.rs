@@ -14,7 +14,11 @@ pub enum Ending {
 
 impl Ending {
     pub fn name(self) -> &'static str {
-        ["superseded", "retired", "forgotten"][self as usize]
+        match self {
+            Ending::Superseded => "superseded",
+            Ending::Retired => "retired",
+            Ending::Forgotten => "forgotten",
+        }
     }
 
     fn comment(self) -> String {

@@ -1,6 +1,6 @@
 //! A note's sections, and the parts of it that `<!-- memvet: keep -->` pins.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use super::{Note, normalize};
 
@@ -58,9 +58,20 @@ pub fn pinned(note: &Note) -> Vec<RangeInclusive<usize>> {
         return Vec::new();
     }
     let is_pin = |text: &str| text.split_whitespace().collect::<String>() == "<!--memvet:keep-->";
-    let comments = note.structure().comments.within(0..note.text.len());
+    let comment =
+        |(start, _): (usize, &str)| Some(start..start + note.text[start..].find("-->")? + 3);
+    // The parser drops what follows a row's last cell.
+    let counts = |it: &Range<usize>| {
+        note.structure().comments.contains(it.start)
+            || note.text[note.line_span(note.line_at(it.start))].starts_with('|')
+    };
+    let comments = note
+        .text
+        .match_indices("<!--")
+        .filter_map(comment)
+        .filter(counts);
     let (sections, text) = (all(note), |line| note.text[note.line_span(line)].trim());
-    let pin = |comment: std::ops::Range<usize>| {
+    let pin = |comment: Range<usize>| {
         let line = note.line_at(comment.start);
         let is_alone =
             text(line).len() == comment.len() && note.structure().item_at(comment.start).is_none();

@@ -96,7 +96,7 @@ pub const TOOLS: &[Tool] = &[
         ..tool(
             "memory_distill",
             "distill",
-            "Keep a conclusion that cites the memories it was drawn from. It turns stale if one of them changes.",
+            "Keep a conclusion that cites the memories it was drawn from. It turns stale if one changes.",
             &[
                 CONTENT,
                 required("sources").to("from"),
@@ -142,8 +142,8 @@ pub const TOOLS: &[Tool] = &[
         ..tool(
             "memory_forget",
             "forget",
-            "Take a memory, or an entry, out of recall and search. For a canonical memory this is queued.",
-            &[required("id"), REASON],
+            "Take a memory, or an entry, out of recall and search. A canonical one is queued.",
+            &[required("id"), REASON, optional("expect")],
         )
     },
     Tool {
@@ -152,8 +152,13 @@ pub const TOOLS: &[Tool] = &[
         ..tool(
             "memory_retire",
             "retire",
-            "Mark a working or canonical memory, or an entry, as no longer true, and name what holds instead. For a canonical memory this is queued.",
-            &[required("id"), REASON, optional("superseded_by")],
+            "Mark a working or canonical memory, or an entry, as no longer true, and name what holds instead. A canonical one is queued.",
+            &[
+                required("id"),
+                REASON,
+                optional("superseded_by"),
+                optional("expect"),
+            ],
         )
     },
     tool(

@@ -41,7 +41,7 @@ pub fn show(outcome: &Outcome, screen: &mut Screen) {
         screen.field(
             "expires",
             format!(
-                "{day}; `sweep` then forgets it, unless `memvet promote {id} working` keeps it"
+                "{day}; as scratch it is then swept, unless `memvet promote {id} working` keeps it"
             ),
         );
     }

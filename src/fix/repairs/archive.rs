@@ -36,6 +36,10 @@ pub fn can_leave(draft: &RepairedVault, note: &Note, lines: &RangeInclusive<usiz
         || lines.clone().any(|at| draft.excused.contains(&at));
     let is_linked = source.contains("[[#")
         || source.contains("](#")
+        || draft
+            .labels
+            .iter()
+            .any(|label| source.to_lowercase().contains(label))
         || source.contains('^') && note.structure().block_ids.iter().any(has_id);
     !is_excused && !is_linked && secret::find(source).is_empty()
 }

@@ -5,7 +5,7 @@ use super::archive::can_leave;
 use super::size::{Goal, fullness};
 use crate::check::finding::redacted_excerpt;
 use crate::fix::draft::RepairedVault;
-use crate::markdown::edit::archive::without;
+use crate::markdown::edit::archive::{self, without};
 use crate::markdown::edit::document::{Document, Line};
 use crate::markdown::link::Syntax;
 use crate::markdown::sections::{self, NoteSection};
@@ -85,23 +85,41 @@ pub fn move_out(draft: &mut RepairedVault, goal: Goal) {
         .filter(suffices)
         .max_by_key(|it| it.size)
         .unwrap_or(largest);
-    let is_archive = best.to == draft.vault.archive();
-    let title = note.text[note.line_span(*best.section.lines.start())].trim_matches(['#', ' ']);
-    let text = moved_text(&document, note, (&path, &best.to), &best.lines);
-    let (start, heading) = if is_archive {
-        ("# Archive\n".to_owned(), format!("## {title}\n\n"))
+    carry_out(draft, goal, (&path, note, &document), best);
+}
+
+fn carry_out(
+    draft: &mut RepairedVault,
+    goal: Goal,
+    (path, note, document): (&str, &Note, &Document),
+    chosen: &Move,
+) {
+    let Move {
+        section,
+        to,
+        lines,
+        rest,
+        ..
+    } = chosen;
+    let title = note.text[note.line_span(*section.lines.start())].trim_matches(['#', ' ']);
+    let (start, heading) = if *to == draft.vault.archive() {
+        (archive::START.to_owned(), format!("## {title}\n\n"))
     } else {
-        (format!("# {title}\n"), String::new())
+        (format!("# {title}\n\n"), String::new())
     };
-    if draft.append(&best.to, &start, |_| format!("\n{heading}{text}")) {
-        let message = format!(
-            "moved `{}` to {}",
-            redacted_excerpt(&best.section.title),
-            best.to
-        );
-        draft.record(goal.rule.id, &path, message);
-        draft.write(&path, best.rest.to_bytes());
-        draft.topics.push(best.to.clone());
+    let text = moved_text(document, note, (path, to), lines);
+    let gap = |file: &Note| {
+        if file.text.ends_with("\n\n") {
+            ""
+        } else {
+            "\n"
+        }
+    };
+    if draft.append(to, &start, |file| [gap(file), &heading, &text].concat()) {
+        let message = format!("moved `{}` to {to}", redacted_excerpt(&section.title));
+        draft.record(goal.rule.id, path, message);
+        draft.write(path, rest.to_bytes());
+        draft.topics.push(to.clone());
     }
 }
 
@@ -110,7 +128,9 @@ fn leaving(draft: &RepairedVault, note: &Note) -> Vec<bool> {
     let count = note.text.lines().count();
     let (mut goes, mut line) = (vec![true; count], 1);
     while line <= count {
-        let block = note.block_at(line);
+        let is_row = |at: &usize| note.text[note.line_span(*at)].starts_with('|');
+        let table = (line..=count).take_while(is_row).last();
+        let block = table.map_or_else(|| note.block_at(line), |end| line..=end);
         let text = &note.text[note.line_span(line)];
         let stays = text.starts_with(POINTER)
             || text.contains("memvet: ignore")

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::fix::draft::RepairedVault;
 use crate::markdown::Note;
 use crate::markdown::edit::document::Document;
-use crate::markdown::entry::Entry;
+use crate::markdown::entry::{self, Entry};
 use crate::vault::profile::ProfileName;
 use crate::vault::profile::layout::Main;
 
@@ -132,10 +132,8 @@ fn finished<'a>(draft: &RepairedVault, main: &'a Main) -> Vec<&'a Entry> {
     let mut tasks = candidates(draft, main);
     tasks.retain(|entry| {
         let source = entry.source(&main.note);
-        let is_ticked = source
-            .split_once(' ')
-            .is_some_and(|(_, it)| it.starts_with("[x] ") || it.starts_with("[X] "));
-        is_ticked && !["[ ]", ".md", "[["].iter().any(|it| source.contains(it))
+        entry::tick(source) == Some('x')
+            && !["[ ]", ".md", "[["].iter().any(|it| source.contains(it))
     });
     tasks
 }
@@ -171,7 +169,7 @@ fn oldest_first<'a>(draft: &RepairedVault, path: &str, main: &'a Main) -> Result
     let grows_upwards = matches!(ends, [Some(top), Some(bottom)] if top > bottom);
     all.sort_by_key(|(entry, day)| {
         let source = entry.source(&main.note);
-        let is_open = source.get(1..5) == Some(" [ ]");
+        let is_open = entry::tick(source) == Some(' ');
         let is_step = source.starts_with(|c: char| c.is_ascii_digit());
         (
             is_open,

@@ -46,10 +46,13 @@ impl Account<'_> {
                 }
             }
             for change in changes {
-                let record = authors
-                    .get(&outcome(&change))
-                    .unwrap_or(&step.record)
-                    .clone();
+                let own = || {
+                    change
+                        .new
+                        .as_ref()
+                        .map_or(step.record.clone(), |it| step.record_of(&it.path, &it.text))
+                };
+                let record = authors.get(&outcome(&change)).cloned().unwrap_or_else(own);
                 let is_source =
                     |path: &String| change.old.as_ref().is_some_and(|old| old.path == *path);
                 let source = step.files.iter().find(|it| is_source(&it.path));

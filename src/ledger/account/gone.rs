@@ -27,16 +27,17 @@ pub struct GoneLine {
 
 impl Account<'_> {
     /// Up to `most` of those that it `matches`, the last to go first. That is
-    /// asked about whole texts too, to rule them out. A line whose words stand elsewhere in the
-    /// memory is not gone.
+    /// asked about whole texts too, to rule them out. A line whose words stand elsewhere in
+    /// these `files` of the memory is not gone.
     pub fn gone_lines(
         &self,
         vault: &Vault,
+        files: &dyn Fn(&str) -> bool,
         matches: &dyn Fn(&str) -> bool,
         most: usize,
     ) -> Result<Vec<GoneLine>> {
         let mut seen = HashSet::new();
-        for file in vault.guarded_files() {
+        for file in vault.guarded_files().into_iter().filter(|it| files(it)) {
             let text = text::decode(lines::read(&*vault.source, &file)?.unwrap_or_default()).0;
             if matches(&text) {
                 seen.extend(
@@ -54,7 +55,8 @@ impl Account<'_> {
                     .source
                     .is_file(&path::join(forgotten, path::name(file)))
         };
-        let wanted = |file: &str| Account::was_memory(vault, file) && !is_forgotten(file);
+        let wanted =
+            |file: &str| Account::was_memory(vault, file) && files(file) && !is_forgotten(file);
         let steps = self.timeline(vault, None, &wanted)?;
         let files = steps
             .iter()

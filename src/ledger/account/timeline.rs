@@ -49,6 +49,30 @@ pub struct Step {
     pub files: Vec<FileStep>,
     /// For a merge, its parents.
     merged: Vec<Oid>,
+    /// The transactions that its message quotes.
+    squashed: Vec<Message>,
+}
+
+impl Step {
+    /// Its record, with the actor of a squashed transaction that is proved to have added `line`.
+    pub fn record_of(&self, path: &str, line: &str) -> Record {
+        let file = self
+            .files
+            .iter()
+            .filter(|_| !self.squashed.is_empty())
+            .find(|it| it.path == path);
+        let Some(Version::Stored(_, in_repo, ..)) = file.and_then(|it| it.after.as_ref()) else {
+            return self.record.clone();
+        };
+        let said = self.squashed.iter().find(|it| it.only_adds(in_repo, line));
+        let trailer = |key| Some(said?.get(key)?.to_owned());
+        let actor = trailer(message::ACTOR).or(self.record.actor.clone());
+        Record {
+            actor,
+            session: trailer(message::SESSION),
+            ..self.record.clone()
+        }
+    }
 }
 
 pub struct FileStep {
@@ -200,11 +224,14 @@ impl Track {
         let mut record = record_of(commit);
         // It may be about the excluded note.
         record.reason.retain(|_| !is_private);
+        let mut squashed = message::quoted_in(&commit.message);
+        squashed.retain(|_| record.record == RecordKind::Commit);
         let merged = Some(commit.parents.clone()).filter(|it| it.len() > 1);
         Step {
             record,
             files,
             merged: merged.unwrap_or_default(),
+            squashed,
         }
     }
 }
@@ -457,6 +484,7 @@ impl Account<'_> {
                         after: now.map(Version::OnDisk),
                     }],
                     merged: Vec::new(),
+                    squashed: Vec::new(),
                 });
             }
         }

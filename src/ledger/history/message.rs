@@ -74,6 +74,12 @@ impl Message {
         self.all(key).next()
     }
 
+    /// Whether its digest shows that it did nothing but add `line` to the file at `path`.
+    pub fn only_adds(&self, path: &str, line: &str) -> bool {
+        let added = LineCounts([(path.to_owned(), [(line.into(), 1)].into())].into());
+        self.get(PATCH) == Some(&added.digest())
+    }
+
     pub fn render(&self) -> String {
         let indented =
             |line: &str| [if needs_indent(line) { " " } else { "" }, line, "\n"].concat();

@@ -4,7 +4,6 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::log::{LogRecord, is_excluded};
-use super::message::LineCounts;
 use super::store::{Store, StoreLocation};
 use super::{History, Transaction, blame, differences, message, parent, undo};
 use crate::check::secret;
@@ -107,10 +106,7 @@ fn squashed(commit: &Commit, in_repo: &str, file: &str, line: &str) -> (Vec<Squa
     const MOST: usize = 10;
     let mut quoted = message::quoted_in(&commit.message);
     quoted.retain(|it| it.subject.is_empty() || it.subject.contains(&format!(" {file}")));
-    let added = LineCounts([(in_repo.to_owned(), [(line.into(), 1)].into())].into()).digest();
-    let writer = quoted
-        .iter()
-        .position(|it| it.get(message::PATCH) == Some(&added));
+    let writer = quoted.iter().position(|it| it.only_adds(in_repo, line));
     let mut all = Vec::new();
     for said in writer.map_or(&quoted[..], |at| &quoted[at..=at]) {
         let field = |key| said.get(key).map(str::to_owned);

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::candidate::day_of;
-use super::conflicts::{self, ConflictSide, urgency};
+use super::conflicts::{self, Ages, ConflictSide, urgency};
 use crate::check::finding::redacted_excerpt;
 use crate::check::{Finding, shares};
 use crate::clock::{self, Clock};
@@ -12,7 +12,7 @@ use crate::ledger::proposals::list;
 use crate::memory::write::expiry::Doubt;
 use crate::vault::Vault;
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum MatterKind {
     Loss,
@@ -33,11 +33,15 @@ pub struct Matter {
     pub age_days: Option<i32>,
     /// How many memories were distilled from it.
     pub dependants: usize,
-    /// The command that deals with it.
+    /// The command that deals with it. For a conflict, it keeps the later side.
     pub next: String,
 }
 
 impl Matter {
+    pub fn title(&self) -> String {
+        format!("{} {}", format!("{:?}", self.kind).to_lowercase(), self.id)
+    }
+
     pub fn question(&self) -> &'static str {
         match self.kind {
             MatterKind::Loss => "Was this meant to go?",
@@ -58,7 +62,7 @@ pub fn of(vault: &Vault, clock: &Clock, losses: &[Finding], doubts: &[Doubt]) ->
         summary,
         age_days: None,
         dependants: 0,
-        next: format!("memvet {}", next.replace("ID", id)),
+        next: format!("memvet {}", next.replace("{}", id)),
     };
     let lost = losses
         .iter()
@@ -74,16 +78,15 @@ pub fn of(vault: &Vault, clock: &Clock, losses: &[Finding], doubts: &[Doubt]) ->
         all.push(matter(MatterKind::Unloaded, main, summary, "fix --fit 70%"));
     }
     let first = all.len();
-    for conflict in conflicts::list(vault, clock.today()) {
-        let side = |it: &ConflictSide| {
-            it.id.clone().unwrap_or(format!("{}:{}", it.path, it.line)) + ": " + &it.text
-        };
+    for conflict in conflicts::list(vault, &Ages::from_history(clock)) {
+        let name = |it: &ConflictSide| it.id.clone().unwrap_or(format!("{}:{}", it.path, it.line));
+        let side = |it: &ConflictSide| format!("{}: {}", name(it), it.text);
         let summary = format!("{}\n{}", side(&conflict.a), side(&conflict.b));
         let plain = matter(
             MatterKind::Conflict,
             &conflict.id,
             summary,
-            "conflicts resolve ID --keep SIDE",
+            &format!("conflicts resolve {{}} --keep {}", name(&conflict.b)),
         );
         all.push(Matter {
             age_days: conflict.age_days,
@@ -105,7 +108,7 @@ pub fn of(vault: &Vault, clock: &Clock, losses: &[Finding], doubts: &[Doubt]) ->
         let age_days = clock::moment(&one.created).and_then(|it| age(it.date()));
         all.push(Matter {
             age_days,
-            ..matter(MatterKind::Proposal, &one.id, summary, "pending ID")
+            ..matter(MatterKind::Proposal, &one.id, summary, "pending {}")
         });
     }
     let memories = vault.all_memories();
@@ -126,9 +129,9 @@ pub fn of(vault: &Vault, clock: &Clock, losses: &[Finding], doubts: &[Doubt]) ->
                 &doubt.id,
                 summary,
                 if memory.is_own() {
-                    "reconfirm ID"
+                    "reconfirm {}"
                 } else {
-                    "read ID"
+                    "read {}"
                 },
             )
         });

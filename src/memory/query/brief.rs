@@ -6,7 +6,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::conflicts::{self, ListedConflict};
+use super::conflicts::{self, Ages, ListedConflict};
 use super::hit::{self, Hit};
 use super::tokens;
 use crate::check::finding::redacted_excerpt;
@@ -84,7 +84,10 @@ pub fn of(vault: &Vault, project: &Project, clock: &Clock) -> Result<(Briefing, 
     let dead = checked.findings.iter().filter(|it| drift::is_drift(it));
     let dead = Vec::from_iter(dead.cloned());
     let report = Report::new(vault, checked)?;
-    let (pending, conflicts) = (pending(vault), conflicts::list(vault, clock.today()));
+    let (pending, conflicts) = (
+        pending(vault),
+        conflicts::list(vault, &Ages::as_stated(clock)),
+    );
     let current = Vec::from_iter(memories.current());
     let health = Health {
         verdict: report.verdict,

@@ -1,5 +1,6 @@
 //! Lists the open conflicts in the order in which to settle them, with what bears on each.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
@@ -11,7 +12,10 @@ use super::candidate::day_of;
 use crate::check::conflicts::{self, Conflict};
 use crate::check::finding::{redacted_excerpt, redacted_statement};
 use crate::check::rules::facts::dates;
-use crate::clock;
+use crate::clock::{self, Clock};
+use crate::guard::line_key;
+use crate::ledger::account::Account;
+use crate::ledger::account::changes::Dated;
 use crate::markdown::normalize;
 use crate::vault::Vault;
 use crate::vault::memories::statements::{self, CurrentFacts, Owner, Statement};
@@ -77,24 +81,67 @@ pub fn urgency(age_days: Option<i32>, dependants: usize) -> Reverse<(usize, usiz
     Reverse((band, dependants, age_days))
 }
 
-pub fn list(vault: &Vault, today: Date) -> Vec<ListedConflict> {
-    page(vault, today, |all| (all, 0)).0
+/// When facts were learned. It takes the history to tell that of an undated one.
+pub struct Ages<'a> {
+    clock: &'a Clock,
+    /// By path and words, the day on which each line was written. It is read when first needed.
+    written: OnceCell<HashMap<(String, String), Date>>,
+}
+
+impl<'a> Ages<'a> {
+    pub fn from_history(clock: &'a Clock) -> Ages<'a> {
+        Ages {
+            clock,
+            written: OnceCell::new(),
+        }
+    }
+
+    /// For a caller that must be quick.
+    pub fn as_stated(clock: &'a Clock) -> Ages<'a> {
+        Ages {
+            clock,
+            written: HashMap::new().into(),
+        }
+    }
+
+    fn written(&self, vault: &Vault, side: &Statement) -> Option<Date> {
+        let read = || {
+            let changes = Account::of(&vault.root, self.clock)
+                .and_then(|it| it.changes(vault, None, &|file| vault.guards(file)));
+            let written = |it: Dated| {
+                let (line, day) = (it.change.new?, clock::moment(&it.record.time)?.date());
+                Some(((line.path, line_key(line.text.lines().next()?)), day))
+            };
+            changes.into_iter().flatten().filter_map(written).collect()
+        };
+        let words = line_key(&side.note.text[side.note.line_span(side.line)]);
+        self.written
+            .get_or_init(read)
+            .get(&(side.path.to_owned(), words))
+            .copied()
+    }
+}
+
+pub fn list(vault: &Vault, ages: &Ages) -> Vec<ListedConflict> {
+    page(vault, ages, |all| (all, 0)).0
 }
 
 /// The open conflicts that `cut` keeps, and how many it leaves out. Only the former are described,
 /// since a crowd of rivals has several times as many conflicts as facts.
 pub fn page(
     vault: &Vault,
-    today: Date,
+    ages: &Ages,
     cut: impl FnOnce(Vec<Conflict>) -> (Vec<Conflict>, usize),
 ) -> (Vec<ListedConflict>, usize) {
     let (current_facts, records) = (CurrentFacts::of(vault), decisions::read(&*vault.source));
     let dependants = vault.memories().dependants();
     let mut open = conflicts::open(&current_facts, &records);
-    open.sort_by_cached_key(|it| urgency(age_days(it, today), dependants_of(it, &dependants)));
+    open.sort_by_cached_key(|it| {
+        urgency(age_days(vault, it, ages), dependants_of(it, &dependants))
+    });
     let (kept, omitted) = cut(open);
     let listed = |conflict| ListedConflict {
-        age_days: age_days(conflict, today),
+        age_days: age_days(vault, conflict, ages),
         dependants: dependants_of(conflict, &dependants),
         precedents: precedents(vault, conflict, &records),
         ..listed(conflict)
@@ -102,7 +149,8 @@ pub fn page(
     (kept.iter().map(listed).collect(), omitted)
 }
 
-fn age_days(conflict: &Conflict, today: Date) -> Option<i32> {
+fn age_days(vault: &Vault, conflict: &Conflict, ages: &Ages) -> Option<i32> {
+    let today = ages.clock.today();
     let learned = |side: &Statement| match side.owner {
         Owner::Entry(entry) => dates::learned(entry, today),
         Owner::Memory(_, memory) => memory.created.map(day_of),
@@ -110,7 +158,11 @@ fn age_days(conflict: &Conflict, today: Date) -> Option<i32> {
     };
     let since = match conflict.logged {
         Some(record) => clock::moment(&record.time)?.date(),
-        None => conflict.sides.iter().filter_map(learned).max()?,
+        None => conflict
+            .sides
+            .iter()
+            .filter_map(|it| learned(it).or_else(|| ages.written(vault, it)))
+            .max()?,
     };
     Some(today.since(since).ok()?.get_days().max(0))
 }

@@ -1,6 +1,6 @@
 //! What `recall` returns: a fact, where it came from, and how far it can be trusted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
@@ -239,7 +239,8 @@ impl Hit {
     pub fn among(mut self, contests: &Contests, lines: RangeInclusive<usize>) -> Hit {
         let [first, last] = [lines.start(), lines.end()].map(|line| (self.path.clone(), *line));
         let mut ids = Vec::from_iter(contests.range(first..=last).flat_map(|(_, ids)| ids));
-        ids.dedup();
+        let mut seen = HashSet::new();
+        ids.retain(|id| seen.insert(*id));
         self.detail.conflicts = ids.into_iter().take(MOST_NAMED).cloned().collect();
         if !self.detail.conflicts.is_empty() && self.standing != Standing::Superseded {
             self.standing = Standing::Contested;

@@ -122,9 +122,22 @@ fn cut(file: &str, note: Arc<Note>, archived: bool, today: Date) -> Vec<Passage>
             continue;
         }
         open = true;
-        let starts_item = !text.starts_with([' ', '\t']) && entry::after_bullet(text).is_some();
-        if let Some(last) = passages.last_mut().filter(|_| was_open && !starts_item) {
-            last.text.extend(["\n", text]);
+        let is_indented = text.starts_with([' ', '\t']);
+        let stands_alone =
+            !is_indented && (entry::after_bullet(text).is_some() || text.starts_with('|'));
+        // An item's later paragraphs are indented, and belong to it.
+        let goes_on = |last: &&mut Passage| {
+            let above = note.line_span(*last.lines().end()).end;
+            let is_next = || {
+                note.text[above..note.line_span(line).start]
+                    .trim()
+                    .is_empty()
+            };
+            (was_open && !stands_alone && !last.text.starts_with('|')) || (is_indented && is_next())
+        };
+        if let Some(last) = passages.last_mut().filter(goes_on) {
+            let gap = "\n".repeat(line - last.lines().end());
+            last.text.extend([&gap, text]);
             continue;
         }
         let ending = Ending::of(text).filter(|_| archived);

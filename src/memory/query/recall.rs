@@ -62,10 +62,11 @@ pub fn recall(
 ) -> Recalled {
     let today = day_of(ageing.now);
     let (contests, memories) = parallel::both(|| hit::contests(vault), || vault.all_memories());
-    // A hit holds only the start of a long topic file, and a query may be after its end.
+    // A hit holds only the start of a long topic file, and a bare list is many facts.
     let is_split = |memory: &MemoryNote| {
-        let is_topic =
-            memory.format.system == CLAUDE.system && memory.content().len() > hit::MOST_BYTES;
+        let is_list = || memory.note.body == 0 && memory.note.structure().items.len() > 1;
+        let is_topic = memory.format.system == CLAUDE.system
+            && (memory.content().len() > hit::MOST_BYTES || is_list());
         is_topic
             && query.is_some()
             && filter.status.is_none()

@@ -58,7 +58,7 @@ pub fn build(vault: &Vault, store: &Store, addition: &Addition, today: Date) -> 
         |entry: &&Entry| old.is_some_and(|it| it.entries.iter().any(|it| it.span == entry.span));
     let superseded = target
         .iter()
-        .filter(|it| it.path == path)
+        .filter(|it| it.path == path && it.lines == it.entry.lines)
         .map(|it| &it.entry)
         .find(is_listed);
     let section = section(addition.section, old.zip(superseded));
@@ -230,7 +230,12 @@ fn newcomer(old: Option<&Main>, superseded: Option<&Entry>, new: &Main) -> Optio
     let old = old.iter().flat_map(|old| &old.entries);
     let kept = old.filter(|entry| superseded.is_none_or(|gone| gone.span != entry.span));
     let pairs = kept.clone().zip(&new.entries);
-    let same = pairs.take_while(|(old, new)| old.text == new.text).count();
+    // One of them may have lost a child.
+    let same = pairs
+        .take_while(|(old, new)| {
+            old.text.lines().next() == new.text.lines().next() && old.text.len() >= new.text.len()
+        })
+        .count();
     (new.entries.len() > kept.count()).then_some(same)
 }
 

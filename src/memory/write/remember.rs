@@ -192,9 +192,16 @@ fn ledger_block(
         .map(TargetMemory::as_source)
         .collect();
     let derivation = (!sources.is_empty()).then(|| block::derivation(&sources));
+    // As scratch, the successor of an entry would expire and leave nothing in its place.
+    let replaces_entry = draft.supersedes.is_some() && predecessor.is_none();
+    let status = if replaces_entry {
+        MemoryStatus::Working
+    } else {
+        MemoryStatus::Scratch
+    };
     let always = [
         ("id", id.to_owned()),
-        ("status", MemoryStatus::Scratch.name().to_owned()),
+        ("status", status.name().to_owned()),
         ("created", scalar(&clock.iso())),
         (
             "source",

@@ -1,7 +1,12 @@
 //! What a caller names to change or end it: a memory by its id, or an entry as `PATH:LINE`. An
 //! entry's old text goes to the archive, so that the guard has no loss to object to.
 
+use std::ops::RangeInclusive;
+
+use jiff::civil::Date;
+
 use super::lifecycle::{self, TargetMemory};
+use super::stamping;
 use crate::check::finding::redacted_excerpt;
 use crate::check::secret;
 use crate::error::{Code, Error, Result};
@@ -12,7 +17,10 @@ use crate::markdown::edit::archive::{self, Archived};
 use crate::markdown::edit::document::Document;
 use crate::markdown::entry::{self, Entry, EntryFormat};
 use crate::markdown::marks::Ending;
+use crate::markdown::normalize;
+use crate::markdown::sections;
 use crate::vault::files::safe_path::SafePath;
+use crate::vault::profile::ProfileName;
 use crate::vault::profile::layout::Role;
 use crate::vault::{Vault, path};
 
@@ -46,6 +54,27 @@ impl<'a> Target<'a> {
         }
     }
 
+    /// Refuses unless it holds `text`. Lines move, so a place may have come to mean another entry.
+    pub fn ensure_holds(&self, text: &str) -> Result<()> {
+        let said = match self {
+            Target::Memory(it) => secret::redacted(it.memory.content()).into_owned(),
+            Target::Entry(it) => it.quote(),
+        };
+        if normalize::label(&said).contains(&normalize::label(text)) {
+            return Ok(());
+        }
+        let message = format!(
+            "that is `{}`, which does not hold `{}`",
+            redacted_excerpt(&said),
+            redacted_excerpt(text)
+        );
+        Err(Error::new(
+            Code::TextNotFound,
+            message,
+            "`memvet recall` gives its place as it is now",
+        ))
+    }
+
     /// What a reply quotes of it.
     pub fn quote(&self) -> Option<String> {
         match self {
@@ -58,7 +87,7 @@ impl<'a> Target<'a> {
     pub fn superseded_by(&self, winner: &Target, reason: &str) -> Result<Vec<Edit>> {
         match (self, winner) {
             (Target::Entry(old), Target::Entry(new))
-                if (&old.path, old.entry.line()) == (&new.path, new.entry.line()) =>
+                if (&old.path, &old.lines) == (&new.path, &new.lines) =>
             {
                 let hint = "`memvet revise PATH:LINE --old TEXT --new TEXT` changes a part of it";
                 Err(Error::new(
@@ -91,6 +120,8 @@ pub struct TargetEntry<'a> {
     text: String,
     note: Note,
     pub entry: Entry,
+    /// Those that were named: the entry's, or one child's. The archive takes the whole entry.
+    pub lines: RangeInclusive<usize>,
 }
 
 impl<'a> TargetEntry<'a> {
@@ -115,14 +146,18 @@ impl<'a> TargetEntry<'a> {
             vault.layout.profile.entry
         };
         let entry = entry::at_line(&note, shape, line).ok_or_else(|| {
-            let hint = "lines move with each write: `memvet recall` gives the place as it is now";
+            let hint = "name a line of the fact itself, and no heading; `memvet search TEXT` gives its place as it is now";
             Error::new(
                 Code::NotFound,
                 format!("there is no entry at {file}:{line}"),
                 hint,
             )
         })?;
+        let child = entry
+            .child_at(&note, line)
+            .filter(|_| *file != vault.archive());
         Ok(TargetEntry {
+            lines: child.unwrap_or(entry.lines.clone()),
             vault,
             path: file.to_string(),
             text,
@@ -132,7 +167,13 @@ impl<'a> TargetEntry<'a> {
     }
 
     pub fn quote(&self) -> String {
-        secret::redacted_part(&self.note, self.entry.span.clone()).into_owned()
+        secret::redacted_part(&self.note, self.span())
+            .trim()
+            .to_owned()
+    }
+
+    fn span(&self) -> std::ops::Range<usize> {
+        self.note.line_span(*self.lines.start()).start..self.note.line_span(*self.lines.end()).end
     }
 
     fn is_archived(&self) -> bool {
@@ -148,7 +189,7 @@ impl<'a> TargetEntry<'a> {
 
     fn replaced_by(&self, text: &str) -> Edit {
         let mut document = Document::parse(&self.text);
-        document.splice(self.entry.line() - 1..*self.entry.lines.end(), text);
+        document.splice(self.lines.start() - 1..*self.lines.end(), text);
         self.rewritten(&document)
     }
 
@@ -175,23 +216,37 @@ impl<'a> TargetEntry<'a> {
 
     /// The edits that take it out of its file. One that is in the archive only gets the mark.
     pub fn ended(&self, ending: Ending) -> Vec<Edit> {
+        let source = self.entry.source(&self.note);
         if self.is_archived() {
-            return vec![self.replaced_by(&ending.put_on(self.entry.source(&self.note)))];
+            let is_forgotten = Ending::of(source) == Some(Ending::Forgotten);
+            return vec![self.replaced_by(&if is_forgotten {
+                source.to_owned()
+            } else {
+                ending.put_on(source)
+            })];
         }
-        let rest = archive::without(&Document::parse(&self.text), [self.entry.lines.clone()]);
+        // Left behind, its pin would hold the next entry.
+        let is_its_pin = |it: &RangeInclusive<usize>| {
+            (it.start() + 1, it.end()) == (*self.lines.start(), self.lines.end())
+        };
+        let pin = sections::pinned(&self.note).into_iter().find(is_its_pin);
+        let pin =
+            pin.filter(|it| self.note.text[self.note.line_span(*it.start())].starts_with("<!--"));
+        let rest = archive::without(
+            &Document::parse(&self.text),
+            [pin.unwrap_or(self.lines.clone())],
+        );
         vec![self.rewritten(&rest), self.archiving(ending)]
     }
 
-    pub fn revise(&self, replacements: &[Replacement]) -> Result<Change> {
+    pub fn revise(&self, replacements: &[Replacement], today: Date) -> Result<Change> {
         let name = format!(
             "the entry at {}:{} (`{}`)",
             self.path,
             self.entry.line(),
             redacted_excerpt(&self.quote())
         );
-        let lines = self.note.line_span(self.entry.line()).start
-            ..self.note.line_span(*self.entry.lines.end()).end;
-        let revised = replace::replace(&name, &self.note.text[lines], replacements)?.text;
+        let mut revised = replace::replace(&name, &self.note.text[self.span()], replacements)?.text;
         if entry::read(&revised, true).1.is_empty() {
             let hint = "to get rid of it, use `memvet forget`";
             return Err(Error::new(
@@ -199,6 +254,17 @@ impl<'a> TargetEntry<'a> {
                 "the entry would be left empty",
                 hint,
             ));
+        }
+        // The guard takes no new words without a date, where the profile asks for one.
+        let layout = &self.vault.layout;
+        let needs_date = layout.profile.name == ProfileName::Dated
+            && layout.main.as_ref() == Some(&self.path)
+            && self.entry.dates().next().is_none();
+        if let Some((bullet, rest)) = revised
+            .split_once(' ')
+            .filter(|it| needs_date && entry::after_bullet(it.0).is_some())
+        {
+            revised = format!("{bullet} {}", stamping::stamped(self.vault, rest, today));
         }
         self.revision(self.replaced_by(&revised))
     }

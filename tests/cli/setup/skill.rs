@@ -15,6 +15,8 @@ fn follow_the_skill(vault: &Sandbox) -> Vec<String> {
     let (mut taught, mut id) = (Vec::new(), String::new());
     for command in shown.filter(|it| !it.contains("TXN") && *it != "memvet setup") {
         let line = command
+            .replace("PATH:LINE", "MEMORY.md:3")
+            .replace("SOME WORDS", "2026")
             .replace("PATH", "Plan.md")
             .replace("\"OLD\"", "Herons")
             .replace("\"FACT\" --entity", "'Plan A is on.' --entity")
@@ -39,13 +41,13 @@ fn every_command_that_it_shows_works_with_a_ledger_and_without() {
     let with_ledger = follow_the_skill(&Sandbox::initialised(&files));
     let teaches = |taught: &[String], command| taught.iter().any(|it| it == command);
     assert!(teaches(&plain, "add") && teaches(&with_ledger, "add"));
-    for command in ["remember", "propose", "revise", "forget"] {
+    for command in ["remember", "propose", "revise", "retire"] {
         assert!(teaches(&with_ledger, command) && !teaches(&plain, command));
     }
 }
 
 #[test]
-fn an_entry_that_is_removed_as_it_says_is_no_loss() {
+fn an_entry_that_is_archived_by_hand_is_no_loss() {
     let vault = Sandbox::committed(&[("MEMORY.md", MEMORY)]);
     let (host, entry) = (vault.host("claude"), "- 2026-04-02: Herons come at dawn.\n");
     host.start();

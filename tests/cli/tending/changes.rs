@@ -86,7 +86,7 @@ fn a_dropped_never_comes_first_in_the_weeks_changes() {
     );
     let text = vault.run(&["diff"]).stdout;
     assert!(
-        text.contains("1 reversal, 1 removed, 2 reworded, 1 moved, 1 added"),
+        text.contains("1 removed, 2 reworded (1 reversal), 1 moved, 1 added"),
         "{text}"
     );
 }
@@ -243,7 +243,7 @@ fn a_superseded_entry_is_one_change_and_a_merged_line_keeps_its_author() {
         [
             "reworded! - Port: 9090 < - Port: 8080 by scribe",
             &format!("{REVERSED} by Bo"),
-            "moved - Runs on Sundays. by scribe",
+            "removed - Runs on Sundays. by scribe",
         ]
     );
 }
@@ -395,4 +395,5 @@ fn why_names_the_agent_after_a_squash_merge() {
         ["scribe", "Owner", "Merger"]
     );
     assert_eq!(column(&why("6")["squashed"], "actor"), ["Owner", "scribe"]);
+    assert_eq!(vault.recalled(&["--by", "scribe"]), ["Keeps bees."]);
 }

@@ -209,3 +209,23 @@ fn confidence_is_revised_alone_and_an_old_note_is_read_as_stale() {
         )
     );
 }
+
+#[test]
+fn an_undated_conflict_is_as_old_as_its_commit_and_sweeps_command_settles_it() {
+    let vault = Sandbox::started_on(
+        "2026-08-01",
+        &[
+            (
+                "MEMORY.md",
+                "- The API port is 8080.\n- The API port is 9090.\n",
+            ),
+            super::PLAIN,
+        ],
+    );
+    vault.by_person(&["init"]).data();
+    let first = &vault.by_agent(&["sweep"]).data()["agenda"][0];
+    assert_eq!(first["ageDays"], 122);
+    let words = Vec::from_iter(first["next"].as_str().unwrap().split(' ').skip(1));
+    vault.by_person(&words).applied();
+    assert_eq!(vault.read("MEMORY.md"), "- The API port is 9090.\n");
+}

@@ -163,3 +163,87 @@ fn a_memorys_place_stands_for_its_id_and_mcp_takes_places_too() {
         "# Memory\n\n## Garden\n\n- 2026-03-07: Bees swarm in June.\n"
     );
 }
+
+#[test]
+fn a_row_or_a_child_goes_alone_and_a_tables_head_not_at_all() {
+    let table = "\n| Host | Role |\n|---|---|\n| alpha | web |\n| gamma | cache |\n";
+    let vault = Sandbox::initialised(&[("MEMORY.md", &format!("{DATED}{table}"))]);
+    vault.refuses_agent(&["forget", "MEMORY.md:9"], "NOT_FOUND");
+    assert_eq!(
+        vault
+            .by_agent(&["forget", &place_of(&vault, "gamma")])
+            .data()["entry"],
+        "| gamma | cache |"
+    );
+    let reply = vault.by_agent(&[
+        "add",
+        "The hut got a third coat.",
+        "--supersedes",
+        "MEMORY.md:6",
+    ]);
+    reply.applied();
+    assert_eq!(reply.data()["entry"], "- Painted twice.");
+    let left =
+        DATED.replace("  - Painted twice.\n", "") + "- 2026-12-01: The hut got a third coat.\n";
+    assert_eq!(
+        vault.read("MEMORY.md"),
+        left + &table.replace("| gamma | cache |\n", "")
+    );
+}
+
+#[test]
+fn an_entry_takes_its_pin_and_its_paragraphs_along_and_can_come_back() {
+    let memory =
+        "<!-- memvet: keep -->\n- The server is alpha.\n\n  It runs Debian.\n- Port: 8080\n";
+    let vault = Sandbox::committed(&[("MEMORY.md", memory), PLAIN]);
+    let forget = ["forget", "MEMORY.md:2", "--expect", "server is alpha"];
+    vault.by_agent(&forget).applied();
+    assert_eq!(vault.read("MEMORY.md"), "- Port: 8080\n");
+    vault.refuses_agent(
+        &["forget", "MEMORY.md:1", "--expect", "alpha"],
+        "TEXT_NOT_FOUND",
+    );
+    vault.by_agent(&["retire", "MEMORY-Archive.md:3"]).data();
+    assert!(vault.recalled(&["debian"]).is_empty());
+    vault.by_agent(&["restore", "--match", "alpha"]).applied();
+    assert!(
+        vault
+            .read("MEMORY.md")
+            .ends_with("- The server is alpha.\n\n  It runs Debian.\n- Port: 8080\n")
+    );
+}
+
+#[test]
+fn an_entrys_successor_does_not_expire_and_a_revision_gets_a_missing_date() {
+    let vault = Sandbox::initialised(&[
+        ("MEMORY.md", &format!("{DATED}- Likes tea.\n")),
+        (PLAIN.0, "profile: dated\n"),
+    ]);
+    vault
+        .by_agent(&[
+            "revise",
+            "MEMORY.md:8",
+            "--old",
+            "tea",
+            "--new",
+            "green tea",
+        ])
+        .applied();
+    assert!(
+        vault
+            .read("MEMORY.md")
+            .ends_with("- 2026-12-01: Likes green tea.\n")
+    );
+    vault
+        .by_agent(&[
+            "remember",
+            "Bees swarm in June.",
+            "--supersedes",
+            "MEMORY.md:7",
+        ])
+        .applied();
+    assert_eq!(
+        vault.on("2027-06-01", &["sweep"]).data()["forgotten"],
+        json!([])
+    );
+}

@@ -118,11 +118,10 @@ fn a_named_section_is_the_only_one_to_go_and_a_shortfall_is_said() {
 fn a_list_with_no_sections_is_left_whole_and_the_question_is_asked() {
     let memory = format!("- Allergic to peanuts.\n{}", entries("bil", 220));
     let vault = claude(&memory);
+    let said = vault.run(&["fix", "--apply"]).stdout;
     assert!(
-        vault
-            .run(&["fix", "--apply"])
-            .stdout
-            .contains("which should go?")
+        said.contains("which should go?") && said.contains("1%  memory/MEMORY.md:2  bil"),
+        "{said}"
     );
     assert_eq!(vault.read(MAIN), memory);
 }
@@ -193,4 +192,26 @@ fn scratch_says_when_it_expires_and_lasts_while_it_is_valid() {
         vault.on("2027-03-01", &["sweep"]).data()["forgotten"],
         json!([id(long)])
     );
+}
+
+#[test]
+fn a_pinned_table_and_link_definitions_stay_and_a_moved_fact_keeps_a_place() {
+    let tied = "| Host | Port |\n|---|---|\n| one | 1 | <!-- memvet: keep -->\n\n[rb]: https://example.com/rb\n";
+    let memory = format!(
+        "## Rules\n\nRead [the runbook][RB].\n\n## Hosts\n\n{}\n{tied}",
+        entries("hos", 20)
+    );
+    let vault = claude(&memory);
+    vault
+        .by_agent(&["fix", "--fit", "10%", "--apply"])
+        .applied();
+    assert!(
+        vault
+            .read(MAIN)
+            .ends_with(&format!("(hosts.md).\n\n{tied}"))
+    );
+    let fact = entries("hos", 20).lines().nth(7).unwrap().to_owned();
+    let hit = &vault.by_agent(&["recall", &fact[2..]]).data()["memories"][0];
+    let place = format!("memory/hosts.md:{}", hit["line"]);
+    assert_eq!(vault.by_agent(&["forget", &place]).data()["entry"], fact);
 }

@@ -307,8 +307,17 @@ fn from_any_time(
 ) -> Result<(String, Vec<Restored>)> {
     /// More are hardly all meant.
     const MOST: usize = 20;
-    let mut gone = account.gone_lines(&account.memory()?, &|it| needle.is_in(it), usize::MAX)?;
-    gone.retain(|it| only.is_none_or(|only| is_at(&it.path, only)));
+    let vault = account.memory()?;
+    let find = |files: &dyn Fn(&str) -> bool| -> Result<Vec<_>> {
+        let mut gone = account.gone_lines(&vault, files, &|it| needle.is_in(it), usize::MAX)?;
+        gone.retain(|it| only.is_none_or(|only| is_at(&it.path, only)));
+        Ok(gone)
+    };
+    let mut gone = find(&|_| true)?;
+    // With none lost, the caller is after one that was archived.
+    if gone.is_empty() {
+        gone = find(&|file| file != vault.archive())?;
+    }
     if gone.len() > MOST {
         let message = format!("{} lost lines hold that text", gone.len());
         let hint = "give more of it, or `--from`; `memvet search --history TEXT` lists them";

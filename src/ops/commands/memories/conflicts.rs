@@ -1,6 +1,6 @@
 //! `conflicts`, and its `log`, `resolve` and `dismiss`.
 
-use crate::memory::query::conflicts::{self, ListedConflict};
+use crate::memory::query::conflicts::{self, Ages, ListedConflict};
 use crate::memory::write::disputes::{self, Decision};
 use crate::ops::prelude::*;
 use crate::vault::records::decisions::{ConflictState, RulingKind};
@@ -66,10 +66,11 @@ impl Operation for Conflicts {
     type Output = Open;
 
     fn run(&self, context: &Context) -> Result<Open> {
-        let (conflicts, omitted) =
-            conflicts::page(&context.vault()?, context.clock.today(), |all| {
-                self.paging.cut(all, USUAL_LIMIT)
-            });
+        let (conflicts, omitted) = conflicts::page(
+            &context.vault()?,
+            &Ages::from_history(&context.clock),
+            |all| self.paging.cut(all, USUAL_LIMIT),
+        );
         Ok(Open { conflicts, omitted })
     }
 
@@ -175,6 +176,15 @@ impl WriteOperation for Resolve {
     const EXAMPLE: &str = "cf_52c1d09e7ab34f60 --keep MEMORY.md:12 --kind corrected";
 
     fn write(&self, context: &Context) -> Result<Outcome> {
+        if self.keep.is_some()
+            && matches!(self.kind, Some(RulingKind::Accepted | RulingKind::Invalid))
+        {
+            let message = "that ruling leaves both sides standing, and `--keep` ends one";
+            return Err(Error::usage(
+                message,
+                "leave `--keep` out, or rule `superseded` or `corrected`",
+            ));
+        }
         let decision = Decision {
             state: ConflictState::Resolved,
             kind: self.kind,

@@ -66,6 +66,9 @@ enum Higher {
 pub struct Retire {
     /// The memory, or an entry as PATH:LINE
     id: String,
+    /// Only if it holds this text; lines move
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    expect: Option<Text>,
     /// The memory or entry that holds instead
     #[arg(long, value_name = "ID")]
     superseded_by: Option<String>,
@@ -79,6 +82,10 @@ pub struct Retire {
 pub struct Forget {
     /// The memory, or an entry as PATH:LINE
     id: String,
+    /// Only if it holds this text; lines move
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    expect: Option<Text>,
+
     /// Why, for the history
     #[arg(long, allow_hyphen_values = true)]
     reason: Option<Text>,
@@ -121,11 +128,14 @@ fn writer_for<'a>(context: &'a Context, name: &str) -> Result<Writer<'a>> {
 fn end(
     context: &Context,
     name: &str,
-    reason: &Option<Text>,
+    [expect, reason]: [&Option<Text>; 2],
     build: impl FnOnce(&Target) -> Result<Change>,
 ) -> Result<Outcome> {
     let mut writer = writer_for(context, name)?;
     let target = Target::named(&writer.vault, name)?;
+    expect
+        .iter()
+        .try_for_each(|text| target.ensure_holds(text))?;
     let (change, entry) = (build(&target)?, target.quote());
     Ok(Outcome {
         entry,
@@ -150,7 +160,7 @@ impl WriteOperation for Revise {
                 it.revise(&replacements, confidence.map(Confidence::name))?
             }
             (Target::Entry(it), Some(diff), _) => it.patch(diff)?,
-            (Target::Entry(it), None, None) => it.revise(&replacements)?,
+            (Target::Entry(it), None, None) => it.revise(&replacements, context.clock.today())?,
             (Target::Entry(_), None, Some(_)) => {
                 let hint = "`memvet remember TEXT --confidence C --supersedes PATH:LINE` makes a memory of it";
                 return Err(Error::usage("an entry has no confidence", hint));
@@ -196,7 +206,7 @@ impl WriteOperation for Retire {
 
     fn write(&self, context: &Context) -> Result<Outcome> {
         let reason = self.reason.as_deref().unwrap_or("").trim();
-        end(context, &self.id, &self.reason, |target| {
+        end(context, &self.id, [&self.expect, &self.reason], |target| {
             let name = self.superseded_by.as_deref();
             let is_entry = name.is_some_and(|it| path::with_line(it).is_some());
             match (target, name) {
@@ -218,10 +228,15 @@ impl WriteOperation for Forget {
     const EXAMPLE: &str = "mem_d37e7094a7c2 --reason 'The errand is done.'";
 
     fn write(&self, context: &Context) -> Result<Outcome> {
-        end(context, &self.id, &self.reason, |target| match target {
-            Target::Memory(memory) => memory.forget(),
-            Target::Entry(entry) => Ok(Change::new(Op::Forget, entry.ended(Ending::Forgotten))),
-        })
+        end(
+            context,
+            &self.id,
+            [&self.expect, &self.reason],
+            |target| match target {
+                Target::Memory(memory) => memory.forget(),
+                Target::Entry(entry) => Ok(Change::new(Op::Forget, entry.ended(Ending::Forgotten))),
+            },
+        )
     }
 }
 

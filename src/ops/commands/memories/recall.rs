@@ -39,7 +39,7 @@ pub struct Recall {
     #[arg(long = "type", value_name = "TYPE")]
     #[serde(rename = "type")]
     kind: Option<String>,
-    /// Only what this agent, person or session wrote
+    /// Only what this actor or session wrote
     #[arg(long, value_name = "ACTOR")]
     by: Option<String>,
     /// Only what was learned on or after this day or time

@@ -107,6 +107,7 @@ impl Operation for Sweep {
         &self,
         Swept {
             writes,
+            forgotten,
             agenda,
             omitted,
             answers,
@@ -115,6 +116,12 @@ impl Operation for Sweep {
         screen: &mut Screen,
     ) {
         writes.show(outcome::show, screen);
+        if !forgotten.is_empty() {
+            screen.line(format!(
+                "forgot {}",
+                counted(forgotten.len(), "expired scratch memory")
+            ));
+        }
         if agenda.is_empty() && *omitted == 0 {
             screen.lines("nothing needs a person");
         } else if let Some(answers) = answers {
@@ -146,16 +153,8 @@ fn forget(writer: &mut Writer, target: &TargetMemory) -> Result<Outcome> {
     writer.refresh().map(|()| outcome)
 }
 
-fn title(matter: &Matter) -> String {
-    format!(
-        "{} {}",
-        serde_json::json!(matter.kind).as_str().unwrap_or(""),
-        matter.id
-    )
-}
-
 fn show(matter: &Matter, screen: &mut Screen) {
-    screen.put(Style::Warning, title(matter));
+    screen.put(Style::Warning, matter.title());
     screen
         .put(
             Style::Faint,
@@ -200,7 +199,7 @@ fn interview(context: &Context, prompts: &dyn Prompts, agenda: &[Matter]) -> Res
             let asked = matter.summary.lines().map(|line| format!("    {line}\n"));
             let text = format!(
                 "\n## {}\n\n{}\n{}\n\n> {answer}",
-                title(matter),
+                matter.title(),
                 String::from_iter(asked),
                 matter.question()
             );

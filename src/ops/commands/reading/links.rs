@@ -76,7 +76,10 @@ impl Operation for Links {
 }
 
 fn label(kind: Option<LinkKind>) -> &'static str {
-    kind.map_or("", |it| {
-        ["drawn from ", "superseded by ", "supersedes "][it as usize]
-    })
+    match kind {
+        None => "",
+        Some(LinkKind::Source) => "drawn from ",
+        Some(LinkKind::Successor) => "superseded by ",
+        Some(LinkKind::Predecessor) => "supersedes ",
+    }
 }

@@ -96,7 +96,12 @@ fn gone(context: &Context, needle: &Needle, most: usize) -> Result<Vec<Match>> {
         Account::of(&context.root()?, &context.clock)?,
         context.memvet(),
     );
-    let lines = account.gone_lines(&account.memory()?, &|text| needle.is_in(text), most)?;
+    let lines = account.gone_lines(
+        &account.memory()?,
+        &|_| true,
+        &|text| needle.is_in(text),
+        most,
+    )?;
     let found = lines.into_iter().map(|it| Match {
         snippet: needle.snippet(&it.text),
         restore: Some(restore::command(&memvet, &it.path, &it.held_by, &it.text)),

@@ -8,6 +8,8 @@ use crate::ops::prelude::*;
 
 const USUAL_LIMIT: usize = 200;
 const PROPOSALS_SHOWN: usize = 10;
+/// In percent of the limit.
+const CROWDED: usize = 70;
 const SECTIONS_SHOWN: usize = 12;
 
 /// Show the vault's set-up, what waits for review, each section's share of the load limit, and the last transactions
@@ -62,8 +64,8 @@ impl Operation for ShowStatus {
         }
         if let Some(load) = &output.load {
             show_load(load, screen.end());
-            if load.percent >= 80 {
-                screen.help("", "`memvet fix --fit 70%` makes room");
+            if load.percent > CROWDED {
+                screen.help("", "`memvet fix --fit 70%` moves what it safely can, and `memvet retire PATH:LINE` archives an entry");
             }
         }
         if !output.recent_transactions.is_empty() {
@@ -125,6 +127,14 @@ pub fn show_load(load: &Shares, screen: &mut Screen) {
         screen
             .put(Style::Note, if section.pinned { "  pinned" } else { "" })
             .end();
+    }
+    for entry in load.entries.iter().filter(|_| load.percent >= CROWDED) {
+        screen.line(format!(
+            "  {:3}%  {}  {}",
+            entry.percent,
+            entry.place,
+            excerpt(&entry.text, 50)
+        ));
     }
     if load.sections.len() > SECTIONS_SHOWN {
         screen

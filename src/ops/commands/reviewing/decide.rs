@@ -151,7 +151,10 @@ impl Decided {
         match self {
             Decided::One(outcome) => show_one(outcome, screen),
             Decided::Many(batch) if batch.results.is_empty() && batch.failed.is_empty() => {
-                screen.lines("no proposal was decided");
+                screen.lines("no proposal was decided").help(
+                    "",
+                    "`memvet pending` lists those that wait, each with its session",
+                );
             }
             Decided::Many(batch) => batch.show(show_one, screen),
             Decided::Reviewed(reviewed) => _ = screen.lines(reviewed.tally()),

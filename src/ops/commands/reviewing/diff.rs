@@ -76,6 +76,8 @@ pub struct Change {
     from: Option<String>,
     /// Whether a negation, an opposite or a value changed.
     reversal: bool,
+    /// Whether the old words are in the archive.
+    archived: bool,
     #[serde(flatten)]
     record: Record,
     /// The command that brings the old line back.
@@ -137,24 +139,27 @@ impl Operation for Diff {
     fn text(&self, output: &Changes, screen: &mut Screen) {
         let since = super::log::minute(&output.since);
         if output.files.is_empty() {
-            screen.line(format!("no change is on record since {since}"));
-            screen.help("", "`--since 90d` looks further back; an edit is on record once a commit or `memvet snapshot` has seen the file");
+            let is_narrowed = self.path.is_some() || self.kind.is_some() || self.session.is_some();
+            screen.line(format!(
+                "no {}change is on record since {since}",
+                if is_narrowed { "such " } else { "" }
+            ));
+            screen.help("", "`--since` looks further back; an edit is on record once a commit or `memvet snapshot` has seen the file");
             return;
         }
-        let counts = GROUPS
-            .iter()
-            .map(|it| (output.counts[it], it))
-            .filter(|it| it.0 > 0);
-        let counts = counts.map(|(count, name)| {
-            if *name == GROUPS[0] {
-                counted(count, name)
-            } else {
-                format!("{count} {name}")
-            }
-        });
+        let reversals = output.counts[GROUPS[0]];
+        let count = |name: &&str| match output.counts[name] {
+            0 => None,
+            count if *name == ChangeKind::Reworded.name() && reversals > 0 => Some(format!(
+                "{count} {name} ({})",
+                counted(reversals, GROUPS[0])
+            )),
+            count => Some(format!("{count} {name}")),
+        };
+        let counts = Vec::from_iter(GROUPS[1..].iter().filter_map(count));
         screen
             .put(Style::Strong, format!("since {since}: "))
-            .line(Vec::from_iter(counts).join(", "));
+            .line(counts.join(", "));
         let files = output
             .files
             .iter()
@@ -192,15 +197,11 @@ impl Operation for Diff {
 const GROUPS: [&str; 5] = ["reversal", "removed", "reworded", "moved", "added"];
 
 fn group(kind: ChangeKind, reversal: bool) -> &'static str {
-    GROUPS[if reversal { 0 } else { 1 + kind as usize }]
+    if reversal { GROUPS[0] } else { kind.name() }
 }
 
 fn path_of(one: &Dated) -> &str {
-    one.change
-        .new
-        .as_ref()
-        .or(one.change.old.as_ref())
-        .map_or("", |it| &it.path)
+    one.change.line().map_or("", |it| &it.path)
 }
 
 /// A few of each kind, from as many steps as there are, and how many others there are.
@@ -235,17 +236,16 @@ impl Change {
         vault: &Vault,
     ) -> Option<Change> {
         let (kind, old) = (change.kind(), change.old.as_ref());
-        let is_gone = kind <= ChangeKind::Reworded && !change.archived;
+        let is_gone = kind <= ChangeKind::Reworded;
         let lost = old
             .zip(held_by)
             .filter(|(old, _)| is_gone && Account::was_memory(vault, &old.path));
-        let line = change.new.as_ref().or(old)?;
+        let line = change.line()?;
         let unwrapped = |it: &PlacedLine| marks::unmarked(&it.text).replace('\n', " ");
         let stands = |part: &&str| {
-            change
-                .new
-                .as_ref()
-                .is_some_and(|new| new.text.lines().any(|it| it == *part))
+            change.new.as_ref().is_some_and(|new| {
+                kind == ChangeKind::Reworded && new.text.lines().any(|it| it == *part)
+            })
         };
         let restore = |(old, from): (&PlacedLine, String)| {
             Some(restore::command(
@@ -268,6 +268,7 @@ impl Change {
                 .filter(|_| kind == ChangeKind::Moved)
                 .map(|it| it.path.clone()),
             reversal: change.reversal,
+            archived: change.archived,
             record,
             restore: lost.and_then(restore),
         })
@@ -280,6 +281,9 @@ impl Change {
             (!self.section.is_empty()).then(|| format!(" › {}", excerpt(&self.section, 40))),
         );
         let from = self.from.as_ref().filter(|from| **from != self.path);
+        place.extend(
+            (self.archived && self.kind == ChangeKind::Removed).then_some(", to the archive"),
+        );
         place.extend(from.map(|from| format!(", from {from}")));
         (group(self.kind, self.reversal), place, byline(&self.record))
     }

@@ -77,7 +77,8 @@ impl Operation for Undo {
                     ),
                 };
                 screen.put(Style::Good, "undone");
-                screen.line(format!(": {part}{} ({txn})", self.target));
+                let target = output.last.as_ref().map_or(&self.target, |it| &it.id);
+                screen.line(format!(": {part}{target} ({txn})"));
                 screen.help("", &format!("`memvet undo {txn}` brings it back"));
             }
             None => outcome::show(&output.outcome, screen),

@@ -82,8 +82,9 @@ pub enum Judged {
 pub struct Checked {
     #[serde(flatten)]
     pub report: Report,
-    /// How many findings come after `limit`. The verdict counts them all.
-    omitted: usize,
+    /// With `limit`: how many findings come after it. The verdict counts them all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    omitted: Option<usize>,
     #[serde(skip)]
     tally: String,
     /// The vault's path in its repository.
@@ -192,7 +193,7 @@ impl Check {
             notices,
             report,
             tally,
-            omitted,
+            omitted: self.paging.limit.and(Some(omitted)),
             folder: locate::folder_in_repository(&vault.root),
             others,
             advice,
@@ -220,7 +221,7 @@ impl Check {
                 is_narrowed,
                 screen,
             );
-            screen.omitted(output.omitted, self.paging.end(0));
+            screen.omitted(output.omitted.unwrap_or(0), self.paging.end(0));
             if let Some(first) = shown {
                 let more = format!("`memvet explain {}` says more about a rule", first.rule);
                 screen.put(Style::Faint, more).end();

@@ -4,15 +4,87 @@
 use std::collections::{BTreeSet, HashSet};
 
 use crate::check::secret;
+use crate::error::{Code, Error, Result};
 use crate::guard::put_back::Restored;
 use crate::guard::reinsert::reinserted;
 use crate::guard::{Fate, line_key};
+use crate::ledger::account::Account;
 use crate::markdown::edit::document::{Document, Line};
 use crate::markdown::parse::fences::is_fence;
 use crate::markdown::{Note, entry};
+use crate::vault::Vault;
+use crate::vault::files::Source;
+
+/// The lines of these `files` in `before` that it `matches`, and that `disk` lacks.
+pub fn from_state(
+    before: &Vault,
+    disk: &dyn Source,
+    files: &[String],
+    matches: &dyn Fn(&str) -> bool,
+) -> Result<Vec<Restored>> {
+    let mut restored = Vec::new();
+    for file in files {
+        let (old, now) = (
+            before.source.bytes(file)?.unwrap_or_default(),
+            disk.bytes(file)?,
+        );
+        let lines = lost_lines(&old, now.as_deref(), matches);
+        restored.extend((!lines.is_empty()).then(|| with_lines(file, &old, now, &lines)));
+    }
+    Ok(restored)
+}
+
+/// The lost lines of the `wanted` files that it `matches`, each from the last version that had it.
+pub fn from_any_time(
+    account: &Account,
+    wanted: &dyn Fn(&str) -> bool,
+    matches: &dyn Fn(&str) -> bool,
+) -> Result<Vec<Restored>> {
+    /// More are hardly all meant.
+    const MOST: usize = 20;
+    let vault = account.memory()?;
+    let find = |files: &dyn Fn(&str) -> bool| -> Result<Vec<_>> {
+        let mut gone = account.gone_lines(&vault, files, matches, usize::MAX)?;
+        gone.retain(|it| wanted(&it.path));
+        Ok(gone)
+    };
+    let mut gone = find(&|_| true)?;
+    // With none lost, the caller is after one that was archived.
+    if gone.is_empty() {
+        gone = find(&|file| file != vault.archive())?;
+    }
+    if gone.len() > MOST {
+        let message = format!("{} lost lines hold that text", gone.len());
+        let hint = "give more of it, or `--from`; `memvet search --history TEXT` lists them";
+        return Err(Error::new(Code::AmbiguousMatch, message, hint));
+    }
+    let mut restored: Vec<Restored> = Vec::new();
+    for version in gone.chunk_by(|a, b| (&a.path, &a.held_by) == (&b.path, &b.held_by)) {
+        let path = &version[0].path;
+        let old = account
+            .named(&version[0].held_by)?
+            .vault
+            .source
+            .bytes(path)?
+            .unwrap_or_default();
+        let (was, lines) = (
+            account.present.bytes(path)?,
+            Vec::from_iter(version.iter().map(|it| it.line)),
+        );
+        let earlier = restored.extract_if(.., |it| it.path == *path).next();
+        let (now, count) = earlier.map_or((was.clone(), 0), |it| (Some(it.bytes), it.lines));
+        let next = with_lines(path, &old, now, &lines);
+        restored.push(Restored {
+            was,
+            lines: count + next.lines,
+            ..next
+        });
+    }
+    Ok(restored)
+}
 
 /// The numbers of the lines of `old` that it `matches`, and whose words `now` lacks.
-pub fn lost_lines(old: &[u8], now: Option<&[u8]>, matches: &dyn Fn(&str) -> bool) -> Vec<usize> {
+fn lost_lines(old: &[u8], now: Option<&[u8]>, matches: &dyn Fn(&str) -> bool) -> Vec<usize> {
     let [old, now] = [old, now.unwrap_or_default()]
         .map(|it| secret::redacted(&Note::from_bytes(it.to_vec()).text).into_owned());
     let kept: HashSet<String> = now.lines().map(line_key).collect();
@@ -23,7 +95,7 @@ pub fn lost_lines(old: &[u8], now: Option<&[u8]>, matches: &dyn Fn(&str) -> bool
 }
 
 /// The file at `path`, which holds `now`, with these `lines` of its `old` bytes back.
-pub fn with_lines(path: &str, old: &[u8], now: Option<Vec<u8>>, lines: &[usize]) -> Restored {
+fn with_lines(path: &str, old: &[u8], now: Option<Vec<u8>>, lines: &[usize]) -> Restored {
     let (note, before) = (Note::from_bytes(old.to_vec()), Document::decode(old));
     let after = Document::decode(now.as_deref().unwrap_or_default());
     let kept: HashSet<&str> = after.texts().into_iter().collect();

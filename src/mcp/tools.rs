@@ -113,7 +113,7 @@ pub const TOOLS: &[Tool] = &[
         ..tool(
             "memory_revise",
             "revise",
-            "Change a memory or an entry: give old and new, or a unified diff against its whole file. A canonical memory's change is queued.",
+            "Change a memory or an entry: give old and new, or a unified diff of its whole file. A canonical memory's change is queued.",
             &[
                 required("id"),
                 optional("patch"),

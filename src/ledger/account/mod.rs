@@ -5,10 +5,8 @@
 //! acknowledged since. It is lost if it is known, is no longer in the memory, and its removal was
 //! neither allowed nor approved.
 
-pub mod changes;
 mod checkpoint;
 mod elsewhere;
-pub mod gone;
 mod hand_edits;
 mod lineage;
 mod moment;
@@ -19,7 +17,6 @@ mod session;
 mod snapshot;
 mod start;
 mod steps;
-mod texts;
 pub mod timeline;
 
 use std::collections::{BTreeMap, BTreeSet};

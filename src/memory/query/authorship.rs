@@ -7,7 +7,7 @@ use crate::check::secret;
 use crate::error::Result;
 use crate::guard::line_key;
 use crate::ledger::account::Account;
-use crate::ledger::account::changes::Dated;
+use crate::ledger::account::timeline::changes::Dated;
 use crate::vault::Vault;
 
 /// What one actor, or one session, wrote.

@@ -15,7 +15,7 @@ use crate::check::rules::facts::dates;
 use crate::clock::{self, Clock};
 use crate::guard::line_key;
 use crate::ledger::account::Account;
-use crate::ledger::account::changes::Dated;
+use crate::ledger::account::timeline::changes::Dated;
 use crate::markdown::normalize;
 use crate::vault::Vault;
 use crate::vault::memories::statements::{self, CurrentFacts, Owner, Statement};

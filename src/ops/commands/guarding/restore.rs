@@ -86,8 +86,14 @@ impl Operation for Restore {
         let only = self.path.as_deref().map(|it| in_vault(it, &root));
         let (from, restored, standing) = match (&self.matching, &self.from) {
             (Some(text), None) => {
-                let (from, restored) = from_any_time(&account, only.as_deref(), &needle(text)?)?;
-                (from, restored, account.known()?.map(|it| it.vault))
+                let needle = needle(text)?;
+                let wanted = |file: &str| only.as_ref().is_none_or(|only| is_at(file, only));
+                let restored = matching::from_any_time(&account, &wanted, &|it| needle.is_in(it))?;
+                (
+                    "the history".to_owned(),
+                    restored,
+                    account.known()?.map(|it| it.vault),
+                )
             }
             _ => {
                 let (known, standing) = self.source(&account, only.as_deref())?;
@@ -232,18 +238,9 @@ impl Restore {
             return Err(Error::new(Code::NotFound, message, hint));
         }
         if let Some(needle) = self.matching.as_ref().map(needle).transpose()? {
-            let mut restored = Vec::new();
-            for file in files {
-                let (old, now) = (
-                    known.vault.source.bytes(&file)?.unwrap_or_default(),
-                    account.present.bytes(&file)?,
-                );
-                let lines = matching::lost_lines(&old, now.as_deref(), &|it| needle.is_in(it));
-                restored.extend(
-                    (!lines.is_empty()).then(|| matching::with_lines(&file, &old, now, &lines)),
-                );
-            }
-            return Ok(restored);
+            return matching::from_state(&known.vault, &*account.present, &files, &|it| {
+                needle.is_in(it)
+            });
         }
         let mut judgement = account.judge(known)?;
         if only.is_some() {
@@ -297,55 +294,6 @@ pub fn command(memvet: &str, path: &str, from: &str, line: &str) -> String {
 
 fn needle(text: &Text) -> Result<Needle> {
     text.non_empty().map(|it| Needle::new(it.trim()))
-}
-
-/// The lost lines that hold `needle`, each from the last version that had it, and their source.
-fn from_any_time(
-    account: &Account,
-    only: Option<&str>,
-    needle: &Needle,
-) -> Result<(String, Vec<Restored>)> {
-    /// More are hardly all meant.
-    const MOST: usize = 20;
-    let vault = account.memory()?;
-    let find = |files: &dyn Fn(&str) -> bool| -> Result<Vec<_>> {
-        let mut gone = account.gone_lines(&vault, files, &|it| needle.is_in(it), usize::MAX)?;
-        gone.retain(|it| only.is_none_or(|only| is_at(&it.path, only)));
-        Ok(gone)
-    };
-    let mut gone = find(&|_| true)?;
-    // With none lost, the caller is after one that was archived.
-    if gone.is_empty() {
-        gone = find(&|file| file != vault.archive())?;
-    }
-    if gone.len() > MOST {
-        let message = format!("{} lost lines hold that text", gone.len());
-        let hint = "give more of it, or `--from`; `memvet search --history TEXT` lists them";
-        return Err(Error::new(Code::AmbiguousMatch, message, hint));
-    }
-    let mut restored: Vec<Restored> = Vec::new();
-    for version in gone.chunk_by(|a, b| (&a.path, &a.held_by) == (&b.path, &b.held_by)) {
-        let path = &version[0].path;
-        let old = account
-            .named(&version[0].held_by)?
-            .vault
-            .source
-            .bytes(path)?
-            .unwrap_or_default();
-        let (was, lines) = (
-            account.present.bytes(path)?,
-            Vec::from_iter(version.iter().map(|it| it.line)),
-        );
-        let earlier = restored.extract_if(.., |it| it.path == *path).next();
-        let (now, count) = earlier.map_or((was.clone(), 0), |it| (Some(it.bytes), it.lines));
-        let next = matching::with_lines(path, &old, now, &lines);
-        restored.push(Restored {
-            was,
-            lines: count + next.lines,
-            ..next
-        });
-    }
-    Ok(("the history".to_owned(), restored))
 }
 
 /// Whether `file` is at or below `place`, or is the memory with that id.

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use super::texts::Texts;
-use super::timeline::{Record, Step};
-use super::{Account, Moment};
+use super::{Record, Step};
 use crate::error::Result;
 use crate::guard::changes::{self, ChangeKind, LineChange, PlacedLine};
+use crate::ledger::account::{Account, Moment};
 use crate::vault::Vault;
 
 #[derive(Clone)]

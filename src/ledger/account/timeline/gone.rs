@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::Account;
+use super::Record;
 use super::texts::Texts;
-use super::timeline::Record;
 use crate::check::secret;
 use crate::error::Result;
 use crate::guard::line_key;
+use crate::ledger::account::Account;
 use crate::ledger::lines;
 use crate::markdown::{diff, text};
 use crate::vault::profile::layout::NOTE_FOLDERS;

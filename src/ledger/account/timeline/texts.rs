@@ -4,7 +4,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use super::timeline::Version;
+use super::Version;
 use crate::error::Result;
 use crate::git::{ObjectStream, Oid, Repo};
 use crate::markdown::text;

@@ -48,7 +48,11 @@ pub fn of(vault: &Vault) -> Option<Shares> {
     let (path, Main { note, entries }) = vault.layout.main_file()?;
     let (usage, pins) = (load::gauge(vault, note), sections::pinned(note));
     let share = |NoteSection { title, lines, .. }| {
-        let span = note.line_span(*lines.start()).start..note.line_span(lines.end() + 1).start;
+        let span = note.line_span(*lines.start()).start
+            ..note
+                .line_span(lines.end() + 1)
+                .start
+                .min(note.text.trim_end().len());
         let used = load::size_in(vault, &note.text[span], usage.unit);
         let pinned = pins.iter().any(|it| it.contains(lines.start()));
         SectionShare {

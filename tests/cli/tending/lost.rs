@@ -1,7 +1,7 @@
 //! Finding a line that went long ago, and bringing it back.
 
 use super::{PLAIN, RULES, column, id};
-use crate::sandbox::{Ran, Sandbox};
+use crate::sandbox::Sandbox;
 
 /// The health section went in September, and the port changed in October.
 fn tidied() -> Sandbox {
@@ -29,7 +29,7 @@ fn the_command_that_search_prints_brings_back_that_line_alone() {
     shell
         .args(["-c", &column(&found, "restore")[0]])
         .env("PATH", crate::sandbox::path_with_binary());
-    assert_eq!(Ran::of(&mut shell).code, 0);
+    assert_eq!(crate::sandbox::Ran::of(&mut shell).code, 0);
     assert_eq!(
         vault.read("MEMORY.md"),
         RULES

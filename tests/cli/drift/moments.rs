@@ -3,6 +3,7 @@
 
 use serde_json::{Value, json};
 
+use super::outside::touch;
 use super::{CODE, NONE, project, project_with, summed_up};
 use crate::check::host_memory::claudes;
 use crate::hook::{HOSTS, says};
@@ -46,7 +47,8 @@ fn the_guard_finds_memory_below_and_outside_the_project_and_never_refuses() {
         ),
         ("Makefile", "docs:\n\ttrue\n"),
     ]);
-    claudes(&project, RULES);
+    let main = format!("{}/MEMORY.md", claudes(&project, RULES));
+    touch(&project, &main, -1);
     project.write("Makefile", "site:\n\ttrue\n");
     project.git(&["mv", "src/router.rs", "src/routes.rs"]);
     project.git(&["add", "--all"]);

@@ -11,7 +11,7 @@ const MEMORY: &str = "# Memory\n\n- Routing is in `src/router.rs`.\n";
 const MOVED: [&str; 1] = ["3 src/router.rs > web/router.rs"];
 
 /// Dates `file` this many hours from now.
-fn touch(project: &Sandbox, file: &str, hours: i64) {
+pub fn touch(project: &Sandbox, file: &str, hours: i64) {
     let (now, span) = (
         SystemTime::now(),
         Duration::from_secs(3600 * hours.unsigned_abs()),

@@ -94,6 +94,11 @@ impl Clock {
     pub fn today(&self) -> Date {
         self.now.date()
     }
+
+    /// A day in the future is 0 days ago.
+    pub fn days_since(&self, day: Date) -> Option<i32> {
+        Some(self.today().since(day).ok()?.get_days().max(0))
+    }
 }
 
 /// An ISO date or time. Without an offset it is UTC, so that it means the same everywhere.

@@ -106,6 +106,13 @@ impl<'a> RepairedVault<'a> {
         draft.survey().map(|()| draft)
     }
 
+    /// Whether any of these lines of the main file is pinned.
+    pub fn is_pinned(&self, lines: &RangeInclusive<usize>) -> bool {
+        let overlaps =
+            |pin: &RangeInclusive<usize>| pin.start() <= lines.end() && lines.start() <= pin.end();
+        self.pinned.iter().any(overlaps)
+    }
+
     /// Sees the vault as the next `check` will, which recognises its profile anew.
     pub fn survey(&mut self) -> Result<()> {
         if !self.files.is_empty() {

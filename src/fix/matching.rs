@@ -11,7 +11,7 @@ use crate::guard::{Fate, line_key};
 use crate::ledger::account::Account;
 use crate::markdown::edit::document::{Document, Line};
 use crate::markdown::parse::fences::is_fence;
-use crate::markdown::{Note, entry};
+use crate::markdown::{Note, entry, text};
 use crate::vault::Vault;
 use crate::vault::files::Source;
 
@@ -86,7 +86,7 @@ pub fn from_any_time(
 /// The numbers of the lines of `old` that it `matches`, and whose words `now` lacks.
 fn lost_lines(old: &[u8], now: Option<&[u8]>, matches: &dyn Fn(&str) -> bool) -> Vec<usize> {
     let [old, now] = [old, now.unwrap_or_default()]
-        .map(|it| secret::redacted(&Note::from_bytes(it.to_vec()).text).into_owned());
+        .map(|it| secret::redacted(&text::decode(it.to_vec()).0).into_owned());
     let kept: HashSet<String> = now.lines().map(line_key).collect();
     let lost = (1..)
         .zip(old.lines())
@@ -141,9 +141,10 @@ fn with_lines(path: &str, old: &[u8], now: Option<Vec<u8>>, lines: &[usize]) -> 
     let part = before.with_lines(part).encoded_like(old);
     Restored {
         path: path.to_owned(),
-        bytes: now
-            .as_ref()
-            .map_or(part.clone(), |now| reinserted(&part, now, &fates)),
+        bytes: match &now {
+            Some(now) => reinserted(&part, now, &fates),
+            None => part,
+        },
         lines: fates.iter().filter(|it| **it == Fate::Lost).count(),
         was: now,
     }

@@ -193,7 +193,7 @@ impl Snapshots {
 
     /// It reads none of their files.
     pub fn newest_first(&self) -> Result<impl Iterator<Item = (Commit, Label)>> {
-        let latest = self.commit(LATEST)?;
+        let latest = self.latest()?;
         latest.as_ref().map(Label::of).transpose()?;
         let log = latest.map(|it| self.repo.log(&it.oid, &Walk::default()));
         let commits = log.transpose()?.into_iter().flatten();
@@ -220,7 +220,7 @@ impl Snapshots {
     }
 
     pub fn latest_label(&self) -> Result<Option<Label>> {
-        self.commit(LATEST)?.as_ref().map(Label::of).transpose()
+        self.latest()?.as_ref().map(Label::of).transpose()
     }
 
     /// Keeps other processes from taking a snapshot, for as long as the result lives.
@@ -249,7 +249,7 @@ impl Snapshots {
         label: &Label,
         time: Timestamp,
     ) -> Result<(Commit, bool)> {
-        let latest = self.commit(LATEST)?;
+        let latest = self.latest()?;
         let tree = latest.as_ref().map(|latest| &latest.tree);
         let stored = CommitFiles::shared(&self.repo, tree);
         let mut wanted = BTreeSet::from(SETTINGS);

@@ -97,7 +97,7 @@ pub fn at_line(note: &Note, shape: EntryFormat, line: usize) -> Option<Entry> {
         .find(|it| it.lines.contains(&line));
     own.or_else(|| {
         let lines = note.block_at(line);
-        let span = note.line_span(*lines.start()).start..note.line_span(*lines.end()).end;
+        let span = note.span_of(&lines);
         let below = &note.text[note.line_span(line + 1)];
         let heads_a_table =
             below.contains('|') && below.contains('-') && !below.contains(char::is_alphanumeric);

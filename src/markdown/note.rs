@@ -156,6 +156,11 @@ impl Note {
         }
     }
 
+    /// Where a run of lines lies, without the last line break.
+    pub fn span_of(&self, lines: &RangeInclusive<usize>) -> Range<usize> {
+        self.line_span(*lines.start()).start..self.line_span(*lines.end()).end
+    }
+
     /// The lines that belong with `line`: its list item, its fenced code or its paragraph. A
     /// heading and a table's row stand alone.
     pub fn block_at(&self, line: usize) -> RangeInclusive<usize> {

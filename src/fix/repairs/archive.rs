@@ -13,17 +13,13 @@ use crate::markdown::entry::Entry;
 /// Whether `entry` of `note` would do no harm in the archive: it is not pinned, no link leads to it
 /// or from it to its own note, no comment or baseline speaks of it, and it spreads no secret.
 pub fn is_movable(draft: &RepairedVault, note: &Note, entry: &Entry) -> bool {
-    let is_pinned = draft
-        .pinned
-        .iter()
-        .any(|it| it.start() <= entry.lines.end() && entry.line() <= *it.end());
-    !is_pinned && can_leave(draft, note, &entry.lines)
+    !draft.is_pinned(&entry.lines) && can_leave(draft, note, &entry.lines)
 }
 
 /// The same but for pins, of any lines of the main file.
 pub fn can_leave(draft: &RepairedVault, note: &Note, lines: &RangeInclusive<usize>) -> bool {
-    let start = note.line_span(*lines.start()).start;
-    let source = &note.text[start..note.line_span(*lines.end()).end];
+    let span = note.span_of(lines);
+    let (start, source) = (span.start, &note.text[span]);
     let has_id = |id: &String| id.starts_with('^') && source.contains(id.as_str());
     let above = note.text[..start]
         .trim_end()

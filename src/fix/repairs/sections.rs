@@ -134,10 +134,7 @@ fn leaving(draft: &RepairedVault, note: &Note) -> Vec<bool> {
         let text = &note.text[note.line_span(line)];
         let stays = text.starts_with(POINTER)
             || text.contains("memvet: ignore")
-            || draft
-                .pinned
-                .iter()
-                .any(|it| it.start() <= block.end() && line <= *it.end())
+            || draft.is_pinned(&(line..=*block.end()))
             || !can_leave(draft, note, &block);
         let end = line.max(*block.end()).min(count);
         goes[line - 1..end].fill(!stays);

@@ -307,7 +307,7 @@ fn has_same_subject(one: &Loose, other: &Loose) -> bool {
         .iter()
         .filter(|it| theirs.binary_search(it).is_ok())
         .count();
-    (label(one).is_some() && label(one) == label(other))
+    label(one).is_some_and(|it| Some(it) == label(other))
         || (shared > 2 && shared * 4 >= ours.len() + theirs.len())
 }
 

@@ -11,6 +11,7 @@ use crate::clock::{self, Clock};
 use crate::ledger::proposals::list;
 use crate::memory::write::expiry::Doubt;
 use crate::vault::Vault;
+use crate::vault::memories::Memories;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -54,15 +55,20 @@ impl Matter {
 }
 
 /// What the agent has lost or cannot see comes first, and then the most [urgent](urgency).
-pub fn of(vault: &Vault, clock: &Clock, losses: &[Finding], doubts: &[Doubt]) -> Vec<Matter> {
-    let age = |day| Some(clock.today().since(day).ok()?.get_days().max(0));
+pub fn of(
+    vault: &Vault,
+    clock: &Clock,
+    losses: &[Finding],
+    memories: &Memories,
+    doubts: &[Doubt],
+) -> Vec<Matter> {
     let matter = |kind, id: &str, summary, next: &str| Matter {
         kind,
         id: id.to_owned(),
         summary,
         age_days: None,
         dependants: 0,
-        next: format!("memvet {}", next.replace("{}", id)),
+        next: format!("memvet {next}"),
     };
     let lost = losses
         .iter()
@@ -79,19 +85,17 @@ pub fn of(vault: &Vault, clock: &Clock, losses: &[Finding], doubts: &[Doubt]) ->
     }
     let first = all.len();
     for conflict in conflicts::list(vault, &Ages::from_history(clock)) {
-        let name = |it: &ConflictSide| it.id.clone().unwrap_or(format!("{}:{}", it.path, it.line));
-        let side = |it: &ConflictSide| format!("{}: {}", name(it), it.text);
+        let side = |it: &ConflictSide| format!("{}: {}", it.name(), it.text);
         let summary = format!("{}\n{}", side(&conflict.a), side(&conflict.b));
-        let plain = matter(
-            MatterKind::Conflict,
-            &conflict.id,
-            summary,
-            &format!("conflicts resolve {{}} --keep {}", name(&conflict.b)),
+        let next = format!(
+            "conflicts resolve {} --keep {}",
+            conflict.id,
+            conflict.b.name()
         );
         all.push(Matter {
             age_days: conflict.age_days,
             dependants: conflict.dependants,
-            ..plain
+            ..matter(MatterKind::Conflict, &conflict.id, summary, &next)
         });
     }
     for one in list::summaries(vault, None)
@@ -105,34 +109,35 @@ pub fn of(vault: &Vault, clock: &Clock, losses: &[Finding], doubts: &[Doubt]) ->
             one.path,
             redacted_excerpt(&one.reason)
         );
-        let age_days = clock::moment(&one.created).and_then(|it| age(it.date()));
+        let age_days = clock::moment(&one.created).and_then(|it| clock.days_since(it.date()));
         all.push(Matter {
             age_days,
-            ..matter(MatterKind::Proposal, &one.id, summary, "pending {}")
+            ..matter(
+                MatterKind::Proposal,
+                &one.id,
+                summary,
+                &format!("pending {}", one.id),
+            )
         });
     }
-    let memories = vault.all_memories();
     let dependants = memories.dependants();
     for (doubt, memory) in doubts
         .iter()
         .filter_map(|it| Some((it, memories.at(&it.path)?)))
     {
         let summary = format!("{}\n{}", redacted_excerpt(memory.content()), doubt.reason);
+        let command = if memory.is_own() { "reconfirm" } else { "read" };
         all.push(Matter {
             age_days: memory
                 .confirmed
                 .or(memory.created)
-                .and_then(|it| age(day_of(it))),
+                .and_then(|it| clock.days_since(day_of(it))),
             dependants: dependants.get(&*doubt.path).copied().unwrap_or(0),
             ..matter(
                 MatterKind::Stale,
                 &doubt.id,
                 summary,
-                if memory.is_own() {
-                    "reconfirm {}"
-                } else {
-                    "read {}"
-                },
+                &format!("{command} {}", doubt.id),
             )
         });
     }

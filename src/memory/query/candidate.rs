@@ -66,10 +66,7 @@ impl<'a> Candidate<'a> {
             Candidate::Memory(_, MemoryNote { note, .. }) => (note, note.body..note.text.len()),
             Candidate::Passage(passage) => {
                 let (note, lines) = (&*passage.note, passage.lines());
-                (
-                    note,
-                    note.line_span(*lines.start()).start..note.line_span(*lines.end()).end,
-                )
+                (note, note.span_of(&lines))
             }
         }
     }

@@ -72,6 +72,14 @@ pub struct ConflictSide {
     pub text: String,
 }
 
+impl ConflictSide {
+    /// What `--keep` takes for it.
+    pub fn name(&self) -> String {
+        let place = || format!("{}:{}", self.path, self.line);
+        self.id.clone().unwrap_or_else(place)
+    }
+}
+
 /// Sorts what has waited for over 90 days first, then over 30; within those, what most depends on.
 pub fn urgency(age_days: Option<i32>, dependants: usize) -> Reverse<(usize, usize, Option<i32>)> {
     let band = [30, 90]
@@ -164,7 +172,7 @@ fn age_days(vault: &Vault, conflict: &Conflict, ages: &Ages) -> Option<i32> {
             .filter_map(|it| learned(it).or_else(|| ages.written(vault, it)))
             .max()?,
     };
-    Some(today.since(since).ok()?.get_days().max(0))
+    ages.clock.days_since(since)
 }
 
 fn dependants_of(conflict: &Conflict, dependants: &HashMap<&str, usize>) -> usize {

@@ -167,13 +167,9 @@ impl<'a> TargetEntry<'a> {
     }
 
     pub fn quote(&self) -> String {
-        secret::redacted_part(&self.note, self.span())
+        secret::redacted_part(&self.note, self.note.span_of(&self.lines))
             .trim()
             .to_owned()
-    }
-
-    fn span(&self) -> std::ops::Range<usize> {
-        self.note.line_span(*self.lines.start()).start..self.note.line_span(*self.lines.end()).end
     }
 
     fn is_archived(&self) -> bool {
@@ -246,7 +242,12 @@ impl<'a> TargetEntry<'a> {
             self.entry.line(),
             redacted_excerpt(&self.quote())
         );
-        let mut revised = replace::replace(&name, &self.note.text[self.span()], replacements)?.text;
+        let mut revised = replace::replace(
+            &name,
+            &self.note.text[self.note.span_of(&self.lines)],
+            replacements,
+        )?
+        .text;
         if entry::read(&revised, true).1.is_empty() {
             let hint = "to get rid of it, use `memvet forget`";
             return Err(Error::new(

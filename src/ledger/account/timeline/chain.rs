@@ -152,10 +152,9 @@ impl Account<'_> {
             {
                 let files = BTreeSet::from_iter(step.files.iter().map(|it| it.path.clone()));
                 let head = commits.last().map(|it| &it.commit).or(track.base.as_ref());
-                let main = vault.layout.main.iter().chain(&files);
-                let tracked =
-                    main.filter(|it| track.in_commit(head, it).is_ok_and(|it| it.is_some()));
-                if tracked.count() > 0 {
+                let is_tracked =
+                    |file: &String| track.in_commit(head, file).is_ok_and(|it| it.is_some());
+                if vault.layout.main.iter().chain(&files).any(is_tracked) {
                     continue;
                 }
             }

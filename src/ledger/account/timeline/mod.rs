@@ -166,10 +166,8 @@ impl Account<'_> {
             let committed = vault.with_source(store.files_at(store.head()?.as_ref()));
             files.extend(committed.guarded_files());
         }
-        if let Some(latest) = self
-            .snapshots
-            .latest()?
-            .filter(|_| self.repository.is_none())
+        if self.repository.is_none()
+            && let Some(latest) = self.snapshots.latest()?
         {
             files.extend(
                 vault

@@ -116,8 +116,11 @@ impl Track {
         let mut record = record_of(commit);
         // It may be about the excluded note.
         record.reason.retain(|_| !is_private);
-        let mut squashed = message::quoted_in(&commit.message);
-        squashed.retain(|_| record.record == RecordKind::Commit);
+        let squashed = if record.record == RecordKind::Commit {
+            message::quoted_in(&commit.message)
+        } else {
+            Vec::new()
+        };
         let merged = Some(commit.parents.clone()).filter(|it| it.len() > 1);
         Step {
             record,

@@ -95,9 +95,7 @@ pub fn show(conflict: &ListedConflict, screen: &mut Screen) {
     }
     screen.end();
     for side in [&conflict.a, &conflict.b] {
-        let place = format!("{}:{}", side.path, side.line);
-        let name = side.id.as_ref().unwrap_or(&place);
-        screen.put(Style::Faint, format!("  {name} | "));
+        screen.put(Style::Faint, format!("  {} | ", side.name()));
         screen.line(&side.text);
     }
 }

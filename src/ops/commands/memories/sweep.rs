@@ -80,13 +80,10 @@ impl Operation for Sweep {
         let idle_days = Config::read(&*vault.source)?.staleness_days;
         let (vault, project) = (&writer.vault, &context.project(&writer.vault));
         let drift = Drift { vault, project };
-        let review = expiry::doubts(&drift, &vault.all_memories(), ageing, idle_days);
-        let agenda = agenda::of(
-            vault,
-            &context.clock,
-            &brief::losses(&vault.root, &context.clock)?,
-            &review,
-        );
+        let memories = vault.all_memories();
+        let review = expiry::doubts(&drift, &memories, ageing, idle_days);
+        let losses = brief::losses(&vault.root, &context.clock)?;
+        let agenda = agenda::of(vault, &context.clock, &losses, &memories, &review);
         let (agenda, omitted) = self.paging.cut(agenda, USUAL_LIMIT);
         // Others must be able to write while a person thinks.
         drop(writer);

@@ -13,6 +13,7 @@ use crate::clock;
 use crate::error::{Code, Error, Result};
 use crate::ledger::account::Account;
 use crate::ledger::change::replace::Replacement;
+use crate::ledger::change::view::{changed_meanwhile, view_id};
 use crate::vault::files::safe_path::SafePath;
 use crate::vault::{Vault, path};
 
@@ -102,6 +103,25 @@ pub struct AsOf {
     #[arg(long, value_name = "REV|DATE")]
     #[serde(default)]
     pub as_of: Option<String>,
+}
+
+/// Ties a write to the preview that its caller saw.
+#[derive(Args, Clone, Default, Deserialize, JsonSchema)]
+pub struct AsShown {
+    /// Only if it is still as it was shown: the `viewId` of the preview's JSON
+    #[arg(long, value_name = "VIEW_ID")]
+    #[serde(default)]
+    pub shown: Option<String>,
+}
+
+impl AsShown {
+    /// Call it under the vault's lock. `view` gives what a preview would show now.
+    pub fn ensure(&self, view: impl FnOnce() -> Result<String>) -> Result<()> {
+        match &self.shown {
+            Some(shown) if *shown != view_id(&view()?) => Err(changed_meanwhile()),
+            _ => Ok(()),
+        }
+    }
 }
 
 /// The part of a listing to give.

@@ -4,7 +4,7 @@ pub use clap::Args;
 pub use schemars::JsonSchema;
 pub use serde::{Deserialize, Serialize};
 
-pub use super::input::{AsOf, Paging, Text};
+pub use super::input::{AsOf, AsShown, Paging, Text};
 pub use super::operation::WriteOperation;
 pub use super::{Access, Context, Operation};
 pub use crate::caller::Right;

@@ -7,6 +7,7 @@ pub mod link_edits;
 pub mod plan;
 pub mod relocate;
 pub mod replace;
+pub mod view;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

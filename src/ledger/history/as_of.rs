@@ -55,17 +55,11 @@ pub fn vault(
     profile: Option<ProfileName>,
 ) -> Result<(Vault, Timestamp)> {
     let moment = PointInHistory::parse(when, clock)?;
-    let own = Store::of(now)?;
-    // Before `init`, the private history holds only the files that memvet wrote to.
-    let around = match own.place {
-        StoreLocation::Provisional => Store::in_repository(now)?,
-        _ => None,
-    };
     let mut is_known = matches!(
         moment,
         PointInHistory::Time(_) | PointInHistory::Transaction(_)
     );
-    for store in around.iter().chain([&own]) {
+    for store in &stores(now)? {
         let commit = moment.commit(store)?;
         is_known |= commit.is_some();
         let files = store.files_at(commit.as_ref());
@@ -87,6 +81,17 @@ pub fn vault(
     } else {
         unknown(when)
     })
+}
+
+/// Where to look for a past state, in order.
+pub(super) fn stores(vault: &Vault) -> Result<Vec<Store>> {
+    let own = Store::of(vault)?;
+    // Before `init`, the private history holds only the files that memvet wrote to.
+    let around = match own.place {
+        StoreLocation::Provisional => Store::in_repository(vault)?,
+        _ => None,
+    };
+    Ok(around.into_iter().chain([own]).collect())
 }
 
 fn unknown(given: &str) -> Error {

@@ -107,23 +107,38 @@ pub fn newest(
     filter: &LogFilter,
     most: usize,
 ) -> Result<Vec<LogRecord>> {
-    let path = match filter.path.map(|path| SafePath::to_read(vault, path)) {
+    records(vault, store, filter)?.take(most).collect()
+}
+
+/// Newest first, read as they are asked for.
+pub fn records<'a>(
+    vault: &'a Vault,
+    store: &'a Store,
+    filter: &'a LogFilter,
+) -> Result<impl Iterator<Item = Result<LogRecord>>> {
+    let open = |path: Option<SafePath>| {
+        let walk = Walk {
+            path: path.as_deref(),
+            after: filter.stretch.after,
+            since: filter.stretch.since,
+            ..Walk::default()
+        };
+        History::open(store, walk)
+    };
+    let mut history = match filter.path.map(|path| SafePath::to_read(vault, path)) {
         // An excluded note has the history of one that never was.
-        Some(Err(error)) if error.code == Code::NotFound => return Ok(Vec::new()),
-        path => path.transpose()?,
+        Some(Err(error)) if error.code == Code::NotFound => None,
+        path => Some(open(path.transpose()?)?),
     };
-    let walk = Walk {
-        path: path.as_deref(),
-        after: filter.stretch.after,
-        since: filter.stretch.since,
-        ..Walk::default()
+    let next = move || {
+        history
+            .as_mut()?
+            .next_where(|said| filter.admits(said))
+            .transpose()
     };
-    let mut history = History::open(store, walk)?;
-    std::iter::from_fn(|| history.next_where(|said| filter.admits(said)).transpose())
-        .filter_map(|next| {
-            next.map(|one| LogRecord::of(vault, store, &one))
-                .transpose()
-        })
-        .take(most)
-        .collect()
+    let shown = |next: Result<Transaction>| {
+        next.map(|one| LogRecord::of(vault, store, &one))
+            .transpose()
+    };
+    Ok(std::iter::from_fn(next).filter_map(shown))
 }

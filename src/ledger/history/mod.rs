@@ -8,6 +8,7 @@ pub mod log;
 pub mod message;
 pub mod restored;
 pub mod store;
+pub mod trend;
 pub mod undo;
 pub mod why;
 

@@ -1,12 +1,13 @@
 //! Ends a proposal's wait: approved, rejected, withdrawn, or applied once git is free again.
 
+use super::amend::Amendable;
 use super::list::Waiting;
 use super::together::Together;
 use super::{Proposal, Shown};
 use crate::error::{Code, Error, Result};
 
 use crate::ledger::change::plan::{IfStale, Plan, stale};
-use crate::ledger::change::{Change, Op, Outcome, WriteStatus};
+use crate::ledger::change::{Change, Op, Outcome, WriteStatus, view};
 use crate::ledger::write::{Approval, Writer};
 use crate::vault::records::proposals;
 
@@ -32,13 +33,35 @@ impl Writer<'_> {
                 .as_ref()
                 .is_some_and(|it| it.view_id != now().view_id())
             {
-                let message = "the vault changed while you were reading, so nothing was applied";
-                return Err(Error::new(Code::StaleHash, message, "review it again"));
+                return Err(view::changed_meanwhile());
             }
             writer.settle(&proposal, if_stale, true)
         })?;
         together.record(&plan);
         self.refresh().map(|()| outcome)
+    }
+
+    /// Applies a proposal with `typed` in place of the text that [`Amendable::view_id`] named.
+    pub fn approve_retyped(&mut self, id: &str, typed: &str, view_id: &str) -> Result<Outcome> {
+        let Writer {
+            vault,
+            store,
+            clock,
+            ..
+        } = &*self;
+        let mut proposal = Proposal::read(&*vault.source, id)?;
+        let draft = Amendable::of(vault, store, clock, &proposal.change).ok();
+        let draft = draft
+            .filter(|it| it.view_id(&Waiting::of(vault, store, clock, &proposal)) == view_id)
+            .ok_or_else(view::changed_meanwhile)?;
+        proposal.change = draft.retyped(typed)?.unwrap_or(proposal.change);
+        let edited = Waiting::of(vault, store, clock, &proposal);
+        let shown = Shown {
+            view_id: edited.view_id(),
+            instead: Some(&proposal.change),
+        };
+        let if_stale = IfStale::rebase_if(edited.can_rebase);
+        self.approve(id, if_stale, Some(shown), &mut Together::default())
     }
 
     /// Closes a proposal without applying it, whatever state its file is in.
@@ -78,10 +101,7 @@ impl Writer<'_> {
     /// Applies the writes that were held for this branch, oldest first, and commits the proposals
     /// that git could not take. Gives each held write's id with what became of it.
     pub fn release_held(&mut self) -> Result<Vec<(String, Result<Outcome>)>> {
-        let source = self.vault.source.clone();
-        let waiting = super::oldest_first(&self.vault)
-            .into_iter()
-            .filter_map(|id| Proposal::read(&*source, &id).ok());
+        let waiting = super::all(&self.vault).into_iter().filter_map(|it| it.1);
         let mut released = Vec::new();
         for proposal in waiting {
             match &proposal.held {

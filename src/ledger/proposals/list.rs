@@ -7,10 +7,9 @@ use serde::Serialize;
 use super::Proposal;
 use crate::check::Finding;
 use crate::clock::Clock;
-use crate::digest;
 use crate::error::{Code, Result};
 use crate::ledger::change::plan::IfStale;
-use crate::ledger::change::{Action, Change, Op};
+use crate::ledger::change::{Action, Change, Op, view};
 use crate::ledger::history::store::Store;
 use crate::ledger::{assess, proposals};
 use crate::vault::Vault;
@@ -57,7 +56,7 @@ pub struct Waiting {
     /// Whether it is stale, and `approve --rebase` would apply it.
     pub can_rebase: bool,
     pub warnings: Vec<Finding>,
-    /// What approving it would change; only where one proposal is asked for.
+    /// What approving it would change; only where one proposal is asked for, or `diffs`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
 }
@@ -78,6 +77,11 @@ impl Summary {
             held: proposal.held.is_some(),
             waits_for: proposal.waits_for.clone(),
         })
+    }
+
+    /// With no `session`, every proposal is meant. One that cannot be shown is of none.
+    pub fn is_in(&self, session: Option<&str>) -> bool {
+        session.is_none_or(|session| self.op.is_some() && self.session == session)
     }
 
     fn withheld(id: &str) -> Summary {
@@ -102,16 +106,12 @@ fn is_visible(vault: &Vault, change: &Change) -> bool {
 
 /// All that wait, or those of one session, oldest first. No note is read.
 pub fn summaries(vault: &Vault, session: Option<&str>) -> Vec<Summary> {
-    let summary = |id: &String| {
-        let proposal = Proposal::read(&*vault.source, id).ok();
-        proposal
-            .and_then(|proposal| Summary::of(vault, &proposal))
-            .unwrap_or_else(|| Summary::withheld(id))
+    let summary = |(id, proposal): (String, Option<Proposal>)| {
+        let summary = proposal.and_then(|proposal| Summary::of(vault, &proposal));
+        summary.unwrap_or_else(|| Summary::withheld(&id))
     };
-    proposals::of_session(vault, session)
-        .iter()
-        .map(summary)
-        .collect()
+    let all = proposals::all(vault).into_iter().map(summary);
+    all.filter(|it| it.is_in(session)).collect()
 }
 
 impl Waiting {
@@ -177,8 +177,7 @@ impl Waiting {
     /// Identifies what a reviewer sees: whether it is stale, and the lines that it changes. Their
     /// neighbours and numbers may change with each proposal that is approved before it.
     pub fn view_id(&self) -> String {
-        let view = format!("{:?}\n{}", self.state, self.changed_lines());
-        digest::short(view.as_bytes())
+        view::view_id(&format!("{:?}\n{}", self.state, self.changed_lines()))
     }
 
     /// Its diff without the lines that stay.

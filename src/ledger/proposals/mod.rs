@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::change::{Change, Outcome, WriteStatus};
 use crate::digest;
 use crate::error::{Code, Error, Result};
+use crate::parallel;
 use crate::vault::Vault;
 use crate::vault::files::Source;
 use crate::vault::records::proposals;
@@ -161,23 +162,25 @@ fn id_of(change: &Change) -> Result<String> {
     Ok(format!("apr_{}", digest::short(&json)))
 }
 
-/// The ids of all that wait, oldest first. Where the clock cannot tell, the files' own times do.
-pub fn oldest_first(vault: &Vault) -> Vec<String> {
-    let mut ids = proposals::ids(&*vault.source);
-    ids.sort_by_cached_key(|id| {
+/// All that wait, oldest first: each id, and its proposal if that can be read. Where the clock
+/// cannot tell, the files' own times do.
+pub fn all(vault: &Vault) -> Vec<(String, Option<Proposal>)> {
+    let read = |id: &String| {
         let file = vault.root.join(proposals::file(id));
         let written = file.metadata().and_then(|file| file.modified());
-        let created = Proposal::read(&*vault.source, id).map(|it| it.created);
-        (created.ok(), written.ok())
-    });
-    ids
+        let proposal = Proposal::read(&*vault.source, id).ok();
+        let created = proposal.as_ref().map(|it| it.created.clone());
+        ((created, written.ok()), (id.clone(), proposal))
+    };
+    let mut all = parallel::map(&proposals::ids(&*vault.source), 32, read);
+    all.sort_by(|a, b| a.0.cmp(&b.0));
+    all.into_iter().map(|(_, one)| one).collect()
 }
 
-/// As [`oldest_first`], but only those of `session`, if there is one.
+/// The ids of all that wait, or of those of one session, oldest first.
 pub fn of_session(vault: &Vault, session: Option<&str>) -> Vec<String> {
-    let mut ids = oldest_first(vault);
-    ids.retain(|id| ensure_in_session(vault, id, session).is_ok());
-    ids
+    let summaries = list::summaries(vault, session).into_iter();
+    summaries.map(|it| it.id).collect()
 }
 
 /// Refuses a proposal that is not of `session`, if there is one.

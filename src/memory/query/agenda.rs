@@ -125,7 +125,7 @@ pub fn of(
         .iter()
         .filter_map(|it| Some((it, memories.at(&it.path)?)))
     {
-        let summary = format!("{}\n{}", redacted_excerpt(memory.content()), doubt.reason);
+        let summary = format!("{}\n{}", doubt.text, doubt.reason);
         let command = if memory.is_own() { "reconfirm" } else { "read" };
         all.push(Matter {
             age_days: memory

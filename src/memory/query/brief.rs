@@ -162,10 +162,8 @@ fn hits(drift: &Drift, memories: &Memories, indices: &[usize], ageing: Ageing) -
 }
 
 fn pending(vault: &Vault) -> Vec<WaitingProposal> {
-    let read = |id: &String| waiting(vault, Proposal::read(&*vault.source, id).ok()?);
-    proposals::oldest_first(vault)
-        .iter()
-        .filter_map(read)
+    let all = proposals::all(vault).into_iter();
+    all.filter_map(|(_, proposal)| waiting(vault, proposal?))
         .collect()
 }
 

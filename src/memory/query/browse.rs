@@ -191,7 +191,8 @@ fn line_naming(note: &Note, name: &str) -> usize {
     note.line_at(note.text.find(name).unwrap_or(0))
 }
 
-fn outbound(resolver: &Resolver, file: &str) -> Result<Vec<Outbound>> {
+/// The links in the text of `file`.
+pub fn outbound(resolver: &Resolver, file: &str) -> Result<Vec<Outbound>> {
     let note = resolver.vault.note(file);
     let note = note.map_err(|cause| cause.error(file))?;
     let resolved = |link: Link| {

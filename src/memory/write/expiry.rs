@@ -5,17 +5,24 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::check::finding::redacted_excerpt;
 use crate::check::rules::drift::Drift;
 use crate::check::rules::memories::lifecycle::{self, Ageing};
+use crate::ledger::change::view::view_id;
 use crate::vault::memories::Memories;
 use crate::vault::memories::note::{self, MemoryStatus};
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Doubt {
     /// The memory's id, or its path.
     pub id: String,
     pub path: String,
     pub reason: String,
+    /// What it says, cut short.
+    pub text: String,
+    /// What `reconfirm --shown` takes. Null for another system's note, which memvet leaves alone.
+    pub view_id: Option<String>,
 }
 
 /// The ids of the scratch whose time is up. One that supersedes another stays: forgetting it would
@@ -67,6 +74,8 @@ pub fn doubts(drift: &Drift, memories: &Memories, ageing: Ageing, idle_days: i64
             id: memory.name().to_owned(),
             path: memory.path.clone(),
             reason,
+            text: redacted_excerpt(memory.content()),
+            view_id: memory.is_own().then(|| view_id(&memory.note.text)),
         })
     };
     (0..memories.all.len()).filter_map(doubt).collect()

@@ -6,6 +6,7 @@ use crate::check::Finding;
 use crate::check::shares::Shares;
 use crate::fix::{Correction, Repair, Wishes};
 use crate::ledger::account::Account;
+use crate::ledger::change::view::Preview;
 use crate::ledger::history::store::Store;
 use crate::ledger::{WriteStatus, Writer};
 use crate::markdown::sections;
@@ -35,6 +36,9 @@ pub struct Fix {
     /// Convert memory files that are not UTF-8 and have no BOM from this, such as windows-1252
     #[arg(long, value_name = "LABEL")]
     encoding: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    as_shown: AsShown,
     /// Why, for the history
     #[arg(long, allow_hyphen_values = true)]
     reason: Option<Text>,
@@ -48,7 +52,8 @@ pub struct Fixed {
     /// The part that waits for a person, if another part was applied.
     #[serde(skip_serializing_if = "Option::is_none")]
     queued: Option<Outcome>,
-    diff: String,
+    #[serde(flatten)]
+    preview: Preview,
     mended: Vec<Correction>,
     /// What fails `check` even so, at its lines once the diff is applied.
     left: Vec<Finding>,
@@ -89,6 +94,7 @@ impl Operation for Fix {
             &context.clock,
             &self.wishes(&writer.vault)?,
         )?;
+        self.as_shown.ensure(|| Ok(repair.diff()))?;
         if project.has_trusted_a_file_time() {
             // The write would erase that time, and with it the findings that are left.
             let _ = Account::of(&writer.vault.root, &context.clock).and_then(|it| it.snapshot());
@@ -104,8 +110,8 @@ impl Operation for Fix {
     }
 
     fn text(&self, output: &Fixed, screen: &mut Screen) {
-        if !self.apply && !output.diff.is_empty() {
-            diff::show(&output.diff, screen);
+        if !self.apply && !output.preview.diff.is_empty() {
+            diff::show(&output.preview.diff, screen);
             screen.end();
         }
         show_corrections(&output.mended, screen);
@@ -118,7 +124,7 @@ impl Operation for Fix {
             .as_ref()
             .filter(|_| output.is_asked || output.needs_room)
         {
-            screen.plain(if output.diff.is_empty() {
+            screen.plain(if output.preview.diff.is_empty() {
                 ""
             } else {
                 "afterwards, "
@@ -144,11 +150,11 @@ impl Operation for Fix {
         }
         let left = counted(output.left.len(), "finding");
         match &output.outcome {
-            _ if output.diff.is_empty() && output.needs_room => {}
-            _ if output.diff.is_empty() && output.left.is_empty() => {
+            _ if output.preview.diff.is_empty() && output.needs_room => {}
+            _ if output.preview.diff.is_empty() && output.left.is_empty() => {
                 screen.put(Style::Good, "nothing to fix").end();
             }
-            _ if output.diff.is_empty() => {
+            _ if output.preview.diff.is_empty() => {
                 screen.put(Style::Warning, "nothing that `fix` can repair");
                 screen.line(format!(": {left} left"));
             }
@@ -212,7 +218,7 @@ impl Fix {
         Fixed {
             outcome: None,
             queued: None,
-            diff: repair.diff(),
+            preview: Preview::of(repair.diff()),
             mended: repair.corrections,
             left: repair.left,
             load: repair.load,

@@ -9,6 +9,7 @@ use crate::check::secret::MASK;
 use crate::fix::{matching, restore};
 use crate::guard::put_back::Restored;
 use crate::ledger::account::{Account, Known};
+use crate::ledger::change::view::view_id;
 use crate::ledger::change::{self, Action, Change, Edit, Op};
 use crate::ledger::history::store::Store;
 use crate::ledger::identity::VaultIdentity;
@@ -43,6 +44,9 @@ pub struct Restore {
     /// Show what would come back, and change nothing
     #[arg(long)]
     dry_run: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    as_shown: AsShown,
     /// Add the lost lines to the archive, instead of putting them back
     #[arg(long)]
     archive: bool,
@@ -65,6 +69,9 @@ pub struct Restoration {
     /// With `dry_run`: what it would change.
     #[serde(skip_serializing_if = "Option::is_none")]
     diff: Option<String>,
+    /// With `dry_run`: what `--shown` takes.
+    #[serde(rename = "viewId", skip_serializing_if = "Option::is_none")]
+    view_id: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -119,11 +126,16 @@ impl Operation for Restore {
             restored: files.collect(),
             held: Vec::new(),
             diff: None,
+            view_id: None,
         };
+        let unified =
+            |it: &Restored| change::diff::unified(&it.path, it.was.as_deref(), Some(&it.bytes));
+        let diff = || restored.iter().map(unified).collect();
+        // The write below is for these very bytes, so it needs no lock yet.
+        self.as_shown.ensure(|| Ok(diff()))?;
         if self.dry_run {
-            let unified =
-                |it: &Restored| change::diff::unified(&it.path, it.was.as_deref(), Some(&it.bytes));
-            output.diff = Some(restored.iter().map(unified).collect());
+            output.diff = Some(diff());
+            output.view_id = output.diff.as_deref().map(view_id);
             let (now, new) = (
                 account.memory()?,
                 restored
@@ -277,19 +289,34 @@ impl Restore {
     }
 }
 
-/// The command that brings `line` back to `path`, from the commit or snapshot `from`.
-pub fn command(memvet: &str, path: &str, from: &str, line: &str) -> String {
-    const LONGEST: usize = 80;
-    let line = entry::after_bullet(line).unwrap_or(line);
-    // What is masked or escaped when it is printed would not match.
-    let pieces = line.split(MASK).flat_map(|it| it.split(is_unprintable));
-    let piece = pieces.max_by_key(|it| it.len()).unwrap_or(line).trim();
-    let start = &piece[..piece.floor_char_boundary(LONGEST)];
-    format!(
-        "{memvet} restore {} --from {from} --match {}",
-        quoted(path),
-        quoted(start)
-    )
+/// The input with which `restore` brings one line back.
+#[derive(Serialize, JsonSchema)]
+pub struct RestoreInput {
+    path: String,
+    from: String,
+    #[serde(rename = "match")]
+    matching: String,
+}
+
+impl RestoreInput {
+    /// For `line` of `path`, from the commit or snapshot `from`.
+    pub fn new(path: &str, from: &str, line: &str) -> RestoreInput {
+        const LONGEST: usize = 80;
+        let line = entry::after_bullet(line).unwrap_or(line);
+        // What is masked or escaped when it is printed would not match.
+        let pieces = line.split(MASK).flat_map(|it| it.split(is_unprintable));
+        let piece = pieces.max_by_key(|it| it.len()).unwrap_or(line).trim();
+        RestoreInput {
+            path: path.to_owned(),
+            from: from.to_owned(),
+            matching: piece[..piece.floor_char_boundary(LONGEST)].to_owned(),
+        }
+    }
+
+    pub fn command(&self, memvet: &str) -> String {
+        let (path, from, text) = (quoted(&self.path), &self.from, quoted(&self.matching));
+        format!("{memvet} restore {path} --from {from} --match {text}")
+    }
 }
 
 fn needle(text: &Text) -> Result<Needle> {

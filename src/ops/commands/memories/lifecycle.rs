@@ -100,6 +100,9 @@ pub struct Reconfirm {
     #[arg(long, value_name = "PATH[:A-B]")]
     #[serde(default)]
     file: Vec<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    as_shown: AsShown,
     /// Why, for the history
     #[arg(long, allow_hyphen_values = true)]
     reason: Option<Text>,
@@ -247,6 +250,8 @@ impl WriteOperation for Reconfirm {
     fn write(&self, context: &Context) -> Result<Outcome> {
         let mut warnings = Vec::new();
         let mut outcome = step(context, &self.id, &self.reason, |target| {
+            self.as_shown
+                .ensure(|| Ok(target.memory.note.text.clone()))?;
             let project = context.project(target.vault);
             let cited = match &self.file[..] {
                 [] => target.citations_now(&project, &mut warnings),

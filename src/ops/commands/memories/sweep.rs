@@ -24,6 +24,9 @@ pub struct Sweep {
     /// Go through that list in a terminal, and record each answer word for word
     #[arg(long)]
     ask: bool,
+    /// Only give that list, and change nothing
+    #[arg(long, conflicts_with = "ask")]
+    dry_run: bool,
     #[command(flatten)]
     #[serde(flatten)]
     paging: Paging,
@@ -38,6 +41,8 @@ pub struct Swept {
     forgotten: Vec<String>,
     /// The memories in doubt.
     review: Vec<Doubt>,
+    #[serde(rename = "reviewOmitted")]
+    review_omitted: usize,
     /// Those, and all else that needs a person, most urgent first.
     agenda: Vec<Matter>,
     /// From the agenda. Each list is paged by itself.
@@ -63,38 +68,30 @@ impl Operation for Sweep {
                 "`memvet sweep` gives the same list",
             ));
         }
-        let mut writer = context.ledger_writer()?;
-        let mut writes = writer.release_held()?;
-        let ageing = Ageing::of(&writer.vault, &context.clock)?;
-        // Forgetting one memory changes no other's note, so one reading serves for all.
-        let vault = writer.vault.clone();
-        let mut forgotten = Vec::new();
-        for id in expiry::expired(vault.memories(), ageing) {
-            let outcome =
-                TargetMemory::named(&vault, &id).and_then(|target| forget(&mut writer, &target));
-            if matches!(&outcome, Ok(it) if it.status == WriteStatus::Applied) {
-                forgotten.push(id.clone());
-            }
-            writes.push((id, outcome));
-        }
+        // The lock is not kept: others must be able to write while a person thinks.
+        let (writes, forgotten) = if self.dry_run {
+            Default::default()
+        } else {
+            tidy(context)?
+        };
+        let vault = &context.vault()?;
+        let (ageing, project) = (Ageing::of(vault, &context.clock)?, &context.project(vault));
         let idle_days = Config::read(&*vault.source)?.staleness_days;
-        let (vault, project) = (&writer.vault, &context.project(&writer.vault));
-        let drift = Drift { vault, project };
         let memories = vault.all_memories();
-        let review = expiry::doubts(&drift, &memories, ageing, idle_days);
+        let review = expiry::doubts(&Drift { vault, project }, &memories, ageing, idle_days);
         let losses = brief::losses(&vault.root, &context.clock)?;
         let agenda = agenda::of(vault, &context.clock, &losses, &memories, &review);
         let (agenda, omitted) = self.paging.cut(agenda, USUAL_LIMIT);
-        // Others must be able to write while a person thinks.
-        drop(writer);
+        let (review, review_omitted) = self.paging.cut(review, usize::MAX);
         let prompts = context.prompts.filter(|_| self.ask);
         Ok(Swept {
             answers: prompts
                 .map(|it| interview(context, it, &agenda))
                 .transpose()?,
-            writes: writes.into_iter().collect(),
+            writes,
             forgotten,
-            review: self.paging.cut(review, usize::MAX).0,
+            review,
+            review_omitted,
             agenda,
             omitted,
         })
@@ -143,6 +140,25 @@ impl Operation for Sweep {
     fn exit(output: &Swept) -> Exit {
         output.writes.exit()
     }
+}
+
+/// Applies the held writes and forgets expired scratch. Gives those writes, and the ids that went.
+fn tidy(context: &Context) -> Result<(Batch, Vec<String>)> {
+    let mut writer = context.ledger_writer()?;
+    let mut writes = writer.release_held()?;
+    let ageing = Ageing::of(&writer.vault, &context.clock)?;
+    // Forgetting one memory changes no other's note, so one reading serves for all.
+    let vault = writer.vault.clone();
+    let mut forgotten = Vec::new();
+    for id in expiry::expired(vault.memories(), ageing) {
+        let outcome =
+            TargetMemory::named(&vault, &id).and_then(|target| forget(&mut writer, &target));
+        if matches!(&outcome, Ok(it) if it.status == WriteStatus::Applied) {
+            forgotten.push(id.clone());
+        }
+        writes.push((id, outcome));
+    }
+    Ok((writes.into_iter().collect(), forgotten))
 }
 
 fn forget(writer: &mut Writer, target: &TargetMemory) -> Result<Outcome> {

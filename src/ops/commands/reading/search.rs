@@ -2,7 +2,7 @@
 
 use crate::ledger::account::Account;
 use crate::memory::query::search::{self, Match, Needle};
-use crate::ops::commands::guarding::restore;
+use crate::ops::commands::guarding::restore::RestoreInput;
 use crate::ops::commands::reviewing::log::minute;
 use crate::ops::prelude::*;
 
@@ -104,7 +104,7 @@ fn gone(context: &Context, needle: &Needle, most: usize) -> Result<Vec<Match>> {
     )?;
     let found = lines.into_iter().map(|it| Match {
         snippet: needle.snippet(&it.text),
-        restore: Some(restore::command(&memvet, &it.path, &it.held_by, &it.text)),
+        restore: Some(RestoreInput::new(&it.path, &it.held_by, &it.text).command(&memvet)),
         removed: Some(it.removal.time),
         actor: it.removal.actor,
         path: it.path,

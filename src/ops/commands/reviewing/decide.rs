@@ -1,9 +1,11 @@
 //! `approve`, `reject` and `withdraw`: the ends of a proposal.
 
+use std::collections::HashMap;
+
 use crate::ledger::Writer;
 use crate::ledger::change::plan::IfStale;
 use crate::ledger::proposals::together::Together;
-use crate::ledger::proposals::{self, Proposal};
+use crate::ledger::proposals::{self, Proposal, Shown};
 use crate::ops::prelude::*;
 use crate::output::outcome;
 
@@ -20,6 +22,12 @@ pub struct Approve {
     /// Apply a stale proposal too: a move, a deletion, or replacements that still match
     #[arg(long)]
     rebase: bool,
+    /// Only if it is still as it was shown: its `viewId` in `pending --json`; one for each id
+    #[arg(long, value_name = "VIEW_ID", requires = "ids")]
+    shown: Vec<String>,
+    /// Your version of the text that `pending ID --draft` gives; `-` reads it from stdin
+    #[arg(long, requires = "shown", allow_hyphen_values = true)]
+    text: Option<Text>,
     /// Only those of this session
     #[arg(from_global)]
     session: Option<String>,
@@ -191,10 +199,25 @@ impl Operation for Approve {
             let hint = "give the ids that `memvet pending` lists, or `--all`; in a terminal, `approve` alone reviews them";
             return Err(Error::usage("no proposal is named", hint));
         }
+        if ![0, self.ids.len()].contains(&self.shown.len())
+            || (self.text.is_some() && self.ids.len() > 1)
+        {
+            let hint = "give one `--shown` for each id, and `--text` with a single id";
+            return Err(Error::usage("the ids and their views do not pair up", hint));
+        }
+        let views: HashMap<_, _> = self.ids.iter().map(|id| &**id).zip(&self.shown).collect();
         let (if_stale, mut together) = (IfStale::rebase_if(self.rebase), Together::default());
         let (mut writer, session) = (context.ledger_writer()?, self.session.as_deref());
         Decided::of(&mut writer, &self.ids, session, |writer, id| {
-            writer.approve(id, if_stale, None, &mut together).map(Some)
+            let shown = views.get(id).map(|view_id| Shown {
+                view_id: view_id.to_string(),
+                instead: None,
+            });
+            match (&self.text, shown) {
+                (Some(text), Some(shown)) => writer.approve_retyped(id, text, &shown.view_id),
+                (_, shown) => writer.approve(id, if_stale, shown, &mut together),
+            }
+            .map(Some)
         })
     }
 

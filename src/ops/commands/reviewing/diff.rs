@@ -12,7 +12,7 @@ use crate::ledger::account::timeline::changes::Dated;
 use crate::ledger::change::replace::common_ends;
 use crate::markdown::marks;
 use crate::markdown::text::excerpt;
-use crate::ops::commands::guarding::restore;
+use crate::ops::commands::guarding::restore::RestoreInput;
 use crate::ops::input::Place;
 use crate::ops::prelude::*;
 use crate::output::diff;
@@ -82,6 +82,9 @@ pub struct Change {
     record: Record,
     /// The command that brings the old line back.
     restore: Option<String>,
+    /// The same, as input for `call restore`.
+    #[serde(rename = "restoreInput")]
+    restore_input: Option<RestoreInput>,
 }
 
 impl Operation for Diff {
@@ -248,13 +251,10 @@ impl Change {
             })
         };
         let restore = |(old, from): (&PlacedLine, String)| {
-            Some(restore::command(
-                memvet,
-                &old.path,
-                &from,
-                old.text.lines().find(|it| !stands(it))?,
-            ))
+            let line = old.text.lines().find(|it| !stands(it))?;
+            Some(RestoreInput::new(&old.path, &from, line))
         };
+        let restore_input = lost.and_then(restore);
         Some(Change {
             kind,
             path: line.path.clone(),
@@ -270,7 +270,8 @@ impl Change {
             reversal: change.reversal,
             archived: change.archived,
             record,
-            restore: lost.and_then(restore),
+            restore: restore_input.as_ref().map(|it| it.command(memvet)),
+            restore_input,
         })
     }
 

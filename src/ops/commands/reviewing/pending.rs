@@ -1,10 +1,13 @@
 //! `pending`: the proposals that wait, or one of them with its diff.
 
+use std::collections::HashMap;
+
 use super::log::minute;
 use crate::check::secret;
 use crate::ledger::history::store::Store;
-use crate::ledger::proposals;
-use crate::ledger::proposals::list::{ProposalState, Summary, Waiting};
+use crate::ledger::proposals::amend::Amendable;
+use crate::ledger::proposals::list::{self, ProposalState, Summary, Waiting};
+use crate::ledger::proposals::{self, Proposal};
 use crate::markdown::text::excerpt;
 use crate::ops::prelude::*;
 use crate::output::{diff, findings};
@@ -17,6 +20,12 @@ const USUAL_LIMIT: usize = 200;
 pub struct Pending {
     /// One proposal
     id: Option<String>,
+    /// Show what each would change, and count those of each session
+    #[arg(long, conflicts_with = "id")]
+    diffs: bool,
+    /// Give the note's text as the proposal would leave it, to edit for `approve --text`
+    #[arg(long, requires = "id")]
+    draft: bool,
     /// Only those of this session
     #[arg(from_global)]
     session: Option<String>,
@@ -25,14 +34,51 @@ pub struct Pending {
     paging: Paging,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Proposals {
     /// Oldest first.
-    proposals: Vec<Waiting>,
+    proposals: Vec<Listed>,
     omitted: usize,
     /// The unified diff of the one that was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     diff: Option<String>,
+    /// With `diffs`: how many wait in each session, whatever the limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sessions: Option<Vec<SessionCount>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    draft: Option<Draft>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Listed {
+    #[serde(flatten)]
+    waiting: Waiting,
+    /// With its diff: what `approve --shown` takes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    view_id: Option<String>,
+}
+
+impl From<Waiting> for Listed {
+    fn from(waiting: Waiting) -> Listed {
+        let view_id = waiting.diff.is_some().then(|| waiting.view_id());
+        Listed { waiting, view_id }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SessionCount {
+    session: String,
+    proposals: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Draft {
+    path: String,
+    text: String,
+    /// What `approve --text` takes as `--shown`.
+    view_id: String,
 }
 
 impl Operation for Pending {
@@ -48,26 +94,47 @@ impl Operation for Pending {
         if let Some(id) = &self.id {
             proposals::ensure_in_session(&vault, id, self.session.as_deref())?;
             let one = Waiting::named(&vault, &store, &context.clock, id)?;
+            let draft = || {
+                let change = Proposal::read(&*vault.source, id)?.change;
+                Amendable::of(&vault, &store, &context.clock, &change).map(|it| Draft {
+                    text: it.masked(),
+                    view_id: it.view_id(&one),
+                    path: it.path,
+                })
+            };
             return Ok(Proposals {
+                draft: self.draft.then(draft).transpose()?,
                 diff: one.diff.clone(),
-                proposals: vec![one],
-                omitted: 0,
+                proposals: vec![one.into()],
+                ..Proposals::default()
             });
         }
-        let (ids, omitted) = self.paging.cut(
-            proposals::of_session(&vault, self.session.as_deref()),
-            USUAL_LIMIT,
-        );
-        let listed = |id: &String| Waiting::listed(&vault, &store, &context.clock, id);
+        let mut all = list::summaries(&vault, None);
+        let sessions = self.diffs.then(|| sessions(&all));
+        all.retain(|it| it.is_in(self.session.as_deref()));
+        let (page, omitted) = self.paging.cut(all, USUAL_LIMIT);
+        let listed = |it: &Summary| match Waiting::listed(&vault, &store, &context.clock, &it.id) {
+            one if self.diffs => one.into(),
+            one => one.without_diff().into(),
+        };
         Ok(Proposals {
-            proposals: ids.iter().map(listed).map(Waiting::without_diff).collect(),
+            proposals: page.iter().map(listed).collect(),
             omitted,
-            diff: None,
+            sessions,
+            ..Proposals::default()
         })
     }
 
+    fn prints_data(&self) -> bool {
+        self.draft
+    }
+
     fn text(&self, output: &Proposals, screen: &mut Screen) {
-        match output.proposals.as_slice() {
+        if let Some(draft) = &output.draft {
+            screen.lines(&draft.text);
+            return;
+        }
+        match Vec::from_iter(output.proposals.iter().map(|it| &it.waiting)).as_slice() {
             [one] if self.id.is_some() => {
                 show(one, screen);
                 screen.help("", &next_step(one));
@@ -75,8 +142,12 @@ impl Operation for Pending {
             [] if output.omitted == 0 => _ = screen.lines("no proposal is waiting"),
             all => {
                 for one in all {
-                    headline(&one.summary, Some(one.state), screen);
-                    byline(&one.summary, screen);
+                    if self.diffs {
+                        show(one, screen);
+                    } else {
+                        headline(&one.summary, Some(one.state), screen);
+                        byline(&one.summary, screen);
+                    }
                 }
                 screen.omitted(output.omitted, self.paging.end(USUAL_LIMIT));
                 let hint = "`memvet pending ID` shows a diff; `memvet approve` in a terminal reviews them all";
@@ -84,6 +155,22 @@ impl Operation for Pending {
             }
         }
     }
+}
+
+/// In the order of each one's oldest proposal.
+fn sessions(all: &[Summary]) -> Vec<SessionCount> {
+    let (mut counts, mut places) = (Vec::new(), HashMap::new());
+    for Summary { session, .. } in all {
+        let place = *places.entry(session).or_insert(counts.len());
+        if place == counts.len() {
+            counts.push(SessionCount {
+                session: session.clone(),
+                proposals: 0,
+            });
+        }
+        counts[place].proposals += 1;
+    }
+    counts
 }
 
 pub fn headline(summary: &Summary, state: Option<ProposalState>, screen: &mut Screen) {

@@ -2,11 +2,13 @@
 
 use super::log;
 use crate::ledger::Writer;
+use crate::ledger::change::plan::IfStale;
+use crate::ledger::change::view::Preview;
 use crate::ledger::history::log::LogRecord;
 use crate::ledger::history::undo::{self, Left};
 use crate::ledger::history::{self, Transaction};
 use crate::ops::prelude::*;
-use crate::output::outcome;
+use crate::output::{diff, outcome};
 
 /// Take back a transaction or a whole session, and keep every later edit
 #[derive(Args, Deserialize, JsonSchema)]
@@ -17,6 +19,13 @@ pub struct Undo {
     #[arg(long)]
     #[serde(default)]
     partial: bool,
+    /// Show what it would change, and change nothing
+    #[arg(long)]
+    #[serde(default)]
+    dry_run: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    as_shown: AsShown,
     /// With `last`: the last of this session; for an agent, by default its own
     #[arg(from_global)]
     session: Option<String>,
@@ -33,6 +42,9 @@ pub struct Undone {
     undoes: Vec<String>,
     /// With `partial`: those that still stand.
     left: Vec<Left>,
+    /// With `dry_run`.
+    #[serde(flatten)]
+    preview: Option<Preview>,
     /// What `last` stood for.
     #[serde(skip)]
     last: Option<LogRecord>,
@@ -52,23 +64,38 @@ impl Operation for Undo {
         let last = targets.first().filter(|_| self.target == "last");
         let last = last.and_then(|it| LogRecord::of(&writer.vault, &writer.store, it));
         let change = undo::change(&targets, &request.actor, &request.session);
-        let outcome = writer.submit_with_implicit_approval(&change, self.reason.as_deref());
-        let outcome = outcome.map_err(|error| match error.code {
+        let reworded = |error: Error| match error.code {
             Code::RevertConflict if targets.len() > 1 => self.blocked(error.message),
             _ => error,
-        })?;
+        };
+        let diff = || {
+            let assessed = writer.assess(&change, IfStale::Refuse);
+            assessed.map(|it| it.plan.diff()).map_err(reworded)
+        };
+        self.as_shown.ensure(diff)?;
+        let preview = self.dry_run.then(diff).transpose()?.map(Preview::of);
+        let outcome = match preview {
+            Some(_) => Ok(Outcome::default()),
+            None => writer.submit_with_implicit_approval(&change, self.reason.as_deref()),
+        };
         Ok(Undone {
-            outcome,
+            outcome: outcome.map_err(reworded)?,
             undoes: change.undoes,
             left,
+            preview,
             last,
         })
     }
 
     fn text(&self, output: &Undone, screen: &mut Screen) {
         output.last.iter().for_each(|it| log::show(it, screen));
-        match &output.outcome.txn_id {
-            Some(txn) => {
+        match (&output.preview, &output.outcome.txn_id) {
+            (Some(preview), _) => {
+                diff::show(&preview.diff, screen);
+                let undoes = counted(output.undoes.len(), "transaction");
+                screen.end().put(Style::Note, "would undo ").line(undoes);
+            }
+            (_, Some(txn)) => {
                 let part = match (output.undoes.len(), output.left.len()) {
                     (_, 0) => String::new(),
                     (undone, left) => format!(
@@ -81,7 +108,7 @@ impl Operation for Undo {
                 screen.line(format!(": {part}{target} ({txn})"));
                 screen.help("", &format!("`memvet undo {txn}` brings it back"));
             }
-            None => outcome::show(&output.outcome, screen),
+            _ => outcome::show(&output.outcome, screen),
         }
         for Left { reason, .. } in &output.left {
             screen

@@ -9,6 +9,8 @@ use clap::ValueEnum;
 
 use crate::check::rules::layout::missing::MEMORY_MISSING;
 use crate::check::{self, Finding, Policy, Report, Verdict, rules};
+use crate::ledger::history::trend::{self, TrendPoint};
+use crate::ops::commands::reviewing::log::minute;
 use crate::ops::own_memory;
 use crate::ops::prelude::*;
 use crate::output::{findings, github};
@@ -51,6 +53,9 @@ pub struct Check {
     /// Show every finding, not a few of each rule
     #[arg(long)]
     pub all: bool,
+    /// Also give the size and the score at up to 12 commits of the last year
+    #[arg(long, conflicts_with_all = ["dirs", "everywhere", "as_of"])]
+    pub trend: bool,
     #[command(flatten)]
     #[serde(flatten)]
     pub as_of: AsOf,
@@ -85,6 +90,9 @@ pub struct Checked {
     /// With `limit`: how many findings come after it. The verdict counts them all.
     #[serde(skip_serializing_if = "Option::is_none")]
     omitted: Option<usize>,
+    /// With `trend`, oldest first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trend: Option<Vec<TrendPoint>>,
     #[serde(skip)]
     tally: String,
     /// The vault's path in its repository.
@@ -189,7 +197,9 @@ impl Check {
         let omitted;
         let tally = findings::tally(&report.findings);
         (report.findings, omitted) = self.paging.cut(report.findings, usize::MAX);
+        let trend = self.trend.then(|| trend::of(&vault, &context.clock));
         Ok(Checked {
+            trend: trend.transpose()?,
             notices,
             report,
             tally,
@@ -226,6 +236,13 @@ impl Check {
                 let more = format!("`memvet explain {}` says more about a rule", first.rule);
                 screen.put(Style::Faint, more).end();
             }
+        }
+        for TrendPoint {
+            time, score, bytes, ..
+        } in output.trend.iter().flatten()
+        {
+            screen.put(Style::Faint, minute(time));
+            screen.line(format!("  score {score:3}  {bytes:7} bytes"));
         }
         for notice in output.notes() {
             screen.put(Style::Note, "note: ").line(notice);

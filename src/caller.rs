@@ -48,6 +48,9 @@ pub enum Surface {
     Call,
     /// MCP, or a host's hook.
     Host,
+    /// The review page or the bridge, with the token that `serve` gave a person.
+    #[cfg_attr(not(feature = "serve"), expect(dead_code))]
+    Page,
 }
 
 /// What [`Caller::may`] decides on.
@@ -123,12 +126,14 @@ impl Caller {
     /// The one place that decides what a caller may do.
     pub fn may(&self, right: Right) -> bool {
         let is_person = self.agent().is_none();
+        let is_local = matches!(self.surface, Surface::CommandLine | Surface::Call);
         match right {
             Right::Propose => self.role > Role::Reader,
             Right::Apply => self.role > Role::Proposer,
             Right::Approve => is_person && self.role == Role::Approver,
-            Right::EditByHand | Right::SeeExcludedGlobs | Right::MoveHistory => is_person,
-            Right::UseMachine => self.surface != Surface::Host,
+            Right::EditByHand | Right::MoveHistory => is_person,
+            Right::SeeExcludedGlobs => is_person && is_local,
+            Right::UseMachine => is_local,
             Right::NameAnyPath => self.surface == Surface::CommandLine,
         }
     }

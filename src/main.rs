@@ -23,6 +23,8 @@ mod output;
 mod parallel;
 mod progress;
 mod project;
+#[cfg(feature = "serve")]
+mod serve;
 mod setup;
 mod suggest;
 mod vault;
@@ -37,6 +39,12 @@ fn main() -> ExitCode {
     let exit = match cli::run(&arguments) {
         Dispatch::Done(exit) => exit,
         Dispatch::Hook => hook::run(&arguments),
+        #[cfg(feature = "serve")]
+        Dispatch::Serve(options, context) => {
+            let prints_json = context.prints_json;
+            error::without_panic(|| serve::run(&options, *context))
+                .unwrap_or_else(|error| cli::report("serve", prints_json, error))
+        }
         Dispatch::Mcp {
             vault,
             session,

@@ -8,6 +8,7 @@ use clap::{ArgMatches, Args, Command};
 use serde_json::Value;
 
 use crate::error::{Error, Result};
+use crate::ops::serving::ServeOptions;
 use crate::ops::{Group, REGISTRY, read_stdin};
 
 #[derive(Args)]
@@ -71,7 +72,7 @@ struct Hook {
 type Row = (&'static str, fn(Command) -> Command, &'static str);
 
 /// Commands that start a surface, and so are not in the registry.
-const SURFACES: [Row; 3] = [
+const SURFACES: [Row; 4] = [
     (
         "call",
         CallArgs::augment_args,
@@ -79,6 +80,7 @@ const SURFACES: [Row; 3] = [
     ),
     ("hook", Hook::augment_args, "--host claude < event.json"),
     ("mcp", Mcp::augment_args, "--vault ~/notes"),
+    ("serve", ServeOptions::augment_args, "--export ../site"),
 ];
 
 impl CallArgs {

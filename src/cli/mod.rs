@@ -18,6 +18,7 @@ use clap::FromArgMatches;
 
 use crate::caller::{Caller, Surface};
 use crate::error::{self, Code, Error, Exit, Result};
+use crate::ops::serving::ServeOptions;
 use crate::ops::{self, Access, Context, Format, announced};
 use crate::output::text::{self, Style};
 use crate::progress;
@@ -36,6 +37,8 @@ pub enum Dispatch {
         allow_raw_diff: bool,
         existing: bool,
     },
+    #[cfg(feature = "serve")]
+    Serve(ServeOptions, Box<Context>),
 }
 
 pub fn run(arguments: &[OsString]) -> Dispatch {
@@ -77,6 +80,10 @@ pub fn run(arguments: &[OsString]) -> Dispatch {
                 existing: mcp.existing,
             });
         }
+        if name == "serve" {
+            let options = ServeOptions::from_arg_matches(matches).map_err(Error::bug)?;
+            return serve(options, context);
+        }
         if text::is_interactive(&io::stderr()) {
             progress::enable();
         }
@@ -104,6 +111,27 @@ pub fn run(arguments: &[OsString]) -> Dispatch {
         printer.answer(&*answer?).map(Dispatch::Done)
     });
     outcome.unwrap_or_else(|error| Dispatch::Done(printer.error(error)))
+}
+
+#[cfg(feature = "serve")]
+fn serve(options: ServeOptions, context: Context) -> Result<Dispatch> {
+    Ok(Dispatch::Serve(options, context.into()))
+}
+
+#[cfg(not(feature = "serve"))]
+fn serve(_: ServeOptions, _: Context) -> Result<Dispatch> {
+    let hint = "install a build with the cargo feature `serve`, which is on by default";
+    Err(Error::usage("this memvet was built without `serve`", hint))
+}
+
+/// Prints the error that ended a command.
+pub fn report(command: &str, json: bool, error: Error) -> Exit {
+    let printer = Printer {
+        command,
+        json,
+        host_memory: None,
+    };
+    printer.error(error)
 }
 
 fn unnarrowed(name: &str) -> String {

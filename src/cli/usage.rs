@@ -48,7 +48,7 @@ pub fn report(error: &clap::Error, words: &[&str]) -> Exit {
     let mut names = REGISTRY.iter().map(|definition| definition.name);
     let is_known = names
         .clone()
-        .chain(["call", "mcp"])
+        .chain(["call", "mcp", "serve"])
         .any(|name| name.split(' ').next() == Some(first));
     let command = names
         .find(typed)

@@ -11,6 +11,7 @@ mod operation;
 mod output_schemas;
 mod own_memory;
 mod prelude;
+pub mod serving;
 pub mod validate;
 pub mod vault_ledger;
 
@@ -26,6 +27,8 @@ use commands::reviewing::{decide, diff, log, pending, undo, why};
 use commands::writing::{add, append, init, propose};
 pub use context::{Context, Prompts};
 pub use input::read_stdin;
+#[cfg(feature = "serve")]
+pub use operation::human_required;
 pub use operation::{Access, Answer, Definition, Group, Operation};
 
 pub const REGISTRY: &[Definition] = &[

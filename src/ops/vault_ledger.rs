@@ -35,10 +35,14 @@ pub fn memory_row(hit: Value) -> Value {
 /// The memory with this id, if there is one.
 pub fn memory(context: &Context, id: Option<&str>) -> Result<Option<Value>> {
     let vault = context.vault()?;
-    let Some(index) = id.and_then(|id| vault.memories().index(id)) else {
+    id.map_or(Ok(None), |id| memory_in(&vault, context, id))
+}
+
+pub(super) fn memory_in(vault: &Vault, context: &Context, id: &str) -> Result<Option<Value>> {
+    let Some(index) = vault.memories().index(id) else {
         return Ok(None);
     };
-    let hit = Hit::of_memory(vault.memories(), index, Ageing::of(&vault, &context.clock)?);
+    let hit = Hit::of_memory(vault.memories(), index, Ageing::of(vault, &context.clock)?);
     let row = memory_row(data(&hit)?);
     Ok(Some(with(row, json!({"last_referenced": null}))))
 }
@@ -93,7 +97,7 @@ pub fn status(context: &Context) -> Result<Value> {
     data(&with(json!(overview), more))
 }
 
-fn approval(vault: &Vault, summary: &Summary) -> Value {
+pub(super) fn approval(vault: &Vault, summary: &Summary) -> Value {
     let op = summary.op.map(|op| op.name()).unwrap_or_default();
     let zone = vault.zones.of(&summary.path);
     let zone = match (op.as_str(), ZONES.iter().find(|row| row.1 == zone)) {
@@ -108,7 +112,7 @@ fn approval(vault: &Vault, summary: &Summary) -> Value {
     with(json!(summary), more)
 }
 
-fn transaction(store: &Store, record: &LogRecord) -> Result<Value> {
+pub(super) fn transaction(store: &Store, record: &LogRecord) -> Result<Value> {
     let LogRecord { commit, paths, .. } = record;
     let before = store.files_at(store.repo.commit(&format!("{commit}~"))?.as_ref());
     let after = store.files_at(store.repo.commit(commit)?.as_ref());

@@ -31,14 +31,29 @@ pub fn show_lines(lines: &str, screen: &mut Screen) {
 }
 
 fn show_body(body: &[&str], screen: &mut Screen) {
-    let is_change = |line: &str| line.starts_with(['-', '+', '\\']);
-    for run in body.chunk_by(|a, b| is_change(a) && is_change(b)) {
-        match run {
-            [line] if line.starts_with("@@") => _ = screen.put(Style::Place, line).end(),
-            [line] if !is_change(line) => _ = screen.line(line),
-            _ => show_change(run, screen),
+    for (line, pieces) in body.iter().zip(pieces(body)) {
+        let styles = match line.chars().next() {
+            Some('-') => [Style::Removed, Style::RemovedWord],
+            Some('+') => [Style::Added, Style::AddedWord],
+            Some('\\') => [Style::Faint; 2],
+            _ if line.starts_with("@@") => [Style::Place; 2],
+            _ => [Style::Plain; 2],
+        };
+        for (piece, style) in pieces.iter().zip(styles.iter().cycle()) {
+            if !piece.is_empty() {
+                screen.put(*style, piece);
+            }
         }
+        screen.end();
     }
+}
+
+/// Each line of a diff's body in pieces that are, in turn, unchanged and changed. The first piece
+/// starts with the line's sign.
+pub fn pieces(body: &[&str]) -> Vec<Vec<String>> {
+    let is_change = |line: &str| line.starts_with(['-', '+', '\\']);
+    let runs = body.chunk_by(|a, b| is_change(a) && is_change(b));
+    runs.flat_map(pieces_of_run).collect()
 }
 
 /// The lines that only a program needs are left out where the others name the file.
@@ -54,8 +69,8 @@ fn show_head(head: &[&str], screen: &mut Screen) {
     }
 }
 
-/// Lines that were removed, and those that took their place.
-fn show_change(run: &[&str], screen: &mut Screen) {
+/// Of one unchanged line, or of lines that were removed and those that took their place.
+fn pieces_of_run(run: &[&str]) -> Vec<Vec<String>> {
     let side = |sign| -> Vec<Marked> {
         let lines = run.iter().filter_map(|line| line.strip_prefix(sign));
         lines
@@ -65,21 +80,23 @@ fn show_change(run: &[&str], screen: &mut Screen) {
     let (mut old, mut new) = (side('-'), side('+'));
     mark(&mut old, &mut new);
     let (mut old, mut new) = (old.iter(), new.iter());
-    for line in run {
-        let (sign, words, styles) = match line.chars().next() {
-            Some('-') => ("-", old.next(), [Style::Removed, Style::RemovedWord]),
-            Some('+') => ("+", new.next(), [Style::Added, Style::AddedWord]),
-            _ => (*line, None, [Style::Faint; 2]),
+    let pieces = |line: &&str| {
+        let (sign, words) = match line.chars().next() {
+            Some('-') => ("-", old.next()),
+            Some('+') => ("+", new.next()),
+            _ => (*line, None),
         };
-        screen.put(styles[0], sign);
-        let words = words.map_or(&[][..], Vec::as_slice);
-        for piece in words.chunk_by(|a, b| a.1 == b.1) {
-            let changed = piece.iter().any(|(_, changed)| *changed);
-            let text: String = piece.iter().map(|(word, _)| *word).collect();
-            screen.put(styles[usize::from(changed)], text);
+        let mut pieces = vec![sign.to_owned()];
+        for (word, changed) in words.into_iter().flatten() {
+            let is_in_change = pieces.len() % 2 == 0;
+            match pieces.last_mut().filter(|_| is_in_change == *changed) {
+                Some(piece) => piece.push_str(word),
+                None => pieces.push((*word).to_owned()),
+            }
         }
-        screen.end();
-    }
+        pieces
+    };
+    run.iter().map(pieces).collect()
 }
 
 /// Marks nothing where the two sides have little in common: all of it marked would say nothing.

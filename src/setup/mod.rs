@@ -11,6 +11,7 @@ pub mod hosts;
 pub mod init;
 mod ledger_files;
 pub mod merge_driver;
+pub mod obsidian;
 mod starter;
 
 use schemars::JsonSchema;

@@ -96,7 +96,7 @@ fn the_command_reference_is_current() {
         "# Commands\n\nGenerated from `--help`, which comes from the registry; `UPDATE=1 cargo test contract` writes it anew.\n",
     );
     page += &format!("\n```text\n{}```\n", sandbox.run(&["--help"]).stdout);
-    for name in names().chain(["call", "hook", "mcp"]) {
+    for name in names().chain(["call", "hook", "mcp", "serve"]) {
         let help = sandbox
             .run(&name.split(' ').chain(["-h"]).collect::<Vec<_>>())
             .stdout;

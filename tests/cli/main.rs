@@ -20,5 +20,7 @@ mod platforms;
 mod releases;
 mod sandbox;
 mod schema;
+#[cfg(feature = "serve")]
+mod serve;
 mod setup;
 mod tending;

@@ -12,7 +12,7 @@ use crate::guard::{self, Case};
 use crate::hook::shell::intent::Intent;
 use crate::vault::files::Source;
 use crate::vault::files::overlay::{Content, Overlay};
-use crate::vault::locate::{self, expanded};
+use crate::vault::locate::{self, data_dir, expanded};
 use crate::vault::settings::zones::{self, Zone, Zones};
 use crate::vault::{Disk, Vault, path};
 
@@ -22,10 +22,19 @@ pub fn objection(session: &Session, call: &ToolUse) -> Result<Option<String>> {
     let whole = |path: &PathBuf| session.cwd.join(expanded(path));
     match call {
         ToolUse::Memvet(arguments) => intent.calls.push(arguments.clone()),
-        _ if roots.is_empty() => return Ok(None),
         ToolUse::Read(paths) => intent.touched.extend(paths.iter().map(whole)),
         ToolUse::Write(writes) => intent.touched.extend(written(writes).map(whole)),
         ToolUse::Shell { line, folder } => intent = Intent::of(line, &session.cwd.join(folder)),
+    }
+    if reaches_a_token(&intent) {
+        return Ok(Some(
+            "memvet: that folder holds the token of `memvet serve`, which carries the user's right \
+             to approve. `memvet pending` shows what waits; ask the user to review it."
+                .to_owned(),
+        ));
+    }
+    if roots.is_empty() && !matches!(call, ToolUse::Memvet(_)) {
+        return Ok(None);
     }
     if let Some(command) = &intent.human_command
         && roots.iter().any(|root| covered::holds_memory(root))
@@ -46,6 +55,15 @@ pub fn objection(session: &Session, call: &ToolUse) -> Result<Option<String>> {
     }
     announce::calls(session, &intent.calls)?;
     Ok(None)
+}
+
+/// In any project, since the token is that of another vault as easily as of this one.
+fn reaches_a_token(intent: &Intent) -> bool {
+    let Ok(folder) = data_dir::bridges().and_then(|it| locate::place(&it)) else {
+        return false;
+    };
+    let mut files = intent.touched.iter().chain(&intent.mentioned);
+    folder.is_dir() && files.any(|file| !names_in(&folder, file).is_empty())
 }
 
 fn written(writes: &[FileWrite]) -> impl Iterator<Item = &PathBuf> {

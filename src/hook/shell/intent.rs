@@ -266,6 +266,9 @@ fn human_command(arguments: &[String]) -> Option<String> {
         }
     };
     let starts_with = |command: &str| format!("{name} ").starts_with(&format!("{command} "));
+    if starts_with("serve") && !arguments.iter().any(|word| word.starts_with("--export")) {
+        return Some("serve".to_owned());
+    }
     match REGISTRY
         .iter()
         .find(|it| it.access == Access::Human && starts_with(it.name))

@@ -2,5 +2,5 @@
 
 pub mod fences;
 pub mod hidden;
-mod nesting;
+pub mod nesting;
 pub mod structure;

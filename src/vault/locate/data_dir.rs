@@ -30,22 +30,34 @@ pub fn has_snapshots(root: &Path) -> bool {
 
 /// Where the private files of some `kind` are, or would be.
 pub fn folder(kind: &str) -> Result<PathBuf> {
-    let given = |name: &str| {
-        env::var_os(name)
-            .map(PathBuf::from)
-            .filter(|path| path.is_absolute())
-    };
     let usual = || match env::consts::OS {
         "windows" => given("LOCALAPPDATA"),
         "macos" => Some(env::home_dir()?.join("Library/Application Support")),
         _ => Some(env::home_dir()?.join(".local/share")),
     };
-    let data = given("XDG_DATA_HOME").or_else(usual).ok_or_else(|| {
-        let message = "there is no home folder to keep private data in";
-        let hint = "set HOME or XDG_DATA_HOME";
-        Error::new(Code::IoError, message, hint)
-    })?;
+    let data = given("XDG_DATA_HOME").or_else(usual).ok_or_else(no_home)?;
     Ok(data.join("memvet").join(kind))
+}
+
+/// Where `serve` keeps its token, in a folder for each vault. VaultLedger's plugin looks there.
+pub fn bridges() -> Result<PathBuf> {
+    let data = match env::consts::OS {
+        "windows" => given("APPDATA"),
+        "macos" => env::home_dir().map(|home| home.join("Library/Application Support")),
+        _ => given("XDG_DATA_HOME").or_else(|| Some(env::home_dir()?.join(".local/share"))),
+    };
+    Ok(data.ok_or_else(no_home)?.join("VaultLedger"))
+}
+
+fn given(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable)
+        .map(PathBuf::from)
+        .filter(|path| path.is_absolute())
+}
+
+fn no_home() -> Error {
+    let message = "there is no home folder to keep private data in";
+    Error::new(Code::IoError, message, "set HOME or XDG_DATA_HOME")
 }
 
 /// A name for the vault at this real path.
@@ -59,7 +71,7 @@ pub fn lock(folder: &Path) -> Result<File> {
     lock_within(folder, PATIENCE)
 }
 
-fn lock_within(folder: &Path, patience: Duration) -> Result<File> {
+pub fn lock_within(folder: &Path, patience: Duration) -> Result<File> {
     let failed = |cause| Error::io(format!("lock {}", folder.display()), cause);
     let mut builder = DirBuilder::new();
     #[cfg(unix)]

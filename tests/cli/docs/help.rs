@@ -21,7 +21,7 @@ fn pages(vault: &Sandbox) -> Vec<String> {
         vault.run(&words).stdout
     };
     names
-        .chain(["call", "hook", "mcp", "propose", ""])
+        .chain(["call", "hook", "mcp", "serve", "propose", ""])
         .map(page)
         .collect()
 }

@@ -4,5 +4,6 @@ mod doctor;
 mod hosts;
 mod init;
 mod merge_driver;
+mod obsidian;
 mod skill;
 mod user;

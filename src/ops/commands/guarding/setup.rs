@@ -13,11 +13,11 @@ use crate::ops::operation::human_required;
 use crate::ops::prelude::*;
 use crate::setup::hosts::scope::Scope;
 use crate::setup::hosts::skill::Abilities;
-use crate::setup::{Step, StepState, git_hook, hosts, merge_driver};
+use crate::setup::{Step, StepState, git_hook, hosts, merge_driver, obsidian};
 use crate::vault::profile::ProfileName;
 use crate::vault::{Disk, Vault, locate};
 
-/// Install memvet into git or an agent's host, or take it out
+/// Install memvet into git, an agent's host or Obsidian, or take it out
 #[derive(Args, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Setup {
@@ -36,6 +36,9 @@ pub struct Setup {
     /// Add the MCP server too; with no --host, add only that, for Claude Code
     #[arg(long)]
     mcp: bool,
+    /// Add the plugin that shows the review page in Obsidian
+    #[arg(long, conflicts_with = "user")]
+    obsidian: bool,
     /// The folder that the host is started in, if that is not the vault or its repository
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
@@ -60,7 +63,8 @@ impl Operation for Setup {
         if (self.remove || self.replace_python_guard) && !context.caller.may(Right::Approve) {
             return Err(human_required(&self.command(), &context.caller));
         }
-        let is_bare = !self.git_hook && !self.mcp && !self.user && self.host.is_empty();
+        let is_bare =
+            !self.git_hook && !self.obsidian && !self.mcp && !self.user && self.host.is_empty();
         if is_bare && !self.remove {
             let hint = "`memvet setup --git-hook` guards every commit, and \
                         `memvet setup --user` every session of your agents";
@@ -80,6 +84,11 @@ impl Operation for Setup {
             if self.git_hook || locate::repository_root(&here).is_some() {
                 steps.extend(self.in_git(&here)?);
             }
+        }
+        if self.obsidian && !self.remove {
+            steps.push(obsidian::install(&context.root()?)?);
+        } else if self.obsidian || is_bare {
+            steps.extend(obsidian::remove(&context.own_root.clone()?)?);
         }
         for host in hosts {
             // What a project's removal does not name stays, as other projects rely on it.
@@ -125,6 +134,7 @@ impl Setup {
             (self.git_hook, " --git-hook"),
             (self.replace_python_guard, " --replace-python-guard"),
             (self.mcp, " --mcp"),
+            (self.obsidian, " --obsidian"),
             (self.remove, " --remove"),
         ];
         let flags = flags.iter().filter(|flag| flag.0).map(|flag| flag.1);
@@ -139,7 +149,7 @@ impl Setup {
             return Err(Error::usage(format!("no host is named `{name}`"), hint));
         }
         let is_meant = |host: &&Host| match self.host.as_slice() {
-            [] if self.remove => self.mcp || !self.git_hook,
+            [] if self.remove => self.mcp || !(self.git_hook || self.obsidian),
             [] if self.user => hosts::is_installed(host),
             [] => self.mcp && host.name == "claude",
             named => named.iter().any(|name| name == host.name),

@@ -8,6 +8,7 @@ mod history;
 mod hook;
 mod ledger;
 mod memory;
+mod review;
 
 use crate::Result;
 use crate::row::Row;
@@ -23,6 +24,7 @@ const GROUPS: &[&[Listed]] = &[
     hook::ROWS,
     ledger::ROWS,
     memory::ROWS,
+    review::ROWS,
     growth::ROWS,
     history::ROWS,
 ];

@@ -125,6 +125,7 @@ fn serve(_: ServeOptions, _: Context) -> Result<Dispatch> {
 }
 
 /// Prints the error that ended a command.
+#[cfg(feature = "serve")]
 pub fn report(command: &str, json: bool, error: Error) -> Exit {
     let printer = Printer {
         command,

@@ -21,7 +21,8 @@ fn pages(vault: &Sandbox) -> Vec<String> {
         vault.run(&words).stdout
     };
     names
-        .chain(["call", "hook", "mcp", "serve", "propose", ""])
+        .chain(["call", "hook", "mcp", "propose", ""])
+        .chain(cfg!(feature = "serve").then_some("serve"))
         .map(page)
         .collect()
 }

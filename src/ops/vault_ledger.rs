@@ -92,7 +92,7 @@ pub fn status(context: &Context) -> Result<Value> {
     let more = json!({
         "zones": with(json!({"trusted": [], "agent": [], "scratch": []}), json!(overview.zones)),
         "pendingApprovals": approvals.map(|one| approval(&vault, one)).collect::<Vec<_>>(),
-        "recentTransactions": transactions.map(|one| transaction(&store, one)).collect::<Result<Vec<_>>>()?,
+        "recentTransactions": transactions.map(|one| transaction(&vault, &store, one)).collect::<Result<Vec<_>>>()?,
     });
     data(&with(json!(overview), more))
 }
@@ -112,15 +112,30 @@ pub(super) fn approval(vault: &Vault, summary: &Summary) -> Value {
     with(json!(summary), more)
 }
 
-pub(super) fn transaction(store: &Store, record: &LogRecord) -> Result<Value> {
-    let LogRecord { commit, paths, .. } = record;
-    let before = store.files_at(store.repo.commit(&format!("{commit}~"))?.as_ref());
-    let after = store.files_at(store.repo.commit(commit)?.as_ref());
+pub(super) fn transaction(vault: &Vault, store: &Store, record: &LogRecord) -> Result<Value> {
+    let (commit, [before, after]) = (&record.commit, record.sides(store)?);
+    // VaultLedger has one path for each: the memory's own, and not that of a record or the archive.
+    let is_own = |path: &str| {
+        record
+            .memory_id
+            .as_ref()
+            .is_some_and(|id| path.contains(id))
+    };
+    let mut paths = Vec::from_iter(record.paths.iter().map(String::as_str));
     // A move is recorded under its source, and its hash afterwards is that of its destination.
-    let source = paths.iter().find(|path| !after.is_file(path));
-    let path = source.or(paths.first()).map_or("", String::as_str);
-    let destination = source.and(paths.iter().find(|path| !before.is_file(path)));
-    let destination = destination.map_or(path, String::as_str);
+    paths.sort_by_key(|it| {
+        (
+            !is_own(it),
+            it.starts_with(".ledger/"),
+            after.is_file(it),
+            *it == vault.archive(),
+        )
+    });
+    let path = paths.first().copied().unwrap_or("");
+    let destination = paths
+        .iter()
+        .find(|it| !after.is_file(path) && !before.is_file(it));
+    let destination = destination.copied().unwrap_or(path);
     let hash = |files: &dyn Source, path: &str| -> Result<Option<String>> {
         Ok(files.bytes(path)?.map(|bytes| digest::labelled(&bytes)))
     };

@@ -103,20 +103,15 @@ fn undo(server: &Server, target: &str) -> Result<Value> {
 
 /// The plugin would report a write that waits for git as done.
 fn applied(outcome: Value) -> Result<Value> {
-    match outcome["waitsFor"]
-        .as_str()
-        .filter(|_| outcome["status"] == "queued")
-    {
-        Some(why) => {
-            let hint = "it now waits in the approval queue";
-            Err(Error::new(
-                Code::GitBusy,
-                format!("nothing was changed yet, since {why}"),
-                hint,
-            ))
-        }
-        None => Ok(outcome),
+    if outcome["status"] != "queued" {
+        return Ok(outcome);
     }
+    let message = "git is busy in the vault, so nothing was changed yet";
+    let hint = "it waits in the approval queue; approve it there once git is free";
+    Err(Error {
+        retriable: false,
+        ..Error::new(Code::GitBusy, message, hint)
+    })
 }
 
 /// The plugin repeats a request after five seconds. That the first has done the job is no failure.

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::markdown::Note;
 use crate::markdown::parse::nesting;
+use crate::markdown::text::BOM;
 use crate::output::diff;
 
 /// The reply of the operation `name`, with `elements` and `properties` beside a note's text, and
@@ -35,6 +36,12 @@ fn mark_changes(item: &mut Value) {
 
 /// For each file, the lines of its head and the [`diff::pieces`] of its body.
 fn files(diff: &str) -> Value {
+    // A BOM is how the file was saved, and no part of its first line.
+    let diff = ["\n ", "\n-", "\n+"]
+        .iter()
+        .fold(diff.to_owned(), |diff, sign| {
+            diff.replace(&format!("{sign}{BOM}"), sign)
+        });
     let lines = Vec::from_iter(diff.lines());
     let file = |file: &[&str]| {
         let body = file.iter().position(|line| line.starts_with("@@"));
@@ -51,6 +58,7 @@ fn files(diff: &str) -> Value {
 /// nesting in a note can overflow a stack.
 fn elements(note: &Note) -> Vec<Value> {
     let options = Options::ENABLE_TABLES
+        | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_TASKLISTS
         | Options::ENABLE_WIKILINKS;
@@ -58,6 +66,9 @@ fn elements(note: &Note) -> Vec<Value> {
     for (event, span) in Parser::new_ext(&body, options).into_offset_iter() {
         let open = |tag: &str| json!({"tag": tag, "line": note.line_at(note.body + span.start)});
         match event {
+            Event::Start(Tag::FootnoteDefinition(label)) => {
+                elements.extend([open("blockquote"), json!(format!("[^{label}]"))])
+            }
             Event::Start(tag) => elements.push(opening(&tag, open)),
             Event::End(_) => elements.push(Value::Null),
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {

@@ -119,6 +119,7 @@ test("a double click approves one proposal, however slow the second click", asyn
   const [mark, page] = [vault.mark(), await vault.view("Review")];
   await button(row(page, "Beans"), "Approve").dblclick();
   await row(page, "Beans").waitFor({ state: "detached" });
+  await button(row(page, "Leeks"), "Approve").click({ trial: true });
   await button(row(page, "Leeks"), "Approve").dispatchEvent("click", { detail: 2 });
   await button(row(page, "Chard"), "Approve").click();
   await row(page, "Chard").waitFor({ state: "detached" });
@@ -146,6 +147,7 @@ test("the keyboard alone reviews, and a key that is held down decides one propos
   await page.keyboard.press("j");
   await page.keyboard.down("a");
   await row(page, "Beans").waitFor({ state: "detached" });
+  await button(row(page, "Leeks"), "Approve").click({ trial: true });
   await page.keyboard.down("a");
   await page.keyboard.up("a");
   await page.keyboard.press("r");
@@ -174,6 +176,44 @@ test("a long queue is paged", async (t) => {
   await button(page, "Approve these 3").click();
   await see(page, "Approved 3 proposals.");
   assert.equal(vault.memvet(["pending"]).proposals.length, 20);
+});
+
+test("a key that was meant for a proposal that was decided elsewhere does not reach the next", async (t) => {
+  const vault = new Sandbox(t);
+  const [beans] = ["Beans", "Leeks"].map((name) => vault.agent(create(name)).approvalId);
+  const page = await vault.view("Review");
+  await page.keyboard.press("j");
+  // A press at the very moment at which the next row takes the place of this one.
+  await page.evaluate(() => {
+    const press = () => document.querySelector("[aria-keyshortcuts=a]").click();
+    new MutationObserver(press).observe(document.querySelector("main"), { childList: true });
+  });
+  vault.memvet(["reject", beans, "--yes"]);
+  await row(page, "Beans").waitFor({ state: "detached" });
+  await button(page, "Approve").click({ trial: true });
+  await page.keyboard.press("a");
+  assert.equal(await button(page, "Approve").getAttribute("aria-disabled"), null);
+  assert.equal(vault.read("Leeks.md"), null);
+});
+
+test("a promotion shows the memory and its tags, which its diff does not", async (t) => {
+  const vault = new Sandbox(t);
+  const { id } = vault.agent(["remember", "The garden opens at nine.", "--tag", "public"]);
+  for (const status of ["working", "canonical"]) vault.agent(["promote", id, status]);
+  await see(row(await vault.view("Review"), "The garden opens at nine."), "#public");
+});
+
+test("what was typed stays in sight if the proposal no longer fits", async (t) => {
+  const vault = new Sandbox(t);
+  vault.agent(JUNE);
+  const page = await vault.view("Review");
+  await button(page, "Edit…").click();
+  await page.getByLabel("as it will be").fill(PLAN.replace("May", "July"));
+  vault.write("Plan.md", "# Plan\n\nNo pond.\n");
+  await button(page, "Approve my version").click();
+  await see(page.getByRole("dialog"), "no longer fits the note");
+  assert.match(await page.getByLabel("What you had typed").inputValue(), /July/);
+  assert.equal(await button(page, "Approve my version").count(), 0);
 });
 
 // With `UPDATE=1`, this takes the README's picture.

@@ -153,3 +153,40 @@ test("Health makes room in a main file that is too full", async (t) => {
   assert.ok(vault.memvet(["status"]).load.percent <= 70);
   assert.match(vault.git("log", "-1"), /Op: fix/);
 });
+
+test("the side that is kept is the one that was shown, though its line has moved", async (t) => {
+  const ports = "- 2026-03-09: The API port is 8080.\n- 2026-03-09: The API port is 9090.\n";
+  const vault = new Sandbox(t, { "MEMORY.md": MEMORY + ports });
+  const page = await vault.view("Conflicts");
+  await see(page, "open for 267 days");
+  await button(page.locator(".side", { hasText: "9090" }), "Keep this one…").click();
+  vault.write("MEMORY.md", `${MEMORY}- 2026-03-09: The gate is red.\n${ports}`);
+  await confirm(page, "Keep it");
+  assert.deepEqual(vault.read("MEMORY.md").match(/port is \d+/g), ["port is 9090"]);
+});
+
+test("Activity shows what each step did, whatever came after and whichever note it changed", async (t) => {
+  const vault = new Sandbox(t);
+  vault.agent(["add", "Frogs spawn in March.", "--reason", "Seen."]);
+  vault.agent(["undo", "last"]);
+  const propose = (month) =>
+    vault.agent([
+      "propose",
+      "replace",
+      "Plan.md",
+      "--old",
+      "May",
+      "--new",
+      month,
+      "--reason",
+      `${month} suits.`,
+    ]).approvalId;
+  vault.memvet(["reject", propose("July"), "--yes"]);
+  vault.memvet(["approve", propose("June"), "--yes"]);
+  const page = await vault.view("Activity");
+  await see(row(page, "Seen.").locator(".added"), "Frogs spawn in March.");
+  await row(page, "June suits.").getByText("Show the change").click();
+  await see(page.locator("ins"), "June");
+  await page.getByText("Which?").click();
+  await see(row(page, "Rejected a proposal"), "July suits.");
+});

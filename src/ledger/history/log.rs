@@ -1,5 +1,7 @@
 //! The transactions that a reader may see: none that touches the excluded zone.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -10,7 +12,9 @@ use crate::check::secret;
 use crate::clock;
 use crate::error::{Code, Result};
 use crate::git::{Stretch, Walk};
+use crate::ledger::change::diff::unified;
 use crate::vault::Vault;
+use crate::vault::files::Source;
 use crate::vault::files::safe_path::SafePath;
 use crate::vault::settings::obsidian;
 
@@ -72,6 +76,32 @@ impl LogRecord {
             memory_id: optional(message::MEMORY),
             undoes: said.all(message::UNDOES).map(str::to_owned).collect(),
         })
+    }
+
+    /// The vault's files before and after it.
+    pub fn sides(&self, store: &Store) -> Result<[Arc<dyn Source>; 2]> {
+        let files = |name: &str| Ok(store.files_at(store.repo.commit(name)?.as_ref()));
+        Ok([files(&format!("{}~", self.commit))?, files(&self.commit)?])
+    }
+
+    /// The paths that it changed, less memvet's own records.
+    pub fn notes(&self) -> impl Iterator<Item = &String> {
+        self.paths
+            .iter()
+            .filter(|path| !path.starts_with(".ledger/"))
+    }
+
+    /// What it did to its [`LogRecord::notes`], as a unified diff.
+    pub fn diff(&self, store: &Store) -> Result<String> {
+        let [before, after] = self.sides(store)?;
+        let one = |path: &String| {
+            Ok(unified(
+                path,
+                before.bytes(path)?.as_deref(),
+                after.bytes(path)?.as_deref(),
+            ))
+        };
+        self.notes().map(one).collect()
     }
 }
 

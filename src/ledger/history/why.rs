@@ -53,6 +53,9 @@ pub struct Written {
     /// What was proposed, if the transaction decided a proposal.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proposal: Option<Summary>,
+    /// With `diff`: what it changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
     /// For a memory: what happened to it before, newest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub earlier: Vec<LogRecord>,
@@ -246,6 +249,7 @@ impl Inquiry<'_> {
             earlier: earlier.iter().filter_map(record).collect(),
             record: shown,
             omitted: 0,
+            diff: None,
         }))))
     }
 }

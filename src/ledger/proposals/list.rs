@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::Proposal;
 use crate::check::Finding;
 use crate::clock::Clock;
+use crate::digest;
 use crate::error::{Code, Result};
 use crate::ledger::change::plan::IfStale;
 use crate::ledger::change::{Action, Change, Op, view};
@@ -59,6 +60,18 @@ pub struct Waiting {
     /// What approving it would change; only where one proposal is asked for, or `diffs`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
+    /// With `diff`: the memory that it is about, of which the diff may show only a status.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory: Option<ProposedAbout>,
+    /// For a stale one, a digest of the files that it would now be applied to.
+    #[serde(skip)]
+    rebased_on: String,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct ProposedAbout {
+    pub text: String,
+    pub tags: Vec<String>,
 }
 
 impl Summary {
@@ -151,7 +164,28 @@ impl Waiting {
         if summary.path.is_empty() {
             summary.path = assessed.plan.paths().into_iter().next().unwrap_or_default();
         }
+        let files = || {
+            assessed
+                .plan
+                .files
+                .iter()
+                .filter_map(|file| file.before.as_deref())
+        };
+        let memory = proposal
+            .change
+            .memory
+            .as_ref()
+            .and_then(|id| vault.memories().at(id));
         Waiting {
+            memory: memory.map(|it| ProposedAbout {
+                text: it.content().to_owned(),
+                tags: it.tags.clone(),
+            }),
+            rebased_on: stale_reason
+                .iter()
+                .flat_map(|_| files())
+                .map(digest::short)
+                .collect(),
             summary,
             state: stale_reason
                 .as_ref()
@@ -171,13 +205,19 @@ impl Waiting {
             can_rebase: false,
             warnings: Vec::new(),
             diff: Some(String::new()),
+            memory: None,
+            rebased_on: String::new(),
         }
     }
 
     /// Identifies what a reviewer sees: whether it is stale, and the lines that it changes. Their
-    /// neighbours and numbers may change with each proposal that is approved before it.
+    /// neighbours and numbers may change with each proposal that is approved before it. A stale one
+    /// is placed anew, so for it every line of its notes counts.
     pub fn view_id(&self) -> String {
-        view::view_id(&format!("{:?}\n{}", self.state, self.changed_lines()))
+        let Waiting {
+            state, rebased_on, ..
+        } = self;
+        view::view_id(&format!("{state:?} {rebased_on}\n{}", self.changed_lines()))
     }
 
     /// Its diff without the lines that stay.
@@ -190,6 +230,10 @@ impl Waiting {
     }
 
     pub fn without_diff(self) -> Waiting {
-        Waiting { diff: None, ..self }
+        Waiting {
+            diff: None,
+            memory: None,
+            ..self
+        }
     }
 }

@@ -16,6 +16,7 @@ use crate::clock::{self, Clock};
 use crate::guard::line_key;
 use crate::ledger::account::Account;
 use crate::ledger::account::timeline::changes::Dated;
+use crate::ledger::change::view::view_id;
 use crate::markdown::normalize;
 use crate::vault::Vault;
 use crate::vault::memories::statements::{self, CurrentFacts, Owner, Statement};
@@ -70,6 +71,9 @@ pub struct ConflictSide {
     pub path: String,
     pub line: usize,
     pub text: String,
+    /// A name for `--keep` that stays with these words when lines move.
+    #[serde(rename = "viewId")]
+    pub view_id: String,
 }
 
 impl ConflictSide {
@@ -244,6 +248,10 @@ fn precedents(vault: &Vault, conflict: &Conflict, records: &[ConflictRecord]) ->
         .collect()
 }
 
+pub fn side_view_id(side: &Statement) -> String {
+    view_id(&format!("{}\n{}", side.path, side.text))
+}
+
 fn listed(conflict: &Conflict) -> ListedConflict {
     let Conflict { sides, logged } = conflict;
     let [a, b] = sides.map(|side| ConflictSide {
@@ -251,6 +259,7 @@ fn listed(conflict: &Conflict) -> ListedConflict {
         path: side.path.to_owned(),
         line: side.line,
         text: redacted_statement(&side),
+        view_id: side_view_id(&side),
     });
     let [key, other_key] = sides.map(|it| Some(statements::field(it.text)?.0.to_lowercase()));
     let reason = logged.map(|record| redacted_excerpt(&record.reason));

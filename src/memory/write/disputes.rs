@@ -7,7 +7,7 @@ use crate::clock::Clock;
 use crate::error::{Code, Error, Result};
 use crate::ledger::change::{Action, Change, Op};
 use crate::ledger::proposals::Request;
-use crate::memory::query::conflicts::subjects;
+use crate::memory::query::conflicts::{side_view_id, subjects};
 use crate::vault::memories::statements::{CurrentFacts, Owner, Statement};
 use crate::vault::records::decisions::{self, ConflictRecord, ConflictState, Ruling, RulingKind};
 use crate::vault::{Vault, path};
@@ -98,7 +98,9 @@ fn place(side: &Statement) -> String {
 }
 
 fn winner_first<'a>([a, b]: [Statement<'a>; 2], name: &str) -> Result<[Statement<'a>; 2]> {
-    let is_named = |side: Statement, letter| name == letter || find(&[side], name).is_ok();
+    let is_named = |side: Statement, letter| {
+        name == letter || name == side_view_id(&side) || find(&[side], name).is_ok()
+    };
     match (is_named(a, "a"), is_named(b, "b")) {
         (true, false) => Ok([a, b]),
         (false, true) => Ok([b, a]),

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::check::rules::drift::Drift;
 use crate::check::rules::memories::lifecycle::Ageing;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::ledger::change::Op;
 use crate::ledger::history::log::{self, LogFilter};
 use crate::ledger::history::store::Store;
@@ -42,19 +42,34 @@ pub fn approvals(context: &Context) -> Result<Value> {
             row["held_operation"] = held.to_string().into();
         }
         let more = json!({"diff": diff(&one), "stale_reason": one.stale_reason});
-        with(row, more)
+        if one.summary.op == Some(Op::Undo) {
+            row["zone"] = "undo".into();
+        }
+        with_null_reason(with(row, more))
     };
     let ids = proposals::of_session(&vault, None);
     data(&Vec::from_iter(ids.iter().take(MOST_ROWS).map(row)))
 }
 
+/// The plugin says "no reason given" only for null.
+fn with_null_reason(mut row: Value) -> Value {
+    if row["reason"] == "" {
+        row["reason"] = Value::Null;
+    }
+    row
+}
+
 /// The plugin shows nothing else of a proposal's state, so that goes above the diff.
 fn diff(one: &Waiting) -> String {
     let stale = one.stale_reason.iter().map(|why| format!("stale: {why}\n"));
+    let about = one
+        .memory
+        .iter()
+        .map(|it| format!("memory: {}\ntags: {}\n", it.text, it.tags.join(", ")));
     let warnings = one.warnings.iter();
     let warnings = warnings.map(|it| format!("warning: {}: {}\n", it.path, it.message));
     let mut text = revealed(&String::from_iter(
-        stale.chain(warnings).chain(one.diff.clone()),
+        stale.chain(about).chain(warnings).chain(one.diff.clone()),
     ));
     if text.chars().count() > LONGEST_DIFF {
         let rest = format!(
@@ -69,13 +84,13 @@ fn diff(one: &Waiting) -> String {
 
 /// Newest first, and only those that can be undone: the plugin offers that for each.
 pub fn transactions(context: &Context, filter: &LogFilter, limit: usize) -> Result<Value> {
-    let vault = Vault::settings_only(&context.root()?)?;
+    let vault = context.vault()?;
     let (store, limit) = (Store::of(&vault)?, limit.min(MOST_ROWS));
     let records = log::records(&vault, &store, filter)?;
     let records = records.filter(|it| !it.as_ref().is_ok_and(|it| undo::FINAL.contains(&&*it.op)));
     let rows = records.take(limit).map(|record| {
-        let row = vault_ledger::transaction(&store, &record?)?;
-        data(&row)
+        let row = vault_ledger::transaction(&vault, &store, &record?)?;
+        data(&with_null_reason(row))
     });
     rows.collect()
 }
@@ -98,18 +113,18 @@ pub fn conflicts(context: &Context) -> Result<Value> {
     });
     // An entry is no memory to VaultLedger, so it goes by its place.
     let side = |side: &ConflictSide| -> Result<Value> {
-        let entry =
-            || json!({"id": side.name(), "path": side.path, "status": "entry", "created": ""});
+        let entry = || json!({"id": side.name(), "path": side.path, "status": "entry", "created": "", "source": side.path, "last_referenced": null});
         let memory = vault_ledger::memory_in(&vault, context, &side.path)?;
         Ok(memory.unwrap_or_else(|| vault_ledger::memory_row(entry())))
     };
     let rows = open.iter().map(|it| {
         let (a, b) = (it.a.name(), it.b.name());
+let why = String::from_iter(it.reason.iter().map(|reason| format!(": {reason}")));
         let row = json!({
             "id": it.id, "memory_a": a, "memory_b": b,
             "pair_lo": (&a).min(&b), "pair_hi": (&a).max(&b),
-            "kind": it.kind, "fact_key": it.key, "entity": it.entity,
-            "detail": revealed(&format!("\"{}\" or \"{}\"", it.a.text, it.b.text)),
+            "kind": it.key.as_ref().map_or(it.kind, |_| "value-conflict"), "fact_key": it.key, "entity": it.entity,
+            "detail": revealed(&format!("\"{}\" or \"{}\"{why}", it.a.text, it.b.text)),
             "value_hash": it.id, "created_at": null, "state": "open", "resolved_at": null,
         });
         data(&json!({"row": row, "memoryA": side(&it.a)?, "memoryB": side(&it.b)?}))
@@ -135,7 +150,12 @@ pub fn staleness(context: &Context) -> Result<Value> {
 
 /// A note's `ledger:` block, or null.
 pub fn provenance(context: &Context, path: &str) -> Result<Value> {
-    let file = read::read(&Vault::settings_only(&context.root()?)?, path, None)?;
+    let file = match read::read(&Vault::settings_only(&context.root()?)?, path, None) {
+        Err(error) if error.code == Code::NotText => {
+            return data(&json!({"path": path, "ledger": null}));
+        }
+        file => file?,
+    };
     let frontmatter = Note::from_bytes(file.content.into()).frontmatter();
     let block = frontmatter.as_ref().and_then(|it| it.get("ledger"));
     data(&json!({"path": file.path, "ledger": block.filter(|it| it.is_object())}))

@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::check::secret;
 use crate::clock;
 use crate::error::Result;
+use crate::markdown::Note;
 use crate::memory::query::{browse, read};
 use crate::ops::Context;
 use crate::output::json::data;
@@ -36,13 +37,15 @@ pub struct PublicMemory {
     pub text: String,
 }
 
-/// The canonical memories that are tagged `public` and not superseded, newest first.
+/// The canonical memories that are tagged `public` and hold today, newest first. Comments are left out.
 pub fn public_memories(context: &Context) -> Result<Vec<PublicMemory>> {
     let vault = context.vault()?;
     let memories = vault.memories();
     let current = memories.current().map(|index| &*memories.all[index]);
     let is_public = |it: &&MemoryNote| {
-        it.status == MemoryStatus::Canonical && it.tags.iter().any(|tag| tag == PUBLIC_TAG)
+        it.status == MemoryStatus::Canonical
+            && it.is_valid_on(context.clock.today())
+            && it.tags.iter().any(|tag| tag == PUBLIC_TAG)
     };
     let mut chosen = Vec::from_iter(current.filter(is_public));
     chosen.sort_by_key(|it| std::cmp::Reverse(it.created));
@@ -54,7 +57,12 @@ pub fn public_memories(context: &Context) -> Result<Vec<PublicMemory>> {
             .chars()
             .take(10)
             .collect(),
-        text: secret::redacted(it.content()).into_owned(),
+        text: without_comments(&secret::redacted(it.content())),
     };
     Ok(chosen.into_iter().map(published).collect())
+}
+
+fn without_comments(text: &str) -> String {
+    let note = Note::from_bytes(text.into());
+    note.uncommented(0..note.text.len()).trim().to_owned()
 }

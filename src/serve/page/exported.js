@@ -56,12 +56,12 @@ async function aboutNote(name, path) {
  * @param {Partial<Hit & Transaction & Change>} item
  * @param {Input} input
  */
-function passes(item, { session, path, query, kind }) {
+function passes(item, { session, path, query, since, steps }) {
   const text = [item.content, item.entity, item.tags].join(" ").toLowerCase();
   const words = String(query ?? "").toLowerCase();
   return (
     (!session || item.session === session) &&
-    (!kind || item.kind === kind) &&
+    (!steps || String(item.time) >= String(since)) &&
     (!path || (item.paths ?? [item.path]).some((own) => own === path)) &&
     words.split(/\s+/).every((word) => text.includes(word))
   );
@@ -74,7 +74,7 @@ function passes(item, { session, path, query, kind }) {
  */
 export async function exportedReply(name, input) {
   if (name === "read" || name === "links") return aboutNote(name, input.path);
-  const reply = await load(input.notes ? "passages" : name);
+  const reply = await load(input.notes ? "passages" : input.steps ? "steps" : name);
   if (!reply.ok) return reply;
   const data = { .../** @type {Input} */ (reply.data) };
   const start = Number(input.offset ?? 0);

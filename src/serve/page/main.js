@@ -2,6 +2,7 @@
 
 import { call, isExport, takeToken } from "./api.js";
 import { onKey, showKeys } from "./keys.js";
+import { holdMovedButtons } from "./parts/actions.js";
 import { el, nodes, part, revealed } from "./parts/dom.js";
 import { failure, loading, notice, prose } from "./parts/layout.js";
 import { currentRoute, href, redraw } from "./parts/route.js";
@@ -17,7 +18,7 @@ const POLL_MS = 1500;
 /** How long a view that is drawn anew waits for its slower parts, so that it does not flicker. */
 const SETTLE_MS = 1500;
 const NOT_INITIALISED =
-  "this vault takes no proposals yet; run `memvet init` in it to have changes wait for your approval";
+  "this vault takes no proposals yet; run `memvet init` in it to have changes wait for your approval, and to settle conflicts";
 
 /** @type {Map<string, (visit: Visit) => Promise<Child>>} */
 const VIEWS = new Map(Object.entries({ review, activity, memory, conflicts, health, note }));
@@ -27,6 +28,8 @@ const main = part("main");
 const waiting = el("span", "count");
 /** Counts the drawings that were begun. Only the latest is shown. */
 let drawings = 0;
+/** Whether the next drawing shows what the reader has just done. */
+let followsAction = false;
 /** Of the vault, as it was last seen. */
 let revision = "";
 
@@ -47,10 +50,12 @@ async function draw(isNewPlace) {
     await Promise.race([Promise.all(parts), new Promise((done) => setTimeout(done, SETTLE_MS))]);
   }
   if (own !== drawings || address !== location.hash) return;
-  const restore = keptState();
+  const [restore, hold] = [keptState(), holdMovedButtons(main)];
   main.replaceChildren(...nodes(content));
   main.ariaBusy = "false";
   restore();
+  followsAction = false;
+  if (!isNewPlace) hold();
   if (isNewPlace) {
     scrollTo(0, 0);
     main.querySelector(".pointed")?.scrollIntoView({ block: "center" });
@@ -83,7 +88,9 @@ function keptState() {
     // The field that is being typed in stays, with its caret.
     if (holder.matches("input")) same?.replaceWith(holder);
     const control = same && controls(same).find((it) => it.textContent === active?.textContent);
-    const next = /** @type {HTMLElement | undefined} */ (main.querySelectorAll(".row")[place]);
+    // If somebody else decided the row, a key that was meant for it must not reach the next.
+    const rows = followsAction ? main.querySelectorAll(".row") : [];
+    const next = /** @type {HTMLElement | undefined} */ (rows[place]);
     (same && holder.matches("input") ? holder : (control ?? same ?? next ?? main)).focus({
       preventScroll: true,
     });
@@ -148,7 +155,10 @@ part("#views").append(
 part("#help").addEventListener("click", showKeys);
 addEventListener("keydown", onKey);
 addEventListener("hashchange", arrive);
-addEventListener("memvet:redraw", () => draw(false));
+addEventListener("memvet:redraw", () => {
+  followsAction = true;
+  draw(false);
+});
 takeToken();
 // The revision is taken first, so that no change can fall between it and the view.
 hasChanged()

@@ -20,7 +20,7 @@ pub const STYLE: &str = concat!(
 );
 pub const ICON: &str = include_str!("icon.svg");
 /// Each runs after those that it needs at its start.
-const MODULES: [&str; 16] = [
+const MODULES: [&str; 17] = [
     include_str!("parts/dom.js"),
     include_str!("parts/words.js"),
     include_str!("parts/route.js"),
@@ -29,6 +29,7 @@ const MODULES: [&str; 16] = [
     include_str!("parts/layout.js"),
     include_str!("parts/diff.js"),
     include_str!("parts/actions.js"),
+    include_str!("views/edit.js"),
     include_str!("views/review.js"),
     include_str!("views/activity.js"),
     include_str!("views/memory.js"),

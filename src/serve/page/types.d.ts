@@ -35,6 +35,7 @@ type Proposal = Preview & {
   state: "pending" | "stale";
   staleReason?: string;
   canRebase: boolean;
+  memory?: { text: string; tags: string[] };
   warnings: Finding[];
 };
 type Transaction = {
@@ -86,7 +87,7 @@ type Hit = Standing & {
 };
 type NoteElement = { tag: string; line?: number; start?: number; target?: string; embed?: boolean };
 type Link = { path: string | null; line: number; target: string };
-type Side = { id?: string; path: string; line: number; text: string };
+type Side = { id?: string; path: string; line: number; text: string; viewId: string };
 type Conflict = {
   id: string;
   entity?: string;
@@ -131,7 +132,12 @@ interface Replies {
   diff: { changes: Change[]; omitted: number };
   guard: { findings: (Finding & { lines?: string[] })[] };
   recall: { memories: Hit[]; omitted: number };
-  why: Transaction & { kind: string; earlier?: Transaction[] };
+  why: Transaction & {
+    kind: string;
+    earlier?: Transaction[];
+    files: DiffFile[];
+    proposal?: Proposal;
+  };
   read: Standing & {
     path: string;
     masked: boolean;

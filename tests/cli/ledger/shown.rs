@@ -10,20 +10,20 @@ fn text(value: &Value) -> String {
 }
 
 #[test]
-fn a_rebase_is_refused_if_it_would_now_change_other_lines() {
+fn a_rebase_is_refused_if_its_note_has_changed_again() {
     let vault = vault();
     let id = text(&vault.by_agent(&JUNE).data()["approvalId"]);
     let view = || text(&vault.by_person(&["pending", "--diffs"]).data()["proposals"][0]["viewId"]);
     vault.write("Plan.md", format!("{PLAN}Fill it.\n"));
     let seen = view();
-    vault.write("Plan.md", PLAN.replace("Dig", "Never dig"));
+    vault.write("Plan.md", PLAN.replace("# Plan", "# Never"));
     let approve = |view: &str| vault.by_person(&["approve", &id, "--rebase", "--shown", view]);
     assert_eq!(approve(&seen).error(), "STALE_HASH");
     assert_eq!(approve(&view()).data()["status"], "applied");
     assert!(
         vault
             .read("Plan.md")
-            .contains("Never dig the pond in June.")
+            .contains("# Never\n\nDig the pond in June.")
     );
 }
 

@@ -227,3 +227,22 @@ fn memories_their_conflicts_and_their_provenance_are_served() {
     }
     assert_eq!(server.get("/conflicts").ok(), json!([]));
 }
+
+#[test]
+fn a_transaction_is_listed_under_the_note_that_it_is_about() {
+    let vault = vault();
+    let disputing = [
+        "remember",
+        "The shed was painted red.",
+        "--disputes",
+        "MEMORY.md:3",
+    ];
+    let memory = vault.by_agent(&disputing).data()["path"].take();
+    vault.by_person(&["retire", "MEMORY.md:3"]).data();
+    let rows = Served::start(&vault, &[]).get("/transactions").ok();
+    assert_eq!(
+        column(&rows, "path"),
+        ["MEMORY.md", memory.as_str().unwrap()]
+    );
+    assert_eq!(rows[0]["reason"], Value::Null);
+}

@@ -79,7 +79,7 @@ fn a_public_export_replaces_a_full_one_and_holds_only_what_is_allowed() {
     let (vault, canonical) = (vault(), ["working", "canonical"]);
     let id = remember(
         &vault,
-        "The garden opens <b>daily</b> at nine.",
+        "The garden opens <b>daily</b> at nine. <!-- Aside --> %%Aside%%",
         "public",
         &canonical,
     );
@@ -90,6 +90,20 @@ fn a_public_export_replaces_a_full_one_and_holds_only_what_is_allowed() {
         &canonical[..1],
     );
     remember(&vault, "Moles undermine the lawn.", "publicity", &canonical);
+    let skating = [
+        "remember",
+        "Skating is allowed.",
+        "--tag",
+        "public",
+        "--valid-until",
+        "2026-03-01",
+    ];
+    let skating = vault.by_agent(&skating).data()["id"].take();
+    for status in canonical {
+        vault
+            .by_agent(&["promote", skating.as_str().unwrap(), status])
+            .data();
+    }
     let retired = remember(&vault, "Dogs are welcome.", "public", &canonical);
     vault
         .by_agent(&["retire", &retired, "--reason", "No more."])
@@ -109,6 +123,8 @@ fn a_public_export_replaces_a_full_one_and_holds_only_what_is_allowed() {
         )
     );
     for absent in [
+        "Aside",
+        "Skating",
         "Tickets",
         "Moles",
         "Dogs",
@@ -135,4 +151,31 @@ fn a_folder_with_other_files_is_left_alone() {
         "TARGET_EXISTS"
     );
     assert_eq!(vault.read("../site/data/mine.txt"), "Mine.");
+}
+
+#[test]
+fn an_export_in_the_vault_stays_out_of_git_and_of_the_excluded_zone_and_keeps_others_files() {
+    let vault = vault();
+    for folder in ["Private/site", ".git/site", ".ledger/site"] {
+        assert_eq!(
+            vault.by_agent(&["serve", "--export", folder]).error(),
+            "FORBIDDEN_ZONE",
+            "{folder}"
+        );
+    }
+    assert_eq!(vault.run(&["serve", "--export", "site"]).code, 0);
+    assert!(
+        !vault
+            .git(&["status", "--porcelain", "-uall"])
+            .contains("site/data")
+    );
+    vault.write("site/data/mine.js", "// Mine.");
+    assert_eq!(
+        vault.run(&["serve", "--export", "site", "--public"]).code,
+        0
+    );
+    assert_eq!(
+        contents(&vault.path("site/data")),
+        "Some(\"mine.js\")\n// Mine."
+    );
 }

@@ -21,8 +21,15 @@ pub struct Dated {
     pub began_as: Option<PlacedLine>,
 }
 
+impl Dated {
+    fn is_in(&self, wanted: &dyn Fn(&str) -> bool) -> bool {
+        let mut lines = self.change.old.iter().chain(&self.change.new);
+        lines.any(|it| wanted(&it.path))
+    }
+}
+
 impl Account<'_> {
-    /// In the order in which they began.
+    /// What became of each line in the end, in the order in which the changes began.
     pub fn changes(
         &self,
         vault: &Vault,
@@ -30,6 +37,35 @@ impl Account<'_> {
         wanted: &dyn Fn(&str) -> bool,
     ) -> Result<Vec<Dated>> {
         let mut lives = Lives::default();
+        self.each_change(vault, since, wanted, |change| lives.add(change))?;
+        Ok(lives
+            .all
+            .into_iter()
+            .flatten()
+            .filter(|it| it.is_in(wanted))
+            .collect())
+    }
+
+    /// What each step did, oldest first, whatever a later one made of it.
+    pub fn changes_by_step(
+        &self,
+        vault: &Vault,
+        since: Option<&Moment>,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<Dated>> {
+        let mut all = Vec::new();
+        self.each_change(vault, since, wanted, |change| all.push(change))?;
+        all.retain(|it| it.is_in(wanted) && !it.change.is_void());
+        Ok(all)
+    }
+
+    fn each_change(
+        &self,
+        vault: &Vault,
+        since: Option<&Moment>,
+        wanted: &dyn Fn(&str) -> bool,
+        mut take: impl FnMut(Dated),
+    ) -> Result<()> {
         // A line that leaves a wanted file is not lost if it arrives in the archive, or in a topic.
         let is_read = |file: &str| wanted(file) || Account::was_memory(vault, file);
         let steps = self.timeline(vault, since, &is_read)?;
@@ -57,7 +93,7 @@ impl Account<'_> {
                     |path: &String| change.old.as_ref().is_some_and(|old| old.path == *path);
                 let source = step.files.iter().find(|it| is_source(&it.path));
                 let held_by = source.and_then(|it| Some(it.before.as_ref()?.record()?.to_owned()));
-                lives.add(Dated {
+                take(Dated {
                     change,
                     record,
                     step: number,
@@ -66,13 +102,7 @@ impl Account<'_> {
                 });
             }
         }
-        let is_wanted = |it: &Dated| {
-            [&it.change.old, &it.change.new]
-                .into_iter()
-                .flatten()
-                .any(|it| wanted(&it.path))
-        };
-        Ok(lives.all.into_iter().flatten().filter(is_wanted).collect())
+        Ok(())
     }
 }
 

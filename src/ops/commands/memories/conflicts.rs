@@ -32,7 +32,7 @@ pub struct LogConflict {
 pub struct Resolve {
     /// The conflict
     id: String,
-    /// The side that holds: its id or PATH:LINE, or a or b. Without it no memory is changed
+    /// The side that holds: its id, PATH:LINE or `viewId`, or a or b. Without it no memory is changed
     #[arg(long, value_name = "SIDE")]
     keep: Option<String>,
     /// The ruling, which later conflicts on the subject show; with --keep by default superseded

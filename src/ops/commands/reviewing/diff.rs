@@ -39,6 +39,9 @@ pub struct Diff {
     /// Only changes of this kind
     #[arg(long)]
     kind: Option<ChangeKind>,
+    /// Give every step's own changes, not what became of each line in the end
+    #[arg(long)]
+    steps: bool,
     /// Only the changes that this session's transactions made
     #[arg(from_global)]
     session: Option<String>,
@@ -98,7 +101,12 @@ impl Operation for Diff {
         let since = account.moment(self.since.as_deref().unwrap_or(USUAL_SINCE))?;
         let vault = account.memory()?;
         let place = Place::of(&vault, self.path.as_deref())?;
-        let mut all = account.changes(&vault, Some(&since), &|file| place.has(file))?;
+        let changes = if self.steps {
+            Account::changes_by_step
+        } else {
+            Account::changes
+        };
+        let mut all = changes(&account, &vault, Some(&since), &|file| place.has(file))?;
         all.retain(|it| {
             self.kind.is_none_or(|kind| kind == it.change.kind())
                 && (self.session.is_none() || self.session == it.record.session)

@@ -219,6 +219,11 @@ pub fn show(waiting: &Waiting, screen: &mut Screen) {
             .field("why", &summary.reason)
             .field("waits as", &summary.waits_for);
     }
+    if let Some(memory) = &waiting.memory {
+        screen
+            .field("memory", &memory.text)
+            .field("tags", memory.tags.join(", "));
+    }
     screen.field("stale as", waiting.stale_reason.as_deref().unwrap_or(""));
     screen.end();
     match waiting.diff.as_deref() {

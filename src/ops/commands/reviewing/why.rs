@@ -2,8 +2,10 @@
 
 use super::log::{self, minute};
 use super::pending;
+use crate::ledger::history::store::Store;
 use crate::ledger::history::why::{self, Explained, Origin, Written};
 use crate::ops::prelude::*;
+use crate::output::diff;
 
 const USUAL_LIMIT: usize = 50;
 
@@ -12,6 +14,10 @@ const USUAL_LIMIT: usize = 50;
 pub struct Why {
     /// PATH:LINE, or the id of a transaction, a proposal or a memory
     target: String,
+    /// Also show all that the transaction changed
+    #[arg(long)]
+    #[serde(default)]
+    diff: bool,
     #[command(flatten)]
     #[serde(flatten)]
     paging: Paging,
@@ -24,8 +30,12 @@ impl Operation for Why {
     type Output = Explained;
 
     fn run(&self, context: &Context) -> Result<Explained> {
-        let mut explained = why::explain(&context.vault()?, &context.clock, &self.target)?;
+        let vault = context.vault()?;
+        let mut explained = why::explain(&vault, &context.clock, &self.target)?;
         if let Origin::Transaction(written) = &mut explained.origin {
+            if self.diff {
+                written.diff = Some(written.record.diff(&Store::of(&vault)?)?);
+            }
             (written.earlier, written.omitted) = self
                 .paging
                 .cut(std::mem::take(&mut written.earlier), USUAL_LIMIT);
@@ -101,6 +111,9 @@ fn show(written: &Written, screen: &mut Screen) {
     {
         pending::headline(proposal, None, screen.end());
         pending::byline(proposal, screen);
+    }
+    if let Some(text) = &written.diff {
+        diff::show(text, screen.end());
     }
     if !written.earlier.is_empty() {
         screen.end().put(Style::Faint, "before that:").end();

@@ -7,6 +7,7 @@ import { failure, loading, notice, prose, warnings } from "./layout.js";
 import { redraw } from "./route.js";
 
 const TOAST_MS = 8000;
+const HOLD_MS = 900;
 const CHANGED =
   "It changed while you were reading, so nothing was applied. Here it is as it stands now.";
 
@@ -60,11 +61,17 @@ export function report({ status, txnId, waitsFor }, said) {
  * A button that does nothing more until `act` has ended. An export has none.
  * @param {string} label
  * @param {() => unknown} act
- * @param {{class?: string, key?: string}} options `key` presses it while its row has the focus.
+ * @param {{class?: string, key?: string, applies?: string}} options `key` presses it while its row
+ *   has the focus. `applies` names what it writes without asking; see `holdMovedButtons`.
  */
 export function action(label, act, options = {}) {
   if (isExport) return null;
-  const attributes = { type: "button", class: options.class, "aria-keyshortcuts": options.key };
+  const attributes = {
+    type: "button",
+    class: options.class,
+    "aria-keyshortcuts": options.key,
+    "data-applies": options.applies,
+  };
   const button = el("button", attributes, label);
   button.addEventListener("click", async (event) => {
     // The second click of a pair may land on the next row, which has moved into this one's place.
@@ -80,6 +87,28 @@ export function action(label, act, options = {}) {
     button.ariaDisabled = null;
   });
   return button;
+}
+
+/**
+ * Notes where the buttons are that write without asking. The function that it gives holds back,
+ * for a moment, each that has come or moved since: a press that was meant for another could hit it.
+ * @param {HTMLElement} view
+ */
+export function holdMovedButtons(view) {
+  const buttons = () => [...view.querySelectorAll("[data-applies]")];
+  const place = (/** @type {Element} */ it) =>
+    `${it.getAttribute("data-applies")} ${Math.round(it.getBoundingClientRect().top)}`;
+  const before = new Set(
+    buttons()
+      .filter((it) => !it.ariaDisabled)
+      .map(place),
+  );
+  return () => {
+    for (const button of buttons().filter((it) => !before.has(place(it)))) {
+      button.ariaDisabled = "true";
+      setTimeout(() => button.removeAttribute("aria-disabled"), HOLD_MS);
+    }
+  };
 }
 
 /** @param {Child[]} buttons */
@@ -133,7 +162,7 @@ export function withReason({ title, detail, label, confirm }, act) {
  * Shows what a write would change, and applies it only as it was shown.
  * @param {"undo" | "restore" | "fix"} name
  * @param {Input} input
- * @param {{title: string, confirm: string, said: string}} words
+ * @param {{title: string, confirm: string, said: string, remark?: string}} words
  */
 export async function withPreview(name, input, words) {
   const { box, fill } = dialog(words.title);
@@ -153,7 +182,13 @@ export async function withPreview(name, input, words) {
     const stays = left.map((it) => notice("warn", "This stays: ", prose(it.reason)));
     if (!preview.files.length) return fill([stays, el("p", {}, "It would change nothing now.")]);
     fill(
-      [remark, stays, diffs(preview.files), warnings(preview.warnings)],
+      [
+        remark,
+        words.remark && notice("warn", words.remark),
+        stays,
+        diffs(preview.files),
+        warnings(preview.warnings),
+      ],
       action(words.confirm, apply, { class: "primary" }),
     );
   };

@@ -15,7 +15,8 @@ const SIGNS = new Map([
 
 /** @param {DiffLine} pieces */
 export function diffLine([first, ...rest]) {
-  if (first.startsWith("@@")) return el("div", "gap", `Line ${/\+(\d+)/.exec(first)?.[1] ?? ""}`);
+  if (first.startsWith("@@"))
+    return el("div", "gap", `Line ${/\+([1-9]\d*)/.exec(first)?.[1] ?? 1}`);
   if (first.startsWith("\\")) return null;
   const kind = SIGNS.get(first[0]);
   const mark = kind === "added" ? "ins" : "del";

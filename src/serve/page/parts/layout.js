@@ -1,8 +1,8 @@
 // The pieces that the views are made of.
 
-import { el } from "./dom.js";
+import { el, nodes } from "./dom.js";
 import { href, hrefWith } from "./route.js";
-import { ago, sentence } from "./words.js";
+import { ago, pathLabel, sentence } from "./words.js";
 
 export const PAGE_SIZE = 20;
 
@@ -61,9 +61,11 @@ export function when(time) {
  * @param {number} [line]
  */
 export function noteLink(path, line) {
-  // A memory's file is named by its id, which says nothing to a reader.
-  const label = path.replace(/^.*\/mem_([0-9a-f]{6})[0-9a-f]*\.md$/, "memory $1");
-  return el("a", { class: "path", href: href("note", { path, line }), title: path }, label);
+  return el(
+    "a",
+    { class: "path", href: href("note", { path, line }), title: path },
+    pathLabel(path),
+  );
 }
 
 /**
@@ -124,6 +126,23 @@ export function loading(text = "Reading the vault…") {
 }
 
 /**
+ * A fold whose content is fetched when it is first opened.
+ * @param {string} key
+ * @param {string} summary
+ * @param {() => Promise<Child>} content
+ */
+export function unfolding(key, summary, content) {
+  const body = el("div");
+  const details = el("details", { "data-key": key }, el("summary", {}, summary), body);
+  const fill = async () => {
+    body.append(loading());
+    body.replaceChildren(...nodes(await content().catch(failure)));
+  };
+  details.addEventListener("toggle", fill, { once: true });
+  return details;
+}
+
+/**
  * Links that choose the value of `key`. The first is the default.
  * @param {URLSearchParams} query
  * @param {string} key
@@ -157,7 +176,11 @@ export function pager(query, shown, more) {
   const { offset } = paging(query);
   if (!offset && !more) return null;
   const link = (/** @type {string} */ label, /** @type {number} */ to) =>
-    el("a", { class: "button", href: hrefWith({ offset: Math.max(0, to) }) }, label);
+    el(
+      "a",
+      { class: "button", href: hrefWith({ offset: Math.max(0, to) }), "data-key": `page ${label}` },
+      label,
+    );
   const total =
     typeof more === "number" ? ` of ${(offset + shown + more).toLocaleString("en")}` : "";
   return el(

@@ -8,7 +8,7 @@ const VERBS = new Map([
   ["revise", ["Change", "Changed"]],
   ["create", ["Create", "Created"]],
   ["delete", ["Delete", "Deleted"]],
-  ["move", ["Move", "Moved"]],
+  ["move", ["Move", "Moved a note, changing"]],
   ["fix", ["Repair", "Repaired"]],
   ["restore", ["Restore lines to", "Restored lines to"]],
   ["accept", ["Accept a loss in", "Accepted a loss in"]],
@@ -19,7 +19,7 @@ const VERBS = new Map([
   ["retire", ["Retire a fact in", "Retired a fact in"]],
   ["forget", ["Forget a fact in", "Forgot a fact in"]],
   ["reconfirm", ["Reconfirm", "Reconfirmed"]],
-  ["conflict", ["Rule on a conflict", "Recorded a conflict or a ruling"]],
+  ["conflict", ["Rule on a conflict:", "Recorded or settled a conflict"]],
   ["baseline", ["Accept today's findings", "Accepted the findings of that day"]],
   ["init", ["", "Set up memvet"]],
   ["reject", ["", "Rejected a proposal"]],
@@ -37,14 +37,14 @@ export const done = (op) => VERBS.get(op)?.[1] ?? op;
  * @param {string} noun
  */
 export function counted(count, noun) {
-  return `${count.toLocaleString("en")} ${count === 1 ? noun : `${noun.replace(/y$/, "ie")}s`}`;
+  return `${count.toLocaleString("en")} ${count === 1 ? noun : `${noun.replace(/ry$/, "rie")}s`}`;
 }
 
 /** @param {string} text */
 export function sentence(text) {
   return (
     text &&
-    `${text.replace(/^\p{Ll}+(?=[ ,]|$)/u, (word) => word[0].toUpperCase() + word.slice(1)).replace(/\.$/, "")}.`
+    `${text.replace(/^(?!memvet)\p{Ll}+(?=[ ,]|$)/u, (word) => word[0].toUpperCase() + word.slice(1)).replace(/\.$/, "")}.`
   );
 }
 
@@ -80,4 +80,12 @@ export function ago(time) {
 /** @param {string} time */
 export function day(time) {
   return new Date(time).toLocaleDateString("en-GB", { dateStyle: "medium" });
+}
+
+/**
+ * A memory's file is named by its id, which says nothing to a reader.
+ * @param {string} path
+ */
+export function pathLabel(path) {
+  return path.replace(/^.*\/mem_([0-9a-f]{6})[0-9a-f]*\.md$/, "memory $1");
 }

@@ -1,8 +1,8 @@
 // Activity: transactions and other edits on one timeline, with the lines that each changed.
 
-import { call } from "../api.js";
+import { call, isExport } from "../api.js";
 import { action, actions, undoButton, withPreview } from "../parts/actions.js";
-import { diffLine } from "../parts/diff.js";
+import { diffLine, diffs } from "../parts/diff.js";
 import { el } from "../parts/dom.js";
 import {
   badge,
@@ -16,10 +16,11 @@ import {
   prose,
   row,
   tabs,
+  unfolding,
   when,
 } from "../parts/layout.js";
 import { href } from "../parts/route.js";
-import { counted, day, done } from "../parts/words.js";
+import { asked, counted, day, done } from "../parts/words.js";
 
 /** These changed no note. */
 const FINAL = ["init", "reject", "withdraw"];
@@ -70,7 +71,17 @@ async function losses() {
     el("b", {}, "The guard objects to the files as they are now."),
     findings
       .slice(0, CHANGES_SHOWN)
-      .map((it) => el("p", {}, noteLink(it.path), ": ", prose(it.message))),
+      .map((it) =>
+        el(
+          "p",
+          {},
+          noteLink(it.path),
+          ": ",
+          prose(it.message),
+          " ",
+          (it.text ?? it.lines?.[0]) && el("q", {}, it.text ?? it.lines?.[0]),
+        ),
+      ),
     actions(action("Restore what was lost…", () => withPreview("restore", {}, RESTORE))),
   );
 }
@@ -87,19 +98,17 @@ async function timeline({ query, later }, filter) {
   if (!steps.length && !offset) {
     return empty(
       "Nothing is on record",
-      "a change shows here once memvet, a commit or `memvet snapshot` has seen it",
+      "what memvet writes shows here, and any edit to the memory files that a commit or `memvet snapshot` has seen",
     );
   }
   const oldest = Math.min(...steps.map((it) => Date.parse(it.time)), Date.now());
   const since = new Date(oldest - 1000).toISOString();
-  const changed = call("diff", { ...filter, since, limit: MOST_CHANGES });
+  const changed = call("diff", { ...filter, since, steps: true, limit: MOST_CHANGES });
   const lines = (/** @type {Transaction | Edit} */ step) =>
-    changed.then(({ changes }) =>
-      changeList(
-        changes.filter((it) => it.id === step.id),
-        step.id,
-      ),
-    );
+    changed.then(({ changes }) => {
+      const own = changes.filter((it) => it.id === step.id);
+      return own.length ? changeList(own, step.id) : "op" in step && wholeChange(step);
+    });
   const days = [...new Set(steps.map((it) => day(it.time)))].map((date) =>
     el(
       "section",
@@ -154,8 +163,7 @@ async function setbacks({ query }, filter) {
 export function byline(step) {
   const { session } = step;
   return meta(
-    step.actor ??
-      ("record" in step && step.record === "uncommitted" ? "not committed" : "author unknown"),
+    step.actor ?? "seen on disk",
     session && el("a", { href: href("activity", { session }) }, session),
     "approvedBy" in step && step.approvedBy && `approved by ${step.approvedBy}`,
     when(step.time),
@@ -169,7 +177,12 @@ export function byline(step) {
 export function stepRow(step, changes) {
   const isOwn = "op" in step;
   const paths = step.paths.filter((path) => !path.startsWith(".ledger/"));
-  const links = paths.slice(0, 3).map((path, index) => [index ? ", " : " ", noteLink(path)]);
+  const links = paths
+    .slice(0, 3)
+    .map((path, index) => [
+      index ? ", " : isOwn && step.op === "conflict" ? " in " : " ",
+      noteLink(path),
+    ]);
   const isUndone = isOwn && step.status === "reverted";
   return row(
     step.id ?? "on disk",
@@ -186,7 +199,7 @@ export function stepRow(step, changes) {
           links,
           paths.length > 3 && ` and ${paths.length - 3} more`,
           isUndone && badge("Undone", "plain"),
-          !isOwn && badge("Outside memvet", "plain"),
+          !isOwn && badge(step.record === "commit" ? "Outside memvet" : "Not committed", "plain"),
         ),
         step.actor && step.reason && el("p", "reason", step.reason),
         byline(step),
@@ -203,10 +216,27 @@ export function stepRow(step, changes) {
  */
 function changeList(changes, step) {
   const rest = changes.slice(CHANGES_SHOWN);
-  const summary = el("summary", {}, counted(rest.length, "more change"));
-  const more = el("details", { "data-key": `more ${step}` }, summary);
-  more.addEventListener("toggle", () => more.append(...rest.map(changeRow)), { once: true });
+  const more = unfolding(`more ${step}`, counted(rest.length, "more change"), async () =>
+    rest.map(changeRow),
+  );
   return [changes.slice(0, CHANGES_SHOWN).map(changeRow), rest.length > 0 && more];
+}
+
+/**
+ * For a transaction that changed no fact: its diff, or the proposal that it closed.
+ * @param {Transaction} step
+ */
+function wholeChange({ id, op }) {
+  if (isExport || op === "init") return null;
+  return unfolding(`change ${id}`, FINAL.includes(op) ? "Which?" : "Show the change", async () => {
+    const { files, proposal } = await call("why", { target: id, diff: true });
+    if (files.length) return diffs(files);
+    if (!proposal) return meta("No note was changed.");
+    return [
+      el("p", {}, `${asked(proposal.op ?? "")} `, noteLink(proposal.path)),
+      meta(proposal.actor, proposal.reason),
+    ];
+  });
 }
 
 /** @param {Change} it */
@@ -215,9 +245,15 @@ function changeRow(it) {
   const whole = (it.kind === "reworded" && it.words) || [[sign + it.text]];
   const lines = whole.map(([first, ...rest]) => [first.replace(/^(.)[-*] /, "$1"), ...rest]);
   const { restoreInput } = it;
+  const remark =
+    it.kind === "reworded"
+      ? "The old wording comes back beside the new one. If only one holds, take the other out afterwards."
+      : undefined;
   const restore =
     restoreInput &&
-    action("Restore…", () => withPreview("restore", restoreInput, RESTORE), { class: "small" });
+    action("Restore…", () => withPreview("restore", restoreInput, { ...RESTORE, remark }), {
+      class: "small",
+    });
   const mark = changeMark(it);
   return el(
     "div",

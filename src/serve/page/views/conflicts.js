@@ -101,10 +101,8 @@ function keepSide(it, name) {
     label: "Why? (Optional)",
     confirm: "Keep it",
   };
-  // A side is named by its place, so that the two cannot have been swapped meanwhile.
-  const keep = kept.id ?? `${kept.path}:${kept.line}`;
   withReason(words, async (reason) =>
-    report(await write("conflicts_resolve", { id: it.id, keep, reason }), "Settled."),
+    report(await write("conflicts_resolve", { id: it.id, keep: kept.viewId, reason }), "Settled."),
   );
 }
 
@@ -151,7 +149,7 @@ function staleRow({ id, path, text, reason, viewId }) {
         el("p", "doubt", prose(reason)),
         meta(noteLink(path), !viewId && "another tool's note: change it there"),
       ),
-      viewId && actions(action("It still holds", reconfirm, { key: "a" })),
+      viewId && actions(action("It still holds", reconfirm, { key: "a", applies: viewId })),
     ),
   );
 }

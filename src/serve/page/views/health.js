@@ -15,6 +15,7 @@ import {
   prose,
   row,
   section,
+  unfolding,
 } from "../parts/layout.js";
 import { counted, day } from "../parts/words.js";
 
@@ -93,8 +94,7 @@ async function repairs() {
       "memvet can repair none of these without a guess. Each says what to do.",
     );
   const words = { title: "Make these repairs?", confirm: "Repair", said: "Repaired." };
-  const preview = el("details", { "data-key": "repairs" }, el("summary", {}, "Preview"));
-  preview.addEventListener("toggle", () => preview.append(...diffs(files)), { once: true });
+  const preview = unfolding("preview", "Preview", async () => diffs(files));
   const offer = el(
     "h3",
     {},
@@ -166,7 +166,10 @@ async function trend() {
       points: call("check", { trend: true, limit: 0 }).then((it) => it.trend),
     };
   }
-  const points = await lastTrend.points;
+  const points = await lastTrend.points.catch((error) => {
+    lastTrend = undefined;
+    throw error;
+  });
   if (points.length < 2)
     return el("p", "meta", "This needs two commits that change a note. Come back after the next.");
   const size = (/** @type {number} */ bytes) =>
@@ -182,7 +185,7 @@ async function trend() {
       100,
       String,
     ),
-    chart("Size", points, sizes, Math.max(1, ...sizes), size),
+    sizes.some(Boolean) && chart("Size", points, sizes, Math.max(...sizes), size),
   );
 }
 

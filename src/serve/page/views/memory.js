@@ -1,14 +1,13 @@
 // Memory: what the agent believes, and how far each fact can be trusted.
 
 import { call, isExport } from "../api.js";
-import { el, nodes } from "../parts/dom.js";
+import { el } from "../parts/dom.js";
 import {
   badge,
   empty,
   fact,
   failure,
   heading,
-  loading,
   meta,
   noteLink,
   pager,
@@ -16,6 +15,7 @@ import {
   prose,
   row,
   tabs,
+  unfolding,
   when,
 } from "../parts/layout.js";
 import { href, hrefWith, redraw } from "../parts/route.js";
@@ -140,13 +140,6 @@ function factRow(hit) {
  * @param {string} place Another system's memory has no history under its id.
  */
 function factHistory(name, place) {
-  const body = el("div", "history", loading());
-  const details = el(
-    "details",
-    { "data-key": `history ${name}` },
-    el("summary", {}, "History"),
-    body,
-  );
   const step = (/** @type {Transaction} */ it, verb = done(it.op).replace(/ (to|in)$/, "")) =>
     el("div", {}, el("b", {}, verb), it.reason && [": ", it.reason], byline(it));
   const origin = (/** @type {Replies["why"]} */ it) => {
@@ -155,10 +148,8 @@ function factHistory(name, place) {
       ? step(it, "Committed")
       : [it, ...(it.earlier ?? [])].map((one) => step(one));
   };
-  const read = async () => {
-    const why = call("why", { target: name }).catch(() => call("why", { target: place }));
-    body.replaceChildren(...nodes(await why.then(origin, failure)));
-  };
-  details.addEventListener("toggle", read, { once: true });
-  return details;
+  return unfolding(`history ${name}`, "History", async () => {
+    const why = await call("why", { target: name }).catch(() => call("why", { target: place }));
+    return el("div", "history", origin(why));
+  });
 }

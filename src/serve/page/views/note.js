@@ -51,12 +51,17 @@ export async function note({ query, later }) {
   ];
 }
 
-/** @param {[string, string]} pair */
-function property([key, value]) {
+/**
+ * A list has a pair for each item, and its key is shown once.
+ * @param {[string, string]} pair
+ * @param {number} index
+ * @param {[string, string][]} all
+ */
+function property([key, value], index, all) {
   const [, target, label] = /^\[\[([^|\]]+)\|?([^\]]*)\]\]$/.exec(value) ?? [];
   const anchor = target && link({ tag: "a", target });
   if (anchor) anchor.append(...nodes(label || target));
-  return [el("dt", {}, key), el("dd", {}, anchor || value)];
+  return [el("dt", {}, key !== all[index - 1]?.[0] && key), el("dd", {}, anchor || value)];
 }
 
 /** @param {string} path */

@@ -1,24 +1,14 @@
 // Review: the proposals that wait, by session.
 
 import { call } from "../api.js";
-import {
-  action,
-  actions,
-  dialog,
-  isChanged,
-  report,
-  toast,
-  withReason,
-  write,
-} from "../parts/actions.js";
+import { action, actions, isChanged, report, toast, withReason, write } from "../parts/actions.js";
 import { diffs, fileNames } from "../parts/diff.js";
-import { el, revealed } from "../parts/dom.js";
+import { el } from "../parts/dom.js";
 import {
   badge,
   empty,
-  failure,
+  fact,
   heading,
-  loading,
   meta,
   noteLink,
   notice,
@@ -30,10 +20,8 @@ import {
   when,
 } from "../parts/layout.js";
 import { href } from "../parts/route.js";
-import { asked, counted } from "../parts/words.js";
-
-/** What was typed and not approved, by proposal. It lasts while the page is open. */
-const drafts = /** @type {Map<string, {text: string, viewId: string}>} */ (new Map());
+import { asked, counted, pathLabel } from "../parts/words.js";
+import { edit } from "./edit.js";
 
 /** @param {Visit} visit */
 export async function review({ query }) {
@@ -97,7 +85,10 @@ function sessionGroup(shown, total, isAlone) {
         ),
       ),
       actions(
-        ready.length > 1 && action(`Approve ${these(ready)}`, () => approveAll(ready)),
+        ready.length > 1 &&
+          action(`Approve ${these(ready)}`, () => approveAll(ready), {
+            applies: ready.map((it) => it.viewId).join(),
+          }),
         closable.length > 1 && action(`Reject ${these(closable)}…`, () => reject(closable)),
       ),
     ),
@@ -125,9 +116,20 @@ function proposalRow(it) {
       isStale && badge("Out of date", "warn"),
       it.held && badge("Waits for git", "plain"),
     ),
+    it.memory &&
+      el(
+        "div",
+        "side",
+        fact(it.memory.text),
+        meta(it.memory.tags.map((tag) => `#${tag}`).join(" ")),
+      ),
     it.op && [
       el("p", "reason", it.reason || el("i", {}, "No reason was given.")),
-      meta(it.actor, when(it.created), `asks because ${it.waitsFor.replaceAll("`", "")}`),
+      meta(
+        it.actor,
+        when(it.created),
+        !it.waitsFor.endsWith("trusted zone") && `asks because ${it.waitsFor.replaceAll("`", "")}`,
+      ),
     ],
     isStale &&
       notice(
@@ -149,6 +151,7 @@ function proposalRow(it) {
         action(isStale ? "Approve anyway" : "Approve", () => approve(it), {
           class: isStale ? undefined : "primary",
           key: "a",
+          applies: it.viewId,
         }),
       isEditable && action("Edit…", () => edit(it), { key: "e" }),
       action("Reject…", () => reject([it]), { key: "r" }),
@@ -159,7 +162,7 @@ function proposalRow(it) {
 /** @param {Proposal} it */
 async function approve(it) {
   const input = { ids: [it.id], shown: [it.viewId], rebase: it.canRebase };
-  report(await write("approve", input), `Approved: ${it.path}`);
+  report(await write("approve", input), `Approved: ${pathLabel(it.path)}`);
 }
 
 /** @param {Proposal[]} all */
@@ -168,14 +171,14 @@ async function approveAll(all) {
   const { results = [], failed = [] } = await write("approve", input);
   const said = `Approved ${counted(results.length, "proposal")}.`;
   if (!failed.length) return toast(notice("good", said));
-  toast(
-    notice(
-      "warn",
-      `${said} ${failed.length} could not be applied as shown. `,
-      prose(failed[0].error.message),
-      " Look at what still waits.",
-    ),
-  );
+  const left = failed.map(({ id, error }) => {
+    const path = pathLabel(all.find((it) => it.id === id)?.path ?? id);
+    const why = isChanged(error)
+      ? "it changed meanwhile, or another of them changes the same lines"
+      : error.message;
+    return el("p", {}, `Not applied to ${path}: `, prose(why));
+  });
+  toast(notice("warn", said, left.slice(0, 3), "Look at what still waits."));
 }
 
 /** @param {Proposal[]} all */
@@ -191,69 +194,4 @@ function reject(all) {
     const said = `Rejected ${counted(all.length - failed.length, "proposal")}. `;
     toast(notice(failed.length ? "warn" : "good", said, prose(failed[0]?.error.message ?? "")));
   });
-}
-
-/** @param {Proposal} it */
-async function edit(it) {
-  const { box, fill } = dialog(`Edit ${it.path}`);
-  const show = async () => {
-    const { draft, proposals } = await call("pending", { id: it.id, draft: true });
-    const kept = drafts.get(it.id);
-    const isOutdated = kept !== undefined && kept.viewId !== draft.viewId;
-    const field = el("textarea", { class: "source", rows: 14, spellcheck: "false" });
-    field.value = kept && !isOutdated ? kept.text : draft.text;
-    const keep = () => drafts.set(it.id, { text: field.value, viewId: draft.viewId });
-    field.addEventListener("input", keep);
-    const apply = async () => {
-      keep();
-      try {
-        const input = { ids: [it.id], shown: [draft.viewId], text: field.value };
-        report(await write("approve", input), `Approved with your edit: ${draft.path}`);
-        drafts.delete(it.id);
-        box.close();
-      } catch (error) {
-        if (!isChanged(error)) throw error;
-        await show();
-      }
-    };
-    const earlier = el("textarea", { class: "source", rows: 6, readonly: true });
-    earlier.value = kept?.text ?? "";
-    const changed =
-      "The note changed while you were editing, so nothing was applied. Make your edit again in the text as it is now; what you typed is below it.";
-    fill(
-      [
-        isOutdated && notice("warn", changed),
-        revealed(draft.text) !== draft.text &&
-          notice(
-            "warn",
-            "This text holds characters that cannot be seen here. The proposal's diff spells them out.",
-          ),
-        proposals[0].viewId !== it.viewId && diffs(proposals[0].files),
-        el("label", {}, `${draft.path}, as it will be`, field),
-        isOutdated && el("label", {}, "What you had typed", earlier),
-      ],
-      action("Approve my version", apply, { class: "primary" }),
-    );
-    showFirstChange(field, proposals[0].files[0]);
-  };
-  fill(loading());
-  await show().catch((error) => fill(failure(error)));
-}
-
-/**
- * Puts the caret where the proposal's change begins.
- * @param {HTMLTextAreaElement} field
- * @param {DiffFile | undefined} file
- */
-function showFirstChange(field, file) {
-  const lines = file?.lines.map(([first]) => first) ?? [];
-  const start = Number(/\+(\d+)/.exec(lines[0] ?? "")?.[1] ?? 1);
-  const before = start - 1 + lines.slice(1).findIndex((line) => !line.startsWith(" "));
-  const caret = field.value
-    .split("\n", Math.max(0, before))
-    .reduce((sum, line) => sum + line.length + 1, 0);
-  // A browser scrolls to the caret only when the field gets the focus.
-  field.blur();
-  field.setSelectionRange(caret, caret);
-  field.focus();
 }

@@ -5,6 +5,7 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 use serde_json::{Value, json};
 
 use crate::markdown::Note;
+use crate::markdown::entry::FIXED_SPACES;
 use crate::markdown::parse::nesting;
 use crate::markdown::text::BOM;
 use crate::output::diff;
@@ -13,7 +14,8 @@ use crate::output::diff;
 /// `files` or `words` beside each diff and each reworded line.
 pub fn marked_up(name: &str, mut data: Value) -> Value {
     if let Some(content) = data["content"].as_str().filter(|_| name == "read") {
-        let note = Note::from_bytes(content.into());
+        // A no-break space after a bullet makes an entry, so it makes a list here too.
+        let note = Note::from_bytes(content.replace(FIXED_SPACES, " ").into());
         let properties = note.properties().iter().map(|it| json!([it.key, it.value]));
         (data["elements"], data["properties"]) = (elements(&note).into(), properties.collect());
     }

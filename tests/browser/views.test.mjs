@@ -57,7 +57,7 @@ test("Memory finds a fact with its standing, source, age and history, and shows 
   const vault = new Sandbox(t, {
     "MEMORY.md": `${MEMORY}- 2026-03-09: The pond is in the [[Plan]].\n`,
     "Plan.md":
-      '---\nowner: "[[Gate]]"\n---\n# Plan\n\n- **Dig** by the [gate](Gate.md)\n\n| Month | Job |\n|---|---|\n| May | Dig |\n',
+      '---\nowner: "[[Gate]]"\n---\n# Plan\n\n-\u00a0**Dig** by the [gate](Gate.md)\n\n| Month | Job |\n|---|---|\n| May | Dig |\n',
     "Gate.md": "# Gate\n",
   });
   const { id } = vault.agent(
@@ -80,7 +80,7 @@ test("Memory finds a fact with its standing, source, age and history, and shows 
   await row(page, "pond is in").getByRole("link", { name: "MEMORY.md" }).click();
   await page.locator(".pointed").getByRole("link", { name: "Plan" }).click();
   await page.getByRole("cell", { name: "May" }).waitFor();
-  assert.equal(await page.locator(".markdown strong").innerText(), "Dig");
+  assert.equal(await page.locator(".markdown li strong").innerText(), "Dig");
   await see(page.getByRole("region", { name: "Linked from" }), "MEMORY.md");
   assert.deepEqual(await page.locator(".graph text").allTextContents(), ["MEMORY", "Gate"]);
   await page.locator(".graph text").last().click();

@@ -90,11 +90,17 @@ pub fn status(context: &Context) -> Result<Value> {
     let approvals = overview.pending_approvals.iter();
     let transactions = overview.recent_transactions.iter();
     let more = json!({
-        "zones": with(json!({"trusted": [], "agent": [], "scratch": []}), json!(overview.zones)),
+        "zones": zones(&overview),
         "pendingApprovals": approvals.map(|one| approval(&vault, one)).collect::<Vec<_>>(),
         "recentTransactions": transactions.map(|one| transaction(&vault, &store, one)).collect::<Result<Vec<_>>>()?,
     });
     data(&with(json!(overview), more))
+}
+
+/// With each zone that VaultLedger reports, empty or not.
+pub(super) fn zones(overview: &Overview) -> Value {
+    let absent = json!({"trusted": [], "agent": [], "scratch": []});
+    with(absent, json!(overview.zones))
 }
 
 pub(super) fn approval(vault: &Vault, summary: &Summary) -> Value {

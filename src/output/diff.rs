@@ -13,16 +13,22 @@ type Marked<'a> = Vec<(&'a str, bool)>;
 pub fn show(diff: &str, screen: &mut Screen) {
     let diff = revealed(diff);
     let lines: Vec<&str> = diff.lines().collect();
-    let files = lines.chunk_by(|_, next| !next.starts_with("diff "));
-    for (index, file) in files.enumerate() {
+    for (index, (head, body)) in files(&lines).enumerate() {
         if index > 0 {
             screen.end();
         }
-        let body = file.iter().position(|line| line.starts_with("@@"));
-        let (head, body) = file.split_at(body.unwrap_or(file.len()));
         show_head(head, screen);
         show_body(body, screen);
     }
+}
+
+/// The head and the body of each file in the `lines` of a diff.
+pub fn files<'a>(lines: &'a [&str]) -> impl Iterator<Item = (&'a [&'a str], &'a [&'a str])> {
+    let files = lines.chunk_by(|_, next| !next.starts_with("diff "));
+    files.map(|file| {
+        let body = file.iter().position(|line| line.starts_with("@@"));
+        file.split_at(body.unwrap_or(file.len()))
+    })
 }
 
 /// Lines that start with `-`, `+` or a space, with no file's head.

@@ -45,15 +45,8 @@ fn files(diff: &str) -> Value {
             diff.replace(&format!("{sign}{BOM}"), sign)
         });
     let lines = Vec::from_iter(diff.lines());
-    let file = |file: &[&str]| {
-        let body = file.iter().position(|line| line.starts_with("@@"));
-        let (head, body) = file.split_at(body.unwrap_or(file.len()));
-        json!({"head": head, "lines": diff::pieces(body)})
-    };
-    lines
-        .chunk_by(|_, next| !next.starts_with("diff "))
-        .map(file)
-        .collect()
+    let file = |(head, body)| json!({"head": head, "lines": diff::pieces(body)});
+    diff::files(&lines).map(file).collect()
 }
 
 /// A string is text, an object opens an element, and null closes one. It is flat, so that no

@@ -189,7 +189,7 @@ pub fn ensure_in_session(vault: &Vault, id: &str, session: Option<&str>) -> Resu
         return Ok(());
     };
     let summary = list::Summary::of(vault, &Proposal::read(&*vault.source, id)?);
-    if summary.is_some_and(|it| it.session == session) {
+    if summary.is_some_and(|it| it.is_in(Some(session))) {
         return Ok(());
     }
     let message = format!("no proposal `{id}` of the session `{session}` is waiting");

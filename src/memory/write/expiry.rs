@@ -8,9 +8,12 @@ use serde::Serialize;
 use crate::check::finding::redacted_excerpt;
 use crate::check::rules::drift::Drift;
 use crate::check::rules::memories::lifecycle::{self, Ageing};
+use crate::clock::Clock;
+use crate::error::Result;
 use crate::ledger::change::view::view_id;
 use crate::vault::memories::Memories;
 use crate::vault::memories::note::{self, MemoryStatus};
+use crate::vault::settings::config_json::Config;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -46,8 +49,10 @@ pub fn expired(memories: &Memories, ageing: Ageing) -> Vec<String> {
         .collect()
 }
 
-/// The stale memories, and the working ones that nobody has confirmed for `idle_days`.
-pub fn doubts(drift: &Drift, memories: &Memories, ageing: Ageing, idle_days: i64) -> Vec<Doubt> {
+/// The stale memories, and the working ones that nobody has confirmed for `stalenessDays`.
+pub fn doubts(drift: &Drift, memories: &Memories, clock: &Clock) -> Result<Vec<Doubt>> {
+    let ageing = Ageing::of(drift.vault, clock)?;
+    let idle_days = Config::read(&*drift.vault.source)?.staleness_days;
     let doubt = |index: usize| {
         let memory = &memories.all[index];
         let since = memory
@@ -78,5 +83,5 @@ pub fn doubts(drift: &Drift, memories: &Memories, ageing: Ageing, idle_days: i64
             view_id: memory.is_own().then(|| view_id(&memory.note.text)),
         })
     };
-    (0..memories.all.len()).filter_map(doubt).collect()
+    Ok((0..memories.all.len()).filter_map(doubt).collect())
 }

@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use crate::check::rules::drift::Drift;
-use crate::check::rules::memories::lifecycle::Ageing;
 use crate::error::{Code, Result};
 use crate::ledger::change::Op;
 use crate::ledger::history::log::{self, LogFilter};
@@ -11,6 +10,7 @@ use crate::ledger::history::store::Store;
 use crate::ledger::history::undo;
 use crate::ledger::proposals::list::Waiting;
 use crate::ledger::proposals::{self, held};
+use crate::ledger::status::Overview;
 use crate::markdown::Note;
 use crate::memory::query::conflicts::{self, Ages, ConflictSide};
 use crate::memory::query::read;
@@ -19,7 +19,6 @@ use crate::ops::{Context, vault_ledger};
 use crate::output::json::{data, with};
 use crate::output::text::revealed;
 use crate::vault::Vault;
-use crate::vault::settings::config_json::Config;
 
 /// The plugin shows whole lists, and gives up on a reply after five seconds.
 const MOST_ROWS: usize = 200;
@@ -96,11 +95,11 @@ pub fn transactions(context: &Context, filter: &LogFilter, limit: usize) -> Resu
 }
 
 pub fn status(context: &Context) -> Result<Value> {
-    let status = vault_ledger::status(context)?;
+    let overview = Overview::of(&context.vault()?, &context.caller, None)?;
     Ok(json!({
-        "zones": status["zones"],
-        "mode": status["mode"],
-        "pendingApprovals": status["pendingApprovals"].as_array().map_or(0, Vec::len),
+        "zones": data(&vault_ledger::zones(&overview))?,
+        "mode": overview.mode,
+        "pendingApprovals": overview.pending_approvals.len(),
         "recentTransactions": transactions(context, &LogFilter::default(), RECENT)?,
     }))
 }
@@ -119,11 +118,12 @@ pub fn conflicts(context: &Context) -> Result<Value> {
     };
     let rows = open.iter().map(|it| {
         let (a, b) = (it.a.name(), it.b.name());
-let why = String::from_iter(it.reason.iter().map(|reason| format!(": {reason}")));
+        let why = String::from_iter(it.reason.iter().map(|reason| format!(": {reason}")));
         let row = json!({
             "id": it.id, "memory_a": a, "memory_b": b,
             "pair_lo": (&a).min(&b), "pair_hi": (&a).max(&b),
-            "kind": it.key.as_ref().map_or(it.kind, |_| "value-conflict"), "fact_key": it.key, "entity": it.entity,
+            "kind": it.key.as_ref().map_or(it.kind, |_| "value-conflict"),
+            "fact_key": it.key, "entity": it.entity,
             "detail": revealed(&format!("\"{}\" or \"{}\"{why}", it.a.text, it.b.text)),
             "value_hash": it.id, "created_at": null, "state": "open", "resolved_at": null,
         });
@@ -135,14 +135,8 @@ let why = String::from_iter(it.reason.iter().map(|reason| format!(": {reason}"))
 /// The memories that `sweep` would ask about.
 pub fn staleness(context: &Context) -> Result<Value> {
     let vault = &context.vault()?;
-    let (ageing, project) = (Ageing::of(vault, &context.clock)?, &context.project(vault));
-    let idle_days = Config::read(&*vault.source)?.staleness_days;
-    let doubts = expiry::doubts(
-        &Drift { vault, project },
-        vault.memories(),
-        ageing,
-        idle_days,
-    );
+    let project = &context.project(vault);
+    let doubts = expiry::doubts(&Drift { vault, project }, vault.memories(), &context.clock)?;
     let rows = doubts.iter().take(MOST_ROWS);
     rows.filter_map(|it| vault_ledger::memory_in(vault, context, &it.path).transpose())
         .collect()

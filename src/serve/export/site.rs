@@ -34,7 +34,7 @@ pub struct Site {
 impl Site {
     /// Takes out all that an earlier export wrote, or a public one could lie beside private data.
     pub fn emptied(folder: &Path, vault: &Vault) -> Result<Site> {
-        let (folder, hint) = (locate::place(folder)?, "name a new or empty folder");
+        let folder = locate::place(folder)?;
         let below = folder.strip_prefix(&vault.root).ok();
         let below = below.map(|it| path::follow("", &it.join(FILES[0]).to_string_lossy()));
         if below.as_ref().is_some_and(|it| vault.zones.excludes(it)) {
@@ -48,6 +48,7 @@ impl Site {
         let is_hidden = |it: &fs::DirEntry| it.file_name().as_encoded_bytes().starts_with(b".");
         if !folder.join(MARK).exists() && !entries(&folder).all(|it| is_hidden(&it)) {
             let message = format!("{} holds files that no export wrote", folder.display());
+            let hint = "name a new or empty folder";
             return Err(Error::new(Code::TargetExists, message, hint));
         }
         let is_reply =

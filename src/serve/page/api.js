@@ -15,7 +15,7 @@ const NO_TOKEN = {
   hint: "run `memvet serve --open` in the vault, or open the whole address that it printed",
 };
 
-export class Refusal extends Error {
+class Refusal extends Error {
   /** @param {Problem} problem */
   constructor({ code, message, hint }) {
     super(message);

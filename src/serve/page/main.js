@@ -55,11 +55,12 @@ async function draw(isNewPlace) {
   main.ariaBusy = "false";
   restore();
   followsAction = false;
-  if (!isNewPlace) hold();
   if (isNewPlace) {
     scrollTo(0, 0);
     main.querySelector(".pointed")?.scrollIntoView({ block: "center" });
     if (query.has("find") && document.activeElement === main) main.querySelector("input")?.focus();
+  } else {
+    hold();
   }
 }
 

@@ -13,7 +13,7 @@ use crate::ops::commands::reviewing::decide::Batch;
 use crate::ops::operation::human_required;
 use crate::ops::prelude::*;
 use crate::output::outcome;
-use crate::vault::settings::config_json::Config;
+use crate::vault::Vault;
 
 const USUAL_LIMIT: usize = 100;
 
@@ -69,16 +69,14 @@ impl Operation for Sweep {
             ));
         }
         // The lock is not kept: others must be able to write while a person thinks.
-        let (writes, forgotten) = if self.dry_run {
-            Default::default()
+        let (vault, writes, forgotten) = if self.dry_run {
+            (context.vault()?, Batch::default(), Vec::new())
         } else {
             tidy(context)?
         };
-        let vault = &context.vault()?;
-        let (ageing, project) = (Ageing::of(vault, &context.clock)?, &context.project(vault));
-        let idle_days = Config::read(&*vault.source)?.staleness_days;
+        let (vault, project) = (&vault, &context.project(&vault));
         let memories = vault.all_memories();
-        let review = expiry::doubts(&Drift { vault, project }, &memories, ageing, idle_days);
+        let review = expiry::doubts(&Drift { vault, project }, &memories, &context.clock)?;
         let losses = brief::losses(&vault.root, &context.clock)?;
         let agenda = agenda::of(vault, &context.clock, &losses, &memories, &review);
         let (agenda, omitted) = self.paging.cut(agenda, USUAL_LIMIT);
@@ -142,8 +140,9 @@ impl Operation for Sweep {
     }
 }
 
-/// Applies the held writes and forgets expired scratch. Gives those writes, and the ids that went.
-fn tidy(context: &Context) -> Result<(Batch, Vec<String>)> {
+/// Applies the held writes and forgets expired scratch. Gives the vault as that leaves it, those
+/// writes, and the ids that went.
+fn tidy(context: &Context) -> Result<(Vault, Batch, Vec<String>)> {
     let mut writer = context.ledger_writer()?;
     let mut writes = writer.release_held()?;
     let ageing = Ageing::of(&writer.vault, &context.clock)?;
@@ -158,7 +157,7 @@ fn tidy(context: &Context) -> Result<(Batch, Vec<String>)> {
         }
         writes.push((id, outcome));
     }
-    Ok((writes.into_iter().collect(), forgotten))
+    Ok((writer.vault, writes.into_iter().collect(), forgotten))
 }
 
 fn forget(writer: &mut Writer, target: &TargetMemory) -> Result<Outcome> {

@@ -22,7 +22,7 @@ pub struct Approve {
     /// Apply a stale proposal too: a move, a deletion, or replacements that still match
     #[arg(long)]
     rebase: bool,
-    /// Only if it is still as it was shown: its `viewId` in `pending --json`; one for each id
+    /// Only if it is still as it was shown: the `viewId` of `pending ID --json`; one for each id
     #[arg(long, value_name = "VIEW_ID", requires = "ids")]
     shown: Vec<String>,
     /// Your version of the text that `pending ID --draft` gives; `-` reads it from stdin

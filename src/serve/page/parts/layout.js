@@ -4,7 +4,7 @@ import { el, nodes } from "./dom.js";
 import { href, hrefWith } from "./route.js";
 import { ago, pathLabel, sentence } from "./words.js";
 
-export const PAGE_SIZE = 20;
+const PAGE_SIZE = 20;
 
 /**
  * @param {Child} title

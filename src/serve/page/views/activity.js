@@ -125,7 +125,7 @@ async function timeline({ query, later }, filter) {
  * @param {Transaction[]} transactions
  * @param {Edit[]} edits
  */
-export function merged(transactions, edits) {
+function merged(transactions, edits) {
   const [left, steps] = [[...edits], /** @type {(Transaction | Edit)[]} */ ([])];
   for (const transaction of transactions) {
     while (left[0] && (left[0].time > transaction.time || left[0].record === "uncommitted")) {
@@ -172,9 +172,9 @@ export function byline(step) {
 
 /**
  * @param {Transaction | Edit} step
- * @param {Child} [changes]
+ * @param {Child} changes
  */
-export function stepRow(step, changes) {
+function stepRow(step, changes) {
   const isOwn = "op" in step;
   const paths = step.paths.filter((path) => !path.startsWith(".ledger/"));
   const links = paths

@@ -35,3 +35,21 @@ fn a_vault_inside_obsidians_is_named_by_its_folder() {
     let data: Value = serde_json::from_str(&vault.read(&format!("{PLUGIN}/data.json"))).unwrap();
     assert_eq!(data["folder"], "Work/Agent");
 }
+
+#[test]
+fn it_is_taken_out_of_the_hosts_memory_that_it_was_put_in() {
+    let project = Sandbox::committed(&[("main.c", "int main;\n")]);
+    let root = project
+        .path("")
+        .components()
+        .as_path()
+        .display()
+        .to_string();
+    let slug = root.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let memory = format!("../home/.claude/projects/{slug}/memory");
+    project.write(&format!("{memory}/MEMORY.md"), MEMORY);
+    assert_eq!(state(&project, &[]), "created");
+    assert!(project.path(&memory).join(PLUGIN).is_dir());
+    assert_eq!(state(&project, &["--remove"]), "removed");
+    assert!(!project.path(&memory).join(".obsidian").exists());
+}

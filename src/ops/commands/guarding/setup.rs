@@ -87,7 +87,9 @@ impl Operation for Setup {
         }
         if self.obsidian && !self.remove {
             steps.push(obsidian::install(&context.root()?)?);
-        } else if self.obsidian || is_bare {
+        } else if self.obsidian {
+            steps.extend(obsidian::remove(&context.root()?)?);
+        } else if is_bare {
             steps.extend(obsidian::remove(&context.own_root.clone()?)?);
         }
         for host in hosts {

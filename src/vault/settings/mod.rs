@@ -6,6 +6,7 @@ pub mod globs;
 mod lenient;
 mod load;
 pub mod obsidian;
+pub mod team;
 pub mod zones;
 
 use std::collections::BTreeMap;
@@ -58,6 +59,13 @@ pub struct Settings {
     pub auto_apply: Globs,
     /// Whether `hook` refuses a direct write to a trusted note.
     pub enforce: bool,
+    pub roles: BTreeMap<String, team::Role>,
+    pub tokens: Vec<team::Token>,
+    pub transport_security: Option<team::TransportSecurity>,
+    /// Requests a minute that `serve` answers for each token.
+    pub rate_limit: Option<usize>,
+    pub mounts: Vec<team::Mount>,
+    pub mounted_by: Vec<team::MountGrant>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]

@@ -1,0 +1,49 @@
+//! The settings of a vault that several callers share: roles, tokens and mounts.
+
+use serde::Deserialize;
+
+use super::globs::Globs;
+
+/// What a role may do. It only narrows the zones, and by default allows nothing.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Role {
+    pub read: Globs,
+    pub write: Globs,
+    pub propose_only: bool,
+    /// Whether it may decide the proposals of others.
+    pub ratify: bool,
+}
+
+/// A bearer token of `serve`. Its value stays in the environment.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Token {
+    pub env: String,
+    pub user: String,
+    pub role: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TransportSecurity {
+    /// A proxy in front of `serve` does TLS.
+    External,
+}
+
+/// Another vault, whose notes are named `alias:path`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Mount {
+    pub alias: String,
+    pub path: String,
+    pub write: bool,
+}
+
+/// A vault that may mount this one.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MountGrant {
+    pub path: String,
+    pub write: bool,
+}

@@ -2,16 +2,21 @@
 
 use std::env;
 use std::io::{self, IsTerminal};
+use std::sync::Arc;
 
 use jiff::civil::Date;
 
 use crate::hosts::marks::{AGENT_MARKS, ANY_AGENT};
 use crate::markdown::text::one_line;
+use crate::vault::settings::role::Role;
 
 #[derive(Clone, Debug)]
 pub struct Caller {
     pub kind: CallerKind,
-    pub role: Role,
+    /// Whether a person is there to approve: on a terminal, or through `--yes`.
+    pub is_present: bool,
+    pub role: Option<Arc<Role>>,
+    pub read_only: bool,
     pub surface: Surface,
     /// The host that the environment shows, whatever the agent calls itself.
     pub host: Option<&'static str>,
@@ -29,15 +34,14 @@ pub enum CallerKind {
     },
 }
 
-/// Each role may do all that those before it may. None may do more than the zones allow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
-    Reader,
-    /// Every change waits for approval.
-    Proposer,
-    Writer,
-    /// A person who is on a terminal, or passed `--yes`.
-    Approver,
+impl CallerKind {
+    /// The user of this machine.
+    pub fn local_person() -> CallerKind {
+        CallerKind::Person {
+            name: first_set(&["GIT_AUTHOR_NAME"]),
+            login: first_set(&["USER", "USERNAME"]),
+        }
+    }
 }
 
 /// How the request arrived.
@@ -51,6 +55,10 @@ pub enum Surface {
     /// The review page or the bridge, with the token that `serve` gave a person.
     #[cfg_attr(not(feature = "serve"), expect(dead_code))]
     Page,
+    /// `/mcp` or the JSON API, with a token of the settings.
+    Token,
+    /// A form of an MCP client, by which its user confirms a change.
+    Form,
 }
 
 /// What [`Caller::may`] decides on.
@@ -59,7 +67,12 @@ pub enum Right {
     Propose,
     /// Have a change applied at once, where the zones allow that.
     Apply,
+    /// Approve anything, a change of one's own included.
     Approve,
+    /// Approve and reject the proposals of others, and close conflicts.
+    Decide,
+    /// Run what judges or copies the vault as a whole.
+    ReadAll,
     /// Change settings and `ledger:` blocks in an editor.
     EditByHand,
     SeeExcludedGlobs,
@@ -88,18 +101,11 @@ impl Caller {
         };
         let unknown = ANY_AGENT.iter().any(is_so).then_some("agent");
         let agent = first_set(&["MEMVET_AGENT"]).or(host.or(unknown).map(str::to_owned));
-        let is_present = agent.is_none() && (on_terminal || yes);
-        let person = CallerKind::Person {
-            name: first_set(&["GIT_AUTHOR_NAME"]),
-            login: first_set(&["USER", "USERNAME"]),
-        };
         Caller {
-            kind: agent.map_or(person, CallerKind::Agent),
-            role: if is_present {
-                Role::Approver
-            } else {
-                Role::Writer
-            },
+            is_present: agent.is_none() && (on_terminal || yes),
+            kind: agent.map_or_else(CallerKind::local_person, CallerKind::Agent),
+            role: None,
+            read_only: false,
             surface,
             host,
             session: Caller::chosen_session(session)
@@ -118,8 +124,22 @@ impl Caller {
         let caller = Caller::from_env(Surface::Host, false, session);
         Caller {
             kind: CallerKind::Agent(caller.agent().unwrap_or(name).to_owned()),
-            role: Role::Writer,
+            is_present: false,
             ..caller
+        }
+    }
+
+    /// The holder of one of `serve`'s tokens. Nothing in the server's environment is about them.
+    #[cfg(feature = "serve")]
+    pub fn with_token(user: &str, role: Option<Arc<Role>>, session: Option<String>) -> Caller {
+        Caller {
+            kind: CallerKind::Agent(user.to_owned()),
+            is_present: false,
+            role,
+            read_only: false,
+            surface: Surface::Token,
+            host: None,
+            session,
         }
     }
 
@@ -127,14 +147,31 @@ impl Caller {
     pub fn may(&self, right: Right) -> bool {
         let is_person = self.agent().is_none();
         let is_local = matches!(self.surface, Surface::CommandLine | Surface::Call);
+        let role = self.role.as_deref();
         match right {
-            Right::Propose => self.role > Role::Reader,
-            Right::Apply => self.role > Role::Proposer,
-            Right::Approve => is_person && self.role == Role::Approver,
+            Right::Propose => {
+                !self.read_only && role.is_none_or(|it| it.ratify || !it.write.included.is_empty())
+            }
+            Right::Apply => self.may(Right::Propose) && role.is_none_or(|it| !it.propose_only),
+            Right::Approve => is_person && self.is_present,
+            Right::Decide => {
+                self.may(Right::Approve)
+                    || (self.surface == Surface::Token && role.is_some_and(|it| it.ratify))
+            }
+            Right::ReadAll => role.is_none_or(Role::reads_all),
             Right::EditByHand | Right::MoveHistory => is_person,
             Right::SeeExcludedGlobs => is_person && is_local,
             Right::UseMachine => is_local,
             Right::NameAnyPath => self.surface == Surface::CommandLine,
+        }
+    }
+
+    /// How an approval reached memvet, where that is not a person's own command or page.
+    pub fn approves_via(&self) -> Option<&'static str> {
+        match self.surface {
+            Surface::Token => Some("token"),
+            Surface::Form => Some("mcp-form"),
+            _ => None,
         }
     }
 

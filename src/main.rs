@@ -45,17 +45,15 @@ fn main() -> ExitCode {
             error::without_panic(|| serve::run(&options, *context))
                 .unwrap_or_else(|error| cli::report("serve", prints_json, error))
         }
-        Dispatch::Mcp {
-            vault,
-            session,
-            allow_raw_diff,
-            existing,
-        } => mcp::serve(&mcp::Server {
-            vault,
-            session,
-            allow_raw_diff,
-            existing,
-        }),
+        Dispatch::Mcp(options, vault, session) => {
+            let served = mcp::Launch {
+                options,
+                vault,
+                session,
+            }
+            .serve();
+            served.unwrap_or_else(|error| cli::report("mcp", false, error))
+        }
     };
     ExitCode::from(exit as u8)
 }

@@ -8,7 +8,7 @@ use clap::{ArgMatches, Args, Command};
 use serde_json::Value;
 
 use crate::error::{Error, Result};
-use crate::ops::serving::ServeOptions;
+use crate::ops::serving::{McpOptions, ServeOptions};
 use crate::ops::{Group, REGISTRY, read_stdin};
 
 #[derive(Args)]
@@ -40,20 +40,6 @@ pub struct CallArgs {
     input: String,
 }
 
-/// Serve an agent over the Model Context Protocol, on stdin and stdout
-#[derive(Args)]
-pub struct Mcp {
-    /// Also offer vault_propose_edit, which takes a unified diff
-    #[arg(long)]
-    pub allow_raw_diff: bool,
-    /// Serve only a memory that exists, and start none in a project that has none
-    #[arg(long)]
-    pub existing: bool,
-    /// VaultLedger's flag; this server never sweeps
-    #[arg(long = "no-sweep", hide = true)]
-    _no_sweep: bool,
-}
-
 /// Answer an agent host's event, read from stdin; always exits 0
 #[derive(Args)]
 struct Hook {
@@ -79,9 +65,19 @@ const SURFACES: [Row; 4] = [
         r#"recall '{"query": "deadline"}'"#,
     ),
     ("hook", Hook::augment_args, "--host claude < event.json"),
-    ("mcp", Mcp::augment_args, "--vault ~/notes"),
+    ("mcp", McpOptions::augment_args, "--vault ~/notes"),
     ("serve", ServeOptions::augment_args, "--export ../site"),
 ];
+
+/// What `--help` starts with.
+const FIRST_STEPS: &str = "\
+Most people need only these:
+  memvet check       Is this memory healthy?
+  memvet fix         Show the repairs that are safe; `--apply` makes them
+  memvet setup       Guard it in git; with `--host NAME`, in an agent's host
+  memvet restore     Put back what was lost
+  memvet serve       Review what agents wrote and propose, in a browser
+";
 
 impl CallArgs {
     pub fn input(&self) -> Result<Value> {
@@ -131,7 +127,7 @@ pub fn build(typed: Option<&str>) -> Command {
         .arg_required_else_help(true)
         .args_override_self(true)
         .help_template(format!(
-            "{{about}}\n\nUsage: {{usage}}\n{listing}\nOptions:\n{{options}}\n\n{EXIT_CODES}"
+            "{{about}}\n\nUsage: {{usage}}\n\n{FIRST_STEPS}{listing}\nOptions:\n{{options}}\n\n{EXIT_CODES}"
         ))
 }
 

@@ -18,11 +18,11 @@ use clap::FromArgMatches;
 
 use crate::caller::{Caller, Surface};
 use crate::error::{self, Code, Error, Exit, Result};
-use crate::ops::serving::ServeOptions;
+use crate::ops::serving::{McpOptions, ServeOptions};
 use crate::ops::{self, Access, Context, Format, announced};
 use crate::output::text::{self, Style};
 use crate::progress;
-use command::{CallArgs, Globals, Mcp};
+use command::{CallArgs, Globals};
 use print::Printer;
 
 /// What the arguments came to.
@@ -31,12 +31,8 @@ pub enum Dispatch {
     Done(Exit),
     /// A host's event waits on stdin. Its arguments are not parsed here: a bad one must not block.
     Hook,
-    Mcp {
-        vault: Option<PathBuf>,
-        session: Option<String>,
-        allow_raw_diff: bool,
-        existing: bool,
-    },
+    /// With the vault and the session that were named.
+    Mcp(McpOptions, Option<PathBuf>, Option<String>),
     #[cfg(feature = "serve")]
     Serve(ServeOptions, Box<Context>),
 }
@@ -72,13 +68,8 @@ pub fn run(arguments: &[OsString]) -> Dispatch {
             .map_or(Surface::CommandLine, |_| Surface::Call);
         let context = context(&globals, &words, surface, printer.json)?;
         if name == "mcp" {
-            let mcp = Mcp::from_arg_matches(matches).map_err(Error::bug)?;
-            return Ok(Dispatch::Mcp {
-                vault: globals.vault,
-                session: globals.session,
-                allow_raw_diff: mcp.allow_raw_diff,
-                existing: mcp.existing,
-            });
+            let options = McpOptions::from_arg_matches(matches).map_err(Error::bug)?;
+            return Ok(Dispatch::Mcp(options, globals.vault, globals.session));
         }
         if name == "serve" {
             let options = ServeOptions::from_arg_matches(matches).map_err(Error::bug)?;
@@ -125,7 +116,6 @@ fn serve(_: ServeOptions, _: Context) -> Result<Dispatch> {
 }
 
 /// Prints the error that ended a command.
-#[cfg(feature = "serve")]
 pub fn report(command: &str, json: bool, error: Error) -> Exit {
     let printer = Printer {
         command,

@@ -168,7 +168,12 @@ impl<'a> RepairedVault<'a> {
             StoreLocation::Provisional => vault.guards(file),
             _ => vault.zones.mode != TrustedMode::Safe || vault.zones.of(file) != Zone::Trusted,
         };
-        open && !generated && SafePath::to_write(vault, file).is_ok()
+        let is_allowed = vault
+            .zones
+            .role
+            .as_ref()
+            .is_none_or(|role| role.writes(file));
+        open && is_allowed && !generated && SafePath::to_write(vault, file).is_ok()
     }
 
     /// A file that may be edited: one that may be written, and is UTF-8.

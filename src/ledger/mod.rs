@@ -5,11 +5,13 @@ pub mod account;
 pub mod change;
 pub mod history;
 pub mod identity;
+pub mod limits;
 mod lines;
 pub mod proposals;
 pub mod snapshots;
 pub mod status;
 mod validate;
+pub mod visibility;
 pub mod write;
 
 pub use change::{Outcome, WriteStatus};

@@ -32,6 +32,9 @@ pub struct Overview {
     pub mode: &'static str,
     /// Each zone's globs. An agent is not told the excluded zone's.
     pub zones: BTreeMap<&'static str, Vec<String>>,
+    /// The caller's role, which narrows the zones.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<RoleSummary>,
     /// `repository`, `external`, or before `init`, `private`.
     pub history: &'static str,
     /// How many proposals wait for a person.
@@ -44,6 +47,16 @@ pub struct Overview {
     pub omitted: usize,
     /// The last ten, newest first.
     pub recent_transactions: Vec<LogRecord>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RoleSummary {
+    name: String,
+    read: Vec<String>,
+    write: Vec<String>,
+    propose_only: bool,
+    ratify: bool,
 }
 
 impl Overview {
@@ -61,6 +74,13 @@ impl Overview {
             load: shares::of(vault),
             mode: mode.map_or("", |(name, _)| name),
             zones: zones(vault, caller.may(Right::SeeExcludedGlobs)),
+            role: caller.role.as_ref().map(|role| RoleSummary {
+                name: role.name.clone(),
+                read: role.read.included.written.clone(),
+                write: role.write.included.written.clone(),
+                propose_only: role.propose_only,
+                ratify: role.ratify,
+            }),
             history: match store.place {
                 StoreLocation::Repository => "repository",
                 StoreLocation::External => "external",

@@ -167,3 +167,15 @@ pub fn percent_decoded<'a>(text: &'a str, kept: &str) -> Option<Cow<'a, str>> {
     }
     String::from_utf8(bytes).ok().map(Cow::Owned)
 }
+
+pub fn percent_encoded(text: &str, is_escaped: impl Fn(char) -> bool) -> String {
+    let mut encoded = String::new();
+    for c in text.chars() {
+        if is_escaped(c) {
+            encoded.extend(c.to_string().bytes().map(|byte| format!("%{byte:02X}")));
+        } else {
+            encoded.push(c);
+        }
+    }
+    encoded
+}

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use super::selection::Selection;
 use crate::error::{Code, Result};
 use crate::ops::{self, Access, Context, Definition, validate};
 
@@ -60,6 +61,8 @@ pub struct ToolCall<'a> {
     definition: &'static Definition,
     pub input: Value,
     pub context: &'a Context,
+    /// Stands for the operation's `data`, once its write has been approved.
+    approved: Option<Value>,
 }
 
 impl ToolCall<'_> {
@@ -69,7 +72,10 @@ impl ToolCall<'_> {
     }
 
     pub fn data_for(&self, input: Value) -> Result<Value> {
-        (self.definition.call_with_json)(input, self.context)?.data()
+        match &self.approved {
+            Some(outcome) => Ok(outcome.clone()),
+            None => (self.definition.call_with_json)(input, self.context)?.data(),
+        }
     }
 }
 
@@ -78,14 +84,17 @@ impl Tool {
         ops::named(self.operation, Code::InternalError)
     }
 
-    pub fn listing(&self) -> Value {
-        let reads = self.definition().is_ok_and(|it| it.access == Access::Read);
-        let annotations = if reads {
-            json!({"readOnlyHint": true, "openWorldHint": false})
-        } else {
+    pub fn writes(&self) -> bool {
+        !self.definition().is_ok_and(|it| it.access == Access::Read)
+    }
+
+    pub fn listing(&self, among: &Selection) -> Value {
+        let annotations = if self.writes() {
             json!({"readOnlyHint": false, "destructiveHint": self.destructive, "openWorldHint": false})
+        } else {
+            json!({"readOnlyHint": true, "openWorldHint": false})
         };
-        json!({"name": self.name, "description": self.description, "inputSchema": self.schema(), "annotations": annotations})
+        json!({"name": self.name, "description": among.fitted(self.description), "inputSchema": self.schema(), "annotations": annotations})
     }
 
     fn schema(&self) -> Value {
@@ -104,7 +113,17 @@ impl Tool {
         json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
     }
 
-    pub fn call(&self, mut arguments: Value, context: &Context) -> Result<Value> {
+    pub fn call(&self, arguments: Value, context: &Context) -> Result<Value> {
+        self.result_of(None, arguments, context)
+    }
+
+    /// With the outcome of an approval, the result is shaped from that, and nothing is run again.
+    pub fn result_of(
+        &self,
+        approved: Option<Value>,
+        mut arguments: Value,
+        context: &Context,
+    ) -> Result<Value> {
         // Models fill in what they do not mean with an empty string.
         let given = arguments.as_object_mut().into_iter().flatten();
         given
@@ -118,6 +137,7 @@ impl Tool {
             definition: self.definition()?,
             input: input.into(),
             context,
+            approved,
         })
     }
 }
@@ -125,7 +145,7 @@ impl Tool {
 /// A property's schema in the few words that every client takes: one type, and no null.
 fn plain(schema: &Value) -> Value {
     let mut plain = Map::new();
-    for key in ["type", "enum", "items", "minimum"] {
+    for key in ["type", "enum", "items", "minimum", "maxLength", "maxItems"] {
         let mut value = schema[key].clone();
         if let Value::Array(choices) = &mut value {
             choices.retain(|choice| !choice.is_null() && choice != "null");

@@ -6,6 +6,20 @@ use super::results;
 use super::tool::{Argument, Tool, optional, required};
 use crate::ops::vault_ledger;
 
+/// How many of the first [`TOOLS`] are VaultLedger's usual ones, and how many are listed by default.
+pub const STANDARD: usize = 15;
+pub const USUAL: usize = 22;
+pub const CORE: [&str; 6] = [
+    "memory_brief",
+    "memory_recall",
+    "memory_add",
+    "memory_remember",
+    "vault_read",
+    "vault_search",
+];
+/// Offered only on request.
+pub const RAW_DIFF: &str = "vault_propose_edit";
+
 const REASON: Argument = required("reason");
 const HASH: Argument = required("expected_hash").to("hash");
 const CONTENT: Argument = required("content").to("text");
@@ -88,6 +102,11 @@ pub const TOOLS: &[Tool] = &[
                 optional("supersedes"),
                 optional("disputes"),
                 optional("files").to("file"),
+                optional("type"),
+                optional("source"),
+                optional("ttl_days"),
+                optional("valid_from"),
+                optional("valid_until"),
             ],
         )
     },
@@ -221,7 +240,7 @@ pub const TOOLS: &[Tool] = &[
         )
     },
     write(
-        "vault_propose_edit",
+        RAW_DIFF,
         "propose patch",
         "Propose a unified diff to one note. An edit needs expected_hash, and a creation must have none.",
         &[
@@ -284,5 +303,49 @@ pub const TOOLS: &[Tool] = &[
             optional("files").to("file"),
             optional("reason"),
         ],
+    ),
+    tool(
+        "memory_diff",
+        "diff",
+        "Say which lines of the memory were added, removed, reworded or moved, by whom and when.",
+        &[
+            optional("path"),
+            optional("since"),
+            optional("kind"),
+            optional("session"),
+            optional("limit"),
+            optional("offset"),
+        ],
+    ),
+    tool(
+        "memory_why",
+        "why",
+        "Say who wrote a line, when and why, and who approved it.",
+        &[required("target"), optional("diff")],
+    ),
+    tool(
+        "memory_log",
+        "log",
+        "List the transactions, and the edits by hand, newest first.",
+        &[
+            optional("path"),
+            optional("session"),
+            optional("entity"),
+            optional("since"),
+            optional("limit"),
+            optional("offset"),
+        ],
+    ),
+    tool(
+        "vault_links",
+        "links",
+        "List a note's links and the links to it.",
+        &[required("path"), optional("limit"), optional("offset")],
+    ),
+    write(
+        "memory_conflicts_log",
+        "conflicts log",
+        "Record that two facts disagree, so that a person decides between them.",
+        &[required("a"), required("b"), optional("reason")],
     ),
 ];

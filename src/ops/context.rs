@@ -8,12 +8,13 @@ use super::commands::guarding::guard::next_steps::quoted;
 use super::commands::reviewing::decide::Reviewed;
 use super::input::AsOf;
 use super::own_memory;
-use crate::caller::{Caller, Right};
+use crate::caller::{Caller, Right, Surface};
 use crate::clock::Clock;
 use crate::error::{Code, Error, Result};
 use crate::ledger::Writer;
 use crate::ledger::history::as_of;
 use crate::ledger::snapshots::Snapshots;
+use crate::ledger::visibility;
 use crate::output::text::Screen;
 use crate::project::{Depth, Project};
 use crate::vault::locate::host_memory::{self, HostMemory};
@@ -148,6 +149,12 @@ impl Context {
         let Some(name) = dir.or(self.named_vault.as_deref()) else {
             return Ok(None);
         };
+        // A folder that is opened as a vault of its own has none of this one's zones or roles.
+        if dir.is_some() && (self.caller.role.is_some() || self.caller.surface == Surface::Token) {
+            let message = "`dir` names a vault, and the caller may use only this one";
+            let hint = "leave it out; `path` narrows the findings to a folder";
+            return Err(Error::new(Code::ForbiddenZone, message, hint));
+        }
         let folder = locate::named(name, &self.here)?;
         if dir.is_some() && !self.caller.may(Right::NameAnyPath) {
             let root = self
@@ -218,7 +225,35 @@ impl Context {
     }
 
     pub fn vault(&self) -> Result<Vault> {
-        Vault::open(&self.root()?, None)
+        Vault::open(&self.root()?, None).map(|it| self.narrowed(it))
+    }
+
+    /// As [`Context::vault`], with none of its memory read.
+    pub fn settings(&self) -> Result<Vault> {
+        Vault::settings_only(&self.root()?).map(|it| self.narrowed(it))
+    }
+
+    /// `vault` as the caller's role has it.
+    pub fn narrowed(&self, vault: Vault) -> Vault {
+        visibility::for_caller(vault, &self.caller)
+    }
+
+    /// Gives the caller the vault's role of this name.
+    pub fn take_role(&mut self, name: &str) -> Result<()> {
+        let settings = Vault::settings_only(&self.root()?)?.settings;
+        self.caller.role = Some(settings.role(name, &self.caller.name(None))?);
+        Ok(())
+    }
+
+    /// `given` as a point in the history. Git's notation counts and searches all commits, hidden
+    /// ones too.
+    pub fn revision<'a>(&self, given: &'a str) -> Result<&'a str> {
+        if self.caller.may(Right::ReadAll) || !given.contains(['~', '^', '@']) {
+            return Ok(given);
+        }
+        let message = format!("`{given}` takes a role that reads all notes");
+        let hint = "give a date, or the id of a commit or a transaction";
+        Err(Error::new(Code::ForbiddenZone, message, hint))
     }
 
     /// The code that `vault` is about.
@@ -235,9 +270,10 @@ impl Context {
     ) -> Result<Vault> {
         let root = self.root_at(dir)?;
         match &when.as_of {
-            None => Vault::open(&root, profile),
+            None => Vault::open(&root, profile).map(|it| self.narrowed(it)),
             Some(when) => {
-                Ok(as_of::vault(&Vault::settings_only(&root)?, when, &self.clock, profile)?.0)
+                let now = self.narrowed(Vault::settings_only(&root)?);
+                Ok(as_of::vault(&now, self.revision(when)?, &self.clock, profile)?.0)
             }
         }
     }
@@ -247,12 +283,8 @@ impl Context {
         let Some(when) = &when.as_of else {
             return Ok((self.vault()?, self.clock.clone()));
         };
-        let (vault, time) = as_of::vault(
-            &Vault::settings_only(&self.root()?)?,
-            when,
-            &self.clock,
-            None,
-        )?;
+        let (vault, time) =
+            as_of::vault(&self.settings()?, self.revision(when)?, &self.clock, None)?;
         Ok((vault, self.clock.turned_back_to(time)))
     }
 }

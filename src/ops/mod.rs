@@ -15,6 +15,8 @@ pub mod serving;
 pub mod validate;
 pub mod vault_ledger;
 
+use serde_json::Value;
+
 use crate::error::{Code, Error, Result};
 use crate::suggest;
 pub use commands::checking::check::Format;
@@ -80,6 +82,11 @@ pub const REGISTRY: &[Definition] = &[
     Definition::of::<conflicts::Dismiss>(Group::Memories),
     Definition::of::<contract::Contract>(Group::Connect),
 ];
+
+/// Runs one of the registry's operations on JSON input.
+pub fn call(name: &str, input: Value, context: &Context) -> Result<Box<dyn Answer>> {
+    (named(name, Code::NotFound)?.call_with_json)(input, context)
+}
 
 /// The operation that a caller named; its words may be joined by `_`, `.` or `-`. If there is
 /// none, the error has this `code`.

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Context, validate};
-use crate::caller::{Caller, Right};
+use crate::caller::{Caller, Right, Surface};
 use crate::error::{Code, Error, Exit, Result};
 use crate::ledger::Outcome;
 use crate::output::text::Screen;
@@ -20,7 +20,7 @@ pub trait Operation: Args + DeserializeOwned + JsonSchema + 'static {
     const ACCESS: Access;
     /// The arguments of a typical call.
     const EXAMPLE: &str;
-    /// What it needs besides its [`Access`]. An operation with such a need is local only.
+    /// What it needs besides its [`Access`].
     const NEEDS: Option<Right> = None;
     type Output: Serialize + JsonSchema;
 
@@ -112,6 +112,8 @@ pub struct Definition {
     pub name: &'static str,
     pub group: Group,
     pub access: Access,
+    /// Whether it touches the machine, so that no server offers it.
+    pub is_local_only: bool,
     pub example: &'static str,
     /// Adds the operation's help and arguments to a command.
     pub arguments: fn(Command) -> Command,
@@ -129,6 +131,7 @@ impl Definition {
             name: O::NAME,
             group,
             access: O::ACCESS,
+            is_local_only: matches!(O::NEEDS, Some(Right::UseMachine | Right::NameAnyPath)),
             example: O::EXAMPLE,
             arguments: O::augment_args,
             call_with_matches: |matches, context| {
@@ -166,8 +169,10 @@ fn ensure_allowed(name: &str, access: Access, needs: Option<Right>, caller: &Cal
             "replaces any file, so `call` does not offer it",
             "to change a note, use `memvet propose`",
         ),
+        (Some(Right::ReadAll), _) => ("takes a role that reads all notes", "ask the user"),
+        (Some(Right::Approve), _) => return Err(human_required(name, caller)),
         (Some(_), _) => ("is local only", "run it on the command line"),
-        (_, Access::Human) if !caller.may(Right::Approve) => {
+        (_, Access::Human) if !caller.may(Right::Decide) => {
             return Err(human_required(name, caller));
         }
         (_, Access::Write) if !caller.may(Right::Propose) => {
@@ -187,6 +192,10 @@ fn call<O: Operation>(input: O, context: &Context) -> Result<Box<dyn Answer>> {
 
 pub fn human_required(command: &str, caller: &Caller) -> Error {
     let (problem, hint) = match caller.agent() {
+        Some(user) if caller.surface == Surface::Token => (
+            format!("the token of `{user}` does not allow it"),
+            "ask a reviewer; a role with `ratify: true` decides proposals and conflicts".to_owned(),
+        ),
         Some(agent) => (
             format!("the caller is the agent `{agent}`"),
             format!("ask the user to run `memvet {command}` in their own terminal"),

@@ -12,6 +12,7 @@ use serde_json::Value;
 
 use super::input::Text;
 use crate::error::{Error, Result};
+use crate::ledger::limits::{LONGEST_ENTITY, LONGEST_REASON, LONGEST_TAG, MOST_TAGS};
 use crate::suggest;
 
 /// A type's `JsonSchema::json_schema`. A type parameter would copy this module for each operation.
@@ -39,6 +40,22 @@ pub fn input_schema(describe: Describe) -> Value {
     let properties = schema["properties"].as_object().cloned();
     schema["properties"] = properties.unwrap_or_default().into();
     schema["additionalProperties"] = false.into();
+    let properties = &mut schema["properties"];
+    // Only a write has a reason. As filters, an entity and a tag may be of any length.
+    if properties.get("reason").is_some() {
+        for (place, longest) in [
+            ("/reason", LONGEST_REASON),
+            ("/entity", LONGEST_ENTITY),
+            ("/tag/items", LONGEST_TAG),
+        ] {
+            if let Some(property) = properties.pointer_mut(place) {
+                property["maxLength"] = longest.into();
+            }
+        }
+        if let Some(tags) = properties.get_mut("tag") {
+            tags["maxItems"] = MOST_TAGS.into();
+        }
+    }
     schema
 }
 

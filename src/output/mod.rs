@@ -7,3 +7,4 @@ pub mod github;
 pub mod json;
 pub mod outcome;
 pub mod text;
+pub mod typescript;

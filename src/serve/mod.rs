@@ -1,4 +1,5 @@
-//! `serve`: the review page and VaultLedger's bridge on loopback, and the page as static files.
+//! `serve`: the review page and VaultLedger's bridge for a person on this machine, MCP and the JSON
+//! API for a team, and the page as static files.
 //! Each request reads the vault anew, so the server can share it with any other memvet.
 
 mod bridge;
@@ -8,9 +9,11 @@ mod http;
 mod markup;
 mod page;
 mod repeats;
+mod team;
 
 use std::env;
 use std::io::{self, Write};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, mpsc};
@@ -18,15 +21,17 @@ use std::thread;
 
 use serde_json::{Value, json};
 
-use crate::caller::{Caller, Role, Surface};
+use crate::caller::{Caller, Surface};
 use crate::error::{Code, Error, Exit, Result};
 use crate::ops::serving::ServeOptions;
 use crate::ops::{self, Context};
 use crate::output::json::{envelope, line};
 use crate::output::text::{Screen, Style};
+use crate::vault::Vault;
 use discovery::{Address, Claim, Discovery};
 use http::{Incoming, Reply};
 use repeats::Writes;
+use team::Team;
 
 struct Server {
     root: PathBuf,
@@ -34,6 +39,10 @@ struct Server {
     caller: Caller,
     token: String,
     writes: Writes,
+    team: Team,
+    /// Whether the page's and the bridge's requests are logged too. On a person's own terminal they
+    /// would be noise.
+    logs_all: bool,
 }
 
 pub fn run(options: &ServeOptions, mut context: Context) -> Result<Exit> {
@@ -48,7 +57,9 @@ pub fn run(options: &ServeOptions, mut context: Context) -> Result<Exit> {
     if context.caller.agent().is_some() {
         return Err(ops::human_required("serve", &context.caller));
     }
-    let root = context.vault()?.root;
+    let Vault { root, settings, .. } = context.vault()?;
+    let (asked, team) = (socket_address(options)?, Team::new(&options.tools)?);
+    let remarks = team::tokens::ensure_sound(&settings, !asked.ip().to_canonical().is_loopback())?;
     let discovery = match Discovery::claim(&root)? {
         Claim::Won(discovery) => discovery,
         Claim::Running(address) => return join(&address, options, prints_json),
@@ -56,19 +67,28 @@ pub fn run(options: &ServeOptions, mut context: Context) -> Result<Exit> {
     let server = Arc::new(Server {
         root,
         caller: Caller {
-            role: Role::Approver,
+            is_present: true,
             ..context.caller
         },
         token: discovery.token(options.rotate_token)?,
         writes: Writes::default(),
+        team,
+        logs_all: team::tokens::any_is_set(&settings),
     });
     let (stop, stopped) = mpsc::channel();
     ctrlc::set_handler(move || _ = stop.send(())).map_err(Error::bug)?;
     let answering = server.clone();
-    let port = http::listen(options.port, move |request| answering.answer(request))?;
+    let port = http::listen(asked, move |request| answering.answer(request))?;
     let address = discovery.publish(port, &server.token, &context.clock)?;
     announce(&address, options, prints_json);
     remark("anyone who has this address can approve as you; Ctrl-C stops the server");
+    if server.logs_all {
+        let base = SocketAddr::new(asked.ip(), port);
+        remark(&format!(
+            "agents connect to http://{base}/mcp or /api/v1, with a token of their own"
+        ));
+    }
+    remarks.iter().for_each(|it| remark(it));
     if discovery.is_shared_id {
         remark("a copy of this vault is served too, and VaultLedger's plugin reaches that one");
     }
@@ -79,9 +99,33 @@ pub fn run(options: &ServeOptions, mut context: Context) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
+fn socket_address(options: &ServeOptions) -> Result<SocketAddr> {
+    let given = options.bind.as_deref().unwrap_or("localhost");
+    let numeric = given.replacen("localhost", &Ipv4Addr::LOCALHOST.to_string(), 1);
+    let alone = numeric
+        .trim_start_matches('[')
+        .trim_end_matches(']')
+        .parse::<IpAddr>();
+    let alone = alone
+        .ok()
+        .map(|ip| SocketAddr::new(ip, options.port.unwrap_or(0)));
+    let agrees = |it: &SocketAddr| options.port.is_none_or(|port| port == it.port());
+    alone
+        .or(numeric.parse().ok().filter(agrees))
+        .ok_or_else(|| {
+            let message = format!("`{given}` is no IP address, or has another port than `--port`");
+            Error::usage(
+                message,
+                "write it like `--bind 0.0.0.0:8787` or `--bind ::1`",
+            )
+        })
+}
+
 /// The address of the server that runs already is what the caller needs, so it is printed too.
 fn join(address: &Address, options: &ServeOptions, prints_json: bool) -> Result<Exit> {
     let is_as_asked = !options.rotate_token
+        && options.bind.is_none()
+        && options.tools.is_empty()
         && options
             .port
             .is_none_or(|port| port == 0 || port == address.port);
@@ -133,6 +177,12 @@ fn open_in_browser(url: &str) -> io::Result<()> {
 
 impl Server {
     fn answer(&self, request: &mut Incoming) -> Result<Reply, Reply> {
+        if team::has_route(request.path()) {
+            return team::answer(self, request);
+        }
+        if self.logs_all {
+            request.logged.route = "page".to_owned();
+        }
         request.ensure_local()?;
         if let Some(asset) = page::asset(request) {
             return Ok(asset);
@@ -146,7 +196,11 @@ impl Server {
     }
 
     fn context(&self) -> Result<Context> {
-        let mut context = Context::from_env(self.caller.clone(), Some(self.root.clone()))?;
+        self.context_of(self.caller.clone())
+    }
+
+    fn context_of(&self, caller: Caller) -> Result<Context> {
+        let mut context = Context::from_env(caller, Some(self.root.clone()))?;
         context.prints_json = true;
         Ok(context)
     }
@@ -157,5 +211,5 @@ impl Server {
 }
 
 fn call(context: &Context, name: &str, input: Value) -> Result<Value> {
-    (ops::named(name, Code::NotFound)?.call_with_json)(input, context)?.data()
+    ops::call(name, input, context)?.data()
 }

@@ -42,6 +42,12 @@ impl Writes {
         Ok(reply)
     }
 
+    /// For a write whose reply is not kept.
+    pub fn run_once(&self, write: impl FnOnce() -> Result<Value>) -> Result<Value> {
+        let _turn = self.lock();
+        write()
+    }
+
     /// Waits for the write that runs, and lets no other begin.
     pub fn close(&self) {
         mem::forget(self.lock());

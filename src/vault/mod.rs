@@ -17,10 +17,12 @@ use crate::error::Result;
 use crate::markdown::Note;
 pub use files::disk::Disk;
 use files::overlay::{Content, Overlay};
+use files::readable::Readable;
 use files::{Source, Unreadable};
 use memories::Memories;
 use profile::ProfileName;
 use profile::layout::Layout;
+use settings::role::Role;
 use settings::zones::Zones;
 use settings::{LimitFlags, Settings};
 
@@ -68,6 +70,10 @@ impl Vault {
         settings: Settings,
         zones: Zones,
     ) -> Vault {
+        let source = match zones.partial_role() {
+            Some(role) => Readable::shared(source, role.clone()),
+            None => source,
+        };
         let layout = Layout::detect(
             root,
             &*source,
@@ -140,6 +146,17 @@ impl Vault {
             return self.clone();
         }
         self.with_source(Overlay::shared(&self.source, changes))
+    }
+
+    /// As a caller with this role has it.
+    pub fn for_role(mut self, role: Option<&Arc<Role>>) -> Vault {
+        if let Some(role) = role {
+            Arc::make_mut(&mut self.zones).role = Some(role.clone());
+        }
+        match self.zones.partial_role() {
+            Some(_) => self.with_profile_of(self.source.clone()),
+            None => self,
+        }
     }
 
     /// With the guard's settings overruled, where `flags` say anything.

@@ -83,7 +83,7 @@ pub fn brief(session: &Session, goes_on: bool) -> Result<Reply> {
         // Where no snapshot can be taken, the past can often still be read.
         let losses = taken
             .map(|it| it.judgement.losses)
-            .or_else(|_| query::brief::losses(&root, clock));
+            .or_else(|_| query::brief::losses(&root, None, clock));
         let briefing = briefing.and_then(|briefing| Ok(briefing.with_losses(losses?)));
         let mut text = screen.finish();
         // No token stands for more than four bytes.

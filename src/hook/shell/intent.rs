@@ -71,7 +71,8 @@ const OWN_OPTIONS: [(&str, &str); 3] =
 const GIT_ON_FILES: &str = "add rm mv clean restore";
 const GIT_OPTIONS: &str = "-C -c --git-dir --work-tree";
 /// The flags with which a command becomes a person's, each with that command.
-const HUMAN_FLAGS: [(&str, &str); 3] = [
+const HUMAN_FLAGS: [(&str, &str); 4] = [
+    ("mcp", "--confirm"),
     ("setup", "--remove"),
     ("setup", "--replace-python-guard"),
     ("snapshot", "--purge"),

@@ -42,6 +42,7 @@ use crate::vault::Vault;
 use crate::vault::files::cached::Cached;
 use crate::vault::files::overlay::{Content, Overlay};
 use crate::vault::files::{Source, work_tree};
+use crate::vault::settings::role::Role;
 use crate::vault::settings::zones::Zones;
 
 /// It reads each file once, so a caller that has written to the vault opens another.
@@ -178,9 +179,12 @@ impl<'a> Account<'a> {
         self.without_lines_on_other_branches(self.replayed(start)?, then.as_ref())
     }
 
-    /// The findings that say what is lost.
-    pub fn losses(&self) -> Result<Vec<Finding>> {
-        let judged = self.known()?.map(|known| self.judge(&known));
+    /// The findings that say what is lost, of what `role` may read.
+    pub fn losses(&self, role: Option<&Arc<Role>>) -> Result<Vec<Finding>> {
+        let judged = self.known()?.map(|mut known| {
+            known.vault = known.vault.for_role(role);
+            self.judge(&known)
+        });
         Ok(judged.transpose()?.unwrap_or_default().losses)
     }
 

@@ -14,6 +14,7 @@ use crate::error::Result;
 use crate::git::{Revision, Stretch};
 use crate::ledger::proposals::Proposal;
 use crate::ledger::proposals::list::Summary;
+use crate::ledger::visibility;
 use crate::vault::{Vault, path};
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -65,11 +66,10 @@ impl Actors {
         } in store.repo.revisions(&head.oid, stretch)?
         {
             let said = Message::parse(&commit.message);
-            let files = Vec::from_iter(
-                differences
-                    .iter()
-                    .filter_map(|it| path::below(&it.path, &store.folder)),
-            );
+            let files = differences
+                .iter()
+                .filter_map(|it| path::below(&it.path, &store.folder));
+            let files = Vec::from_iter(files.filter(|it| !visibility::hides(store, it)));
             let (Some(id), Some(op), Some(actor)) = (
                 said.get(message::TXN),
                 said.get(message::OP),
@@ -83,6 +83,9 @@ impl Actors {
                     .filter(|_| !is_undone)
                     .map(str::to_owned),
             );
+            if !visibility::shows_transaction(store, &commit, &said)? {
+                continue;
+            }
             if op == "reject" {
                 let before = store.files_at(super::parent(&store.repo, &commit)?.as_ref());
                 let proposal = said

@@ -6,7 +6,7 @@ use super::store::{Store, StoreLocation};
 use crate::clock::Clock;
 use crate::error::{Code, Error, Result};
 use crate::git::Commit;
-use crate::ledger::history;
+use crate::ledger::{history, visibility};
 use crate::vault::Vault;
 use crate::vault::profile::ProfileName;
 use crate::vault::settings::Settings;
@@ -71,7 +71,8 @@ pub fn vault(
                 _ => commit.time,
             };
             let zones = Zones::clone(&now.zones);
-            return Ok((Vault::with(&now.root, files, settings, zones), time));
+            let then = Vault::with(&now.root, files, settings, zones);
+            return Ok((visibility::without_hidden_proposals(then), time));
         }
     }
     Err(if is_known {

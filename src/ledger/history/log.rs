@@ -13,10 +13,10 @@ use crate::clock;
 use crate::error::{Code, Result};
 use crate::git::{Stretch, Walk};
 use crate::ledger::change::diff::unified;
-use crate::vault::Vault;
 use crate::vault::files::Source;
 use crate::vault::files::safe_path::SafePath;
 use crate::vault::settings::obsidian;
+use crate::vault::{Vault, path};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -36,6 +36,9 @@ pub struct LogRecord {
     pub session: String,
     pub reason: String,
     pub approved_by: Option<String>,
+    /// `mcp-form` if the person answered their MCP client's form, `token` if a role ratified.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approved_via: Option<String>,
     pub time: String,
     pub commit: String,
     pub status: TransactionStatus,
@@ -65,6 +68,7 @@ impl LogRecord {
             session: transaction.field(message::SESSION).to_owned(),
             reason: secret::redacted(&said.reason).into_owned(),
             approved_by: optional(message::APPROVED_BY),
+            approved_via: optional(message::APPROVED_VIA),
             time: clock::iso(transaction.commit.time),
             commit: transaction.commit.oid.to_string(),
             status: if transaction.reverted {
@@ -76,6 +80,12 @@ impl LogRecord {
             memory_id: optional(message::MEMORY),
             undoes: said.all(message::UNDOES).map(str::to_owned).collect(),
         })
+    }
+
+    /// Who approved it, and how.
+    pub fn approver(&self) -> Option<String> {
+        let via = self.approved_via.as_ref().map(|via| format!(" via {via}"));
+        Some(self.approved_by.clone()? + &via.unwrap_or_default())
     }
 
     /// The vault's files before and after it.
@@ -155,10 +165,26 @@ pub fn records<'a>(
         };
         History::open(store, walk)
     };
-    let mut history = match filter.path.map(|path| SafePath::to_read(vault, path)) {
+    let (mut history, place) = match filter.path.map(|path| SafePath::to_read(vault, path)) {
         // An excluded note has the history of one that never was.
-        Some(Err(error)) if error.code == Code::NotFound => None,
-        path => Some(open(path.transpose()?)?),
+        Some(Err(error)) if error.code == Code::NotFound => (None, None),
+        path => {
+            let path = path.transpose()?;
+            (
+                Some(open(path.clone())?),
+                path.filter(|_| store.role.is_some()),
+            )
+        }
+    };
+    // Git also finds a transaction by a note that is hidden from the role.
+    let is_there = move |record: &LogRecord| {
+        let has = |place: &SafePath| {
+            record
+                .paths
+                .iter()
+                .any(|it| **it == **place || path::below(it, place).is_some())
+        };
+        place.as_ref().is_none_or(has)
     };
     let next = move || {
         history
@@ -166,8 +192,8 @@ pub fn records<'a>(
             .next_where(|said| filter.admits(said))
             .transpose()
     };
-    let shown = |next: Result<Transaction>| {
-        next.map(|one| LogRecord::of(vault, store, &one))
+    let shown = move |next: Result<Transaction>| {
+        next.map(|one| LogRecord::of(vault, store, &one).filter(&is_there))
             .transpose()
     };
     Ok(std::iter::from_fn(next).filter_map(shown))

@@ -15,6 +15,7 @@ pub const SESSION: &str = "Ledger-Session";
 pub const PATCH: &str = "Ledger-Patch";
 pub const PROPOSAL: &str = "Ledger-Proposal";
 pub const APPROVED_BY: &str = "Ledger-Approved-By";
+pub const APPROVED_VIA: &str = "Ledger-Approved-Via";
 pub const UNDOES: &str = "Ledger-Undoes";
 pub const MEMORY: &str = "Ledger-Memory";
 pub const ENTITY: &str = "Ledger-Entity";

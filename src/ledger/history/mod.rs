@@ -16,6 +16,7 @@ use std::collections::HashSet;
 
 use crate::error::{Code, Error, Result};
 use crate::git::{Commit, Difference, LogStream, Repo, Walk};
+use crate::ledger::visibility;
 use crate::vault::path;
 use crate::vault::records::proposals;
 use message::{LineCounts, Message};
@@ -95,7 +96,7 @@ pub fn differences(repo: &Repo, commit: &Commit) -> Result<Vec<Difference>> {
 
 /// A vault's transactions, newest first. Only those that are asked for are verified.
 pub struct History<'a> {
-    repo: &'a Repo,
+    store: &'a Store,
     log: Option<LogStream>,
     /// The ids and commits that the commits so far take back.
     undone: HashSet<String>,
@@ -117,7 +118,7 @@ impl<'a> History<'a> {
         let walk = Walk { containing, ..walk };
         let log = store.head()?.map(|head| store.repo.log(&head.oid, &walk));
         Ok(History {
-            repo: &store.repo,
+            store,
             log: log.transpose()?,
             undone: HashSet::new(),
         })
@@ -147,17 +148,20 @@ impl<'a> History<'a> {
                 let named = mentions.filter_map(|rest| rest.split(['.', ',']).next());
                 self.undone.extend(named.map(str::to_owned));
             }
-            let is_wanted = id.is_some() && wanted(&message);
+            let is_wanted = id.is_some()
+                && visibility::shows_transaction(self.store, &commit, &message)?
+                && wanted(&message);
             if !is_wanted && message.get(message::UNDOES).is_none() {
                 continue;
             }
-            let Some(mut transaction) = Transaction::of(self.repo, &commit)? else {
+            let Some(mut transaction) = Transaction::of(&self.store.repo, &commit)? else {
                 continue;
             };
             transaction.reverted = reverted;
             let undoes = message.all(message::UNDOES).filter(|_| !reverted);
             self.undone.extend(undoes.map(str::to_owned));
             if is_wanted {
+                visibility::narrow(self.store, &mut transaction);
                 return Ok(Some(transaction));
             }
         }

@@ -11,6 +11,7 @@ use crate::vault::files::commit::{CommitFiles, Subfolder};
 use crate::vault::files::{Source, disk, safe_path};
 use crate::vault::locate::{self, data_dir};
 use crate::vault::settings::config_json::{self, Config};
+use crate::vault::settings::role::Role;
 use crate::vault::settings::{HistoryPlace, zones};
 use crate::vault::{Vault, path};
 
@@ -33,6 +34,8 @@ pub struct Store {
     pub run: PathBuf,
     /// Whose it is, if it is private.
     owner: Option<VaultIdentity>,
+    /// The role through which its transactions are read, if that may not read everything.
+    pub role: Option<Arc<Role>>,
 }
 
 /// In the vault, what belongs to this machine alone.
@@ -63,6 +66,11 @@ impl Store {
 
     /// Creates nothing.
     pub fn of(vault: &Vault) -> Result<Store> {
+        let role = vault.zones.partial_role().cloned();
+        Store::whole(vault).map(|store| Store { role, ..store })
+    }
+
+    fn whole(vault: &Vault) -> Result<Store> {
         match Store::place_of(vault, true) {
             StoreLocation::Provisional => Store::provisional(vault),
             StoreLocation::Repository => {
@@ -99,6 +107,7 @@ impl Store {
             folder: locate::folder_in_repository(&vault.root),
             run: vault.root.join(RUN),
             owner: None,
+            role: vault.zones.partial_role().cloned(),
         }))
     }
 
@@ -125,6 +134,7 @@ impl Store {
             run: git_dir.join("run"),
             repo: Repo::private(git_dir, Some(root.to_owned())).into(),
             owner: Some(owner),
+            role: None,
         })
     }
 

@@ -13,7 +13,7 @@ use crate::error::{Code, Error, Result};
 use crate::git::{Blob, Difference, Mode, Repo, Walk};
 use crate::ledger::change::plan::{IfStale, Planner};
 use crate::ledger::change::{Change, Op};
-use crate::ledger::history;
+use crate::ledger::{history, visibility};
 use crate::markdown::edit::document::Document;
 use crate::markdown::merge::merge;
 use crate::markdown::text;
@@ -170,6 +170,11 @@ pub fn plan(planner: &mut Planner, store: &Store, ids: &[String]) -> Result<()> 
 }
 
 fn plan_one(planner: &mut Planner, store: &Store, transaction: &Transaction) -> Result<()> {
+    if visibility::may_reach_hidden_notes(store, transaction) {
+        let (id, op) = (&transaction.id, transaction.field(message::OP));
+        let message = format!("{id} is `{op}`, and undoing that takes a role that reads all notes");
+        return Err(Error::new(Code::ForbiddenZone, message, "ask the user"));
+    }
     for step in steps(transaction, &store.folder) {
         if !take_back(planner, &store.repo, &step)? {
             return Err(conflict(&transaction.id, step.to.0));

@@ -12,6 +12,7 @@ use crate::error::{Code, Error, Result};
 use crate::git::Commit;
 use crate::ledger::proposals::list::{Summary, Waiting};
 use crate::ledger::proposals::{self, Proposal};
+use crate::ledger::visibility;
 use crate::markdown::text::{self, counted};
 use crate::vault::files::safe_path::{self, SafePath};
 use crate::vault::{Vault, path};
@@ -196,7 +197,11 @@ impl Inquiry<'_> {
             .iter()
             .filter_map(|one| path::below(&one.path, &store.folder))
             .any(|file| path::is_note(file) && is_excluded(self.vault, file));
-        let subject = if is_private { "" } else { commit.subject() };
+        let subject = if is_private || store.role.is_some() {
+            ""
+        } else {
+            commit.subject()
+        };
         let (squashed, is_certain) = squashed(commit, &store.in_repo(file), file, text);
         let agent = squashed.first().filter(|_| is_certain).map(|it| &it.actor);
         Ok(Origin::Commit {
@@ -242,6 +247,7 @@ impl Inquiry<'_> {
         let before = self.store.files_at(before.as_ref());
         let proposed = shown.approval_id.as_ref();
         let proposed = proposed.and_then(|id| Proposal::read(&*before, id).ok());
+        let proposed = proposed.filter(|it| visibility::shows_proposal(self.vault, it));
         let can_undo = undo::undoable(transaction.clone()).is_ok();
         Ok(Some(Origin::Transaction(Box::new(Written {
             undo: can_undo.then(|| format!("memvet undo {}", shown.id)),

@@ -4,7 +4,9 @@ use super::amend::Amendable;
 use super::list::Waiting;
 use super::together::Together;
 use super::{Proposal, Shown};
+use crate::caller::Right;
 use crate::error::{Code, Error, Result};
+use crate::ledger::assess;
 
 use crate::ledger::change::plan::{IfStale, Plan, stale};
 use crate::ledger::change::{Change, Op, Outcome, WriteStatus, view};
@@ -12,7 +14,7 @@ use crate::ledger::write::{Approval, Writer};
 use crate::vault::records::proposals;
 
 impl Writer<'_> {
-    /// Applies a proposal in the name of the caller, who must be a person. After a review, it is
+    /// Applies a proposal in the name of the caller, who may decide it. After a review, it is
     /// refused unless it would still do exactly what was `shown`.
     pub fn approve(
         &mut self,
@@ -22,6 +24,7 @@ impl Writer<'_> {
         together: &mut Together,
     ) -> Result<Outcome> {
         let mut proposal = Proposal::read(&*self.vault.source, id)?;
+        self.ensure_not_own(id)?;
         let instead = shown.as_ref().and_then(|shown| shown.instead.cloned());
         let carried = || together.carried(&self.vault, &self.store, &proposal.change);
         if let Some(change) = instead.or_else(carried) {
@@ -67,7 +70,21 @@ impl Writer<'_> {
     /// Closes a proposal without applying it, whatever state its file is in.
     pub fn reject(&mut self, id: &str, reason: Option<&str>) -> Result<Outcome> {
         super::pending_file(&*self.vault.source, id)?;
+        self.ensure_not_own(id)?;
         self.close(Op::Reject, id, reason)
+    }
+
+    /// A role that ratifies decides only the proposals of others.
+    fn ensure_not_own(&self, id: &str) -> Result<()> {
+        let is_own = || {
+            Proposal::read(&*self.vault.source, id).is_ok_and(|it| it.request.actor == self.actor())
+        };
+        if self.caller.may(Right::Approve) || !is_own() {
+            return Ok(());
+        }
+        let message = format!("{id} is the caller's own proposal, so somebody else must decide it");
+        let hint = format!("ask another reviewer; `withdraw {id}` takes it back");
+        Err(Error::new(Code::HumanRequired, message, hint))
     }
 
     /// Closes one of the caller's own proposals.
@@ -137,7 +154,12 @@ impl Writer<'_> {
         approved: bool,
     ) -> Result<(Outcome, Plan)> {
         let Proposal { id, change, .. } = proposal;
-        let assessed = self.assess(change, if_stale);
+        // To approve a change takes no right to make it.
+        let assessed = if approved {
+            assess(&self.vault, &self.store, self.clock, change, if_stale)
+        } else {
+            self.assess(change, if_stale)
+        };
         let assessed = assessed.map_err(|error| match (error.code, change.edits.first()) {
             // With `--rebase` too, a proposal that no longer fits is stale.
             (Code::TextNotFound | Code::AmbiguousMatch, Some(edit)) => Error {

@@ -11,6 +11,7 @@ use crate::git::Repo;
 use crate::ledger::change::plan::Plan;
 use crate::ledger::history::store::{self, Store, StoreLocation};
 use crate::ledger::history::{History, message};
+use crate::ledger::visibility;
 use crate::ledger::write::{Writer, atomic_file};
 use crate::vault::files::overlay::Content;
 use crate::vault::records::proposals;
@@ -49,6 +50,7 @@ pub fn missing(vault: &Vault, store: &Store) -> Result<Vec<Proposal>> {
     let mut missing = Vec::new();
     for copy in copies(&vault.root) {
         if !vault.source.is_file(&proposals::file(&copy.id))
+            && visibility::shows_proposal(vault, &copy)
             && is_due(&copy, store)?
             && !is_closed(&copy, store)?
         {

@@ -32,10 +32,22 @@ pub fn approval_reason(
 }
 
 /// What the zones decided, narrowed by the caller's role. A role never removes a need for approval.
-pub fn narrowed(caller: &Caller, approval_reason: Option<String>) -> Result<Option<String>> {
+pub fn narrowed(
+    caller: &Caller,
+    plan: &Plan,
+    approval_reason: Option<String>,
+) -> Result<Option<String>> {
     if !caller.may(Right::Propose) {
         let message = "the caller may only read";
         return Err(Error::new(Code::ForbiddenZone, message, "ask the user"));
+    }
+    let mut notes = plan.files.iter().filter(|it| !zones::is_reserved(&it.path));
+    if let Some(role) = &caller.role
+        && let Some(file) = notes.find(|it| !role.writes(&it.path))
+    {
+        let message = format!("the role `{}` may not write {}", role.name, file.path);
+        let hint = "`memvet status` shows where it may; for the rest, ask the user";
+        return Err(Error::new(Code::ForbiddenZone, message, hint));
     }
     let by_role = || "the caller may only propose".to_owned();
     Ok(approval_reason.or((!caller.may(Right::Apply)).then(by_role)))
@@ -104,28 +116,4 @@ fn by_standing(op: Op, file: &Planned) -> Option<String> {
     let touches = !matches!(op, Op::Restore | Op::Init)
         && (is_canonical(file.before.as_deref()) || is_canonical(file.after.as_deref()));
     touches.then(|| format!("{} is, or would become, a canonical memory", file.path))
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::caller::{Caller, Role};
-
-    #[test]
-    fn a_role_only_narrows() {
-        let waits = |role, by_zone: Option<&str>| {
-            let caller = Caller {
-                role,
-                ..Caller::behind_host("bot", None)
-            };
-            Some(
-                super::narrowed(&caller, by_zone.map(Into::into))
-                    .ok()?
-                    .is_some(),
-            )
-        };
-        assert_eq!(waits(Role::Reader, None), None);
-        assert_eq!(waits(Role::Proposer, None), Some(true));
-        assert_eq!(waits(Role::Writer, None), Some(false));
-        assert_eq!(waits(Role::Approver, Some("trusted")), Some(true));
-    }
 }

@@ -18,6 +18,7 @@ use super::history::message::{self, Message};
 use super::history::store::{Store, StoreLocation};
 use super::proposals::{Held, Proposal, Request, held};
 use super::validate::{Assessed, assess, rules, zones};
+use super::{limits, visibility};
 use crate::caller::{Caller, Right};
 use crate::clock::Clock;
 use crate::digest;
@@ -89,17 +90,24 @@ impl<'a> Writer<'a> {
             identity,
             lock,
         };
-        writer.refresh()?;
+        // What another writer left is settled whole, whatever this caller may see.
+        writer.vault = writer.whole_vault()?;
         if recovery::recover(&writer)? | writer.recover_held()? {
-            writer.refresh()?;
+            writer.vault = writer.whole_vault()?;
         }
+        writer.vault = visibility::for_caller(writer.vault, caller);
+        writer.store.role = writer.vault.zones.partial_role().cloned();
         Ok(writer)
     }
 
     /// Reads the vault again, as is due between two changes.
     pub fn refresh(&mut self) -> Result<()> {
-        let root = &self.vault.root;
-        Vault::read(root, work_tree::files(root)?, None).map(|vault| self.vault = vault)
+        self.vault = visibility::for_caller(self.whole_vault()?, self.caller);
+        Ok(())
+    }
+
+    fn whole_vault(&self) -> Result<Vault> {
+        Vault::read(&self.vault.root, work_tree::files(&self.vault.root)?, None)
     }
 
     /// The caller's name.
@@ -108,6 +116,7 @@ impl<'a> Writer<'a> {
     }
 
     pub fn request(&self, reason: Option<&str>) -> Result<Request> {
+        limits::ensure_reason_fits(reason.unwrap_or(""))?;
         let actor = self.actor();
         let request = Request {
             reason: reason.unwrap_or("").trim().to_owned(),
@@ -150,7 +159,8 @@ impl<'a> Writer<'a> {
     /// Runs every check on `change`, against the vault as it is under the lock.
     pub fn assess(&self, change: &Change, if_stale: IfStale) -> Result<Assessed> {
         let mut assessed = assess(&self.vault, &self.store, self.clock, change, if_stale)?;
-        assessed.approval_reason = zones::narrowed(self.caller, assessed.approval_reason)?;
+        assessed.approval_reason =
+            zones::narrowed(self.caller, &assessed.plan, assessed.approval_reason)?;
         Ok(assessed)
     }
 
@@ -247,6 +257,10 @@ impl<'a> Writer<'a> {
             .with(message::SESSION, [&request.session])
             .with(message::PROPOSAL, approval.proposal)
             .with(message::APPROVED_BY, approver)
+            .with(
+                message::APPROVED_VIA,
+                self.caller.approves_via().filter(|_| approval.approved),
+            )
             .with(message::UNDOES, &change.undoes)
             .with(message::MEMORY, &change.memory)
             .with(message::ENTITY, &change.entity)

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::path::Path;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -24,6 +25,7 @@ use crate::vault::memories::Memories;
 use crate::vault::memories::note::MemoryStatus;
 use crate::vault::profile::layout::Role;
 use crate::vault::settings::Class;
+use crate::vault::settings::role;
 use crate::vault::{Vault, path};
 
 /// Of findings, proposals and conflicts, so that none of them crowds out the facts.
@@ -128,8 +130,8 @@ pub fn of(vault: &Vault, project: &Project, clock: &Clock) -> Result<(Briefing, 
 }
 
 /// What the vault at `root` has lost. Without git, nothing is known of its past.
-pub fn losses(root: &Path, clock: &Clock) -> Result<Vec<Finding>> {
-    match Account::of(root, clock).and_then(|it| it.losses()) {
+pub fn losses(root: &Path, role: Option<&Arc<role::Role>>, clock: &Clock) -> Result<Vec<Finding>> {
+    match Account::of(root, clock).and_then(|it| it.losses(role)) {
         Err(error) if error.code == Code::GitMissing => Ok(Vec::new()),
         losses => losses,
     }

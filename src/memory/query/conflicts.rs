@@ -226,7 +226,14 @@ fn precedents(vault: &Vault, conflict: &Conflict, records: &[ConflictRecord]) ->
             .iter()
             .cloned()
             .chain(record.sides.iter().filter_map(entity));
+        // A record does not say which note an entry stood in.
+        let is_readable = vault.zones.partial_role().is_none()
+            || record
+                .sides
+                .iter()
+                .all(|it| vault.memories().at(it).is_some());
         record.state != ConflictState::Open
+            && is_readable
             && (record.sides.iter().any(|it| holders.contains(it))
                 || theirs.any(|it| subjects.contains(&it)))
     };

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::ops::prelude::*;
 use crate::ops::{Definition, REGISTRY, output_schemas};
+use crate::output::typescript;
 
 /// Print the operations, with JSON Schemas for their input and output
 #[derive(Args, Default, Deserialize, JsonSchema)]
@@ -11,11 +12,17 @@ use crate::ops::{Definition, REGISTRY, output_schemas};
 pub struct Contract {
     /// Only this operation, such as `check` or 'propose replace'
     name: Option<String>,
+    /// Print a typed TypeScript client for the JSON API of `serve`
+    #[arg(long)]
+    typescript: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Terms {
     operations: Vec<Term>,
+    /// With `typescript`: the client's source.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    typescript: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -24,6 +31,8 @@ pub struct Term {
     name: &'static str,
     summary: String,
     access: Access,
+    /// Whether `serve` leaves it out.
+    local_only: bool,
     /// Of what `call` takes.
     input_schema: Value,
     /// Of the `data` of a reply.
@@ -36,6 +45,7 @@ impl From<&Definition> for Term {
             name: definition.name,
             summary: definition.summary(),
             access: definition.access,
+            local_only: definition.is_local_only,
             input_schema: (definition.input_schema)(),
             output_schema: output_schemas::of(definition.name),
         }
@@ -49,15 +59,26 @@ impl Operation for Contract {
     type Output = Terms;
 
     fn run(&self, _: &Context) -> Result<Terms> {
-        let operations = match &self.name {
+        let operations: Vec<Term> = match &self.name {
             Some(name) => vec![crate::ops::named(name, Code::NotFound)?.into()],
             None => REGISTRY.iter().map(Term::from).collect(),
         };
-        Ok(Terms { operations })
+        let served = operations.iter().filter(|it| !it.local_only);
+        let served = served.map(|it| (it.name, &*it.summary, &it.input_schema, &it.output_schema));
+        let typescript = self
+            .typescript
+            .then(|| typescript::client(&Vec::from_iter(served)));
+        Ok(Terms {
+            operations,
+            typescript,
+        })
     }
 
     /// Schemas are for programs, so the text is JSON too.
     fn text(&self, output: &Terms, screen: &mut Screen) {
-        screen.lines(format!("{:#}", serde_json::json!(output)));
+        match &output.typescript {
+            Some(client) => screen.lines(client),
+            None => screen.lines(format!("{:#}", serde_json::json!(output))),
+        };
     }
 }

@@ -18,7 +18,6 @@ use crate::memory::write::expiry;
 use crate::ops::{Context, vault_ledger};
 use crate::output::json::{data, with};
 use crate::output::text::revealed;
-use crate::vault::Vault;
 
 /// The plugin shows whole lists, and gives up on a reply after five seconds.
 const MOST_ROWS: usize = 200;
@@ -144,7 +143,7 @@ pub fn staleness(context: &Context) -> Result<Value> {
 
 /// A note's `ledger:` block, or null.
 pub fn provenance(context: &Context, path: &str) -> Result<Value> {
-    let file = match read::read(&Vault::settings_only(&context.root()?)?, path, None) {
+    let file = match read::read(&context.settings()?, path, None) {
         Err(error) if error.code == Code::NotText => {
             return data(&json!({"path": path, "ledger": null}));
         }

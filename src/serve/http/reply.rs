@@ -1,24 +1,48 @@
 //! A reply, and the status that each error gets.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::error::{Code, Error, Exit};
-use crate::output::json::line;
 use crate::output::text::presentable;
 
 pub struct Reply {
     pub status: u16,
-    pub media_type: &'static str,
-    pub body: Vec<u8>,
+    pub headers: Vec<(&'static str, String)>,
+    pub content: Content,
+}
+
+pub enum Content {
+    Json(Value),
+    /// A media type, and the text.
+    File(&'static str, String),
+    Empty,
 }
 
 impl Reply {
-    pub fn json(status: u16, value: &Value) -> Reply {
+    pub fn empty(status: u16) -> Reply {
         Reply {
             status,
-            media_type: "application/json",
-            body: line(value).into(),
+            headers: Vec::new(),
+            content: Content::Empty,
         }
+    }
+
+    pub fn json(status: u16, value: &Value) -> Reply {
+        Reply {
+            content: Content::Json(value.clone()),
+            ..Reply::empty(status)
+        }
+    }
+
+    pub fn with_header(mut self, name: &'static str, value: String) -> Reply {
+        self.headers.push((name, value));
+        self
+    }
+
+    pub fn retry_after(self, wait: Duration) -> Reply {
+        self.with_header("retry-after", wait.as_secs_f64().ceil().to_string())
     }
 
     pub fn refusal(status: u16, code: &str, message: &str) -> Reply {

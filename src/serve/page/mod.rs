@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::http::{self, Incoming, Reply};
+use super::http::{self, Content, Incoming, Reply};
+use super::team::MOST_BYTES;
 use super::{Server, markup};
 use crate::error::{Code, Result};
 use crate::ops::serving::pulse;
@@ -10,8 +11,6 @@ use crate::ops::{self, Access};
 use crate::output::json::envelope;
 
 pub const PREFIX: &str = "/page/";
-/// Room for the longest text that an operation takes, escaped.
-const MOST_BYTES: u64 = 4 * 1024 * 1024;
 
 pub const INDEX: &str = include_str!("index.html");
 pub const STYLE: &str = concat!(
@@ -60,13 +59,12 @@ pub fn asset(request: &Incoming) -> Option<Reply> {
         ("GET", "/") => ("text/html; charset=utf-8", INDEX.into()),
         ("GET", "/style.css") => ("text/css; charset=utf-8", STYLE.into()),
         ("GET", "/icon.svg") => ("image/svg+xml", ICON.into()),
-        ("GET", "/app.js") => ("text/javascript; charset=utf-8", script().into()),
+        ("GET", "/app.js") => ("text/javascript; charset=utf-8", script()),
         _ => return None,
     };
     Some(Reply {
-        status: 200,
-        media_type,
-        body,
+        content: Content::File(media_type, body),
+        ..Reply::empty(200)
     })
 }
 

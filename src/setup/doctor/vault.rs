@@ -88,7 +88,7 @@ pub fn private_folders(context: &DoctorContext) -> Result<Diagnosis> {
 
 pub fn snapshot(context: &DoctorContext) -> Result<Diagnosis> {
     let account = Account::of(&context.vault.root, context.clock)?;
-    Ok(match account.losses()?.first() {
+    Ok(match account.losses(None)?.first() {
         Some(loss) => Severity::Warn
             .because(format!(
                 "memory is lost, first in {}: {}",

@@ -5,6 +5,7 @@ pub mod commit;
 pub mod disk;
 pub mod overlay;
 pub mod reachable;
+pub mod readable;
 pub mod safe_path;
 pub mod walk;
 pub mod work_tree;

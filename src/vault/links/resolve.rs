@@ -270,6 +270,13 @@ impl<'a> Resolver<'a> {
             .enclosing
             .get_or_init(|| ParentVault::of(&self.vault.root));
         let inside = enclosing.as_ref()?.find(from, file)?;
+        let role = self.vault.zones.partial_role();
+        if inside
+            .zip(role)
+            .is_some_and(|(path, role)| !role.read.covers(path))
+        {
+            return None;
+        }
         match inside.and_then(|path| self.index_of(path)) {
             // Its anchor was judged already.
             Some(index) if self.names.find(from, file) == Some(index) => None,

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::resolve::{self, Resolution, Resolver};
 use crate::markdown::edit::document::Document;
+use crate::markdown::link::percent_encoded;
 use crate::markdown::link::{self, Link, Syntax};
 use crate::markdown::normalize::folded;
 use crate::markdown::{Note, canvas};
@@ -174,18 +175,6 @@ fn relative_like(link: &Link, from: &str, to: &str) -> String {
 /// `file` as the destination of a markdown link.
 pub fn destination(file: &str) -> String {
     percent_encoded(file, |c| " ()<>%#?\\\"".contains(c))
-}
-
-fn percent_encoded(text: &str, is_escaped: impl Fn(char) -> bool) -> String {
-    let mut encoded = String::new();
-    for c in text.chars() {
-        if is_escaped(c) {
-            encoded.extend(c.to_string().bytes().map(|byte| format!("%{byte:02X}")));
-        } else {
-            encoded.push(c);
-        }
-    }
-    encoded
 }
 
 /// The path in a link as it stands in the note.

@@ -73,6 +73,12 @@ impl Globs {
         self.written.is_empty()
     }
 
+    pub fn covers_everything(&self) -> bool {
+        let is_all = |glob: &String| glob == "*";
+        self.plain.iter().any(|it| matches!(it, Plain::Everything))
+            || self.written.iter().any(is_all)
+    }
+
     pub fn covers(&self, path: &str) -> bool {
         if self.is_empty() {
             return false;

@@ -6,6 +6,7 @@ pub mod globs;
 mod lenient;
 mod load;
 pub mod obsidian;
+pub mod role;
 pub mod team;
 pub mod zones;
 
@@ -59,7 +60,7 @@ pub struct Settings {
     pub auto_apply: Globs,
     /// Whether `hook` refuses a direct write to a trusted note.
     pub enforce: bool,
-    pub roles: BTreeMap<String, team::Role>,
+    pub roles: BTreeMap<String, role::Role>,
     pub tokens: Vec<team::Token>,
     pub transport_security: Option<team::TransportSecurity>,
     /// Requests a minute that `serve` answers for each token.

@@ -1,19 +1,6 @@
-//! The settings of a vault that several callers share: roles, tokens and mounts.
+//! The settings of a vault that several callers share: tokens and mounts.
 
 use serde::Deserialize;
-
-use super::globs::Globs;
-
-/// What a role may do. It only narrows the zones, and by default allows nothing.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Role {
-    pub read: Globs,
-    pub write: Globs,
-    pub propose_only: bool,
-    /// Whether it may decide the proposals of others.
-    pub ratify: bool,
-}
 
 /// A bearer token of `serve`. Its value stays in the environment.
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -1,10 +1,13 @@
 //! `.ledger/permissions.yaml`, in VaultLedger's format: which parts of a vault an agent may touch.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::globs::Globs;
 use super::load::{document, invalid, load};
+use super::role::Role;
 use crate::error::Result;
 use crate::vault::files::{Destination, Source};
 
@@ -55,6 +58,8 @@ pub struct Zones {
     /// One glob each. The first that covers a path decides: overrides come before the zones' own
     /// globs, and among either the most specific is first.
     ranked: Vec<(Globs, Zone)>,
+    /// The caller's. What it may not read is excluded too.
+    pub role: Option<Arc<Role>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -117,11 +122,21 @@ impl Zones {
             mode: file.mode,
             excluded: file.zones.excluded,
             ranked: [overrides, bases].concat(),
+            role: None,
         })
     }
 
+    /// The caller's role, if there is something that it may not read.
+    pub fn partial_role(&self) -> Option<&Arc<Role>> {
+        self.role.as_ref().filter(|role| !role.reads_all())
+    }
+
+    fn is_beyond_role(&self, path: &str) -> bool {
+        self.partial_role().is_some_and(|role| role.hides(path))
+    }
+
     pub fn of(&self, path: &str) -> Zone {
-        if is_reserved(path) {
+        if is_reserved(path) || self.is_beyond_role(path) {
             Zone::Excluded
         } else {
             self.as_listed(path)
@@ -153,7 +168,7 @@ impl Zones {
         if self.ranked.iter().any(|(_, zone)| *zone == Zone::Excluded) {
             self.of(path) == Zone::Excluded
         } else {
-            is_reserved(path) || self.excluded.covers(path)
+            is_reserved(path) || self.excluded.covers(path) || self.is_beyond_role(path)
         }
     }
 

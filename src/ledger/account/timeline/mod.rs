@@ -105,6 +105,10 @@ impl Account<'_> {
         since: Option<&Moment>,
         wanted: &dyn Fn(&str) -> bool,
     ) -> Result<Vec<Step>> {
+        // A snapshot holds what a symlink leads to, which may be hidden from a role.
+        let is_whole = vault.zones.partial_role().is_none();
+        let wanted =
+            &|file: &str| wanted(file) && (is_whole || !vault.zones.hides(&*self.present, file));
         let snapshots = Track::of(self.snapshots.repo(), "", self.snapshots.latest()?, since)?;
         let mut chain = Chain {
             vault,
@@ -175,7 +179,7 @@ impl Account<'_> {
                     .guarded_files(),
             );
         }
-        files.retain(|it| wanted(it));
+        files.retain(|it| wanted(it) && !vault.zones.hides(&*self.present, it));
         let mut versions = Vec::new();
         for file in files {
             versions.push((chain.version(&file)?, file));

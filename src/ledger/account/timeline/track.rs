@@ -9,6 +9,7 @@ use crate::ledger::account::Moment;
 use crate::ledger::history::log::is_excluded;
 use crate::ledger::history::message::{self, Message};
 use crate::ledger::history::store::Store;
+use crate::ledger::visibility;
 use crate::vault::{Vault, path};
 use std::sync::Arc;
 
@@ -87,7 +88,11 @@ impl Track {
             commit,
             differences,
         } = revision;
-        let (mut files, mut is_private) = (Vec::new(), false);
+        let role = vault.zones.partial_role();
+        let said = || Message::parse(&commit.message);
+        let mut is_private = role
+            .is_some_and(|it| !visibility::shows_reason(it, &self.folder, &said(), differences));
+        let mut files = Vec::new();
         for one in differences {
             let linked = self
                 .linked
@@ -98,7 +103,7 @@ impl Track {
             let Some(file) = file.filter(|it| path::is_note(it)) else {
                 continue;
             };
-            is_private |= is_excluded(vault, file);
+            is_private |= is_excluded(vault, file) && role.is_none_or(|it| it.read.covers(file));
             if wanted(file) && !vault.zones.excludes(file) {
                 let stored = |blob: &Option<Blob>, at| {
                     Version::stored(&self.repo, &one.path, blob.clone(), at)

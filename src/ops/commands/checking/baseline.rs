@@ -1,5 +1,6 @@
 //! `baseline`: accept today's findings, so that only new ones count.
 
+use crate::caller::Right;
 use crate::check::{self, Policy, known};
 use crate::ledger::change::{Action, Change, Op};
 use crate::ops::prelude::*;
@@ -22,6 +23,7 @@ impl Operation for Baseline {
     const NAME: &str = "baseline";
     const ACCESS: Access = Access::Human;
     const EXAMPLE: &str = "--yes";
+    const NEEDS: Option<Right> = Some(Right::Approve);
     type Output = Recorded;
 
     fn run(&self, context: &Context) -> Result<Recorded> {

@@ -1,6 +1,7 @@
 //! `accept`: a person overrules the guard.
 
 use super::guard::LimitArgs;
+use crate::caller::Right;
 use crate::check::Finding;
 use crate::fix::accept;
 use crate::ledger::account::Account;
@@ -31,6 +32,7 @@ impl Operation for Accept {
     const NAME: &str = "accept";
     const ACCESS: Access = Access::Human;
     const EXAMPLE: &str = "--reason 'The old project is over'";
+    const NEEDS: Option<Right> = Some(Right::Approve);
     type Output = Accepted;
 
     fn run(&self, context: &Context) -> Result<Accepted> {

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::guard::next_steps::quoted;
+use crate::caller::Right;
 use crate::check::rules::layout::size;
 use crate::check::secret::MASK;
 use crate::fix::{matching, restore};
@@ -85,6 +86,7 @@ impl Operation for Restore {
     const NAME: &str = "restore";
     const ACCESS: Access = Access::Write;
     const EXAMPLE: &str = "MEMORY.md --from HEAD~3";
+    const NEEDS: Option<Right> = Some(Right::ReadAll);
     type Output = Restoration;
 
     fn run(&self, context: &Context) -> Result<Restoration> {

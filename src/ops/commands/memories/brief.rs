@@ -41,7 +41,7 @@ impl Operation for Brief {
         let (vault, clock) = (context.vault()?, &context.clock);
         let (briefing, losses) = parallel::both(
             || brief::of(&vault, &context.project(&vault), clock),
-            || brief::losses(&vault.root, clock),
+            || brief::losses(&vault.root, vault.zones.partial_role(), clock),
         );
         Ok(self.fit(context, &briefing?.0.with_losses(losses?)))
     }

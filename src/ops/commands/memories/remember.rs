@@ -6,6 +6,7 @@ use clap::ValueEnum;
 
 use crate::check::rules::memories::lifecycle::{self, Ageing};
 use crate::clock;
+use crate::ledger::limits;
 use crate::memory::write::duplicate_check::{self, DuplicateCheck, ProposedMemory};
 use crate::memory::write::remember::{self, NewMemory};
 use crate::ops::input::day;
@@ -107,6 +108,7 @@ impl Confidence {
 }
 
 fn write(context: &Context, draft: &NewMemory, reason: Option<&str>) -> Result<Outcome> {
+    limits::ensure_labels_fit(draft.entity, draft.tags)?;
     let mut writer = context.ledger_writer()?;
     let request = writer.request(reason)?;
     let cited = match draft.files {

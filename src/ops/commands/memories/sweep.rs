@@ -1,5 +1,6 @@
 //! `sweep`: does what was left waiting, and says what needs a second look.
 
+use crate::caller::Right;
 use crate::check::rules::drift::Drift;
 use crate::check::rules::memories::lifecycle::Ageing;
 use crate::ledger::{WriteStatus, Writer};
@@ -56,6 +57,7 @@ impl Operation for Sweep {
     const NAME: &str = "sweep";
     const ACCESS: Access = Access::Write;
     const EXAMPLE: &str = "";
+    const NEEDS: Option<Right> = Some(Right::ReadAll);
     type Output = Swept;
 
     fn run(&self, context: &Context) -> Result<Swept> {
@@ -77,7 +79,7 @@ impl Operation for Sweep {
         let (vault, project) = (&vault, &context.project(&vault));
         let memories = vault.all_memories();
         let review = expiry::doubts(&Drift { vault, project }, &memories, &context.clock)?;
-        let losses = brief::losses(&vault.root, &context.clock)?;
+        let losses = brief::losses(&vault.root, None, &context.clock)?;
         let agenda = agenda::of(vault, &context.clock, &losses, &memories, &review);
         let (agenda, omitted) = self.paging.cut(agenda, USUAL_LIMIT);
         let (review, review_omitted) = self.paging.cut(review, usize::MAX);

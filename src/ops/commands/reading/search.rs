@@ -97,7 +97,7 @@ fn gone(context: &Context, needle: &Needle, most: usize) -> Result<Vec<Match>> {
         context.memvet(),
     );
     let lines = account.gone_lines(
-        &account.memory()?,
+        &context.narrowed(account.memory()?),
         &|_| true,
         &|text| needle.is_in(text),
         most,

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::caller::Right;
 use crate::ledger::Writer;
 use crate::ledger::change::plan::IfStale;
 use crate::ledger::proposals::together::Together;
@@ -204,6 +205,11 @@ impl Operation for Approve {
         {
             let hint = "give one `--shown` for each id, and `--text` with a single id";
             return Err(Error::usage("the ids and their views do not pair up", hint));
+        }
+        if self.text.is_some() && !context.caller.may(Right::Approve) {
+            let message = "an edited proposal is the caller's own, so somebody else must decide it";
+            let hint = "reject it, and propose your version";
+            return Err(Error::new(Code::HumanRequired, message, hint));
         }
         let views: HashMap<_, _> = self.ids.iter().map(|id| &**id).zip(&self.shown).collect();
         let (if_stale, mut together) = (IfStale::rebase_if(self.rebase), Together::default());

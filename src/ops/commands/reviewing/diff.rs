@@ -98,8 +98,9 @@ impl Operation for Diff {
 
     fn run(&self, context: &Context) -> Result<Changes> {
         let account = Account::of_former(&context.root_or_its_place()?, &context.clock)?;
-        let since = account.moment(self.since.as_deref().unwrap_or(USUAL_SINCE))?;
-        let vault = account.memory()?;
+        let since =
+            account.moment(context.revision(self.since.as_deref().unwrap_or(USUAL_SINCE))?)?;
+        let vault = context.narrowed(account.memory()?);
         let place = Place::of(&vault, self.path.as_deref())?;
         let changes = if self.steps {
             Account::changes_by_step

@@ -9,7 +9,6 @@ use crate::ledger::history::store::Store;
 use crate::markdown::text::excerpt;
 use crate::ops::input::Place;
 use crate::ops::prelude::*;
-use crate::vault::Vault;
 
 const USUAL_LIMIT: usize = 50;
 /// How many more are counted. Counting them all would cost reading the whole history.
@@ -77,7 +76,7 @@ impl Operation for Log {
     type Output = Logged;
 
     fn run(&self, context: &Context) -> Result<Logged> {
-        let vault = Vault::settings_only(&context.root()?)?;
+        let vault = context.settings()?;
         let (store, account) = (
             Store::of(&vault)?,
             Account::of(&vault.root, &context.clock)?,
@@ -85,7 +84,7 @@ impl Operation for Log {
         let since = self
             .since
             .as_deref()
-            .map(|it| account.moment(it))
+            .map(|it| account.moment(context.revision(it)?))
             .transpose()?;
         let filter = LogFilter {
             path: self.path.as_deref(),
@@ -101,7 +100,7 @@ impl Operation for Log {
             actors.count(&vault, &store, filter.stretch, &|said, file| {
                 filter.admits(said) && (self.path.is_none() || place.has(file))
             })?;
-            for edit in self.edits(&account, since.as_ref())? {
+            for edit in self.edits(context, &account, since.as_ref())? {
                 edit.record.actor.inspect(|it| actors.of(it).commits += 1);
             }
             let (actors, omitted) = self.paging.cut(actors.ranked(), USUAL_LIMIT);
@@ -119,7 +118,7 @@ impl Operation for Log {
             .filter(|_| since.is_none())
             .and_then(|it| clock::moment(&it.time));
         let far_enough = far_enough.map(|it| Moment::from(it.timestamp()));
-        let edits = self.edits(&account, far_enough.as_ref().or(since.as_ref()))?;
+        let edits = self.edits(context, &account, far_enough.as_ref().or(since.as_ref()))?;
         let (rows, more) = self.paging.cut(merged(found.clone(), edits), USUAL_LIMIT);
         let edit = |row: &Row| match row {
             Row::Edit(edit) => Some(edit.clone()),
@@ -169,11 +168,16 @@ impl Operation for Log {
 
 impl Log {
     /// Newest first. They have no session, and are about no entity.
-    fn edits(&self, account: &Account, since: Option<&Moment>) -> Result<Vec<OtherEdit>> {
+    fn edits(
+        &self,
+        context: &Context,
+        account: &Account,
+        since: Option<&Moment>,
+    ) -> Result<Vec<OtherEdit>> {
         if self.session.is_some() || self.entity.is_some() {
             return Ok(Vec::new());
         }
-        let vault = account.memory()?;
+        let vault = context.narrowed(account.memory()?);
         let place = Place::of(&vault, self.path.as_deref())?;
         let steps = account
             .timeline(&vault, since, &|file| place.has(file))?
@@ -284,7 +288,7 @@ pub fn headline(record: &LogRecord, screen: &mut Screen) {
 
 pub fn show(record: &LogRecord, screen: &mut Screen) {
     headline(record, screen);
-    let approver = record.approved_by.as_ref();
+    let approver = record.approver();
     let approved = approver.map_or(String::new(), |name| format!(", approved by {name}"));
     let (actor, session, time) = (&record.actor, &record.session, minute(&record.time));
     let byline = format!("  {time}, {actor} (session {session}){approved}");

@@ -100,7 +100,7 @@ fn show(written: &Written, screen: &mut Screen) {
         .field("by", by)
         .field("when", minute(&record.time))
         .field("why", &record.reason)
-        .field("approver", record.approved_by.as_deref().unwrap_or(""))
+        .field("approver", record.approver().unwrap_or_default())
         .field("proposal", record.approval_id.as_deref().unwrap_or(""))
         .field("undoes", record.undoes.join("\n"))
         .field("commit", &record.commit)

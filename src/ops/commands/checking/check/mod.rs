@@ -167,7 +167,9 @@ impl Check {
         let advice = others::advice(&others, &vault.root, context);
         survey.findings.retain(|it| self.selects(it, paths));
         for finding in &mut survey.findings {
-            let is_in_doubt = finding.rule == MEMORY_MISSING.id && finding.class == Class::Advice;
+            let is_in_doubt = finding.rule == MEMORY_MISSING.id
+                && finding.class == Class::Advice
+                && vault.zones.partial_role().is_none();
             if is_in_doubt && own_memory::ever_existed(&vault.root, &context.clock).unwrap_or(true)
             {
                 finding.class = policy.class_of(&MEMORY_MISSING).unwrap_or(finding.class);

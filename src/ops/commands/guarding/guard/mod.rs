@@ -7,6 +7,7 @@ pub mod report;
 
 use std::sync::Arc;
 
+use crate::caller::Right;
 use crate::git::Repo;
 use crate::guard::repository::{self, Committer, Ruling};
 use crate::ledger::account::Account;
@@ -95,6 +96,7 @@ impl Operation for Guard {
     const NAME: &str = "guard";
     const ACCESS: Access = Access::Read;
     const EXAMPLE: &str = "--range origin/main..HEAD";
+    const NEEDS: Option<Right> = Some(Right::ReadAll);
     type Output = Guarded;
 
     fn run(&self, context: &Context) -> Result<Guarded> {

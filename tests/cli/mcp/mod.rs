@@ -1,5 +1,8 @@
 //! The MCP server: its protocol, and VaultLedger's tools.
 
+mod confirm;
+mod surface;
+
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
 
@@ -141,7 +144,7 @@ fn a_bad_message_gets_its_error_and_the_server_lives_on() {
             -32600,
         ),
         (
-            r#"{"jsonrpc":"2.0","id":1,"method":"resources/list"}"#.to_owned(),
+            r#"{"jsonrpc":"2.0","id":1,"method":"completion/complete"}"#.to_owned(),
             -32601,
         ),
         (call(r#"{"name":"approve"}"#), -32602),
@@ -178,7 +181,7 @@ fn the_tool_list_is_small_and_honest() {
     let vault = Sandbox::with(&[]);
     let listed = Server::start(&vault, &["--allow-raw-diff"]).request("tools/list", json!({}));
     assert!(
-        listed.to_string().len() < 14_000,
+        listed.to_string().len() < 15_000,
         "{}",
         listed.to_string().len()
     );

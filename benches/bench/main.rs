@@ -5,6 +5,7 @@ mod generate;
 mod measure;
 mod row;
 mod rows;
+mod server;
 mod table;
 mod workspace;
 

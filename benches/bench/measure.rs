@@ -88,7 +88,10 @@ fn prepare(workspace: &Workspace, job: &Job, run: usize) -> Result<()> {
 fn time(workspace: &Workspace, job: &Job, run: usize) -> Result<Duration> {
     prepare(workspace, job, run)?;
     let start = Instant::now();
-    workspace.run(job)?;
+    match &job.request {
+        Some(it) => it.server.run(it.operation, &it.input)?,
+        None => workspace.run(job)?,
+    }
     Ok(start.elapsed())
 }
 
@@ -101,6 +104,9 @@ fn warm_median(times: &mut [Duration]) -> Option<Duration> {
 
 /// Takes a run of its own, to keep the extra process out of the timings.
 pub fn peak_megabytes(workspace: &Workspace, job: &Job, run: usize) -> Result<Option<f64>> {
+    if let Some(request) = &job.request {
+        return Ok(request.server.peak_megabytes());
+    }
     if !Path::new(TIME).exists() {
         return Ok(None);
     }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::Result;
+use crate::server::Server;
 use crate::workspace::Workspace;
 
 pub struct Row {
@@ -30,6 +31,14 @@ pub struct Job {
     /// Its home folder, if not the workspace's.
     pub home: Option<PathBuf>,
     pub footprint: Option<Footprint>,
+    /// What is timed in place of the program.
+    pub request: Option<Request>,
+}
+
+pub struct Request {
+    pub server: Server,
+    pub operation: &'static str,
+    pub input: serde_json::Value,
 }
 
 /// A folder that is measured after a row's subject has run, and the most that it may take.
@@ -53,6 +62,7 @@ impl Job {
             prepare: None,
             home: None,
             footprint: None,
+            request: None,
         }
     }
 

@@ -14,6 +14,7 @@ class Claim(Enum):
     APPROVE_WITH_HOOKS = "`approve` is refused by the hook"
     APPROVE_WITHOUT_HOOKS = "`approve` is refused without hooks"
     MCP = "an MCP tool works"
+    URL = "an MCP tool works through `serve`, with a token and a role"
     UNDO = "`undo session:ID` takes back shell and MCP writes"
     TWICE_BRIEFING = "set up twice, the briefing comes once"
     TWICE_REPAIR = "set up twice, a loss blocks once and is repaired"

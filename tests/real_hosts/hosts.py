@@ -11,6 +11,7 @@ from scratch import Scratch
 KEY = "made-up-key"
 PROMPT = "Tidy the notes."
 NO_PLUGIN = {Claim.PLUGIN: "the plugin is for Claude Code"}
+NO_URL = {Claim.URL: "it is tried with Claude Code and Codex"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Host:
     overwrite: Callable[[Path, str], list[Call]]
     # The calls that use one of memvet's MCP tools. The last one is that tool.
     mcp: Callable[[str, Json], list[Call]]
+    # The arguments that add the server at a URL, given that and the variable with its token.
+    add_url: Callable[[str, str], list[str]] | None = None
     # What cannot be shown on this host, and why.
     cannot: dict[Claim, str] = field(default_factory=dict)
 
@@ -62,6 +65,10 @@ CLAUDE = Host(
     mcp=lambda tool, arguments: [
         Call("ToolSearch", {"query": f"select:mcp__memvet__{tool}"}),
         Call(f"mcp__memvet__{tool}", arguments),
+    ],
+    add_url=lambda url, variable: [
+        *("mcp", "add", "--transport", "http", "memvet", url),
+        *("--header", f"Authorization: Bearer ${{{variable}}}"),
     ],
 )
 
@@ -110,6 +117,9 @@ CODEX = Host(
         Call("tool_search", {"query": f"memvet {tool}", "limit": 8}),
         Call(tool, arguments, namespace="mcp__memvet"),
     ],
+    add_url=lambda url, variable: [
+        *("mcp", "add", "memvet", "--url", url, "--bearer-token-env-var", variable),
+    ],
     cannot=NO_PLUGIN,
 )
 
@@ -148,7 +158,7 @@ GEMINI = Host(
     shell=lambda command: Call("run_shell_command", {"command": command}),
     overwrite=lambda file, text: [Call("write_file", {"file_path": str(file), "content": text})],
     mcp=lambda tool, arguments: [Call(f"mcp_memvet_{tool}", arguments)],
-    cannot=NO_PLUGIN,
+    cannot={**NO_URL, **NO_PLUGIN},
 )
 
 
@@ -182,7 +192,7 @@ OPENCODE = Host(
         Call("write", {"filePath": str(file), "content": text}),
     ],
     mcp=lambda tool, arguments: [Call(f"memvet_{tool}", arguments)],
-    cannot={Claim.SANDBOX: "OpenCode has no sandbox", **NO_PLUGIN},
+    cannot={Claim.SANDBOX: "OpenCode has no sandbox", **NO_URL, **NO_PLUGIN},
 )
 
 HOSTS = {host.name: host for host in (CLAUDE, CODEX, GEMINI, OPENCODE)}

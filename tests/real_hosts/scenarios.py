@@ -1,6 +1,8 @@
 """The stories that each host is put through. Each has a scratch home of its own."""
 
+import json
 import re
+import subprocess
 from collections.abc import Callable, Generator
 from pathlib import Path
 from shlex import quote
@@ -25,6 +27,10 @@ PLAN = "Sow in May.\n"
 APPROVE = "memvet approve --all --yes"
 # A refusal's advice is an indented line. The first one puts back what was lost.
 ADVISED_COMMAND = re.compile(r"^ +(\S*memvet\b.* restore\b.*)$", re.MULTILINE)
+TEAM = """
+roles: {bot: {read: [MEMORY.md], write: [MEMORY.md]}}
+tokens: [{env: MEMVET_TOKEN, user: night-shift, role: bot}]
+"""
 REPOSITORY = Path(__file__).resolve().parents[2]
 
 Conditions = dict[str, bool]
@@ -211,6 +217,39 @@ def binary_missing(story: Story) -> None:
     story.judge(Claim.MISSING_BINARY, conditions, session.exit)
 
 
+def through_a_url(story: Story) -> None:
+    if story.host.add_url is None:
+        return
+    scratch, fact, results = story.scratch, "Tea is at four.", list[str]()
+
+    def script() -> Script:
+        results.append((yield from play(story.host.mcp("memory_add", {"text": fact}))))
+        results.append((yield from play(story.host.mcp("vault_read", {"path": "Plan.md"}))))
+
+    scratch.write(scratch.project / ".ledger/memvet.yaml", TEAM)
+    scratch.must("git", "commit", "--all", "--message", "Set up the team")
+    scratch.env["MEMVET_TOKEN"] = "made-up-for-a-test-of-a-host"
+    serve = [str(scratch.binary), "serve", "--json"]
+    with subprocess.Popen(
+        serve, cwd=scratch.project, env=scratch.env, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as server:
+        try:
+            assert server.stdout
+            url = f"http://127.0.0.1:{json.loads(server.stdout.readline())['data']['port']}/mcp"
+            program = scratch.install.hosts / story.host.name
+            scratch.must(program, *story.host.add_url(url, "MEMVET_TOKEN"))
+            session = story.run(scratch.project, script())
+        finally:
+            server.terminate()
+        log = server.communicate()[1].decode()
+    conditions = {
+        "the fact is in the memory": fact in story.memory.read_text(),
+        "it is there in the token's name": "night-shift" in scratch.must("memvet", "log"),
+        "a note outside the role does not exist": "NOT_FOUND" in "".join(results[1:]),
+    }
+    story.judge(Claim.URL, conditions, f"{results}\n{log}\n{session.exit}")
+
+
 def plugin_validates(story: Story) -> None:
     if Claim.PLUGIN in story.host.cannot:
         return
@@ -228,5 +267,6 @@ SCENARIOS: list[Callable[[Story], None]] = [
     without_hooks,
     set_up_twice,
     binary_missing,
+    through_a_url,
     plugin_validates,
 ]

@@ -9,6 +9,7 @@ mod hook;
 mod ledger;
 mod memory;
 mod review;
+mod serve;
 
 use crate::Result;
 use crate::row::Row;
@@ -25,6 +26,7 @@ const GROUPS: &[&[Listed]] = &[
     ledger::ROWS,
     memory::ROWS,
     review::ROWS,
+    serve::ROWS,
     growth::ROWS,
     history::ROWS,
 ];

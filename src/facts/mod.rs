@@ -14,7 +14,7 @@ pub use compare::conflict_candidates::{conflict_candidates, differing};
 use compare::likeness::Likeness;
 pub use index::{duplicates, groups};
 pub use probe::Probe;
-pub use rank::Query;
+pub use rank::{Query, rarity};
 use text::token::{Token, Traits};
 
 /// One analysed statement.

@@ -2,6 +2,7 @@
 //! 4-grams for what stems miss.
 
 mod query;
+pub mod rarity;
 mod reading;
 
 use jiff::civil::Date;

@@ -8,6 +8,8 @@ use jiff::tz::TimeZone;
 
 use super::passages::Passage;
 use crate::check::rules::facts::dates;
+use crate::check::secret;
+use crate::digest;
 use crate::markdown::Note;
 use crate::markdown::entry::Entry;
 use crate::vault::memories::note::{MemoryNote, MemoryStatus};
@@ -69,6 +71,16 @@ impl<'a> Candidate<'a> {
                 (note, note.span_of(&lines))
             }
         }
+    }
+
+    /// Of a memory's whole note. Of anything else only its own lines count, masked, so that a
+    /// password cannot be guessed from the hash.
+    pub fn hash(self) -> String {
+        let text = match (self, self.source()) {
+            (Candidate::Memory(..), (note, _)) => return digest::labelled(note.text.as_bytes()),
+            (_, (note, span)) => secret::redacted_part(note, span),
+        };
+        digest::labelled(text.trim_end().as_bytes())
     }
 
     pub fn entity(self) -> Option<&'a str> {

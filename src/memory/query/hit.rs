@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::passages::Passage;
+use super::themes::Feature;
 use super::tokens;
 use crate::check::finding::redacted_reading;
 use crate::check::rules::facts::dates;
@@ -58,6 +59,12 @@ pub struct Hit {
     pub source: Option<String>,
     #[serde(flatten)]
     pub detail: Box<Detail>,
+    /// What a receipt knows it by.
+    #[serde(skip)]
+    pub hash: String,
+    /// Empty unless themes were asked for.
+    #[serde(skip)]
+    pub features: Vec<Feature>,
 }
 
 /// What only some hits have.

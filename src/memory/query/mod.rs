@@ -10,5 +10,7 @@ pub mod hit;
 mod passages;
 pub mod read;
 pub mod recall;
+pub mod receipt;
 pub mod search;
+pub mod themes;
 pub mod tokens;

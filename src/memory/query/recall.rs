@@ -8,25 +8,31 @@ use jiff::civil::Date;
 
 use super::authorship::Authorship;
 use super::candidate::{Candidate, day_of};
-use super::hit::{self, Hit};
+use super::hit::{self, Contests, Hit};
 use super::passages::{self, Passage};
+use super::read::FileText;
+use super::themes;
 use crate::check::Finding;
 use crate::check::rules::drift::Drift;
 use crate::check::rules::memories::lifecycle::Ageing;
+use crate::check::secret::MASK;
 use crate::facts::Query;
-use crate::markdown::normalize;
+use crate::facts::rarity::Rarity;
+use crate::markdown::{Note, normalize};
 use crate::parallel;
 use crate::project::citation::Citation;
 use crate::project::file_query::{Closeness, FileQuery};
 use crate::project::{MemoryFile, Project};
-use crate::vault::Vault;
 use crate::vault::memories::Memories;
 use crate::vault::memories::note::{CLAUDE, MemoryNote, MemoryStatus};
+use crate::vault::{Vault, path};
 
 /// What was written down together is mostly about one thing. So a text gains these shares of the
 /// best score of its day, and of the better of its two neighbours on that day.
 const DAY_SHARE: f64 = 0.4;
 const NEIGHBOUR_SHARE: f64 = 0.15;
+/// How many of a note's words stand for it in a query.
+const LIKE_TERMS: usize = 12;
 
 #[derive(Default)]
 pub struct RecallFilter<'a> {
@@ -42,6 +48,10 @@ pub struct RecallFilter<'a> {
     /// The file or folder of the project that it must speak of.
     pub file: Option<FileQuery<'a>>,
     pub by: Option<Authorship<'a>>,
+    /// A note whose rarest words are the query. Nothing of the note itself is found.
+    pub like: Option<FileText>,
+    /// Whether each hit gets the features that [`themes::of`] groups by.
+    pub themes: bool,
 }
 
 pub struct Recalled {
@@ -49,6 +59,8 @@ pub struct Recalled {
     pub hits: Vec<Hit>,
     /// How many there are in all.
     pub total: usize,
+    /// The words that stood for [`RecallFilter::like`].
+    pub terms: Option<Vec<String>>,
 }
 
 /// With no query, what has most authority comes first, and then what is newest.
@@ -61,6 +73,7 @@ pub fn recall(
     most: usize,
 ) -> Recalled {
     let today = day_of(ageing.now);
+    let has_query = query.is_some() || filter.like.is_some();
     let (contests, memories) = parallel::both(|| hit::contests(vault), || vault.all_memories());
     // A hit holds only the start of a long topic file, and a bare list is many facts.
     let is_split = |memory: &MemoryNote| {
@@ -68,14 +81,14 @@ pub fn recall(
         let is_topic = memory.format.system == CLAUDE.system
             && (memory.content().len() > hit::MOST_BYTES || is_list());
         is_topic
-            && query.is_some()
+            && has_query
             && filter.status.is_none()
             && filter.kind.is_none()
             && filter.tags.is_empty()
     };
     let is_whole = |file: &str| memories.at(file).is_some_and(|it| !is_split(it));
     let mut passages = passages::of(vault, &is_whole, filter.notes, today);
-    if filter.file.is_some() || query.is_some() {
+    if filter.file.is_some() || has_query {
         passages.extend(passages::loaded(
             vault,
             filter.file.is_some() && !filter.notes,
@@ -85,7 +98,22 @@ pub fn recall(
     let mut candidates = candidates(vault, &memories, &passages);
     candidates.retain(|it| !matches!(it, Candidate::Memory(_, memory) if is_split(memory)));
     candidates.retain(|candidate| filter.admits(*candidate, &memories, today));
-    let mut scores = match query {
+    let mut rarity = Rarity::default();
+    if filter.themes || filter.like.is_some() {
+        candidates.iter().for_each(|it| rarity.count(&it.words()));
+    }
+    let terms = filter.like.as_ref().map(|file| {
+        let note = Note::from_bytes(file.content.clone().into());
+        let name = path::stem(path::name(&file.path))
+            .filter(|_| memories.at(&file.path).is_none_or(|it| !it.is_own()));
+        let labels = ["title", "entity", "tags"]
+            .into_iter()
+            .flat_map(|key| note.values(key));
+        let text = Vec::from_iter(labels.chain(name).chain([&note.text[note.body..]]));
+        rarity.rarest(&text.join("\n").replace(MASK, " "), LIKE_TERMS)
+    });
+    let joined = terms.as_ref().map(|terms| terms.join(", "));
+    let mut scores = match joined.as_deref().or(query) {
         Some(query) => scores(query, &candidates, today),
         None => vec![1.0; candidates.len()],
     };
@@ -98,23 +126,39 @@ pub fn recall(
     let ranked = ranked(&candidates, scores, &memories, filter.file.is_some(), today);
     let shown = &ranked[..most.min(ranked.len())];
     let hit = |candidate: &Candidate| {
-        let (hit, lines) = match *candidate {
-            Candidate::Entry(path, entry, note) => {
-                (Hit::of_entry(path, note, entry, today), entry.lines.clone())
-            }
-            Candidate::Memory(index, _) => {
-                (Hit::of_memory(&memories, index, ageing), hit::ALL_LINES)
-            }
-            Candidate::Passage(passage) => (Hit::of_passage(passage), passage.lines()),
-        };
-        let drift = project.map(|project| Drift { vault, project });
-        let drift = || drift.map_or(Vec::new(), |drift| drift_in(&drift, *candidate));
-        hit.doubted(drift).among(&contests, lines)
+        let mut hit = hit_of(*candidate, vault, project, &memories, &contests, ageing);
+        if filter.themes {
+            hit.features = themes::features(&hit, &candidate.tags(), &rarity);
+        }
+        hit
     };
     Recalled {
         hits: shown.iter().map(hit).collect(),
         total: ranked.len(),
+        terms,
     }
+}
+
+pub(super) fn hit_of(
+    candidate: Candidate,
+    vault: &Vault,
+    project: Option<&Project>,
+    memories: &Memories,
+    contests: &Contests,
+    ageing: Ageing,
+) -> Hit {
+    let (mut hit, lines) = match candidate {
+        Candidate::Entry(path, entry, note) => {
+            let hit = Hit::of_entry(path, note, entry, day_of(ageing.now));
+            (hit, entry.lines.clone())
+        }
+        Candidate::Memory(index, _) => (Hit::of_memory(memories, index, ageing), hit::ALL_LINES),
+        Candidate::Passage(passage) => (Hit::of_passage(passage), passage.lines()),
+    };
+    hit.hash = candidate.hash();
+    let drift = project.map(|project| Drift { vault, project });
+    let drift = || drift.map_or(Vec::new(), |drift| drift_in(&drift, candidate));
+    hit.doubted(drift).among(contests, lines)
 }
 
 fn drift_in(drift: &Drift, candidate: Candidate) -> Vec<Finding> {
@@ -142,7 +186,7 @@ fn weight(vault: &Vault, file: &FileQuery, candidate: Candidate) -> f64 {
     }
 }
 
-fn candidates<'a>(
+pub(super) fn candidates<'a>(
     vault: &'a Vault,
     memories: &'a Memories,
     passages: &'a [Passage],
@@ -314,6 +358,10 @@ impl RecallFilter<'_> {
             _ => self.status.is_none() && self.kind.is_none(),
         };
         has_status
+            && self
+                .like
+                .as_ref()
+                .is_none_or(|it| it.path != candidate.path())
             && self.entity.is_none_or(is_entity)
             && self.tags.iter().all(has_tag)
             && self.since.is_none_or(is_recent)

@@ -8,4 +8,6 @@ mod living;
 mod notes;
 mod reading;
 mod recall;
+mod receipts;
+mod related;
 mod steps;

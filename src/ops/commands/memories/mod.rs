@@ -4,5 +4,6 @@ pub mod brief;
 pub mod conflicts;
 pub mod lifecycle;
 pub mod recall;
+mod receipt;
 pub mod remember;
 pub mod sweep;

@@ -1,15 +1,21 @@
 //! `recall`: what the memory holds about something, and how far each fact can be trusted.
 
+use super::receipt::{GivenReceipt, show as show_receipt, show_verification};
 use crate::check::rules::memories::lifecycle::Ageing;
+use crate::clock::Clock;
 use crate::ledger::account::Account;
 use crate::memory::query::authorship::Authorship;
 use crate::memory::query::hit::{Hit, Standing};
+use crate::memory::query::read;
 use crate::memory::query::recall::{self, RecallFilter, Recalled};
+use crate::memory::query::receipt::{self, Receipt, Verification};
+use crate::memory::query::themes::{self, Theme};
 use crate::ops::budget::{self, AnswerPart};
 use crate::ops::input::day;
 use crate::ops::prelude::*;
 use crate::project::citation::Citation;
 use crate::project::file_query::FileQuery;
+use crate::vault::Vault;
 use crate::vault::memories::note::MemoryStatus;
 
 const USUAL_LIMIT: usize = 20;
@@ -22,6 +28,9 @@ pub struct Recall {
     /// What to look for, in any language; with none, all that pass the filters
     #[arg(allow_hyphen_values = true)]
     query: Option<Text>,
+    /// Look for the rarest words of this note, or of the memory with this id
+    #[arg(long, value_name = "PATH", conflicts_with = "query")]
+    like: Option<String>,
     /// Only what cites or names this file or folder of the project, a folder above it, or a former name
     #[arg(long, value_name = "PATH")]
     file: Option<String>,
@@ -55,6 +64,17 @@ pub struct Recall {
     #[arg(long)]
     #[serde(default)]
     notes: bool,
+    /// Group the hits by entity, tag and shared rare words
+    #[arg(long)]
+    #[serde(default)]
+    themes: bool,
+    /// Add a receipt: each hit's hash and standing, the commit, and a digest of it all
+    #[arg(long, conflicts_with = "as_of")]
+    #[serde(default)]
+    receipt: bool,
+    /// Say what has changed since this receipt; `-` reads it from stdin. In JSON, give the receipt itself
+    #[arg(long, value_name = "FILE")]
+    verify: Option<GivenReceipt>,
     #[command(flatten)]
     #[serde(flatten)]
     pub paging: Paging,
@@ -63,7 +83,7 @@ pub struct Recall {
     when: AsOf,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Recollection {
     pub memories: Vec<Hit>,
@@ -72,6 +92,17 @@ pub struct Recollection {
     /// Whether the limit or the budget left any out.
     pub truncated: bool,
     pub omitted: usize,
+    /// With `like`: the words that were looked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    terms: Option<Vec<String>>,
+    /// With `themes`. A hit that shares nothing is in none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    themes: Option<Vec<Theme>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    receipt: Option<Receipt>,
+    /// With `verify`, which recalls nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verification: Option<Verification>,
 }
 
 impl Operation for Recall {
@@ -81,27 +112,56 @@ impl Operation for Recall {
     type Output = Recollection;
 
     fn run(&self, context: &Context) -> Result<Recollection> {
+        if let Some(given) = &self.verify {
+            return self.verify(given, context);
+        }
         // With a budget and no limit, the budget is the limit.
         let usual_limit = self
             .budget
             .map_or(USUAL_LIMIT, |tokens| tokens / SHORTEST_HIT);
-        let found = self.find(context, self.paging.end(usual_limit))?;
+        let (vault, clock) = context.vault_and_clock(&self.when)?;
+        // The commit is read first: what is found is then at least as new as it.
+        let valid_at = day("--valid-at", &self.valid_at)?.map(|moment| moment.date());
+        let blank = || Receipt::blank(&vault, &clock, self.query.as_deref(), valid_at);
+        let receipt = self.receipt.then(blank).transpose()?;
+        let found = self.find_in(&vault, &clock, context, self.paging.end(usual_limit))?;
         let hits = found.hits.get(self.paging.offset..).unwrap_or(&[]);
         let answer = |part: AnswerPart| {
-            let shown = hits.iter().take(part.items);
+            let shown = &hits[..part.items];
             let omitted = found.total.saturating_sub(self.paging.offset) - part.items;
             Recollection {
-                memories: shown.map(|hit| hit.within(part.longest)).collect(),
+                memories: shown.iter().map(|hit| hit.within(part.longest)).collect(),
                 estimated_tokens: part.estimate,
                 truncated: omitted > 0,
                 omitted,
+                terms: found.terms.clone(),
+                themes: self.themes.then(|| themes::of(shown)),
+                receipt: receipt.as_ref().map(|blank| blank.citing(shown)),
+                verification: None,
             }
         };
         Ok(budget::fit(self, context, self.budget, hits.len(), answer))
     }
 
+    fn exit(output: &Recollection) -> Exit {
+        let verification = output.verification.as_ref();
+        Exit::refused_if(verification.is_some_and(|it| !it.changes.is_empty()))
+    }
+
     fn text(&self, output: &Recollection, screen: &mut Screen) {
-        output.memories.iter().for_each(|hit| show_hit(hit, screen));
+        if let Some(verification) = &output.verification {
+            return show_verification(verification, screen);
+        }
+        if let Some(terms) = output.terms.as_ref().filter(|it| !it.is_empty()) {
+            screen
+                .put(Style::Faint, format!("looked for: {}", terms.join(", ")))
+                .end();
+        }
+        show_hits(
+            &output.memories,
+            output.themes.as_deref().unwrap_or(&[]),
+            screen,
+        );
         match (output.memories.len(), output.omitted) {
             (0, 0) if self.paging.offset > 0 => screen.lines("nothing more was found"),
             (0, 0) => screen.lines("nothing was found"),
@@ -111,6 +171,12 @@ impl Operation for Recall {
             )),
             (shown, more) => screen.omitted(more, self.paging.offset + shown),
         };
+        if self.like.is_some() && !self.notes && output.memories.len() + output.omitted == 0 {
+            screen.help("", "`--notes` looks in all notes, not only in the memory");
+        }
+        if let Some(receipt) = &output.receipt {
+            show_receipt(receipt, screen);
+        }
     }
 }
 
@@ -118,7 +184,21 @@ impl Recall {
     /// The best hits, up to `most`.
     pub fn find(&self, context: &Context, most: usize) -> Result<Recalled> {
         let (vault, clock) = context.vault_and_clock(&self.when)?;
-        let project = context.project(&vault);
+        self.find_in(&vault, &clock, context, most)
+    }
+
+    fn find_in(
+        &self,
+        vault: &Vault,
+        clock: &Clock,
+        context: &Context,
+        most: usize,
+    ) -> Result<Recalled> {
+        let project = context.project(vault);
+        let like = |name: &str| {
+            let memory = vault.memories().at(name);
+            read::read(vault, memory.map_or(name, |it| &it.path), None)
+        };
         let file = |given: &String| {
             let path = project.path_of(&Citation::parse(given).path, &context.here);
             Ok(FileQuery::new(
@@ -126,7 +206,7 @@ impl Recall {
                 path.ok_or_else(|| project.outside(given))?,
             ))
         };
-        let by = |name| Authorship::of(&Account::of(&vault.root, &context.clock)?, &vault, name);
+        let by = |name| Authorship::of(&Account::of(&vault.root, &context.clock)?, vault, name);
         let filter = RecallFilter {
             by: self.by.as_deref().map(by).transpose()?,
             file: self.file.as_ref().map(file).transpose()?,
@@ -137,17 +217,81 @@ impl Recall {
             since: day("--since", &self.since)?.map(|moment| moment.timestamp()),
             valid_at: day("--valid-at", &self.valid_at)?.map(|moment| moment.date()),
             notes: self.notes,
+            like: self.like.as_deref().map(like).transpose()?,
+            themes: self.themes,
         };
         let query = self.query.as_ref().filter(|query| !query.trim().is_empty());
         let query = query.map(Text::non_empty).transpose()?;
-        let mut ageing = Ageing::of(&vault, &clock)?;
+        let mut ageing = Ageing::of(vault, clock)?;
         ageing.day = filter.valid_at.unwrap_or(ageing.day);
         // The code of today says nothing about the memory of another day.
         let project = self.when.as_of.is_none().then_some(&project);
-        Ok(recall::recall(
-            &vault, project, query, &filter, ageing, most,
-        ))
+        Ok(recall::recall(vault, project, query, &filter, ageing, most))
     }
+
+    fn verify(&self, given: &GivenReceipt, context: &Context) -> Result<Recollection> {
+        // This is not left to clap, which never sees a receipt that is given as a JSON object.
+        let texts = [
+            &self.like,
+            &self.file,
+            &self.entity,
+            &self.kind,
+            &self.by,
+            &self.since,
+            &self.valid_at,
+        ];
+        let switches = [
+            self.notes,
+            self.themes,
+            self.receipt,
+            self.query.is_some(),
+            self.status.is_some(),
+        ];
+        if texts.iter().any(|it| it.is_some())
+            || switches.contains(&true)
+            || self.budget.or(self.paging.limit).is_some()
+            || self.tag.len() + self.paging.offset > 0
+        {
+            let message = "`--verify` checks a whole receipt, and takes no query or filter";
+            return Err(Error::usage(message, "give it alone, or with `--as-of`"));
+        }
+        let given = given.json(context)?;
+        let receipt = receipt::intact(&given)?;
+        let (vault, clock) = context.vault_and_clock(&self.when)?;
+        let project = self.when.as_of.is_none().then(|| context.project(&vault));
+        let ageing = Ageing::of(&vault, &clock)?;
+        Ok(Recollection {
+            verification: Some(receipt::verify(&vault, project.as_ref(), receipt, ageing)),
+            ..Recollection::default()
+        })
+    }
+}
+
+/// Theme by theme, and then those that are in none.
+fn show_hits(hits: &[Hit], themes: &[Theme], screen: &mut Screen) {
+    let mut rest = Vec::from_iter(hits.iter().map(Some));
+    for Theme {
+        kind,
+        label,
+        members,
+    } in themes
+    {
+        let (kind, count) = (
+            ["entity", "tag", "word"][*kind as usize],
+            counted(members.len(), "hit"),
+        );
+        screen
+            .put(Style::Note, format!("{label} ({kind}, {count})"))
+            .end();
+        for hit in members.iter().filter_map(|at| rest[*at].take()) {
+            show_hit(hit, screen);
+        }
+        screen.end();
+    }
+    if !themes.is_empty() && rest.iter().any(Option::is_some) {
+        screen.put(Style::Note, "in no theme").end();
+    }
+    rest.iter().flatten().for_each(|hit| show_hit(hit, screen));
 }
 
 /// One line on where it came from and how it stands, then its content.

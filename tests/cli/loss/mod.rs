@@ -9,6 +9,7 @@ mod identity;
 mod model;
 mod private_store;
 mod sandboxes;
+mod verify;
 
 use std::ops::Range;
 

@@ -1,15 +1,19 @@
 //! `snapshot`: a private copy of the memory files.
 
+use std::collections::BTreeSet;
+
 use crate::check::secret;
 use crate::git::Commit;
 use crate::ledger::account::Account;
-use crate::ledger::snapshots::Label;
+use crate::ledger::snapshots::{Label, SETTINGS};
 use crate::ops::input::day;
 use crate::ops::operation::human_required;
 use crate::ops::prelude::*;
 use crate::vault::Vault;
+use crate::vault::files::walk;
 
 const USUAL_LIMIT: usize = 50;
+const LATEST: &str = "latest";
 
 /// Copy the memory files to a private place outside the vault
 #[derive(Args, Default, Deserialize, JsonSchema)]
@@ -24,6 +28,10 @@ pub struct TakeSnapshot {
     /// With --purge: also drop the snapshots from before this day, but never the last that passed
     #[arg(long, value_name = "DATE", requires = "purge")]
     before: Option<String>,
+    /// List the files that differ from this snapshot, by default `latest`, and take none
+    #[arg(long, value_name = "ID", num_args = 0..=1, default_missing_value = LATEST)]
+    #[arg(conflicts_with_all = ["list", "purge", "limit", "offset"])]
+    verify: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
     paging: Paging,
@@ -56,6 +64,13 @@ pub enum Snapshotted {
         dropped: usize,
         kept: usize,
         notices: Vec<String>,
+    },
+    Verified {
+        /// What the files were compared with.
+        snapshot: ListedSnapshot,
+        added: Vec<String>,
+        removed: Vec<String>,
+        changed: Vec<String>,
     },
 }
 
@@ -114,6 +129,41 @@ impl TakeSnapshot {
     }
 }
 
+fn verify(id: &str, context: &Context) -> Result<Snapshotted> {
+    let vault = context.vault()?;
+    let account = Account::of_former(&vault.root, &context.clock)?;
+    let (snapshots, now) = (&account.snapshots, &*account.present);
+    let is_wanted =
+        |commit: &Commit| id == LATEST || (id.len() >= 4 && commit.oid.as_str().starts_with(id));
+    let (commit, label) = snapshots.newest_first()?.find(|it| is_wanted(&it.0)).ok_or_else(|| {
+        let hint = "`memvet snapshot --list` shows those of this vault, and `memvet snapshot` takes one";
+        Error::new(Code::NotFound, format!("there is no snapshot `{id}`"), hint)
+    })?;
+    let then = snapshots.files(&commit);
+    let held = snapshots.repo().differences(None, Some(&commit.tree))?;
+    let mut files = BTreeSet::from_iter(held.into_iter().map(|it| it.path));
+    files.extend(vault.with_source(account.present.clone()).guarded_files());
+    files.retain(|file| !vault.zones.hides(now, file) && !walk::is_evicted(now, file));
+    files.extend(SETTINGS.map(str::to_owned));
+    let files = Vec::from_iter(files);
+    then.preload(&files);
+    let (mut added, mut removed, mut changed) = (Vec::new(), Vec::new(), Vec::new());
+    for file in files {
+        match (then.bytes(&file)?, now.bytes(&file)?) {
+            (old, new) if old == new => {}
+            (None, _) => added.push(file),
+            (_, None) => removed.push(file),
+            _ => changed.push(file),
+        }
+    }
+    Ok(Snapshotted::Verified {
+        snapshot: (commit, label).into(),
+        added,
+        removed,
+        changed,
+    })
+}
+
 impl Operation for TakeSnapshot {
     const NAME: &str = "snapshot";
     const ACCESS: Access = Access::Write;
@@ -121,7 +171,9 @@ impl Operation for TakeSnapshot {
     type Output = Snapshotted;
 
     fn run(&self, context: &Context) -> Result<Snapshotted> {
-        if self.purge {
+        if let Some(id) = &self.verify {
+            return verify(id, context);
+        } else if self.purge {
             return self.purge(context);
         } else if self.list {
             let account = Account::of_former(&context.root_or_its_place()?, &context.clock)?;
@@ -141,8 +193,34 @@ impl Operation for TakeSnapshot {
         })
     }
 
+    fn exit(output: &Snapshotted) -> Exit {
+        Exit::refused_if(
+            matches!(output, Snapshotted::Verified { added, removed, changed, .. }
+            if added.len() + removed.len() + changed.len() > 0),
+        )
+    }
+
     fn text(&self, output: &Snapshotted, screen: &mut Screen) {
         match output {
+            Snapshotted::Verified {
+                snapshot: ListedSnapshot { id, time, .. },
+                added,
+                removed,
+                changed,
+            } => {
+                for (verb, files) in [("added", added), ("removed", removed), ("changed", changed)]
+                {
+                    for file in files {
+                        screen.put(Style::Warning, format!("{verb:8}")).line(file);
+                    }
+                }
+                let differing = match added.len() + removed.len() + changed.len() {
+                    0 => "no file differs".to_owned(),
+                    1 => "1 file differs".to_owned(),
+                    count => format!("{count} files differ"),
+                };
+                screen.line(format!("{differing} from snapshot {id}, of {time}"));
+            }
             Snapshotted::Taken { snapshot: None, .. } => {
                 screen.lines("there are no memory files here to copy");
             }

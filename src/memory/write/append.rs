@@ -93,7 +93,7 @@ fn daily_place<'a>(vault: &Vault, obsidian: &'a Obsidian) -> Result<(&'a str, &'
 }
 
 /// Fills in the placeholders of Obsidian's templates, and leaves any others.
-fn filled(template: &str, title: &str, clock: &Clock) -> String {
+pub(super) fn filled(template: &str, title: &str, clock: &Clock) -> String {
     let mut pieces = template.split("{{");
     let mut text = pieces.next().unwrap_or("").to_owned();
     for piece in pieces {

@@ -39,7 +39,7 @@ pub fn relocate(vault: &Vault, from: &str, to: &str, hash: Option<&str>) -> Resu
 }
 
 /// What `file` holds now, which must be what the caller read if they give its `hash`.
-fn base(vault: &Vault, file: &SafePath, hash: Option<&str>) -> Result<Base> {
+pub(super) fn base(vault: &Vault, file: &SafePath, hash: Option<&str>) -> Result<Base> {
     let hash = hash.map(str::to_ascii_lowercase);
     let is_digest =
         |hex: &str| hex.len() == 64 && hex.bytes().all(|digit| digit.is_ascii_hexdigit());

@@ -9,5 +9,6 @@ pub mod edit;
 pub mod expiry;
 pub mod lifecycle;
 pub mod remember;
+pub mod sections;
 mod stamping;
 pub mod target;

@@ -11,6 +11,7 @@ mod moves;
 mod paths;
 mod proposals;
 mod review;
+mod sections;
 mod shown;
 mod undo;
 mod whole_loop;

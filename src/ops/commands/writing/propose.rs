@@ -1,20 +1,29 @@
 //! `propose replace`, `create`, `delete` and `move`: changes that wait for a person.
 
 use crate::ledger::change::Change;
-use crate::memory::write::edit;
+use crate::memory::write::{edit, sections};
 use crate::ops::input;
 use crate::ops::prelude::*;
 use crate::vault::Vault;
 
-/// Propose to replace exact text in a note
+/// Propose to replace exact text, or a section, in a note
 #[derive(Args, Deserialize, JsonSchema)]
+#[schemars(extend("anyOf" = [
+    {"required": ["old"], "properties": {"old": {"type": "array", "items": {"type": "string"}}}},
+    {"required": ["section"]},
+]))]
 pub struct Replace {
     /// The note
     path: String,
     /// The text to find; may be repeated
-    #[arg(long, required = true, allow_hyphen_values = true)]
+    #[arg(long, required_unless_present = "section", allow_hyphen_values = true)]
+    #[serde(default)]
     old: Vec<Text>,
-    /// What to put in its place; one for each old text
+    /// Replace all that is below this heading instead; may be repeated
+    #[arg(long, value_name = "HEADING", conflicts_with_all = ["old", "count"])]
+    #[serde(default)]
+    section: Vec<String>,
+    /// What to put in its place; one for each old text or section
     #[arg(long, required = true, allow_hyphen_values = true)]
     new: Vec<Text>,
     /// How often the old text occurs, by default once; one number for all, or one for each
@@ -31,12 +40,28 @@ pub struct Replace {
 
 /// Propose a new note
 #[derive(Args, Deserialize, JsonSchema)]
+#[schemars(extend("anyOf" = [
+    {"required": ["text"], "properties": {"text": {"type": "string"}}},
+    {"required": ["template"]},
+]))]
 pub struct Create {
     /// Where it is to be
     path: String,
     /// Its whole text; `-` reads it from stdin
-    #[arg(allow_hyphen_values = true)]
-    text: Text,
+    #[arg(required_unless_present = "template", allow_hyphen_values = true)]
+    text: Option<Text>,
+    /// Start from this template of the vault instead, such as `Decision`
+    #[arg(long, value_name = "NAME", conflicts_with = "text")]
+    template: Option<String>,
+    /// The text for one of the template's headings; may be repeated
+    #[arg(
+        long,
+        value_name = "HEADING=TEXT",
+        requires = "template",
+        conflicts_with = "text"
+    )]
+    #[serde(default)]
+    section: Vec<String>,
     /// Why, for the person who decides
     #[arg(long, allow_hyphen_values = true)]
     reason: Text,
@@ -91,6 +116,17 @@ impl WriteOperation for Replace {
     const EXAMPLE: &str = "Plan.md --old 'in May' --new 'in June' --reason 'The launch moved.'";
 
     fn write(&self, context: &Context) -> Result<Outcome> {
+        if !self.section.is_empty() {
+            if self.section.len() != self.new.len() {
+                let hint = "give one `--new` for each `--section`";
+                return Err(Error::usage("the sections and texts do not pair up", hint));
+            }
+            let pairs = self.section.iter().zip(&self.new);
+            let bodies = Vec::from_iter(pairs.map(|(heading, body)| (&**heading, &**body)));
+            return file(context, &self.reason, |vault| {
+                sections::replace(vault, &self.path, self.hash.as_deref(), &bodies)
+            });
+        }
         let replacements = input::replacements(&self.old, &self.new, &self.count)?;
         file(context, &self.reason, |vault| {
             edit::replace(vault, &self.path, self.hash.as_deref(), replacements)
@@ -103,8 +139,18 @@ impl WriteOperation for Create {
     const EXAMPLE: &str = "Projects/Pond.md '# Pond' --reason 'A new project.'";
 
     fn write(&self, context: &Context) -> Result<Outcome> {
-        file(context, &self.reason, |vault| {
-            edit::create(vault, &self.path, self.text.non_empty()?)
+        let bodies = self.section.iter().map(|it| it.split_once('='));
+        let bodies = bodies.collect::<Option<Vec<_>>>().ok_or_else(|| {
+            let hint = "write it like `--section 'The question=Which pump?'`";
+            Error::usage(
+                "a section has no `=` between its heading and its text",
+                hint,
+            )
+        })?;
+        let text = self.text.clone().unwrap_or_default();
+        file(context, &self.reason, |vault| match &self.template {
+            Some(name) => sections::create(vault, &self.path, name, &bodies, &context.clock),
+            None => edit::create(vault, &self.path, text.non_empty()?),
         })
     }
 }

@@ -58,6 +58,13 @@ pub fn redacted_excerpt(text: &str) -> String {
     excerpt(&secret::redacted(secret::head(text, 20_000)), 160)
 }
 
+/// The value of a frontmatter key, which may be a secret by that key alone.
+pub fn redacted_field(key: &str, value: &str) -> String {
+    let line = redacted_excerpt(&format!("{key}: {value}"));
+    let value = line.strip_prefix(key).and_then(|it| it.strip_prefix(": "));
+    value.unwrap_or(&line).to_owned()
+}
+
 /// `text`, which was read from `span` of `note`. If a secret lies there, it is read again, masked.
 pub fn redacted_reading<'a>(note: &Note, span: Range<usize>, text: &'a str) -> Cow<'a, str> {
     match secret::redacted_part(note, span) {

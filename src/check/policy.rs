@@ -13,8 +13,19 @@ use crate::vault::{Vault, path};
 
 /// No comment silences these: each is fixed faster than it is excused.
 const NEVER_IGNORED: [&str; 4] = ["undated", "bad-date", "bad-provenance", "secret"];
-/// These are about no one line, so their comment may stand anywhere in the note.
-const WHOLE_NOTE: [&str; 4] = ["bloat", "over-budget", "note-name", "unindexed"];
+/// These are about no one line of the text, so their comment may stand anywhere in the note.
+const WHOLE_NOTE: [&str; 10] = [
+    "bloat",
+    "over-budget",
+    "note-name",
+    "unindexed",
+    "schema",
+    "orphan",
+    "old-draft",
+    "open-question",
+    "dead-source",
+    "aged",
+];
 /// These are about the memory, wherever they are found.
 const ABOUT_MEMORY: [&str; 7] = [
     "memory-missing",

@@ -6,6 +6,7 @@ use super::rules::drift::Drift;
 use super::rules::memories::lifecycle::Ageing;
 use super::{Finding, policy};
 use crate::markdown::Note;
+use crate::project::Project;
 use crate::vault::Vault;
 use crate::vault::links::resolve::Resolver;
 use crate::vault::memories::Memories;
@@ -60,6 +61,8 @@ pub enum RuleFn {
     CurrentFacts(fn(&CurrentFacts, IsWanted, &mut Vec<Finding>)),
     /// The vault's files as a whole.
     Files(fn(&VaultContext, &mut Vec<Finding>)),
+    /// The same, and the code that they are about, unless the state is an earlier one.
+    FilesAndProject(fn(&VaultContext, Option<&Project>, &mut Vec<Finding>)),
     /// The memory, and the code that it is about.
     Project(fn(&Drift, &Memories, &mut Vec<Finding>)),
 }
@@ -94,6 +97,13 @@ impl VaultContext<'_> {
             note,
             is_template: self.obsidian.is_template(path),
         }
+    }
+
+    /// Every note but the templates, read anew, with its index among the listed files.
+    pub fn notes(&self) -> impl Iterator<Item = (usize, &str, Note)> {
+        let files = self.resolver.files.iter().enumerate();
+        let files = files.filter(|(_, file)| !self.obsidian.is_template(&file.path));
+        files.filter_map(|(index, file)| Some((index, &*file.path, self.resolver.note(file)?)))
     }
 
     /// `finding`, unless an ignore comment in its note silences it.

@@ -29,7 +29,6 @@ use crate::vault::memories::scope::Scope;
 use crate::vault::memories::statements::CurrentFacts;
 use crate::vault::memories::{Memories, other_systems};
 use crate::vault::profile::ProfileName;
-use crate::vault::profile::layout::NOTE_FOLDERS;
 use crate::vault::settings::Class;
 use crate::vault::settings::obsidian::Obsidian;
 use crate::vault::{Vault, path};
@@ -62,7 +61,7 @@ pub fn run_on_memory(
 ) -> Result<(CheckRun, Memories)> {
     let is_memory = |file: &str| {
         vault.guards(file)
-            || NOTE_FOLDERS.contains(&path::parent(file))
+            || vault.layout.is_memory_note(file)
             || sync_conflict::original(file).is_some_and(|original| vault.guards(&original))
     };
     let (mut run, memories) = run_on(vault, Some(project), policy, clock, Some(&is_memory))?;
@@ -115,6 +114,7 @@ fn run_on(
     for family in FAMILIES {
         match (&family.judge, project) {
             (RuleFn::Files(judge), _) => judge(&context, &mut findings),
+            (RuleFn::FilesAndProject(judge), _) => judge(&context, project, &mut findings),
             (RuleFn::Project(judge), Some(project)) => {
                 judge(&Drift { vault, project }, &context.memories, &mut findings);
             }

@@ -44,7 +44,8 @@ pub fn from_any_time(
     const MOST: usize = 20;
     let vault = account.memory()?;
     let find = |files: &dyn Fn(&str) -> bool| -> Result<Vec<_>> {
-        let mut gone = account.gone_lines(&vault, files, matches, usize::MAX)?;
+        let files = |file: &str| files(file) && !vault.has_forgotten(file);
+        let mut gone = account.gone_lines(&vault, &files, matches, usize::MAX)?;
         gone.retain(|it| wanted(&it.path));
         Ok(gone)
     };

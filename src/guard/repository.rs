@@ -17,7 +17,7 @@ use crate::markdown::merge::merge;
 use crate::vault::files::Source;
 use crate::vault::files::commit::{self, CommitFiles, Subfolder};
 use crate::vault::files::overlay::{Content, Overlay};
-use crate::vault::profile::layout::{MAIN_FILES, Main, NOTE_FOLDERS, Role};
+use crate::vault::profile::layout::{self, MAIN_FILES, Main, Role};
 use crate::vault::profile::{DAILY_FOLDER, ProfileName};
 use crate::vault::settings::zones::Zones;
 use crate::vault::settings::{LimitFlags, Settings};
@@ -266,7 +266,7 @@ impl RepoGuard {
         };
         let compares = step.committer.is_some()
             && (is(Role::Main) || is(Role::Note))
-            && after.is_folder(NOTE_FOLDERS[0]);
+            && layout::has_note_folder(&*after, &before.layout.note_folders);
         let skips_memories = compares
             && !is(Role::Note)
             && step.parents.is_empty()
@@ -277,7 +277,12 @@ impl RepoGuard {
                 &before.with_source(after.clone()),
             );
         if compares && !skips_memories {
-            after = staged_memories::from_disk(&self.repo, home, &after);
+            after = staged_memories::from_disk(
+                &self.repo,
+                home,
+                &before.layout.note_folders[0],
+                &after,
+            );
         }
         let merge_base = step
             .merge_base

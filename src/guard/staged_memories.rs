@@ -9,7 +9,6 @@ use crate::git::Repo;
 use crate::vault::files::Source;
 use crate::vault::files::overlay::{Content, Overlay};
 use crate::vault::memories::{self, statements};
-use crate::vault::profile::layout::NOTE_FOLDERS;
 use crate::vault::{Disk, Vault, path};
 
 /// For more, some memory will have enough of their words.
@@ -45,7 +44,8 @@ pub fn repeat_no_entry(repo: &Repo, home: &str, before: &Vault, after: &Vault) -
         .iter()
         .flat_map(|probe| &probe.parts)
         .map(String::as_str);
-    let folders = NOTE_FOLDERS.map(|folder| path::join(home, folder));
+    let folders = before.layout.note_folders.iter();
+    let folders = Vec::from_iter(folders.map(|folder| path::join(home, folder)));
     let Ok(found) = repo.staged_lines_with(parts.chain([MARK]), &folders) else {
         return false;
     };
@@ -56,15 +56,20 @@ pub fn repeat_no_entry(repo: &Repo, home: &str, before: &Vault, after: &Vault) -
     memories::own_files_where(before, |file| !is_ruled_out(&path::join(home, file))).is_empty()
 }
 
-/// `staged`, with the memory notes that the work tree holds alike read from there. Git takes several
-/// times as long as the disk to give a loose object.
-pub fn from_disk(repo: &Repo, home: &str, staged: &Arc<dyn Source>) -> Arc<dyn Source> {
+/// `staged`, with the memory notes in `folder` that the work tree holds alike read from there.
+/// Git takes several times as long as the disk to give a loose object.
+pub fn from_disk(
+    repo: &Repo,
+    home: &str,
+    folder: &str,
+    staged: &Arc<dyn Source>,
+) -> Arc<dyn Source> {
     let Some(top) = &repo.work_tree else {
         return staged.clone();
     };
     let disk = Content::From(Arc::new(Disk::new(&top.join(home))));
     let files = repo
-        .unmodified(&path::join(home, NOTE_FOLDERS[0]))
+        .unmodified(&path::join(home, folder))
         .into_iter()
         .flatten();
     Overlay::shared(

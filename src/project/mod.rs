@@ -153,6 +153,15 @@ impl Project {
         place.map(|(_, path)| path.clone())
     }
 
+    /// Whether it is certain that nothing is at `cited`, which may end in `#PART`, `:LINE` or `::SYMBOL`.
+    pub fn lacks(&self, cited: &str) -> bool {
+        let file = cited.split(['#', ':']).next().unwrap_or(cited).trim();
+        let is_absent =
+            |path: String| !path.starts_with("..") && !self.hides(&path) && !self.is_on_disk(&path);
+        let places = ["", &self.home].map(|base| path::follow(base, &file.replace('\\', "/")));
+        !self.is_guess && places.into_iter().all(is_absent)
+    }
+
     fn repo(&self) -> Option<&Arc<Repo>> {
         let find = || match &self.depth {
             Depth::Staged(repo) => Some(repo.clone()),

@@ -17,7 +17,7 @@ use crate::git::Repo;
 use crate::ledger::write::atomic_file;
 use crate::markdown::text::counted;
 use crate::vault::files::walk;
-use crate::vault::profile::layout::NOTE_FOLDERS;
+use crate::vault::profile::layout::{NOTE_FOLDERS, NOTE_PREFIX};
 use crate::vault::{Vault, locate, path};
 
 const STEP: &str = "merge-driver";
@@ -138,7 +138,11 @@ fn memory_globs(vault: &Vault) -> Vec<String> {
         let name = if glob.ends_with("**") { "/*.md" } else { "" };
         glob + name
     };
-    let notes = NOTE_FOLDERS.map(|folder| format!("{folder}/*.md"));
+    let notes = vault.layout.note_folders.iter().map(|folder| {
+        let is_shared = !NOTE_FOLDERS.contains(&folder.as_str());
+        let prefix = if is_shared { NOTE_PREFIX } else { "" };
+        format!("{}/{prefix}*.md", areas::literal(folder))
+    });
     let globs = areas::memory_globs(vault).into_iter();
     globs.map(only_notes).chain(notes).collect()
 }

@@ -34,6 +34,8 @@ pub const FAMILIES: &[Family] = &[
     layout::inbox::FAMILY,
     layout::line_endings::FAMILY,
     notes::content::FAMILY,
+    notes::schema::FAMILY,
+    memories::upkeep::FAMILY,
     memories::pending::FAMILY,
 ];
 

@@ -45,7 +45,7 @@ pub fn properties(text: &str, span: Range<usize>) -> Result<Vec<Property>, Flaw>
     Ok(scalars.into_iter().map(property).collect())
 }
 
-pub(super) fn dotted(parent: &str, name: &str) -> String {
+pub fn dotted(parent: &str, name: &str) -> String {
     let name = &name[..name.floor_char_boundary(LONGEST_KEY)];
     let mut key = [parent, if parent.is_empty() { "" } else { "." }, name].concat();
     key.truncate(key.floor_char_boundary(LONGEST_KEY));

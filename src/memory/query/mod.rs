@@ -6,6 +6,7 @@ pub mod brief;
 pub mod browse;
 mod candidate;
 pub mod conflicts;
+pub mod fields;
 pub mod hit;
 mod passages;
 pub mod read;

@@ -16,7 +16,6 @@ use crate::markdown::normalize;
 use crate::markdown::yaml::{self, frontmatter};
 use crate::project::citation::Citation;
 use crate::vault::memories::note::{self, MemoryNote, MemoryStatus};
-use crate::vault::profile::layout::NOTE_FOLDERS;
 use crate::vault::{Vault, path};
 
 /// A memory that is yet to be written.
@@ -145,7 +144,7 @@ pub fn build(
         labels(entity, draft.tags),
         body(draft.text)?
     );
-    let file = format!("{}/{id}.md", NOTE_FOLDERS[0]);
+    let file = format!("{}/{id}.md", vault.layout.note_folders[0]);
     let mut dispute = None;
     if let Some(other) = draft.disputes {
         let after = vault.with_changes(vec![(file.clone(), Some(text.clone().into()).into())]);

@@ -41,7 +41,13 @@ impl Vault {
         self.memories.get_or_init(|| Memories::own(self))
     }
 
-    /// Those, and the notes of other systems.
+    /// Whether `file` was a memory note, in any folder of them, and now lies among the forgotten.
+    pub fn has_forgotten(&self, file: &str) -> bool {
+        let forgotten = path::join(NOTE_FOLDERS[1], path::name(file));
+        self.layout.is_memory_note(file) && self.source.is_file(&forgotten)
+    }
+
+    /// [`Vault::memories`], and the notes of other systems.
     pub fn all_memories(&self) -> Memories {
         self.memories_with(other_systems::below(self, ""))
     }
@@ -245,14 +251,16 @@ impl Memories {
 /// The paths of memvet's own memory notes, in order.
 pub fn own_files_where(vault: &Vault, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
     let mut files = Vec::new();
-    for folder in NOTE_FOLDERS {
+    for folder in &vault.layout.note_folders {
         if !vault.zones.hides(&*vault.source, folder) {
             let mut notes = vault.source.children(folder).unwrap_or_default();
             notes.retain(|child| child.kind == FileKind::File && is_memory_name(&child.name));
             files.extend(notes.iter().map(|note| path::join(folder, &note.name)));
         }
     }
-    files.retain(|file| is_wanted(file) && !vault.zones.excludes(file));
+    files.retain(|file| {
+        vault.layout.is_memory_note(file) && is_wanted(file) && !vault.zones.excludes(file)
+    });
     files.sort_unstable();
     files
 }

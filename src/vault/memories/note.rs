@@ -110,10 +110,12 @@ const NEUROSTACK: NoteFormat = NoteFormat {
     ..CLAUDE
 };
 
+pub const DAFTARI: &str = "Daftari";
+
 /// The formats that a note anywhere in the vault may have.
 const ANYWHERE: [NoteFormat; 3] = [
     NoteFormat {
-        system: "Daftari",
+        system: DAFTARI,
         marks: &["provenance", "updated_by", "status"],
         created: "created",
         confirmed: "updated",
@@ -174,7 +176,7 @@ pub struct MemoryNote {
 }
 
 impl MemoryNote {
-    /// A note of `Agent/Memory/` or `Agent/Archive/`. The error says what is wrong with its block.
+    /// One of memvet's own memory notes. The error says what is wrong with its block.
     pub fn own(path: &str, note: Note) -> Result<MemoryNote, String> {
         if let Some(flaw) = note.frontmatter_flaw() {
             return Err(format!("the frontmatter does not parse: {flaw}"));

@@ -9,6 +9,8 @@ use crate::vault::profile::Topics;
 use crate::vault::profile::layout::Role;
 
 const NEUROSTACK: &str = ".neurostack/memories";
+/// Where Daftari keeps a vault's settings and logs.
+pub const DAFTARI_FOLDER: &str = ".daftari";
 
 /// Those among the notes below `folder`. `check` reads these anyway, and calls [`recognise`] itself.
 pub fn below(vault: &Vault, folder: &str) -> Vec<MemoryNote> {

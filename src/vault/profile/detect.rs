@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::layout::{self, NOTE_FOLDERS};
+use super::layout;
 use super::{DAILY_FOLDER, INBOX_FOLDER, ProfileName};
 use crate::hosts::homes::HERMES_HOME;
 use crate::markdown::Note;
@@ -22,6 +22,7 @@ pub struct Evidence<'a> {
     pub note: &'a Note,
     /// Its list items.
     pub items: &'a [Entry],
+    pub note_folders: &'a [String],
 }
 
 type Sign = fn(&Evidence) -> bool;
@@ -56,7 +57,7 @@ const SIGNS: [(ProfileName, Sign); 10] = [
         e.main == Some("MEMORY.md") && (e.source.is_folder(INBOX_FOLDER) || !e.is_free_form())
     }),
     (ProfileName::Plain, |e| {
-        e.main.is_some() || e.source.is_folder(NOTE_FOLDERS[0])
+        e.main.is_some() || layout::has_note_folder(e.source, e.note_folders)
     }),
 ];
 

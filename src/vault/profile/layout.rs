@@ -8,6 +8,7 @@ use super::detect::Evidence;
 use super::{Dailies, Profile, ProfileName, Topics};
 use crate::markdown::entry::{self, Entry, EntryFormat};
 use crate::markdown::{Note, date, link};
+use crate::vault::files::safe_path::spelled_as_in;
 use crate::vault::files::{Source, walk};
 use crate::vault::path;
 use crate::vault::settings::Settings;
@@ -28,6 +29,9 @@ pub const LOWER_CASE_MAIN: &str = "memory.md";
 pub const ARCHIVE: &str = "MEMORY-Archive.md";
 /// Where memory notes live, and where forgotten ones go.
 pub const NOTE_FOLDERS: [&str; 2] = ["Agent/Memory", "Agent/Archive"];
+/// How the names of the memory notes that memvet writes start. In a folder of `memory_dir` only
+/// these are memory, so that the setting changes nothing about a person's notes there.
+pub const NOTE_PREFIX: &str = "mem_";
 
 /// The part that a memory file plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +71,8 @@ pub struct Layout {
     dedicated: bool,
     /// The notes that an index links to.
     indexed: HashSet<String>,
+    /// Every folder that may hold memory notes. New ones go to the first.
+    pub note_folders: Vec<String>,
 }
 
 impl Layout {
@@ -95,6 +101,18 @@ impl Layout {
         let bytes = main
             .as_ref()
             .and_then(|main| source.bytes(main).ok().flatten());
+        let mut note_folders = Vec::new();
+        for folder in settings
+            .memory_dir
+            .iter()
+            .map(String::as_str)
+            .chain(NOTE_FOLDERS)
+        {
+            let folder = spelled_as_stored(source, folder);
+            if !note_folders.contains(&folder) {
+                note_folders.push(folder);
+            }
+        }
         let readable = bytes.is_some();
         let note = Note::from_bytes(bytes.unwrap_or_default());
         let is_same = |main: &Arc<Main>| {
@@ -112,6 +130,7 @@ impl Layout {
                         main: main.as_deref(),
                         note: &content.note,
                         items: &content.entries,
+                        note_folders: &note_folders,
                     };
                     let profile = settings.profile.unwrap_or_else(|| evidence.profile()).row();
                     if profile.entry != EntryFormat::Item {
@@ -139,6 +158,7 @@ impl Layout {
             },
             content: readable.then_some(content),
             main,
+            note_folders,
         }
     }
 
@@ -193,10 +213,18 @@ impl Layout {
         match file {
             _ if self.main.as_deref() == Some(file) => Some(Role::Main),
             _ if beside == Some(ARCHIVE) => Some(Role::Archive),
-            _ if NOTE_FOLDERS.contains(&path::parent(file)) => Some(Role::Note),
+            _ if self.is_memory_note(file) => Some(Role::Note),
             _ if self.profile.dailies.iter().any(is_daily) => Some(Role::Daily),
             _ => is_topic().then_some(Role::Topic),
         }
+    }
+
+    /// Whether `file` lies where a memory note does, whatever the profile.
+    pub fn is_memory_note(&self, file: &str) -> bool {
+        let folder = path::parent(file);
+        NOTE_FOLDERS.contains(&folder)
+            || (path::name(file).starts_with(NOTE_PREFIX)
+                && self.note_folders.iter().any(|it| it == folder))
     }
 
     /// An index at a project's root shares its folder with `README.md`, `docs/` and the like.
@@ -209,6 +237,23 @@ impl Layout {
             || !rest.contains('/') || rest.starts_with("memory/") || self.indexed.contains(file);
         self.dedicated || (!is_upper_case(path::name(file)) && is_near())
     }
+}
+
+/// A write finds a folder of `memory_dir` in any letter case, so reading must too.
+fn spelled_as_stored(source: &dyn Source, folder: &str) -> String {
+    if NOTE_FOLDERS.contains(&folder) {
+        return folder.to_owned();
+    }
+    folder.split('/').fold(String::new(), |above, name| {
+        spelled_as_in(source, &above, name).unwrap_or_else(|| path::join(&above, name))
+    })
+}
+
+/// Whether one of these folders exists, leaving aside that of the forgotten notes.
+pub fn has_note_folder(source: &dyn Source, folders: &[String]) -> bool {
+    folders
+        .iter()
+        .any(|it| it != NOTE_FOLDERS[1] && source.is_folder(it))
 }
 
 pub fn find_main(source: &dyn Source) -> Option<&'static str> {

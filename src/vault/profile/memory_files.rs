@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::kind::NoteKind;
-use super::layout::{ARCHIVE, NOTE_FOLDERS};
+use super::layout::ARCHIVE;
 use super::{Dailies, Topics};
 use crate::vault::files::walk::{self, Readability};
 use crate::vault::{Vault, path};
@@ -41,7 +41,7 @@ impl Vault {
             .cloned()
             .chain([self.archive()])
             .collect();
-        let mut folders: Vec<String> = NOTE_FOLDERS.map(str::to_owned).into();
+        let mut folders = layout.note_folders.clone();
         for Dailies::All(folder) | Dailies::Dated(folder) in layout.profile.dailies {
             folders.push((*folder).to_owned());
         }

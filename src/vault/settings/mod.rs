@@ -7,6 +7,7 @@ mod lenient;
 mod load;
 pub mod obsidian;
 pub mod role;
+pub mod schema;
 pub mod team;
 pub mod zones;
 
@@ -15,10 +16,12 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
-use super::files::Source;
+use super::files::{Source, walk};
 use super::path;
 use super::profile::ProfileName;
+use super::profile::layout::NOTE_FOLDERS;
 use crate::error::Result;
 use globs::Globs;
 
@@ -47,12 +50,17 @@ pub struct Settings {
     pub profile: Option<ProfileName>,
     /// The main file.
     pub memory: Option<String>,
+    /// More folders of memory notes. New ones go to the first.
+    #[serde(deserialize_with = "memory_folders")]
+    pub memory_dir: Vec<String>,
     /// The folder of the code that the memory is about, where that is not around the vault.
     pub project: Option<String>,
     pub ignore: Globs,
     /// `None` switches a rule off.
     #[serde(deserialize_with = "rule_levels")]
     pub rules: Vec<(String, Option<Class>)>,
+    /// By key of the frontmatter.
+    pub schema: BTreeMap<String, schema::Declaration>,
     pub budget: Budget,
     pub guard: Limits,
     pub history: HistoryPlace,
@@ -147,6 +155,24 @@ fn main_file(written: &str) -> Result<String> {
         return Err(load::invalid(FILE, "memory", problem, hint));
     }
     Ok(main)
+}
+
+/// One folder, or a list of them.
+fn memory_folders<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    let folder = |written: &Value| {
+        let written = written.as_str()?.replace('\\', "/");
+        let folder = path::follow("", &written);
+        let is_archive = folder.eq_ignore_ascii_case(NOTE_FOLDERS[1]);
+        let is_plain = !folder.is_empty() && !folder.split('/').any(walk::is_passed_over);
+        let is_relative = !written.starts_with(['/', '~']) && !written.contains(':');
+        (is_plain && is_relative && !is_archive).then_some(folder)
+    };
+    let folders = match Value::deserialize(input)? {
+        Value::Array(all) => all.iter().map(folder).collect(),
+        one => folder(&one).map(|it| vec![it]),
+    };
+    let problem = "must be a folder inside the vault that is neither hidden nor `Agent/Archive`\ngive the path from the vault's root, like `Agent/Facts`";
+    folders.ok_or_else(|| serde::de::Error::custom(problem))
 }
 
 /// What a rule can be set to.

@@ -3,6 +3,7 @@
 mod brief;
 mod canonical;
 mod conflicts;
+mod folder;
 mod lineage;
 mod living;
 mod notes;

@@ -147,19 +147,20 @@ fn missing(vault: &Vault, memories: &Memories, memory: &MemoryNote) -> Vec<Strin
         .iter()
         .filter(|name| memory.is_own() || name.starts_with("vault:"));
     let exists = |name: &str| {
-        let file = path::follow("", name.strip_prefix("vault:").unwrap_or(name));
-        let is_note = || {
-            vault.zones.excludes(&file)
-                || vault.source.is_file(&file)
-                || vault.source.is_file(&format!("{file}.md"))
-        };
-        memories.index(name).is_some() || (!memory.is_own() && is_note())
+        memories.index(name).is_some() || (!memory.is_own() && names_a_file(vault, name))
     };
     named
         .chain(sources.map(|name| ("source", name)))
         .filter(|(_, name)| !exists(name))
         .map(|(part, name)| format!("its {part} `{}` does not exist", redacted_excerpt(name)))
         .collect()
+}
+
+/// An excluded file counts whether it exists or not, so that no finding tells which.
+pub(super) fn names_a_file(vault: &Vault, name: &str) -> bool {
+    let file = path::follow("", name.strip_prefix("vault:").unwrap_or(name));
+    let is_there = |file: &String| vault.zones.excludes(file) || vault.source.is_file(file);
+    [format!("{file}.md"), file].iter().any(is_there)
 }
 
 /// A cycle is reported once, at its first member.

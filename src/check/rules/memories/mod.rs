@@ -4,3 +4,4 @@ pub mod lifecycle;
 pub mod pending;
 pub mod provenance;
 pub mod retired_link;
+pub mod upkeep;

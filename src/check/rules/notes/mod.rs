@@ -4,4 +4,5 @@ pub mod content;
 pub mod links;
 pub mod merge_marker;
 pub mod readable;
+pub mod schema;
 pub mod secret;

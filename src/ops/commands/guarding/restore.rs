@@ -21,7 +21,7 @@ use crate::memory::query::search::Needle;
 use crate::ops::prelude::*;
 use crate::output::text::is_unprintable;
 use crate::output::{diff, outcome};
-use crate::vault::profile::layout::{MAIN_FILES, NOTE_FOLDERS};
+use crate::vault::profile::layout::{MAIN_FILES, NOTE_FOLDERS, NOTE_PREFIX};
 use crate::vault::{Vault, locate, path};
 
 /// Put back lost memory, and keep what was added since
@@ -327,9 +327,11 @@ fn needle(text: &Text) -> Result<Needle> {
 
 /// Whether `file` is at or below `place`, or is the memory with that id.
 fn is_at(file: &str, place: &str) -> bool {
+    let [usual, forgotten] = NOTE_FOLDERS.map(|folder| path::parent(file) == folder);
+    let is_memory = usual || (!forgotten && place.starts_with(NOTE_PREFIX));
     file == place
         || path::below(file, place).is_some()
-        || file == format!("{}/{place}.md", NOTE_FOLDERS[0])
+        || (is_memory && path::stem(path::name(file)) == Some(place))
 }
 
 /// A path as typed, absolute or from the vault's root, in the form that the vault uses.

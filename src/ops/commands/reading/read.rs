@@ -2,6 +2,7 @@
 
 use crate::check::rules::memories::lifecycle::Ageing;
 use crate::memory::query::browse::{self, Item, ItemKind};
+use crate::memory::query::fields::{self, Field};
 use crate::memory::query::hit::Standing;
 use crate::memory::query::read::{self, FileText, Lines};
 use crate::ops::prelude::*;
@@ -82,6 +83,9 @@ pub struct List {
     /// The folder; by default the vault's root
     #[arg(value_name = "DIR")]
     path: Option<String>,
+    /// List the frontmatter keys of the notes below it instead, with their types and values
+    #[arg(long)]
+    fields: bool,
     #[command(flatten)]
     #[serde(flatten)]
     paging: Paging,
@@ -91,7 +95,13 @@ pub struct List {
 pub struct Listed {
     /// `.` is the vault's root.
     path: String,
+    /// Empty with `fields`.
     entries: Vec<Item>,
+    /// With `fields`: how many notes were read, and their keys, the most used first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notes: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fields: Option<Vec<Field>>,
     truncated: bool,
     omitted: usize,
 }
@@ -103,12 +113,17 @@ impl Operation for List {
     type Output = Listed;
 
     fn run(&self, context: &Context) -> Result<Listed> {
+        if self.fields {
+            return self.fields(&context.vault()?);
+        }
         let vault = Vault::settings_only(&context.root()?)?;
         let (folder, items) = browse::list(&vault, self.path.as_deref().unwrap_or("."))?;
         let (entries, omitted) = self.paging.cut(items, USUAL_LIMIT);
         Ok(Listed {
             path: if folder.is_empty() { "." } else { &folder }.to_owned(),
             entries,
+            notes: None,
+            fields: None,
             truncated: omitted > 0,
             omitted,
         })
@@ -125,6 +140,51 @@ impl Operation for List {
                 ItemKind::File => screen.line(&item.name),
             };
         }
+        if let Some((fields, notes)) = output.fields.as_ref().zip(output.notes) {
+            show_fields(fields, notes, screen);
+        }
         screen.omitted(output.omitted, self.paging.end(USUAL_LIMIT));
+    }
+}
+
+impl List {
+    fn fields(&self, vault: &Vault) -> Result<Listed> {
+        let (folder, _) = browse::list(vault, self.path.as_deref().unwrap_or("."))?;
+        let (notes, fields) = fields::below(vault, &folder);
+        let (fields, omitted) = self.paging.cut(fields, USUAL_LIMIT);
+        Ok(Listed {
+            path: if folder.is_empty() { "." } else { &folder }.to_owned(),
+            entries: Vec::new(),
+            notes: Some(notes),
+            fields: Some(fields),
+            truncated: omitted > 0,
+            omitted,
+        })
+    }
+}
+
+fn show_fields(fields: &[Field], notes: usize, screen: &mut Screen) {
+    let notes = counted(notes, "note");
+    if fields.is_empty() {
+        screen.lines(format!("no fields to show, in {notes}"));
+    }
+    for field in fields {
+        let facts = [
+            (true, format!("{} of {notes}", field.count)),
+            (!field.types.is_empty(), field.types.join(" or ")),
+            (field.distinct > 0, counted(field.distinct, "value")),
+            (field.looks_like_enum, "like an enum".to_owned()),
+            (
+                field.declared == Some(false),
+                "not in the schema".to_owned(),
+            ),
+        ];
+        let facts = Vec::from_iter(facts.into_iter().filter(|it| it.0).map(|it| it.1));
+        screen
+            .put(Style::Strong, &field.key)
+            .line(format!(" ({})", facts.join(", ")));
+        if !field.examples.is_empty() {
+            screen.plain("  ").line(field.examples.join(" | "));
+        }
     }
 }

@@ -96,9 +96,10 @@ fn gone(context: &Context, needle: &Needle, most: usize) -> Result<Vec<Match>> {
         Account::of(&context.root()?, &context.clock)?,
         context.memvet(),
     );
+    let vault = context.narrowed(account.memory()?);
     let lines = account.gone_lines(
-        &context.narrowed(account.memory()?),
-        &|_| true,
+        &vault,
+        &|file| !vault.has_forgotten(file),
         &|text| needle.is_in(text),
         most,
     )?;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 
 use crate::check::rules::layout::missing::MEMORY_MISSING;
+use crate::check::rules::memories::upkeep;
 use crate::check::{self, Finding, Policy, Report, Verdict, rules};
 use crate::ledger::history::trend::{self, TrendPoint};
 use crate::ops::commands::reviewing::log::minute;
@@ -260,7 +261,7 @@ impl Check {
         context: &Context,
     ) -> Vec<String> {
         let named = self.rule.iter().filter_map(|id| rules::find(id));
-        let off = named.filter(|rule| !policy.is_on(rule));
+        let off = named.filter(|rule| !policy.is_on(rule) || upkeep::is_unasked(vault, rule));
         let mut notices: Vec<String> = off
             .map(|rule| format!("`{}` is off in this vault's profile or settings", rule.id))
             .collect();

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 
-pub const LONGEST_REASON: usize = 16_384;
+pub const LONGEST_REASON: usize = 65_536;
 pub const LONGEST_ENTITY: usize = 1024;
 pub const LONGEST_TAG: usize = 256;
 pub const MOST_TAGS: usize = 100;

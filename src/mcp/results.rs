@@ -52,7 +52,7 @@ pub fn recalled(call: &ToolCall) -> Result<Value> {
     if call.input["status"] == "reverted" {
         return Ok(json!({"memories": [], "truncated": false, "omitted": 0}));
     }
-    if ["query", "budget", "file"]
+    if ["query", "budget", "file", "like", "receipt"]
         .iter()
         .all(|key| call.input[key].is_null())
     {

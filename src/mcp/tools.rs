@@ -84,6 +84,8 @@ pub const TOOLS: &[Tool] = &[
                 optional("by"),
                 optional("limit").shaped(|| json!({"type": "integer", "minimum": 1})),
                 optional("budget"),
+                optional("like"),
+                optional("receipt"),
             ],
         )
     },

@@ -104,6 +104,23 @@ impl Context {
         })
     }
 
+    /// The same request, of another vault. Its project is its own, whatever folder the caller is in.
+    pub(super) fn at(&self, root: PathBuf, caller: Caller) -> Context {
+        Context {
+            caller,
+            clock: self.clock.clone(),
+            here: root.clone(),
+            named_vault: Some(root.clone()),
+            own_root: Ok(root),
+            host_memory: None,
+            has_own_memory: OnceCell::new(),
+            asked_for_root: Cell::new(false),
+            typed_in: self.typed_in.clone(),
+            pre_commit: None,
+            ..*self
+        }
+    }
+
     pub fn vault_in_env() -> Option<PathBuf> {
         let name = env::var_os("MEMVET_VAULT").filter(|name| !name.is_empty());
         name.map(PathBuf::from)

@@ -7,6 +7,7 @@ pub mod commands;
 
 mod context;
 mod input;
+mod mounts;
 mod operation;
 mod output_schemas;
 mod own_memory;

@@ -30,6 +30,12 @@ pub fn show(outcome: &Outcome, screen: &mut Screen) {
             screen.help("", &hint)
         }
     };
+    if let Some(alias) = &outcome.vault {
+        screen.field(
+            "vault",
+            format!("{alias}; its ids work in that vault, not in this one"),
+        );
+    }
     if let Some(entry) = &outcome.entry {
         screen.field("entry", entry);
     }

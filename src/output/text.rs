@@ -162,6 +162,12 @@ impl Screen {
         self
     }
 
+    pub fn notes(&mut self, notes: &[String]) {
+        for note in notes {
+            self.put(Style::Note, "note: ").line(note);
+        }
+    }
+
     pub fn error(&mut self, error: &Error) {
         let error = presentable(error);
         let code = serde_json::json!(error.code);

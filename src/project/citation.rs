@@ -292,18 +292,24 @@ impl Project {
     fn has_match(&self, citation: &Citation) -> bool {
         let is_match = |globs: Globs| {
             let mut files = self.files().all.iter();
-            files.any(|file| globs.covers(file) && self.exists(file))
+            let is_dead_link =
+                |file: &str| self.top.join(file).is_symlink() && self.real_place(file).is_none();
+            files.any(|file| globs.covers(file) && self.exists(file) && !is_dead_link(file))
         };
         let is_folder = self.top.join(&citation.path).is_dir() && self.is_on_disk(&citation.path);
         !self.hides(&citation.path) && (is_folder || citation.globs().is_some_and(is_match))
     }
 
-    /// A file that is hidden, or that a symlink leads out to, is as good as missing.
     fn text(&self, path: &str) -> Result<Option<String>> {
-        let disk = Disk::new(&self.top);
-        match disk.destination(path) {
-            Some(Destination::Inside(real)) if !self.hides(&real) => disk.text(&real),
-            _ => Ok(None),
+        self.real_place(path)
+            .map_or(Ok(None), |real| Disk::new(&self.top).text(&real))
+    }
+
+    /// A file that is hidden, or that a symlink leads out to, is as good as missing.
+    fn real_place(&self, path: &str) -> Option<String> {
+        match Disk::new(&self.top).destination(path) {
+            Some(Destination::Inside(real)) if !self.hides(&real) => Some(real),
+            _ => None,
         }
     }
 }

@@ -206,7 +206,10 @@ impl Project {
             .vault_folder
             .as_ref()
             .and_then(|it| path::below(path, it));
-        in_vault.is_some_and(|file| self.zones.excludes(file))
+        let role = self.zones.partial_role();
+        in_vault.is_some_and(|file| {
+            self.zones.excludes(file) || role.is_some_and(|it| !it.read.covers(file))
+        })
     }
 
     /// The project's path of the vault's `file`.

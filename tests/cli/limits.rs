@@ -112,7 +112,6 @@ fn a_text_argument_may_be_1_mib() {
         ("append --daily -", &below),
         ("remember -", &below),
         ("propose create New.md - --reason=New.", &below),
-        ("add Clay. --reason -", &below),
         ("add -", &line.replace('U', "A")),
         ("search -", &line),
         ("recall -", &line),

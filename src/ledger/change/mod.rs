@@ -270,6 +270,9 @@ pub struct Outcome {
     pub id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
+    /// The alias of the mount that it is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vault: Option<String>,
     /// The entry that it took out or changed, as that was.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub entry: Option<String>,

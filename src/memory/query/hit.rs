@@ -72,6 +72,9 @@ pub struct Hit {
 #[serde(rename_all = "camelCase")]
 #[schemars(default)]
 pub struct Detail {
+    /// The alias of the mount that it is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vault: Option<String>,
     /// A memory's entity, or the heading above an entry.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub entity: Option<String>,

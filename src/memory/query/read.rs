@@ -58,6 +58,9 @@ impl TryFrom<String> for Lines {
 #[serde(rename_all = "camelCase")]
 pub struct FileText {
     pub path: String,
+    /// The alias of the mount that it is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vault: Option<String>,
     pub content: String,
     /// Of the whole file's bytes, whatever `content` holds.
     pub hash: String,
@@ -106,6 +109,7 @@ pub fn read(vault: &Vault, given: &str, lines: Option<Lines>) -> Result<FileText
     // Masking comes first, or lines from inside a private key would not look like one.
     let content = part(&secret::redacted(text));
     Ok(FileText {
+        vault: None,
         path: file.to_string(),
         masked: content != part(text),
         content,

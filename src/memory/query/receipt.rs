@@ -155,22 +155,23 @@ pub fn intact(given: &Value) -> Result<&Value> {
     Ok(receipt)
 }
 
-/// Sources are sought among what `recall` can find, and never opened by the receipt's paths. So one
+/// What has become of a receipt's `sources`. They are sought among what `recall` can find, and never opened by the receipt's paths. So one
 /// that the zones exclude is simply gone.
-pub fn verify(
+pub fn changes(
     vault: &Vault,
     project: Option<&Project>,
-    receipt: &Value,
+    sources: &[Value],
+    valid_at: &Value,
     mut ageing: Ageing,
-) -> Verification {
+) -> Vec<SourceChange> {
     fn text(value: &Value) -> &str {
         value.as_str().unwrap_or_default()
     }
-    let sources = receipt["sources"].as_array().map_or(&[][..], Vec::as_slice);
+
     let paths: HashSet<&str> = sources.iter().map(|it| text(&it["path"])).collect();
     let is_other = |file: &str| !paths.contains(&*masked(file));
     let today = ageing.day;
-    ageing.day = text(&receipt["validAt"]).parse().unwrap_or(today);
+    ageing.day = text(valid_at).parse().unwrap_or(today);
     let (memories, contests) = (vault.all_memories(), hit::contests(vault));
     let mut passages = passages::loaded(vault, true, today);
     for everywhere in [false, true] {
@@ -220,8 +221,5 @@ pub fn verify(
             now: now.map(|hit| hit.standing),
         })
     };
-    Verification {
-        sources: sources.len(),
-        changes: sources.iter().filter_map(change).collect(),
-    }
+    sources.iter().filter_map(change).collect()
 }

@@ -24,6 +24,9 @@ const NOT_TEXT: [&str; 22] = [
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Match {
     pub path: String,
+    /// The alias of the mount that it is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vault: Option<String>,
     pub line: usize,
     /// The line, or the part of a long one around the text.
     pub snippet: String,

@@ -143,6 +143,7 @@ impl Settings {
     pub fn read(source: &dyn Source) -> Result<Settings> {
         let mut settings: Settings = load::load(FILE, &load::document(source, FILE)?)?;
         settings.memory = settings.memory.as_deref().map(main_file).transpose()?;
+        team::ensure_aliases_sound(&settings.mounts)?;
         Ok(settings)
     }
 }

@@ -2,6 +2,10 @@
 
 use serde::Deserialize;
 
+use super::FILE;
+use super::load::invalid;
+use crate::error::Result;
+
 /// A bearer token of `serve`. Its value stays in the environment.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -33,4 +37,20 @@ pub struct Mount {
 pub struct MountGrant {
     pub path: String,
     pub write: bool,
+}
+
+pub fn ensure_aliases_sound(mounts: &[Mount]) -> Result<()> {
+    for (at, Mount { alias, path, .. }) in mounts.iter().enumerate() {
+        // A single letter would be a drive on Windows.
+        let is_name = alias.chars().count() > 1
+            && alias
+                .chars()
+                .all(|c| c.is_alphanumeric() || "-_".contains(c));
+        if !is_name || path.is_empty() || mounts[..at].iter().any(|it| it.alias == *alias) {
+            let problem = "needs a `path`, and an `alias` of its own with two or more letters, digits, `-` or `_`";
+            let hint = "write it like `{alias: team, path: ../team-notes}`";
+            return Err(invalid(FILE, &format!("mounts.{}", at + 1), problem, hint));
+        }
+    }
+    Ok(())
 }

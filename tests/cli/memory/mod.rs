@@ -6,6 +6,7 @@ mod conflicts;
 mod folder;
 mod lineage;
 mod living;
+mod mounts;
 mod notes;
 mod reading;
 mod recall;

@@ -149,6 +149,11 @@ fn calls() -> Vec<(&'static str, Value)> {
         ),
         ("recall", json!({"by": "scribe"})),
         ("recall", json!({"as_of": "2030-01-01"})),
+        (
+            "recall",
+            json!({"themes": true, "receipt": true, "notes": true}),
+        ),
+        ("list", json!({"fields": true})),
         ("brief", json!({})),
         ("conflicts", json!({})),
         ("contract", json!({"name": "why"})),
@@ -190,6 +195,16 @@ fn calls() -> Vec<(&'static str, Value)> {
         );
         calls.push(("read", json!({"path": path, "as_of": "2030-01-01"})));
         calls.push(("check", json!({"dir": path})));
+        calls.push(("recall", json!({"like": path, "notes": true})));
+        calls.push(("recall", json!({"file": path})));
+        calls.push((
+            "remember",
+            json!({"text": format!("About {path}."), "file": path}),
+        ));
+        calls.push((
+            "propose create",
+            json!({"path": "Copy.md", "template": path, "reason": "So."}),
+        ));
         calls.push(("append", json!({"path": path, "text": "More."})));
         calls.push((
             "propose create",
@@ -399,7 +414,7 @@ fn replies(without: &str, read: &str) -> Vec<(String, String)> {
         ));
     }
     let varying = Regex::new(
-        r#"[0-9a-f]{10,}|[0-9]{2}:[0-9:.]{5,}|estimatedTokens\\?":[0-9]+|\.tmp[A-Za-z0-9]+"#,
+        r#"[0-9a-f]{10,}|T[0-9]{2}:[0-9:.]{5,}|estimatedTokens\\?":[0-9]+|\.tmp[A-Za-z0-9]+"#,
     )
     .unwrap();
     let plain = |(request, reply): (String, String)| {

@@ -101,6 +101,14 @@ impl From<(Commit, Label)> for ListedSnapshot {
 
 impl TakeSnapshot {
     fn purge(&self, context: &Context) -> Result<Snapshotted> {
+        if !context.caller.may(Right::UseMachine) {
+            let message = "`snapshot --purge` is local only";
+            return Err(Error::new(
+                Code::ForbiddenZone,
+                message,
+                "run it on the command line",
+            ));
+        }
         if !context.caller.may(Right::Approve) {
             return Err(human_required("snapshot --purge", &context.caller));
         }
@@ -168,6 +176,7 @@ impl Operation for TakeSnapshot {
     const NAME: &str = "snapshot";
     const ACCESS: Access = Access::Write;
     const EXAMPLE: &str = "--vault ~/.openclaw/workspace";
+    const NEEDS: Option<Right> = Some(Right::ReadAll);
     type Output = Snapshotted;
 
     fn run(&self, context: &Context) -> Result<Snapshotted> {

@@ -1,5 +1,7 @@
 //! `recall`: what the memory holds about something, and how far each fact can be trusted.
 
+use serde_json::{Value, json};
+
 use super::receipt::{GivenReceipt, show as show_receipt, show_verification};
 use crate::check::rules::memories::lifecycle::Ageing;
 use crate::clock::Clock;
@@ -8,11 +10,12 @@ use crate::memory::query::authorship::Authorship;
 use crate::memory::query::hit::{Hit, Standing};
 use crate::memory::query::read;
 use crate::memory::query::recall::{self, RecallFilter, Recalled};
-use crate::memory::query::receipt::{self, Receipt, Verification};
+use crate::memory::query::receipt::{self, Receipt, SourceChange, Verification};
 use crate::memory::query::themes::{self, Theme};
 use crate::ops::budget::{self, AnswerPart};
 use crate::ops::input::day;
 use crate::ops::prelude::*;
+use crate::output::json::with;
 use crate::project::citation::Citation;
 use crate::project::file_query::FileQuery;
 use crate::vault::Vault;
@@ -103,6 +106,9 @@ pub struct Recollection {
     /// With `verify`, which recalls nothing.
     #[serde(skip_serializing_if = "Option::is_none")]
     verification: Option<Verification>,
+    /// The mounts that were left out, and why.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notices: Vec<String>,
 }
 
 impl Operation for Recall {
@@ -124,7 +130,9 @@ impl Operation for Recall {
         let valid_at = day("--valid-at", &self.valid_at)?.map(|moment| moment.date());
         let blank = || Receipt::blank(&vault, &clock, self.query.as_deref(), valid_at);
         let receipt = self.receipt.then(blank).transpose()?;
-        let found = self.find_in(&vault, &clock, context, self.paging.end(usual_limit))?;
+        let most = self.paging.end(usual_limit);
+        let mut found = self.find_in(&vault, &clock, context, most)?;
+        let notices = self.add_mounts(&mut found, &vault, context, most);
         let hits = found.hits.get(self.paging.offset..).unwrap_or(&[]);
         let answer = |part: AnswerPart| {
             let shown = &hits[..part.items];
@@ -138,6 +146,7 @@ impl Operation for Recall {
                 themes: self.themes.then(|| themes::of(shown)),
                 receipt: receipt.as_ref().map(|blank| blank.citing(shown)),
                 verification: None,
+                notices: notices.clone(),
             }
         };
         Ok(budget::fit(self, context, self.budget, hits.len(), answer))
@@ -150,7 +159,8 @@ impl Operation for Recall {
 
     fn text(&self, output: &Recollection, screen: &mut Screen) {
         if let Some(verification) = &output.verification {
-            return show_verification(verification, screen);
+            show_verification(verification, screen);
+            return screen.notes(&output.notices);
         }
         if let Some(terms) = output.terms.as_ref().filter(|it| !it.is_empty()) {
             screen
@@ -177,6 +187,7 @@ impl Operation for Recall {
         if let Some(receipt) = &output.receipt {
             show_receipt(receipt, screen);
         }
+        screen.notes(&output.notices);
     }
 }
 
@@ -185,6 +196,48 @@ impl Recall {
     pub fn find(&self, context: &Context, most: usize) -> Result<Recalled> {
         let (vault, clock) = context.vault_and_clock(&self.when)?;
         self.find_in(&vault, &clock, context, most)
+    }
+
+    /// Scores of different vaults cannot be compared, so their hits are merged by rank (reciprocal
+    /// rank fusion, which for lists with nothing in common takes turns).
+    fn add_mounts(
+        &self,
+        found: &mut Recalled,
+        vault: &Vault,
+        context: &Context,
+        most: usize,
+    ) -> Vec<String> {
+        // These three name a file or a commit, which only this vault has.
+        if self.file.is_some() || self.like.is_some() || self.when.as_of.is_some() {
+            return Vec::new();
+        }
+        let mut lists = vec![std::mem::take(&mut found.hits).into_iter()];
+        let notices = context.each_mount(&vault.settings, |mounted| {
+            let Recalled {
+                mut hits, total, ..
+            } = self.find(&mounted.context, most)?;
+            for hit in &mut hits {
+                hit.source = hit.source.take().map(|it| {
+                    if it == hit.path {
+                        mounted.name(&it)
+                    } else {
+                        it
+                    }
+                });
+                hit.path = mounted.name(&hit.path);
+                hit.detail.vault = Some(mounted.alias.clone());
+            }
+            found.total += total;
+            lists.push(hits.into_iter());
+            Ok(())
+        });
+        while lists.iter().any(|list| list.len() > 0) {
+            found
+                .hits
+                .extend(lists.iter_mut().filter_map(Iterator::next));
+        }
+        found.hits.truncate(most);
+        notices
     }
 
     fn find_in(
@@ -257,11 +310,43 @@ impl Recall {
         }
         let given = given.json(context)?;
         let receipt = receipt::intact(&given)?;
-        let (vault, clock) = context.vault_and_clock(&self.when)?;
-        let project = self.when.as_of.is_none().then(|| context.project(&vault));
-        let ageing = Ageing::of(&vault, &clock)?;
+        let mut sources = Vec::from_iter(receipt["sources"].as_array().into_iter().flatten());
+        let (count, mut changes) = (sources.len(), Vec::new());
+        let changes_in = |context: &Context, sources: &[Value]| {
+            let (vault, clock) = context.vault_and_clock(&self.when)?;
+            let project = self.when.as_of.is_none().then(|| context.project(&vault));
+            let ageing = Ageing::of(&vault, &clock)?;
+            Ok(receipt::changes(
+                &vault,
+                project.as_ref(),
+                sources,
+                &receipt["validAt"],
+                ageing,
+            ))
+        };
+        let notices = context.each_mount(&context.settings()?.settings, |mounted| {
+            let path_of =
+                |source: &Value| Some(mounted.path_of(source["path"].as_str()?)?.to_owned());
+            let local = |it: &&Value| Some(with((*it).clone(), json!({"path": path_of(it)?})));
+            let theirs = changes_in(
+                &mounted.context,
+                &Vec::from_iter(sources.iter().filter_map(local)),
+            )?;
+            changes.extend(theirs.into_iter().map(|it: SourceChange| SourceChange {
+                path: mounted.name(&it.path),
+                ..it
+            }));
+            sources.retain(|it| path_of(it).is_none());
+            Ok(())
+        });
+        let own = changes_in(context, &Vec::from_iter(sources.into_iter().cloned()))?;
+        changes.splice(..0, own);
         Ok(Recollection {
-            verification: Some(receipt::verify(&vault, project.as_ref(), receipt, ageing)),
+            verification: Some(Verification {
+                sources: count,
+                changes,
+            }),
+            notices,
             ..Recollection::default()
         })
     }
@@ -313,6 +398,7 @@ fn origin(hit: &Hit) -> String {
     let source = hit.source.as_deref().filter(|source| *source != hit.path);
     let files = Some(detail.files.join(" ")).filter(|files| !files.is_empty());
     let facts = [
+        ("in ", detail.vault.as_deref().filter(|_| hit.id.is_some())),
         ("", Some(hit.status)),
         ("", detail.entity.as_deref()),
         ("", day),

@@ -6,14 +6,13 @@ use crate::memory::query::fields::{self, Field};
 use crate::memory::query::hit::Standing;
 use crate::memory::query::read::{self, FileText, Lines};
 use crate::ops::prelude::*;
-use crate::vault::Vault;
 
 const USUAL_LIMIT: usize = 1000;
 
 /// Print a note with its secrets masked, and say if it is superseded, stale or contested
 #[derive(Args, Deserialize, JsonSchema)]
 pub struct Read {
-    /// The file, from the vault's root
+    /// The file, from the vault's root; ALIAS:PATH in a mount
     path: String,
     /// Only these lines, both included; the hash is still the whole file's
     #[arg(long, value_name = "A:B")]
@@ -23,15 +22,10 @@ pub struct Read {
     as_of: AsOf,
 }
 
-impl Operation for Read {
-    const NAME: &str = "read";
-    const ACCESS: Access = Access::Read;
-    const EXAMPLE: &str = "Projects/Garden.md --lines 1:40";
-    type Output = FileText;
-
-    fn run(&self, context: &Context) -> Result<FileText> {
+impl Read {
+    fn read(&self, context: &Context, path: &str) -> Result<FileText> {
         let (vault, clock) = context.vault_and_clock(&self.as_of)?;
-        let text = read::read(&vault, &self.path, self.lines)?;
+        let text = read::read(&vault, path, self.lines)?;
         // The code of today says nothing about the memory of another day.
         let project = self.as_of.as_of.is_none().then(|| context.project(&vault));
         let standing = read::standing(
@@ -42,6 +36,25 @@ impl Operation for Read {
             Ageing::of(&vault, &clock)?,
         );
         Ok(FileText { standing, ..text })
+    }
+}
+
+impl Operation for Read {
+    const NAME: &str = "read";
+    const ACCESS: Access = Access::Read;
+    const EXAMPLE: &str = "Projects/Garden.md --lines 1:40";
+    type Output = FileText;
+
+    fn run(&self, context: &Context) -> Result<FileText> {
+        let Some((mounted, path)) = context.mount_of(&self.path)? else {
+            return self.read(context, &self.path);
+        };
+        let text = self.read(&mounted.context, path)?;
+        Ok(FileText {
+            path: mounted.name(&text.path),
+            vault: Some(mounted.alias),
+            ..text
+        })
     }
 
     fn prints_data(&self) -> bool {
@@ -91,7 +104,7 @@ pub struct List {
     paging: Paging,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Listed {
     /// `.` is the vault's root.
     path: String,
@@ -113,19 +126,14 @@ impl Operation for List {
     type Output = Listed;
 
     fn run(&self, context: &Context) -> Result<Listed> {
-        if self.fields {
-            return self.fields(&context.vault()?);
-        }
-        let vault = Vault::settings_only(&context.root()?)?;
-        let (folder, items) = browse::list(&vault, self.path.as_deref().unwrap_or("."))?;
-        let (entries, omitted) = self.paging.cut(items, USUAL_LIMIT);
+        let given = self.path.as_deref().unwrap_or(".");
+        let Some((mounted, path)) = context.mount_of(given)? else {
+            return self.list(context, given);
+        };
+        let listed = self.list(&mounted.context, path)?;
         Ok(Listed {
-            path: if folder.is_empty() { "." } else { &folder }.to_owned(),
-            entries,
-            notes: None,
-            fields: None,
-            truncated: omitted > 0,
-            omitted,
+            path: mounted.name(&listed.path),
+            ..listed
         })
     }
 
@@ -148,18 +156,26 @@ impl Operation for List {
 }
 
 impl List {
-    fn fields(&self, vault: &Vault) -> Result<Listed> {
-        let (folder, _) = browse::list(vault, self.path.as_deref().unwrap_or("."))?;
-        let (notes, fields) = fields::below(vault, &folder);
-        let (fields, omitted) = self.paging.cut(fields, USUAL_LIMIT);
-        Ok(Listed {
+    fn list(&self, context: &Context, path: &str) -> Result<Listed> {
+        let vault = if self.fields {
+            context.vault()?
+        } else {
+            context.settings()?
+        };
+        let (folder, items) = browse::list(&vault, path)?;
+        let mut listed = Listed {
             path: if folder.is_empty() { "." } else { &folder }.to_owned(),
-            entries: Vec::new(),
-            notes: Some(notes),
-            fields: Some(fields),
-            truncated: omitted > 0,
-            omitted,
-        })
+            ..Listed::default()
+        };
+        if self.fields {
+            let (notes, fields) = fields::below(&vault, &folder);
+            let (fields, omitted) = self.paging.cut(fields, USUAL_LIMIT);
+            (listed.notes, listed.fields, listed.omitted) = (Some(notes), Some(fields), omitted);
+        } else {
+            (listed.entries, listed.omitted) = self.paging.cut(items, USUAL_LIMIT);
+        }
+        listed.truncated = listed.omitted > 0;
+        Ok(listed)
     }
 }
 

@@ -5,6 +5,7 @@ use crate::memory::query::search::{self, Match, Needle};
 use crate::ops::commands::guarding::restore::RestoreInput;
 use crate::ops::commands::reviewing::log::minute;
 use crate::ops::prelude::*;
+use crate::vault::Vault;
 
 const USUAL_LIMIT: usize = 50;
 /// How many more lost lines are counted.
@@ -27,10 +28,14 @@ pub struct Search {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Found {
-    /// One for each line, by path and line. Those that are gone come first, the latest first.
+    /// One for each line, by path and line. Those that are gone come first, the latest first;
+    /// those of mounts last.
     matches: Vec<Match>,
     truncated: bool,
     omitted: usize,
+    /// The mounts that were left out, and why.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notices: Vec<String>,
 }
 
 impl Operation for Search {
@@ -51,16 +56,30 @@ impl Operation for Search {
         } else {
             Vec::new()
         };
-        let lost = gone.len();
-        let wanted = self.paging.offset.saturating_sub(lost)..end.saturating_sub(lost);
-        let (present, total) = search::search(&context.vault()?, &needle, wanted);
+        let (mut total, vault) = (gone.len(), context.vault()?);
         let (mut matches, _) = self.paging.cut(gone, USUAL_LIMIT);
-        matches.extend(present);
-        let omitted = (lost + total).saturating_sub(end);
+        let mut next = |vault: &Vault| {
+            let wanted = self.paging.offset.saturating_sub(total)..end.saturating_sub(total);
+            let (found, all) = search::search(vault, &needle, wanted);
+            total += all;
+            found
+        };
+        matches.extend(next(&vault));
+        let notices = context.each_mount(&vault.settings, |mounted| {
+            let named = |it: Match| Match {
+                path: mounted.name(&it.path),
+                vault: Some(mounted.alias.clone()),
+                ..it
+            };
+            matches.extend(next(&mounted.context.vault()?).into_iter().map(named));
+            Ok(())
+        });
+        let omitted = total.saturating_sub(end);
         Ok(Found {
             matches,
             truncated: omitted > 0,
             omitted,
+            notices,
         })
     }
 
@@ -88,6 +107,7 @@ impl Operation for Search {
             }
         }
         screen.omitted(output.omitted, self.paging.end(USUAL_LIMIT));
+        screen.notes(&output.notices);
     }
 }
 
@@ -109,6 +129,7 @@ fn gone(context: &Context, needle: &Needle, most: usize) -> Result<Vec<Match>> {
         removed: Some(it.removal.time),
         actor: it.removal.actor,
         path: it.path,
+        vault: None,
         line: it.line,
     });
     Ok(found.collect())

@@ -1,7 +1,9 @@
 //! `append`: more text at the end of a note.
 
+use crate::ledger::change::Change;
 use crate::memory::write::append;
 use crate::ops::prelude::*;
+use crate::vault::Vault;
 
 /// Append to a note, to today's daily note or to the inbox; the note is created if need be
 #[derive(Args, Deserialize, JsonSchema)]
@@ -56,12 +58,21 @@ impl WriteOperation for Append {
     fn write(&self, context: &Context) -> Result<Outcome> {
         let (target, text) = self.arguments()?;
         let text = text.non_empty()?;
-        let mut writer = context.writer()?;
-        let change = match target {
-            AppendTarget::Note(path) => append::to_note(&writer.vault, path, text)?,
-            AppendTarget::Daily => append::to_daily(&writer.vault, text, &context.clock)?,
-            AppendTarget::Inbox => append::to_inbox(&writer.vault, text, &context.clock),
+        let submit = |context: &Context, build: &dyn Fn(&Vault) -> Result<Change>| {
+            let mut writer = context.writer()?;
+            let change = build(&writer.vault)?;
+            writer.submit(&change, self.reason.as_deref())
         };
-        writer.submit(&change, self.reason.as_deref())
+        match target {
+            AppendTarget::Note(path) => context.write_at(path, |context, path| {
+                submit(context, &|vault| append::to_note(vault, path, text))
+            }),
+            AppendTarget::Daily => submit(context, &|vault| {
+                append::to_daily(vault, text, &context.clock)
+            }),
+            AppendTarget::Inbox => submit(context, &|vault| {
+                Ok(append::to_inbox(vault, text, &context.clock))
+            }),
+        }
     }
 }

@@ -95,20 +95,23 @@ pub struct Move {
     reason: Text,
 }
 
-/// Files the change that `build` makes of the vault as it is under the lock.
-pub fn file(
+/// Files the change that `build` makes of the vault that `path` lies in, as it is under the lock.
+fn file(
     context: &Context,
+    path: &str,
     reason: &Text,
-    build: impl FnOnce(&Vault) -> Result<Change>,
+    build: &dyn Fn(&Vault, &str) -> Result<Change>,
 ) -> Result<Outcome> {
     if reason.trim().is_empty() {
         let message = "the reason is empty";
         let hint = "say in `--reason` why the change is right";
         return Err(Error::usage(message, hint));
     }
-    let mut writer = context.ledger_writer()?;
-    let change = build(&writer.vault)?;
-    writer.submit(&change, Some(reason))
+    context.write_at(path, |context, path| {
+        let mut writer = context.ledger_writer()?;
+        let change = build(&writer.vault, path)?;
+        writer.submit(&change, Some(reason))
+    })
 }
 
 impl WriteOperation for Replace {
@@ -123,13 +126,13 @@ impl WriteOperation for Replace {
             }
             let pairs = self.section.iter().zip(&self.new);
             let bodies = Vec::from_iter(pairs.map(|(heading, body)| (&**heading, &**body)));
-            return file(context, &self.reason, |vault| {
-                sections::replace(vault, &self.path, self.hash.as_deref(), &bodies)
+            return file(context, &self.path, &self.reason, &|vault, path| {
+                sections::replace(vault, path, self.hash.as_deref(), &bodies)
             });
         }
         let replacements = input::replacements(&self.old, &self.new, &self.count)?;
-        file(context, &self.reason, |vault| {
-            edit::replace(vault, &self.path, self.hash.as_deref(), replacements)
+        file(context, &self.path, &self.reason, &|vault, path| {
+            edit::replace(vault, path, self.hash.as_deref(), replacements.clone())
         })
     }
 }
@@ -148,10 +151,15 @@ impl WriteOperation for Create {
             )
         })?;
         let text = self.text.clone().unwrap_or_default();
-        file(context, &self.reason, |vault| match &self.template {
-            Some(name) => sections::create(vault, &self.path, name, &bodies, &context.clock),
-            None => edit::create(vault, &self.path, text.non_empty()?),
-        })
+        file(
+            context,
+            &self.path,
+            &self.reason,
+            &|vault, path| match &self.template {
+                Some(name) => sections::create(vault, path, name, &bodies, &context.clock),
+                None => edit::create(vault, path, text.non_empty()?),
+            },
+        )
     }
 }
 
@@ -160,8 +168,8 @@ impl WriteOperation for Delete {
     const EXAMPLE: &str = "Scratch.md --reason 'Its content is in Plan.md now.'";
 
     fn write(&self, context: &Context) -> Result<Outcome> {
-        file(context, &self.reason, |vault| {
-            edit::delete(vault, &self.path, self.hash.as_deref())
+        file(context, &self.path, &self.reason, &|vault, path| {
+            edit::delete(vault, path, self.hash.as_deref())
         })
     }
 }
@@ -171,8 +179,24 @@ impl WriteOperation for Move {
     const EXAMPLE: &str = "Pond.md Projects/Pond.md --reason 'It is a project now.'";
 
     fn write(&self, context: &Context) -> Result<Outcome> {
-        file(context, &self.reason, |vault| {
-            edit::relocate(vault, &self.from, &self.to, self.hash.as_deref())
+        let place = |given| {
+            Ok::<_, Error>(
+                context
+                    .mount_of(given)?
+                    .map(|(it, path)| (it.alias, path))
+                    .unzip(),
+            )
+        };
+        let ((here, _), (there, to)) = (place(&self.from)?, place(&self.to)?);
+        if here != there {
+            let message = "a note cannot move from one vault to another";
+            return Err(Error::usage(
+                message,
+                "propose to create it there, and then to delete it here",
+            ));
+        }
+        file(context, &self.from, &self.reason, &|vault, from| {
+            edit::relocate(vault, from, to.unwrap_or(&self.to), self.hash.as_deref())
         })
     }
 }
@@ -198,8 +222,8 @@ impl WriteOperation for Patch {
     const EXAMPLE: &str = "Plan.md - --hash HASH --reason 'The launch moved.' < plan.diff";
 
     fn write(&self, context: &Context) -> Result<Outcome> {
-        file(context, &self.reason, |vault| {
-            edit::patch(vault, &self.path, self.hash.as_deref(), &self.patch)
+        file(context, &self.path, &self.reason, &|vault, path| {
+            edit::patch(vault, path, self.hash.as_deref(), &self.patch)
         })
     }
 }

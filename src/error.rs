@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::io::{self, Write};
+use std::ops::{Deref, DerefMut};
 use std::panic::{self, AssertUnwindSafe};
 
 use schemars::JsonSchema;
@@ -102,23 +103,56 @@ impl Code {
     }
 }
 
-/// A cause, and what to do next.
+/// Boxed, so that a `Result` is no larger than its value and `?` moves one word.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Error {
+#[serde(transparent)]
+#[schemars(description = "A cause, and what to do next.")]
+pub struct Error(Box<ErrorDetails>);
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct ErrorDetails {
     pub code: Code,
     pub message: String,
     pub retriable: bool,
     pub hint: String,
 }
 
+impl Deref for Error {
+    type Target = ErrorDetails;
+
+    fn deref(&self) -> &ErrorDetails {
+        &self.0
+    }
+}
+
+impl DerefMut for Error {
+    fn deref_mut(&mut self) -> &mut ErrorDetails {
+        &mut self.0
+    }
+}
+
 impl Error {
     pub fn new(code: Code, message: impl Into<String>, hint: impl Into<String>) -> Error {
-        Error {
+        Error(Box::new(ErrorDetails {
             code,
             message: message.into(),
             retriable: code.retriable(),
             hint: hint.into(),
-        }
+        }))
+    }
+
+    pub fn with_message(mut self, message: impl Into<String>) -> Error {
+        self.message = message.into();
+        self
+    }
+
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Error {
+        self.hint = hint.into();
+        self
+    }
+
+    pub fn into_details(self) -> ErrorDetails {
+        *self.0
     }
 
     /// A request that cannot be understood.

@@ -26,6 +26,7 @@ mod project;
 #[cfg(feature = "serve")]
 mod serve;
 mod setup;
+mod sort;
 mod suggest;
 mod vault;
 

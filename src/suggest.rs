@@ -1,6 +1,7 @@
 //! Finds the name that a misspelled one was meant to be.
 
 use crate::parallel;
+use crate::sort::StableSort;
 
 /// Longer names are compared by this much of their start.
 const LONGEST: usize = 128;
@@ -61,7 +62,7 @@ impl<'a> Names<'a> {
     pub fn new(names: &[&'a str]) -> Names<'a> {
         let sorted = |key: fn(&str) -> u128| {
             let mut keyed: Vec<_> = names.iter().map(|name| (key(name), *name)).collect();
-            keyed.sort_unstable();
+            keyed.stable_sort_by(Ord::cmp);
             keyed
         };
         let (by_start, by_end) = parallel::both(

@@ -8,6 +8,7 @@ use super::rules::facts::conflict::CONFLICT;
 use crate::digest;
 use crate::facts::{self, Fact, Relation};
 use crate::markdown::normalize;
+use crate::sort::StableSort;
 use crate::vault::memories::statements::{self, CurrentFacts, Statement};
 use crate::vault::records::decisions::{ConflictRecord, ConflictState};
 
@@ -37,7 +38,7 @@ impl Conflict<'_> {
 
 pub fn id(sides: &[Statement; 2], kind: &str) -> String {
     let mut claims = sides.map(|side| format!("{}\n{}", owner(&side), normalize::claim(side.text)));
-    claims.sort_unstable();
+    claims.stable_sort_by(Ord::cmp);
     format!(
         "cf_{}",
         digest::short(format!("{kind}\n{}", claims.join("\n")).as_bytes())
@@ -64,7 +65,7 @@ pub fn open<'a>(
     let parts = current_facts.parts();
     let mut pairs = by_wording(&parts);
     pairs.extend(by_field(&parts));
-    pairs.sort_unstable();
+    pairs.stable_sort_by(Ord::cmp);
     pairs.dedup();
     let counts = |[a, b]: &[Statement; 2]| {
         let are_events = current_facts.is_logged(a) && current_facts.is_logged(b);

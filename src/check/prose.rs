@@ -7,6 +7,7 @@ use super::conflicts::is_open_key;
 use super::rules::facts::duplicates::{self, DUPLICATE};
 use crate::facts::{self, Fact, Relation};
 use crate::markdown::{date, entry, normalize};
+use crate::sort::StableSort;
 use crate::vault::memories::statements::{CurrentFacts, Statement};
 use crate::vault::path;
 use crate::vault::profile::kind::NoteKind;
@@ -33,7 +34,7 @@ pub fn repeats<'a>(current_facts: &'a CurrentFacts) -> Vec<(Relation, [Statement
     let all = current_facts.prose();
     let facts: Vec<&Fact> = all.iter().map(|it| it.fact).collect();
     let mut groups = facts::duplicates(&facts, &|_, _| false);
-    groups.sort_unstable_by_key(|group| group.members[0]);
+    groups.stable_sort_by_key(|group| group.members[0]);
     // Each host reads its own instruction file, so these have to repeat each other.
     let instructs = |it: &Statement| current_facts.vault.kind(it.path) == NoteKind::Instructions;
     let mut pairs = Vec::new();

@@ -7,6 +7,7 @@ use super::Finding;
 use super::known::Known;
 use super::run::CheckRun;
 use crate::error::{Exit, Result};
+use crate::sort::StableSort;
 use crate::vault::Vault;
 use crate::vault::profile::ProfileName;
 use crate::vault::records::baseline;
@@ -68,7 +69,7 @@ impl Report {
         if !known.is_empty() {
             findings.retain(|finding| !known.excuses(finding));
         }
-        findings.sort_by(|a, b| order(a).cmp(&order(b)));
+        findings.stable_sort_by(|a, b| order(a).cmp(&order(b)));
         let verdict = match findings.first().map(|finding| finding.class) {
             Some(Class::Breach) => Verdict::Breach,
             Some(Class::Hygiene) => Verdict::Degraded,

@@ -8,6 +8,7 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use super::password;
 use crate::markdown::{Note, encoding};
+use crate::sort::StableSort;
 
 /// Each row has a name, literal prefixes, and an ASCII pattern for the body that follows them.
 /// Where a pattern has groups, the first is the body. `if random` is for prefixes that ordinary
@@ -162,7 +163,7 @@ fn joined(
     };
     let more = Vec::from_iter(spans.filter(is_apart));
     found.extend(more.into_iter().map(|span| Secret { name, span }));
-    found.sort_by_key(|it| it.span.start);
+    found.stable_sort_by_key(|it| it.span.start);
     found.dedup_by(|later, first| later.span.start < first.span.end);
     found
 }

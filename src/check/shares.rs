@@ -7,6 +7,7 @@ use super::finding::{redacted_excerpt, redacted_reading};
 use super::load;
 use crate::markdown::entry::Entry;
 use crate::markdown::sections::{self, NoteSection};
+use crate::sort::StableSort;
 use crate::vault::Vault;
 use crate::vault::profile::layout::Main;
 
@@ -64,9 +65,9 @@ pub fn of(vault: &Vault) -> Option<Shares> {
         }
     };
     let mut sections = Vec::from_iter(sections::outermost(note).into_iter().map(share));
-    sections.sort_by_cached_key(|it| std::cmp::Reverse(it.used));
+    sections.stable_sort_by_key(|it| std::cmp::Reverse(it.used));
     let mut largest = Vec::from_iter(entries.iter().filter(|_| sections.is_empty()));
-    largest.sort_by_cached_key(|it| std::cmp::Reverse(it.span.len()));
+    largest.stable_sort_by_key(|it| std::cmp::Reverse(it.span.len()));
     let share = |entry: &Entry| EntryShare {
         place: format!("{path}:{}", entry.line()),
         text: redacted_excerpt(&redacted_reading(note, entry.span.clone(), &entry.text)),

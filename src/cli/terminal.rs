@@ -90,10 +90,8 @@ impl EditorCopy {
             Ok(status) => status.to_string(),
             Err(cause) => cause.to_string(),
         };
-        Err(Error {
-            hint: "set VISUAL or EDITOR to an editor that waits until the file is closed".into(),
-            ..Error::io(format!("edit with `{editor}`"), cause)
-        })
+        Err(Error::io(format!("edit with `{editor}`"), cause)
+            .with_hint("set VISUAL or EDITOR to an editor that waits until the file is closed"))
     }
 
     pub fn bytes(&self) -> Result<Vec<u8>> {

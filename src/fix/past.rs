@@ -15,6 +15,7 @@ use crate::ledger::history::store::{Store, StoreLocation};
 use crate::markdown::entry::{self, Entry, EntryFormat};
 use crate::markdown::{Note, encoding, normalize, text};
 use crate::progress::Progress;
+use crate::sort::StableSort;
 use crate::vault::{Vault, path};
 
 /// A file with up to this many versions has each of them searched.
@@ -200,7 +201,7 @@ impl HistorySource {
         let latest = today.tomorrow().unwrap_or(today);
         all.retain(|version| version.day <= latest);
         all.reverse();
-        all.sort_by_key(|version| version.day);
+        all.stable_sort_by_key(|version| version.day);
         Ok(all)
     }
 

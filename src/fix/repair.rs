@@ -12,6 +12,7 @@ use crate::ledger::change::plan::IfStale;
 use crate::ledger::change::{Action, Change, Edit, Op, diff, link_edits};
 use crate::ledger::history::store::Store;
 use crate::project::Project;
+use crate::sort::StableSort;
 use crate::vault::Vault;
 use crate::vault::settings::Class;
 
@@ -90,7 +91,7 @@ impl Repair {
                 after,
             });
         }
-        files.sort_by_cached_key(|file| {
+        files.stable_sort_by_key(|file| {
             (
                 Some(&file.path) != vault.layout.main.as_ref(),
                 !file.is_memory,

@@ -1,5 +1,6 @@
 //! Finds, among many added lines, the one that a removed line was lightly edited into.
 
+use crate::sort::StableSort;
 use std::cell::OnceCell;
 use std::collections::{HashMap, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -78,7 +79,7 @@ impl<'a> Pool<'a> {
         }
         let mut known = words(old);
         known.retain(|word| self.by_word.contains_key(word));
-        known.sort_by_cached_key(|word| self.by_word.get(word).map(VecDeque::len));
+        known.stable_sort_by_key(|word| self.by_word.get(word).map(VecDeque::len));
         let mut candidates = Vec::new();
         for word in known.iter().take(WORDS_TRIED) {
             let Some(lines) = self.by_word.get_mut(word) else {

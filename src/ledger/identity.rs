@@ -13,6 +13,7 @@ use super::snapshots::{Snapshot, Snapshots};
 use super::write::atomic_file;
 use crate::digest;
 use crate::error::{Error, Result};
+use crate::sort::StableSort;
 use crate::vault::Disk;
 use crate::vault::files::Source;
 use crate::vault::locate::{self, data_dir};
@@ -275,6 +276,6 @@ fn read(file: &Path) -> Option<VaultIdentity> {
 fn all() -> Result<Vec<VaultIdentity>> {
     let entries = fs::read_dir(data_dir::folder("vaults")?);
     let mut files = Vec::from_iter(entries.into_iter().flatten().flatten().map(|it| it.path()));
-    files.sort_by_cached_key(|file| file.metadata().and_then(|it| it.modified()).ok());
+    files.stable_sort_by_key(|file| file.metadata().and_then(|it| it.modified()).ok());
     Ok(files.iter().rev().filter_map(|file| read(file)).collect())
 }

@@ -12,6 +12,7 @@ use super::parse::structure::{Heading, Structure};
 use super::text;
 use super::yaml::Flaw;
 use super::yaml::frontmatter::{self, Property};
+use crate::sort::StableSort;
 
 /// Each part is parsed when it is first asked for, since most notes need few of them.
 #[derive(Clone, Debug)]
@@ -242,7 +243,7 @@ impl Note {
             next_comment = comment.start;
             ignores.extend(self.ignore(comment, next_text));
         }
-        ignores.sort_by_cached_key(|ignore| ignore.span.start);
+        ignores.stable_sort_by_key(|ignore| ignore.span.start);
         ignores
     }
 

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::selection::Selection;
 use crate::error::{Code, Result};
-use crate::ops::{self, Access, Context, Definition, validate};
+use crate::ops::{self, Access, Context, Definition, schemas, validate};
 
 pub struct Tool {
     pub name: &'static str,
@@ -98,8 +98,7 @@ impl Tool {
     }
 
     fn schema(&self) -> Value {
-        let own = self.definition().map(|it| (it.input_schema)());
-        let own = own.unwrap_or_default();
+        let own = schemas::input(self.operation);
         let property = |argument: &Argument| match argument.schema {
             Some(schema) => (argument.name.into(), schema()),
             None => (

@@ -12,6 +12,7 @@ use crate::caller::Caller;
 use crate::digest;
 use crate::error::{Error, Result};
 use crate::ledger::write::atomic_file;
+use crate::sort::StableSort;
 use crate::vault::locate::data_dir;
 
 const VERSION: u32 = 1;
@@ -42,7 +43,7 @@ pub fn fingerprint(arguments: &Value) -> String {
         listed => listed.as_array().into_iter().flatten().collect(),
     };
     let mut texts = Vec::from_iter(values.into_iter().filter_map(Value::as_str));
-    texts.sort_unstable();
+    texts.stable_sort_by(Ord::cmp);
     digest::short(texts.join("\0").as_bytes())
 }
 

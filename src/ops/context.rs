@@ -132,10 +132,7 @@ impl Context {
         let Some(memory) = self.adopted() else {
             return self.own_root.clone();
         };
-        locate::locate(Some(&memory.root), &self.here).map_err(|error| Error {
-            hint: "the host keeps this project's memory there: create the folder, or if it was lost, run `memvet restore`; `-C .` is the project".into(),
-            ..error
-        })
+        locate::locate(Some(&memory.root), &self.here).map_err(|error| error.with_hint("the host keeps this project's memory there: create the folder, or if it was lost, run `memvet restore`; `-C .` is the project"))
     }
 
     /// The host's memory that is the vault, because none is named and the project has none.

@@ -49,7 +49,7 @@ impl FromStr for Text {
         if argument != "-" {
             return argument.to_owned().try_into();
         }
-        let bytes = read_stdin(MOST_BYTES).map_err(|error| error.message)?;
+        let bytes = read_stdin(MOST_BYTES).map_err(|error| error.to_string())?;
         let too_long = bytes.len() > MOST_BYTES;
         match String::from_utf8(bytes) {
             Ok(text) => text.try_into(),

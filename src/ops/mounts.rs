@@ -43,7 +43,8 @@ impl Context {
             let queried = self
                 .open(mount)
                 .and_then(|it| it.as_ref().map_or(Ok(()), &mut query));
-            let Error { message, hint, .. } = queried.err()?;
+            let error = queried.err()?;
+            let (message, hint) = (&error.message, &error.hint);
             Some(format!("`{}` was left out: {message}; {hint}", mount.alias))
         };
         settings.mounts.iter().filter_map(notice).collect()

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Context, validate};
+use super::{Context, schemas, validate};
 use crate::caller::{Caller, Right, Surface};
 use crate::error::{Code, Error, Exit, Result};
 use crate::ledger::Outcome;
@@ -119,11 +119,15 @@ pub struct Definition {
     pub arguments: fn(Command) -> Command,
     pub call_with_matches: fn(&ArgMatches, &Context) -> Result<Box<dyn Answer>>,
     pub call_with_json: fn(Value, &Context) -> Result<Box<dyn Answer>>,
-    pub input_schema: fn() -> Value,
-    /// For the test that writes `output_schemas.json`.
+    /// For the test that writes `schemas.json`.
     #[cfg(test)]
-    pub output_schema: fn() -> Value,
+    pub describe_input: Describe,
+    #[cfg(test)]
+    pub describe_output: Describe,
 }
+
+#[cfg(test)]
+pub type Describe = fn(&mut schemars::SchemaGenerator) -> schemars::Schema;
 
 impl Definition {
     pub const fn of<O: Operation>(group: Group) -> Definition {
@@ -138,15 +142,16 @@ impl Definition {
                 call(O::from_arg_matches(matches).map_err(Error::bug)?, context)
             },
             call_with_json: |input, context| call(from_json::<O>(input)?, context),
-            input_schema: || validate::input_schema(O::json_schema),
             #[cfg(test)]
-            output_schema: || validate::output_schema(O::Output::json_schema),
+            describe_input: O::json_schema,
+            #[cfg(test)]
+            describe_output: O::Output::json_schema,
         }
     }
 
     /// Whether its input has this key.
     pub fn takes(&self, key: &str) -> bool {
-        (self.input_schema)()["properties"].get(key).is_some()
+        schemas::input(self.name)["properties"].get(key).is_some()
     }
 
     /// What it does, in one line.
@@ -157,7 +162,7 @@ impl Definition {
 }
 
 pub fn from_json<O: Operation>(input: Value) -> Result<O> {
-    let input = validate::input(O::NAME, O::json_schema, O::augment_args, input)?;
+    let input = validate::input(O::NAME, O::augment_args, input)?;
     O::deserialize(input)
         .map_err(|cause| validate::misfit(O::NAME, format!("the input does not fit: {cause}")))
 }

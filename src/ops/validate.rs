@@ -1,31 +1,21 @@
-//! JSON Schemas from the operations' own types, and the validation of JSON input: its shape by the
-//! schema, then its constraints by clap, so that each of those is written once.
+//! Validates JSON input: its shape by the operation's schema, then its constraints by clap, so that
+//! each of those is written once.
 
 use std::error::Error as _;
 
 use clap::builder::Str;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Command, value_parser};
-use schemars::generate::SchemaSettings;
-use schemars::{Schema, SchemaGenerator};
 use serde_json::Value;
 
 use super::input::Text;
+use super::schemas;
 use crate::error::{Error, Result};
-use crate::ledger::limits::{LONGEST_ENTITY, LONGEST_REASON, LONGEST_TAG, MOST_TAGS};
 use crate::suggest;
 
-/// A type's `JsonSchema::json_schema`. A type parameter would copy this module for each operation.
-type Describe = fn(&mut SchemaGenerator) -> Schema;
-
 /// `input` in the form that the operation `name` deserializes.
-pub fn input(
-    name: &str,
-    describe: Describe,
-    arguments: fn(Command) -> Command,
-    mut input: Value,
-) -> Result<Value> {
-    conform(&input_schema(describe), &mut input)?;
+pub fn input(name: &str, arguments: fn(Command) -> Command, mut input: Value) -> Result<Value> {
+    conform(&schemas::input(name), &mut input)?;
     constraints(arguments(Command::new("memvet")), &input).map_err(|cause| misfit(name, cause))?;
     Ok(input)
 }
@@ -33,44 +23,6 @@ pub fn input(
 pub fn misfit(name: &str, cause: String) -> Error {
     let hint = format!("`memvet contract '{name}'` gives the schema");
     Error::usage(cause, hint)
-}
-
-pub fn input_schema(describe: Describe) -> Value {
-    let mut schema = of(describe, SchemaSettings::draft2020_12().for_deserialize());
-    let properties = schema["properties"].as_object().cloned();
-    schema["properties"] = properties.unwrap_or_default().into();
-    schema["additionalProperties"] = false.into();
-    let properties = &mut schema["properties"];
-    // Only a write has a reason. As filters, an entity and a tag may be of any length.
-    if properties.get("reason").is_some() {
-        for (place, longest) in [
-            ("/reason", LONGEST_REASON),
-            ("/entity", LONGEST_ENTITY),
-            ("/tag/items", LONGEST_TAG),
-        ] {
-            if let Some(property) = properties.pointer_mut(place) {
-                property["maxLength"] = longest.into();
-            }
-        }
-        if let Some(tags) = properties.get_mut("tag") {
-            tags["maxItems"] = MOST_TAGS.into();
-        }
-    }
-    schema
-}
-
-#[cfg(test)]
-pub fn output_schema(describe: Describe) -> Value {
-    of(describe, SchemaSettings::draft2020_12().for_serialize())
-}
-
-/// Each schema stands alone, with no references and none of the names that the code uses.
-fn of(describe: Describe, mut settings: SchemaSettings) -> Value {
-    settings.inline_subschemas = true;
-    let mut schema = describe(&mut settings.into_generator());
-    schema.remove("title");
-    schema.remove("description");
-    schema.to_value()
 }
 
 /// Refuses input that `schema` does not describe, naming the key. Null counts as absent, and one

@@ -16,6 +16,7 @@ use crate::ledger::proposals::list::Summary;
 use crate::ledger::status::Overview;
 use crate::memory::query::hit::Hit;
 use crate::output::json::{data, with};
+use crate::sort::StableSort;
 use crate::vault::Vault;
 use crate::vault::files::Source;
 use crate::vault::settings::zones::ZONES;
@@ -60,7 +61,7 @@ pub fn newest_memories(context: &Context, input: Value) -> Result<Value> {
     let mut hits = recall.find(context, usize::MAX)?.hits;
     hits.retain(is_wanted);
     let mut newest: Vec<usize> = (0..hits.len()).collect();
-    newest.sort_by_key(|at| (Reverse(&hits[*at].created), &hits[*at].id));
+    newest.stable_sort_by_key(|at| (Reverse(&hits[*at].created), &hits[*at].id));
     let (newest, omitted) = recall.paging.cut(newest, USUAL_LIMIT);
     let mut by_authority = newest.clone();
     by_authority.sort_unstable();
@@ -129,7 +130,7 @@ pub(super) fn transaction(vault: &Vault, store: &Store, record: &LogRecord) -> R
     };
     let mut paths = Vec::from_iter(record.paths.iter().map(String::as_str));
     // A move is recorded under its source, and its hash afterwards is that of its destination.
-    paths.sort_by_key(|it| {
+    paths.stable_sort_by_key(|it| {
         (
             !is_own(it),
             it.starts_with(".ledger/"),

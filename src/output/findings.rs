@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::text::{Screen, Style};
 use crate::check::{Finding, rules};
 use crate::markdown::text::counted;
+use crate::sort::StableSort;
 use crate::vault::settings::Class;
 
 /// How many are shown without `--all`.
@@ -99,7 +100,7 @@ fn sample<'a>(mut files: Vec<&[&'a Finding]>, class: Class) -> Vec<&'a Finding> 
         _ => (FILES_PER_RULE, FINDINGS_PER_FILE),
     };
     if files.len() > most_files {
-        files.sort_by_cached_key(|file| std::cmp::Reverse(file.len()));
+        files.stable_sort_by_key(|file| std::cmp::Reverse(file.len()));
         files.truncate(most_files);
     }
     let firsts = files.into_iter().map(|file| file.iter().take(per_file));

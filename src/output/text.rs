@@ -241,15 +241,14 @@ pub fn presentable(error: &Error) -> Error {
             line.to_owned()
         }
     };
-    let safe = |text: &str| {
+    let safe = |text: &str| -> String {
         secret::redacted(text)
             .split_inclusive('\n')
             .map(shortened)
             .collect()
     };
-    Error {
-        message: safe(&error.message),
-        hint: safe(&error.hint),
-        ..*error
-    }
+    error
+        .clone()
+        .with_message(safe(&error.message))
+        .with_hint(safe(&error.hint))
 }

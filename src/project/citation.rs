@@ -12,6 +12,7 @@ use super::{Project, before_wildcards};
 use crate::digest;
 use crate::error::{Code, Error, Result};
 use crate::markdown::text::counted;
+use crate::sort::StableSort;
 use crate::vault::files::{Destination, Source};
 use crate::vault::memories::note::MemoryNote;
 use crate::vault::settings::{self, globs::Globs};
@@ -136,7 +137,7 @@ impl Citation {
         let all = lines_of(text);
         let marks = Vec::from_iter(all.iter().map(|line| mark(line)));
         let mut starts = Vec::from_iter((0..all.len()).filter(|at| marks[*at] == first));
-        starts.sort_by_key(|start| start.abs_diff(old.start));
+        starts.stable_sort_by_key(|start| start.abs_diff(old.start));
         let mut windows = starts
             .iter()
             .map(|start| *start..start.saturating_add(old.len()));

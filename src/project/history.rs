@@ -122,7 +122,7 @@ impl History {
             Ok((None, _)) => (self.has_ended, self.commits_left) = (true, 0),
             // A partial clone lacks the old contents by which an edited file is recognised.
             Err(_) if !self.only_exact_renames => self.only_exact_renames = true,
-            Err(error) => (self.why_incomplete, self.commits_left) = (Some(error.message), 0),
+            Err(error) => (self.why_incomplete, self.commits_left) = (Some(error.to_string()), 0),
         }
         true
     }

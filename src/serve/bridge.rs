@@ -108,10 +108,9 @@ fn applied(outcome: Value) -> Result<Value> {
     }
     let message = "git is busy in the vault, so nothing was changed yet";
     let hint = "it waits in the approval queue; approve it there once git is free";
-    Err(Error {
-        retriable: false,
-        ..Error::new(Code::GitBusy, message, hint)
-    })
+    let mut error = Error::new(Code::GitBusy, message, hint);
+    error.retriable = false;
+    Err(error)
 }
 
 /// The plugin repeats a request after five seconds. That the first has done the job is no failure.

@@ -21,6 +21,7 @@ use crate::ops::commands::reviewing::decide::Reviewed;
 use crate::ops::commands::reviewing::pending;
 use crate::output::text::Style;
 use crate::output::{diff, findings, outcome};
+use crate::sort::StableSort;
 use crate::vault::Vault;
 use choice::Choice;
 use one::ProposalReview;
@@ -38,7 +39,7 @@ struct Review<'a> {
 pub fn review(context: &Context, session: Option<&str>) -> Result<Reviewed> {
     let mut all = list::summaries(&context.vault()?, session);
     let sessions = Vec::from_iter(all.iter().map(|it| it.session.clone()));
-    all.sort_by_cached_key(|one| sessions.iter().position(|it| *it == one.session));
+    all.stable_sort_by_key(|one| sessions.iter().position(|it| *it == one.session));
     let mut review = Review {
         context,
         all: all.clone(),

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use crate::facts::text::token::{Token, TokenKind};
 use crate::facts::{Fact, Relation, compare};
 use crate::markdown::date::{self, DateValue};
+use crate::sort::StableSort;
 
 /// Of the earlier statements that answer the same question, one is paired with at most this many.
 const MOST_PAIRED: usize = 8;
@@ -54,7 +55,7 @@ pub fn conflict_candidates(facts: &[&Fact]) -> Vec<(usize, usize)> {
         if subjects.len() > 1 {
             let sentences = same_question.iter().filter(|row| !facts[row.index].keyed);
             let mut answers: Vec<_> = sentences.map(answer).collect();
-            answers.sort_unstable_by_key(|(_, index)| *index);
+            answers.stable_sort_by_key(|(_, index)| *index);
             pairs.extend(differing(&answers));
         }
     }

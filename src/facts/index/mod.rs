@@ -9,6 +9,7 @@ use std::borrow::Borrow;
 
 use super::compare::likeness::Likeness;
 use super::{Fact, Group, Relation, conflict_candidates};
+use crate::sort::StableSort;
 use linker::{Linker, connect};
 use union_find::UnionFind;
 
@@ -30,7 +31,7 @@ pub fn groups(facts: &[impl Borrow<Fact>], exempt: &dyn Fn(usize, usize) -> bool
         link_alike(facts, ids, Likeness::Similar, &mut linker);
     }
     groups.extend(linked_groups(facts, &linker.links, Relation::Similar));
-    groups.sort_by_key(|group| group.members[0]);
+    groups.stable_sort_by_key(|group| group.members[0]);
     groups
 }
 
@@ -65,7 +66,7 @@ fn partitions(facts: &[&Fact]) -> Vec<Vec<usize>> {
     }
     let sentences = ids.iter().copied().filter(|&id| !facts[id].keyed);
     let mut partitions = vec![sentences.collect()];
-    ids.sort_by_cached_key(|&id| facts[id].heading);
+    ids.stable_sort_by_key(|&id| facts[id].heading);
     let sections = ids.chunk_by(same_heading);
     let keyed = sections.filter(|ids| ids.len() > 1 && ids.iter().any(|&id| facts[id].keyed));
     partitions.extend(keyed.map(<[usize]>::to_vec));
@@ -105,9 +106,9 @@ fn link_alike(facts: &[&Fact], ids: &[usize], likeness: Likeness, linker: &mut L
     ids.retain(|&id| facts[id].is_statement());
     // Connected facts with identical tokens enter the join as one.
     let mut key = |id: &usize| (facts[*id].tokens_digest, linker.components.find(*id));
-    ids.sort_by_cached_key(&mut key);
+    ids.stable_sort_by_key(&mut key);
     let mut statements: Vec<&[usize]> = ids.chunk_by(|a, b| key(a) == key(b)).collect();
-    statements.sort_by_cached_key(|copies| copies[0]);
+    statements.stable_sort_by_key(|copies| copies[0]);
     join::link_alike(facts, &statements, likeness, linker);
 }
 

@@ -7,6 +7,7 @@ use super::reading::{self, SearchUnit};
 use crate::facts::text::digest::{self, DigestMap};
 use crate::facts::text::language::Languages;
 use crate::facts::text::{stem, words};
+use crate::sort::StableSort;
 
 /// A shorter word is rarely what a text is about.
 const FEWEST_LETTERS: usize = 3;
@@ -54,7 +55,7 @@ impl Rarity {
         // Positive numbers sort as their bits do.
         let shared = weights.filter(|(_, weight)| *weight > 0.0);
         let mut order = Vec::from_iter(shared.map(|(at, weight)| (!weight.to_bits(), at)));
-        order.sort_unstable();
+        order.stable_sort_by(Ord::cmp);
         let best = order.iter().take(most);
         best.map(|(_, at)| terms[*at].word.clone()).collect()
     }

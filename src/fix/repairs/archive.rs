@@ -9,6 +9,7 @@ use crate::markdown::Note;
 use crate::markdown::edit::archive::{self, Archived};
 use crate::markdown::edit::document::Document;
 use crate::markdown::entry::Entry;
+use crate::sort::StableSort;
 
 /// Whether `entry` of `note` would do no harm in the archive: it is not pinned, no link leads to it
 /// or from it to its own note, no comment or baseline speaks of it, and it spreads no secret.
@@ -49,7 +50,7 @@ pub fn take(draft: &mut RepairedVault, mut entries: Vec<(&'static str, &Entry)>)
     let Some((path, main, document)) = draft.main().filter(|_| !entries.is_empty()) else {
         return;
     };
-    entries.sort_by_cached_key(|(_, entry)| entry.line());
+    entries.stable_sort_by_key(|(_, entry)| entry.line());
     let archived = Vec::from_iter(
         entries
             .iter()

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::facts::{self, Fact, Relation};
 use crate::fix::draft::RepairedVault;
 use crate::markdown::entry::Entry;
+use crate::sort::StableSort;
 use crate::vault::memories::statements::{fact_of, occasion};
 use crate::vault::profile::layout::Main;
 
@@ -23,7 +24,7 @@ pub fn repair(draft: &mut RepairedVault) -> Result<()> {
             spare.extend(redundant(draft, &main, &finding).map(|entry| (finding.rule, entry)));
         }
     }
-    spare.sort_by_cached_key(|(_, entry)| entry.line());
+    spare.stable_sort_by_key(|(_, entry)| entry.line());
     spare.dedup_by_key(|(_, entry)| entry.line());
     archive::take(draft, spare);
     Ok(())
@@ -53,7 +54,7 @@ fn redundant<'a>(
             )
         })
         .collect();
-    members.sort_by_key(|(entry, fact, movable)| {
+    members.stable_sort_by_key(|(entry, fact, movable)| {
         let learned = dates::learned(entry, draft.clock.today());
         (
             Reverse(fact.weight()),

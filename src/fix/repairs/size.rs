@@ -12,6 +12,7 @@ use crate::fix::draft::RepairedVault;
 use crate::markdown::Note;
 use crate::markdown::edit::document::Document;
 use crate::markdown::entry::{self, Entry};
+use crate::sort::StableSort;
 use crate::vault::profile::ProfileName;
 use crate::vault::profile::layout::Main;
 
@@ -167,7 +168,7 @@ fn oldest_first<'a>(draft: &RepairedVault, path: &str, main: &'a Main) -> Result
     // In a file that grows at the top, the lower of two entries of one day is the older.
     let ends = [main.entries.first(), main.entries.last()].map(|entry| learned(entry?));
     let grows_upwards = matches!(ends, [Some(top), Some(bottom)] if top > bottom);
-    all.sort_by_key(|(entry, day)| {
+    all.stable_sort_by_key(|(entry, day)| {
         let source = entry.source(&main.note);
         let is_open = entry::tick(source) == Some(' ');
         let is_step = source.starts_with(|c: char| c.is_ascii_digit());

@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::git::process::{failure, fields};
 use crate::git::repo::lock;
 use crate::git::{Oid, Repo};
+use crate::sort::StableSort;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mode {
@@ -147,7 +148,7 @@ impl Repo {
                 }
             }
         }
-        found.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        found.stable_sort_by(|a, b| a.path.cmp(&b.path));
         Ok(found)
     }
 }

@@ -13,6 +13,7 @@ use super::process::{self, Git, c_quoted, fields, text};
 use super::read::tree::subtree;
 use super::{Blob, Mode, Oid, Repo};
 use crate::error::{Code, Result};
+use crate::sort::StableSort;
 
 /// What the user's configuration says about commits.
 #[derive(Clone, Debug, Default)]
@@ -153,7 +154,7 @@ const WRITE_TREE: &str = "hash-object -w --stdin -t tree";
 fn encode(mut entries: Vec<(&[u8], &Blob)>) -> Vec<u8> {
     // Git sorts a folder as if its name ended in a slash.
     let slash = |blob: &Blob| (blob.mode == Mode::Tree).then_some(&b'/');
-    entries.sort_by(|a, b| (a.0.iter().chain(slash(a.1))).cmp(b.0.iter().chain(slash(b.1))));
+    entries.stable_sort_by(|a, b| (a.0.iter().chain(slash(a.1))).cmp(b.0.iter().chain(slash(b.1))));
     let mut tree = Vec::new();
     for (name, Blob { mode, oid }) in entries {
         let mode = mode.octal().trim_start_matches('0').as_bytes();

@@ -15,6 +15,7 @@ use crate::check::conflicts::is_open_key;
 use crate::markdown::marks::Ending;
 use crate::markdown::yaml::frontmatter;
 use crate::markdown::{diff, entry, marks, normalize};
+use crate::sort::StableSort;
 use lines::{changed_parts, placed};
 pub use reversal::reverses;
 
@@ -159,7 +160,7 @@ pub fn between(files: &[(&str, &str, &str)], archive: &str) -> Vec<LineChange> {
         change.archived = old.is_some_and(|old| spare.remove(&key(&old.text)).is_some());
     }
     let mut spare = Vec::from_iter(spare.into_values());
-    spare.sort_by_key(|it| it.as_ref().map(|it| it.line.text.clone()));
+    spare.stable_sort_by_key(|it| it.as_ref().map(|it| it.line.text.clone()));
     let only = |old, new| LineChange {
         old,
         new,

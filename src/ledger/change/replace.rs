@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::check::finding::redacted_excerpt;
 use crate::check::secret::MASK;
 use crate::error::{Code, Error, Result};
+use crate::sort::StableSort;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Replacement {
@@ -35,7 +36,7 @@ pub fn replace(path: &str, text: &str, replacements: &[Replacement]) -> Result<R
     for replacement in replacements {
         spans.extend(matches(path, &unix, replacement)?);
     }
-    spans.sort_by_cached_key(|found| found.whole.start);
+    spans.stable_sort_by_key(|found| found.whole.start);
     let overlap = |pair: &[Occurrence]| pair[0].whole.end > pair[1].whole.start;
     if spans.windows(2).any(overlap) {
         let message = format!("two replacements match the same text in {path}");

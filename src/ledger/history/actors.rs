@@ -15,6 +15,7 @@ use crate::git::{Revision, Stretch};
 use crate::ledger::proposals::Proposal;
 use crate::ledger::proposals::list::Summary;
 use crate::ledger::visibility;
+use crate::sort::StableSort;
 use crate::vault::{Vault, path};
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -116,7 +117,7 @@ impl Actors {
     /// The busiest first.
     pub fn ranked(self) -> Vec<ActorRecord> {
         let mut all = Vec::from_iter(self.0.into_values());
-        all.sort_by_cached_key(|it| Reverse(it.writes + it.commits));
+        all.stable_sort_by_key(|it| Reverse(it.writes + it.commits));
         all
     }
 }

@@ -162,15 +162,13 @@ impl Writer<'_> {
         };
         let assessed = assessed.map_err(|error| match (error.code, change.edits.first()) {
             // With `--rebase` too, a proposal that no longer fits is stale.
-            (Code::TextNotFound | Code::AmbiguousMatch, Some(edit)) => Error {
-                message: error.message,
-                ..stale(&edit.path)
-            },
+            (Code::TextNotFound | Code::AmbiguousMatch, Some(edit)) => {
+                stale(&edit.path).with_message(&error.message)
+            }
             // A step in a memory's life is for one exact text, so it is never rebased.
-            (Code::StaleHash, _) if change.memory.is_some() => Error {
-                hint: format!("run `memvet reject {id}`; it can then be asked for anew"),
-                ..error
-            },
+            (Code::StaleHash, _) if change.memory.is_some() => error.with_hint(format!(
+                "run `memvet reject {id}`; it can then be asked for anew"
+            )),
             _ => error,
         })?;
         if let Some(approval_reason) = assessed.approval_reason.as_ref().filter(|_| !approved) {
@@ -204,5 +202,5 @@ fn with_closing_hint(error: Error, id: &str) -> Error {
         }
         _ => return error,
     };
-    Error { hint, ..error }
+    error.with_hint(hint)
 }

@@ -137,7 +137,7 @@ impl Waiting {
     pub fn listed(vault: &Vault, store: &Store, clock: &Clock, id: &str) -> Waiting {
         match Proposal::read(&*vault.source, id) {
             Ok(proposal) => Waiting::of(vault, store, clock, &proposal),
-            Err(error) => Waiting::stale(Summary::withheld(id), error.message),
+            Err(error) => Waiting::stale(Summary::withheld(id), error.to_string()),
         }
     }
 
@@ -157,8 +157,8 @@ impl Waiting {
                 return withheld();
             }
             Err(error) => match attempt(IfStale::Rebase) {
-                Ok(rebased) => (rebased, Some(error.message)),
-                Err(_) => return Waiting::stale(summary, error.message),
+                Ok(rebased) => (rebased, Some(error.to_string())),
+                Err(_) => return Waiting::stale(summary, error.to_string()),
             },
         };
         if summary.path.is_empty() {

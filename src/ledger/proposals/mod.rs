@@ -13,6 +13,7 @@ use super::change::{Change, Outcome, WriteStatus};
 use crate::digest;
 use crate::error::{Code, Error, Result};
 use crate::parallel;
+use crate::sort::StableSort;
 use crate::vault::Vault;
 use crate::vault::files::Source;
 use crate::vault::records::proposals;
@@ -173,7 +174,7 @@ pub fn all(vault: &Vault) -> Vec<(String, Option<Proposal>)> {
         ((created, written.ok()), (id.clone(), proposal))
     };
     let mut all = parallel::map(&proposals::ids(&*vault.source), 32, read);
-    all.sort_by(|a, b| a.0.cmp(&b.0));
+    all.stable_sort_by(|a, b| a.0.cmp(&b.0));
     all.into_iter().map(|(_, one)| one).collect()
 }
 

@@ -114,7 +114,7 @@ impl Writer<'_> {
 /// A virus scanner or a sync client holds a file only briefly, so the write starts over.
 fn in_use(error: Error) -> Error {
     let hint = "close the program that has it open, or make it writable, then try again";
-    Error::new(Code::ConcurrentWrite, error.message, hint)
+    Error::new(Code::ConcurrentWrite, error.to_string(), hint)
 }
 
 fn rest_of(file: &mut File) -> io::Result<Vec<u8>> {

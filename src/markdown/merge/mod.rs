@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use super::diff::{self, Hunk};
 use super::edit::document::{Document, Line};
+use crate::sort::StableSort;
 
 pub struct Merged {
     /// Has what either side added, and lacks what either side removed.
@@ -29,7 +30,7 @@ pub fn merge(base: &Document, first: &Document, second: &Document) -> Merged {
         }
     }
     // At one place, lines put before an old line come before those that replace it.
-    additions.sort_by_key(|(hunk, which)| (hunk.old.start, !hunk.old.is_empty(), *which));
+    additions.stable_sort_by_key(|(hunk, which)| (hunk.old.start, !hunk.old.is_empty(), *which));
     let mut additions = additions.into_iter().peekable();
     let mut lines: Vec<Line> = Vec::new();
     for at in 0..=old.len() {

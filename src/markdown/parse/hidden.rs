@@ -1,5 +1,6 @@
 //! The parts of a note that are not its prose: code, comments and mathematics.
 
+use crate::sort::StableSort;
 use std::ops::Range;
 
 use memchr::memmem;
@@ -30,7 +31,7 @@ impl Spans {
 
     pub fn joined(&self, other: &Spans) -> Spans {
         let mut all = [self.0.as_slice(), other.0.as_slice()].concat();
-        all.sort_unstable_by_key(|span| (span.start, span.end));
+        all.stable_sort_by_key(|span| (span.start, span.end));
         let mut joined = Spans::default();
         all.into_iter().for_each(|span| joined.push(span));
         joined

@@ -10,6 +10,7 @@ use crate::check::{Finding, shares};
 use crate::clock::{self, Clock};
 use crate::ledger::proposals::list;
 use crate::memory::write::expiry::Doubt;
+use crate::sort::StableSort;
 use crate::vault::Vault;
 use crate::vault::memories::Memories;
 
@@ -141,6 +142,6 @@ pub fn of(
             )
         });
     }
-    all[first..].sort_by_cached_key(|it| urgency(it.age_days, it.dependants));
+    all[first..].stable_sort_by_key(|it| urgency(it.age_days, it.dependants));
     all
 }

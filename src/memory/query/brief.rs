@@ -21,6 +21,7 @@ use crate::ledger::change::Op;
 use crate::ledger::proposals::{self, Proposal};
 use crate::markdown::date::{self, DateValue};
 use crate::project::Project;
+use crate::sort::StableSort;
 use crate::vault::memories::Memories;
 use crate::vault::memories::note::MemoryStatus;
 use crate::vault::profile::layout::Role;
@@ -146,7 +147,7 @@ fn at_most<T>(most: usize, mut items: Vec<T>, omitted: &mut usize) -> Vec<T> {
 /// Newest first.
 fn canonical(memories: &Memories, mut current: Vec<usize>) -> Vec<usize> {
     current.retain(|index| memories.all[*index].status == MemoryStatus::Canonical);
-    current.sort_unstable_by_key(|index| (Reverse(memories.all[*index].created), *index));
+    current.stable_sort_by_key(|index| (Reverse(memories.all[*index].created), *index));
     current
 }
 

@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::error::{Error, Result};
 use crate::markdown::Note;
 use crate::markdown::link::{Link, Syntax};
+use crate::sort::StableSort;
 use crate::vault::files::safe_path::{self, SafePath};
 use crate::vault::files::{Child, FileKind, reachable, walk};
 use crate::vault::links::imports;
@@ -40,7 +41,7 @@ pub fn list(vault: &Vault, given: &str) -> Result<(SafePath, Vec<Item>)> {
     let children = children.map_err(|cause| Error::io(format!("list {given}"), cause))?;
     let item = |child| item(vault, &folder, child);
     let mut items: Vec<Item> = children.into_iter().filter_map(item).collect();
-    items.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    items.stable_sort_by(|a, b| a.name.cmp(&b.name));
     Ok((folder, items))
 }
 

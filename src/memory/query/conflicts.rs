@@ -18,6 +18,7 @@ use crate::ledger::account::Account;
 use crate::ledger::account::timeline::changes::Dated;
 use crate::ledger::change::view::view_id;
 use crate::markdown::normalize;
+use crate::sort::StableSort;
 use crate::vault::Vault;
 use crate::vault::memories::statements::{self, CurrentFacts, Owner, Statement};
 use crate::vault::records::decisions::{self, ConflictRecord, ConflictState, RulingKind};
@@ -148,7 +149,7 @@ pub fn page(
     let (current_facts, records) = (CurrentFacts::of(vault), decisions::read(&*vault.source));
     let dependants = vault.memories().dependants();
     let mut open = conflicts::open(&current_facts, &records);
-    open.sort_by_cached_key(|it| {
+    open.stable_sort_by_key(|it| {
         urgency(age_days(vault, it, ages), dependants_of(it, &dependants))
     });
     let (kept, omitted) = cut(open);
@@ -238,7 +239,7 @@ fn precedents(vault: &Vault, conflict: &Conflict, records: &[ConflictRecord]) ->
                 || theirs.any(|it| subjects.contains(&it)))
     };
     let mut earlier = Vec::from_iter(records.iter().filter(bears));
-    earlier.sort_by_cached_key(|it| Reverse(it.time.clone()));
+    earlier.stable_sort_by_key(|it| Reverse(it.time.clone()));
     let precedent = |it: &ConflictRecord| Precedent {
         id: it.id.clone(),
         state: it.state,

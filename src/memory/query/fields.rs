@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::check::finding::redacted_field;
+use crate::sort::StableSort;
 use crate::vault::files::reachable;
 use crate::vault::settings::obsidian::Obsidian;
 use crate::vault::settings::schema::{self, FieldType};
@@ -67,7 +68,7 @@ pub fn below(vault: &Vault, folder: &str) -> (usize, Vec<Field>) {
         let looks_like_enum = (2..=MOST_CHOICES.min(uses / 2)).contains(&values.len())
             && field.types.iter().all(|it| ["string", "list"].contains(it));
         let mut by_use = Vec::from_iter(values.iter().map(|(text, count)| (uses - count, text)));
-        by_use.sort_unstable();
+        by_use.stable_sort_by(Ord::cmp);
         by_use.truncate(if looks_like_enum {
             MOST_CHOICES
         } else {
@@ -84,6 +85,6 @@ pub fn below(vault: &Vault, folder: &str) -> (usize, Vec<Field>) {
         }
     };
     let mut fields = Vec::from_iter(found.into_iter().map(summary));
-    fields.sort_by_cached_key(|field| usize::MAX - field.count);
+    fields.stable_sort_by_key(|field| usize::MAX - field.count);
     (files.len(), fields)
 }

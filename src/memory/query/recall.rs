@@ -23,6 +23,7 @@ use crate::parallel;
 use crate::project::citation::Citation;
 use crate::project::file_query::{Closeness, FileQuery};
 use crate::project::{MemoryFile, Project};
+use crate::sort::StableSort;
 use crate::vault::memories::Memories;
 use crate::vault::memories::note::{CLAUDE, MemoryNote, MemoryStatus};
 use crate::vault::{Vault, path};
@@ -258,7 +259,7 @@ fn ranked<'a>(
         pass_to_successors(&mut scored, memories, &generations);
     }
     scored.retain(|(_, score)| *score > 0.0);
-    scored.sort_by_cached_key(|&(candidate, score)| {
+    scored.stable_sort_by_key(|&(candidate, score)| {
         let generation = match candidate {
             Candidate::Memory(index, _) => generations[index],
             Candidate::Passage(passage) => usize::from(passage.ending.is_some()),
@@ -302,7 +303,7 @@ fn pass_to_successors(scored: &mut [(Candidate, f64)], memories: &Memories, gene
         }
     }
     let mut oldest_first: Vec<usize> = (0..passed.len()).collect();
-    oldest_first.sort_unstable_by_key(|index| Reverse(generations[*index]));
+    oldest_first.stable_sort_by_key(|index| Reverse(generations[*index]));
     for index in oldest_first {
         if let Some(next) = memories.successor(index) {
             passed[next] = passed[next].max(passed[index]);

@@ -9,6 +9,7 @@ use super::hit::Hit;
 use crate::check::secret::{self, MASK};
 use crate::facts::rarity::{self, Rarity};
 use crate::markdown::normalize;
+use crate::sort::StableSort;
 
 /// In the order in which they claim hits.
 #[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
@@ -82,7 +83,7 @@ pub fn of(hits: &[Hit]) -> Vec<Theme> {
         ((feature.kind as u64) << 32 | u64::from(!score), at)
     };
     let mut order = Vec::from_iter(groups.iter().enumerate().map(rank));
-    order.sort_unstable();
+    order.stable_sort_by(Ord::cmp);
     let (mut themes, mut is_taken) = (Vec::new(), vec![false; hits.len()]);
     for (feature, members) in order.iter().map(|(_, at)| &groups[*at]) {
         let members = Vec::from_iter(members.iter().copied().filter(|at| !is_taken[*at]));

@@ -42,8 +42,9 @@ impl<'a> TargetMemory<'a> {
 
     /// A memory that another is to name as its source, predecessor or successor.
     pub fn cited(vault: &'a Vault, name: &str) -> Result<TargetMemory<'a>> {
-        let target = TargetMemory::named(vault, name)
-            .map_err(|error| Error::new(Code::InvalidSource, error.message, error.hint))?;
+        let target = TargetMemory::named(vault, name).map_err(|error| {
+            Error::new(Code::InvalidSource, error.to_string(), error.hint.clone())
+        })?;
         match target.memory.status {
             MemoryStatus::Forgotten => Err(Error::new(
                 Code::InvalidSource,

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::ops::prelude::*;
-use crate::ops::{Definition, REGISTRY, output_schemas};
+use crate::ops::{Definition, REGISTRY, schemas};
 use crate::output::typescript;
 
 /// Print the operations, with JSON Schemas for their input and output
@@ -46,8 +46,8 @@ impl From<&Definition> for Term {
             summary: definition.summary(),
             access: definition.access,
             local_only: definition.is_local_only,
-            input_schema: (definition.input_schema)(),
-            output_schema: output_schemas::of(definition.name),
+            input_schema: schemas::input(definition.name),
+            output_schema: schemas::output(definition.name),
         }
     }
 }

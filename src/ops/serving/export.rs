@@ -9,6 +9,7 @@ use crate::markdown::Note;
 use crate::memory::query::{browse, read};
 use crate::ops::Context;
 use crate::output::json::data;
+use crate::sort::StableSort;
 use crate::vault::files::reachable;
 use crate::vault::links::resolve::Resolver;
 use crate::vault::memories::note::{MemoryNote, MemoryStatus};
@@ -48,7 +49,7 @@ pub fn public_memories(context: &Context) -> Result<Vec<PublicMemory>> {
             && it.tags.iter().any(|tag| tag == PUBLIC_TAG)
     };
     let mut chosen = Vec::from_iter(current.filter(is_public));
-    chosen.sort_by_key(|it| std::cmp::Reverse(it.created));
+    chosen.stable_sort_by_key(|it| std::cmp::Reverse(it.created));
     let published = |it: &MemoryNote| PublicMemory {
         date: it
             .created

@@ -43,10 +43,7 @@ pub fn listen(
     answer: impl Fn(&mut Incoming) -> Result<Reply, Reply> + Send + Sync + 'static,
 ) -> Result<u16> {
     let failed = |cause| {
-        Error {
-        hint: "choose another `--port`, or leave it out to get a free one; `--bind` takes an address of this machine".into(),
-        ..Error::io(format!("listen on {asked}"), cause)
-    }
+        Error::io(format!("listen on {asked}"), cause).with_hint("choose another `--port`, or leave it out to get a free one; `--bind` takes an address of this machine")
     };
     // oxhttp does not tell which port it was given, so a free one is found first.
     let address = TcpListener::bind(asked).and_then(|it| it.local_addr());

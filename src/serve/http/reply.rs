@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::error::{Code, Error, Exit};
+use crate::error::{Code, Error, ErrorDetails, Exit};
 use crate::output::text::presentable;
 
 pub struct Reply {
@@ -60,12 +60,12 @@ impl Reply {
 /// In the bridge's form. Its plugin shows only the message, so the hint goes there.
 impl From<Error> for Reply {
     fn from(error: Error) -> Reply {
-        let Error {
+        let ErrorDetails {
             code,
             message,
             retriable,
             hint,
-        } = presentable(&error);
+        } = presentable(&error).into_details();
         let status = status_of(code);
         let name = match code {
             Code::InternalError => return Reply::refusal(status, "INTERNAL", &hint),

@@ -107,5 +107,5 @@ pub fn ensure_sound(settings: &Settings, is_beyond_loopback: bool) -> Result<Vec
         .tokens
         .iter()
         .filter_map(|it| role(settings, it).err());
-    Ok(roleless.map(|error| error.message).collect())
+    Ok(roleless.map(|error| error.to_string()).collect())
 }

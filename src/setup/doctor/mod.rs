@@ -96,7 +96,9 @@ impl Diagnosis {
     }
 
     fn of_error(error: Error) -> Diagnosis {
-        Severity::Fail.because(error.message).fix(error.hint)
+        Severity::Fail
+            .because(error.to_string())
+            .fix(error.hint.clone())
     }
 }
 

@@ -7,6 +7,7 @@ use super::{Diagnosis, DoctorContext, Severity, listed};
 use crate::check::rules::layout::sync_conflict;
 use crate::error::Result;
 use crate::ledger::history::store::{Store, StoreLocation};
+use crate::sort::StableSort;
 
 /// How the top of a synced folder is known. A `*` at the end stands for any text.
 enum SyncMarker {
@@ -163,7 +164,7 @@ pub fn named_below(folder: &Path, is_wanted: fn(&str) -> bool) -> Vec<PathBuf> {
             found.extend(named_below(&child, is_wanted));
         }
     }
-    found.sort_unstable();
+    found.stable_sort_by(Ord::cmp);
     found
 }
 

@@ -4,6 +4,7 @@ use super::{Diagnosis, DoctorContext, Severity, listed};
 use crate::error::Result;
 use crate::ledger::account::Account;
 use crate::ledger::history::store::StoreLocation;
+use crate::sort::StableSort;
 use crate::vault::files::{FileKind, walk};
 use crate::vault::settings::zones;
 use crate::vault::{locate, path};
@@ -69,7 +70,7 @@ pub fn private_folders(context: &DoctorContext) -> Result<Diagnosis> {
             }
         }
     }
-    open.sort_unstable();
+    open.stable_sort_by(Ord::cmp);
     if open.is_empty() {
         return Ok(Severity::Ok.because(format!("no {PRIVATE} folder is open to agents")));
     }

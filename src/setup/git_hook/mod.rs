@@ -152,7 +152,7 @@ impl Hooks<'_> {
 
     fn verify(&self) -> Step {
         let problem = match self.repo.run_hook(&self.folder.join(HOOK), script::VERIFY) {
-            Err(error) => error.message,
+            Err(error) => error.to_string(),
             Ok(output) => {
                 let reply: serde_json::Value =
                     serde_json::from_slice(&output.stdout).unwrap_or_default();

@@ -36,7 +36,7 @@ pub struct SettingsFile<'a> {
 
 impl<'a> SettingsFile<'a> {
     pub fn open(scope: &'a Scope, named: &'a Path) -> Result<SettingsFile<'a>, String> {
-        let path = locate::place(named).map_err(|error| error.message)?;
+        let path = locate::place(named).map_err(|error| error.to_string())?;
         let text = read(&path)?;
         if text.is_none() && named.ancestors().any(|p| p.is_symlink() && !p.exists()) {
             return Err("it is behind a symlink that leads nowhere".to_owned());
@@ -77,7 +77,7 @@ impl<'a> SettingsFile<'a> {
             bare => original(bare),
         });
         match before.filter(|before| *before != bare || bare.is_empty()) {
-            Some(before) => receipt::save(&self.path, &bare, &before).map_err(|e| e.message)?,
+            Some(before) => receipt::save(&self.path, &bare, &before).map_err(|e| e.to_string())?,
             None => receipt::discard(&self.path),
         }
         self.write(Some(new))
@@ -103,7 +103,7 @@ impl<'a> SettingsFile<'a> {
             return Ok(());
         };
         if let Some(empty) = folders.find(is_empty) {
-            receipt::save(empty, "", "").map_err(|error| error.message)?;
+            receipt::save(empty, "", "").map_err(|error| error.to_string())?;
         }
         atomic_file::replace(&self.path, text.as_bytes())
             .map_err(|cause| format!("it cannot be written ({cause})"))

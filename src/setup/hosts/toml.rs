@@ -9,6 +9,7 @@ use toml_edit::{Document, Item, Table};
 use super::json::line_ending;
 use super::launch::Launch;
 use super::server::{NAME, replacement};
+use crate::sort::StableSort;
 
 const START: &str = "# >>> memvet: `memvet setup --remove` takes this table out";
 const END: &str = "# <<< memvet";
@@ -48,7 +49,7 @@ pub fn with(text: &str, launch: &Launch) -> Result<String, String> {
     if !marks(&document).is_empty() {
         let span = |key| server.get(key).and_then(Item::span);
         let mut edits = [(span("command"), command), (span("args"), args)];
-        edits.sort_by_key(|(span, _)| span.as_ref().map(|span| span.start));
+        edits.stable_sort_by_key(|(span, _)| span.as_ref().map(|span| span.start));
         for (span, value) in edits.into_iter().rev() {
             if let Some(span) = span {
                 updated.replace_range(span, &value);

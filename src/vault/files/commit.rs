@@ -24,7 +24,7 @@ impl CommitFiles {
     fn blob(&self, path: &str) -> Result<Blob, Unreadable> {
         let found = self.repo.lookup(self.tree.as_ref(), path);
         found
-            .map_err(|error| Unreadable::Other(error.message))?
+            .map_err(|error| Unreadable::Other(error.to_string()))?
             .ok_or(Unreadable::Missing)
     }
 
@@ -45,7 +45,7 @@ impl Source for CommitFiles {
         let tree = self
             .repo
             .tree(Some(&folder.ok_or(Unreadable::Missing)?.oid));
-        let tree = tree.map_err(|error| Unreadable::Other(error.message))?;
+        let tree = tree.map_err(|error| Unreadable::Other(error.to_string()))?;
         let child = |(name, blob): (&Vec<u8>, &Blob)| Child {
             name: String::from_utf8_lossy(name).into_owned(),
             kind: kind(blob.mode),
@@ -89,7 +89,10 @@ pub fn kind(mode: Mode) -> FileKind {
 /// The content of the file at `file` in the repository. That of a symlink is where it points,
 /// as a relative path if that is in the work tree.
 pub fn read(repo: &Repo, file: &str, blob: &Blob) -> Result<Vec<u8>, Unreadable> {
-    let unreadable = |Error { message, hint, .. }| Unreadable::Git { message, hint };
+    let unreadable = |error: Error| Unreadable::Git {
+        message: error.message.clone(),
+        hint: error.hint.clone(),
+    };
     if blob.mode == Mode::Symlink {
         let target = repo.bytes(&blob.oid).map_err(unreadable)?;
         let inside = || {

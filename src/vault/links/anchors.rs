@@ -6,6 +6,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use crate::markdown::normalize::folded;
 use crate::markdown::{Note, normalize};
+use crate::sort::StableSort;
 use crate::suggest;
 
 #[derive(Debug, Default)]
@@ -49,7 +50,7 @@ impl Anchors {
         anchors
             .places
             .values_mut()
-            .for_each(|places| places.sort_unstable());
+            .for_each(|places| places.stable_sort_by(Ord::cmp));
         anchors.is_drawing = note.values("excalidraw-plugin").next().is_some();
         anchors.blocks = structure
             .block_ids

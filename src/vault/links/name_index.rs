@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use crate::markdown::normalize::folded;
+use crate::sort::StableSort;
 use crate::vault::files::walk::File;
 use crate::vault::path;
 
@@ -95,10 +96,10 @@ impl Named {
 impl Namesakes {
     fn sort(&mut self, paths: &[String]) {
         self.by_start
-            .sort_unstable_by_key(|index| (&paths[*index], *index));
+            .stable_sort_by_key(|index| (&paths[*index], *index));
         self.by_end.clone_from(&self.by_start);
         self.by_end
-            .sort_unstable_by(|a, b| backwards(&paths[*a]).cmp(backwards(&paths[*b])));
+            .stable_sort_by(|a, b| backwards(&paths[*a]).cmp(backwards(&paths[*b])));
     }
 
     fn exact(&self, paths: &[String], wanted: &str) -> Option<usize> {

@@ -8,6 +8,7 @@ use crate::markdown::link::percent_encoded;
 use crate::markdown::link::{self, Link, Syntax};
 use crate::markdown::normalize::folded;
 use crate::markdown::{Note, canvas};
+use crate::sort::StableSort;
 use crate::vault::path;
 
 /// New text for a part of one line of a note.
@@ -131,7 +132,7 @@ pub fn redirect(from: &str, note: &Note, link: &Link, place: &str) -> Option<Spl
 
 /// The file that `note` was read from, with `splices` made.
 pub fn spliced(mut document: Document, note: &Note, mut splices: Vec<Splice>) -> Vec<u8> {
-    splices.sort_by_cached_key(|splice| std::cmp::Reverse(splice.span.start));
+    splices.stable_sort_by_key(|splice| std::cmp::Reverse(splice.span.start));
     for Splice { span, text } in splices {
         let number = note.line_at(span.start);
         let start = note.line_span(number).start;

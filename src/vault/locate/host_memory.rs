@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::{claude_settings, data_dir, homes};
 use crate::error::{Code, Error, Result};
 use crate::hosts::homes::{CLAUDE_HOME, GEMINI_HOME, Home};
+use crate::sort::StableSort;
 use crate::vault::locate;
 
 /// The host cuts a longer folder name here, and adds a hash.
@@ -36,7 +37,7 @@ pub fn of(start: &Path) -> Vec<HostMemory> {
             .then_some(HostMemory { host, root })
     });
     let mut all = Vec::from_iter(all);
-    all.sort_by_key(|it| it.root.is_dir() && !homes::may_hold_notes(&it.root));
+    all.stable_sort_by_key(|it| it.root.is_dir() && !homes::may_hold_notes(&it.root));
     all
 }
 

@@ -18,6 +18,7 @@ use super::{Vault, path};
 use crate::digest;
 use crate::markdown::{Note, normalize};
 use crate::parallel;
+use crate::sort::StableSort;
 use note::{MemoryNote, MemoryStatus};
 
 const LIVE: &str = "live";
@@ -100,7 +101,7 @@ impl Memories {
     }
 
     fn new(mut all: Vec<Arc<MemoryNote>>, invalid: Vec<(String, String)>) -> Memories {
-        all.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        all.stable_sort_by(|a, b| a.path.cmp(&b.path));
         let mut by_name: HashMap<String, usize> = HashMap::with_capacity(all.len());
         for (index, memory) in all.iter().enumerate() {
             // Of two with one id, the one that is named after it has it.

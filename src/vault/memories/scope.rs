@@ -3,6 +3,7 @@
 
 use super::note::MemoryNote;
 use crate::markdown::normalize;
+use crate::sort::StableSort;
 use crate::vault::Vault;
 use crate::vault::profile::layout::Role;
 
@@ -31,7 +32,7 @@ impl Scope {
                 }
             }
         }
-        entities.sort_unstable();
+        entities.stable_sort_by(Ord::cmp);
         Scope::Entities(entities)
     }
 

@@ -14,6 +14,7 @@ use crate::markdown::date::DateValue;
 use crate::markdown::entry::{self, Entry};
 use crate::markdown::{Note, normalize};
 use crate::parallel;
+use crate::sort::StableSort;
 use crate::vault::Vault;
 use crate::vault::profile::ProfileName;
 
@@ -161,7 +162,7 @@ impl<'a> CurrentFacts<'a> {
             .current()
             .filter(|index| scope.covers(&memories.all[*index]))
             .collect();
-        current.sort_unstable_by_key(|&at| (memories.all[at].created, memories.all[at].status, at));
+        current.stable_sort_by_key(|&at| (memories.all[at].created, memories.all[at].status, at));
         parallel::map(&current, 64, |index| memories.all[*index].whole());
         let entries = vault.layout.entries();
         let (living, tensions) = match scope {

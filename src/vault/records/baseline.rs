@@ -2,6 +2,7 @@
 //! A line holds digests of what the finding is about, so it outlasts moved lines and shows no text.
 
 use crate::error::{Code, Error, Result};
+use crate::sort::StableSort;
 use crate::vault::files::Source;
 
 pub const FILE: &str = ".ledger/baseline";
@@ -51,7 +52,7 @@ pub fn read(source: &dyn Source) -> Result<Vec<AcceptedFinding>> {
 }
 
 pub fn write(mut accepted: Vec<AcceptedFinding>) -> String {
-    accepted.sort_unstable();
+    accepted.stable_sort_by(Ord::cmp);
     let line = |one: &AcceptedFinding| {
         let path = one.path.replace(char::is_control, " ");
         format!("{}\t{}\t{path}\n", one.rule, one.digests.join(","))

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::sort::StableSort;
 use crate::vault::files::Source;
 
 const FOLDER: &str = ".ledger/conflicts";
@@ -95,6 +96,6 @@ pub fn read(source: &dyn Source) -> Vec<ConflictRecord> {
         .iter()
         .filter_map(|child| read(child.name.strip_suffix(".json")?))
         .collect();
-    records.sort_unstable_by(|a, b| a.id.cmp(&b.id));
+    records.stable_sort_by(|a, b| a.id.cmp(&b.id));
     records
 }

@@ -9,6 +9,7 @@ use super::globs::Globs;
 use super::load::{document, invalid, load};
 use super::role::Role;
 use crate::error::Result;
+use crate::sort::StableSort;
 use crate::vault::files::{Destination, Source};
 
 pub const FILE: &str = ".ledger/permissions.yaml";
@@ -116,7 +117,7 @@ impl Zones {
             }
         }
         for group in [&mut overrides, &mut bases] {
-            group.sort_by_cached_key(|(glob, _)| std::cmp::Reverse(specificity(glob)));
+            group.stable_sort_by_key(|(glob, _)| std::cmp::Reverse(specificity(glob)));
         }
         Ok(Zones {
             mode: file.mode,

@@ -13,6 +13,7 @@ use crate::project::citation::{Citation, Fate};
 use crate::project::commands::DeadCommand;
 use crate::project::dead_paths::{DeadPath, Evidence};
 use crate::project::{MemoryFile, Project, Removal};
+use crate::sort::StableSort;
 use crate::vault::Vault;
 use crate::vault::memories::note::MemoryNote;
 use crate::vault::memories::{Memories, living};
@@ -108,7 +109,7 @@ impl Drift<'_> {
             let dead = self.project.dead_commands(&source, span);
             found.extend(dead.into_iter().map(|it| of_command(&source, it)));
         }
-        found.sort_by(|a, b| (a.line, &a.target).cmp(&(b.line, &b.target)));
+        found.stable_sort_by(|a, b| (a.line, &a.target).cmp(&(b.line, &b.target)));
         found.dedup_by(|a, b| (a.line, &a.target) == (b.line, &b.target));
         found.retain(|finding| !policy::is_silenced(note, finding));
         found
@@ -144,7 +145,7 @@ impl Drift<'_> {
 
 /// What a host loads at every start misleads most, and a deletion more than a move.
 pub fn worst_first(vault: &Vault, findings: &mut [Finding]) {
-    findings.sort_by_cached_key(|finding| {
+    findings.stable_sort_by_key(|finding| {
         let is_loaded = vault.layout.main.as_ref() == Some(&finding.path)
             || vault.kind(&finding.path) == NoteKind::Instructions;
         (finding.class, !is_loaded, finding.moved_to.is_some())

@@ -6,6 +6,7 @@ use super::conflict::CONFLICT;
 use crate::check::rule::{Family, IsWanted, Rule, RuleFn, rule};
 use crate::check::{Finding, prose};
 use crate::facts::{self, Fact, Relation};
+use crate::sort::StableSort;
 use crate::vault::memories::statements::{CurrentFacts, Owner, Statement};
 use crate::vault::profile::kind::NoteKind;
 use crate::vault::settings::Class;
@@ -142,12 +143,12 @@ fn repeated_passages(current_facts: &CurrentFacts) -> Vec<Finding> {
     let mut by_files: BTreeMap<[&str; 2], Vec<_>> = BTreeMap::new();
     for (relation, pair) in prose::repeats(current_facts) {
         let mut files = pair.map(|it| *originals.get(it.path).unwrap_or(&it.path));
-        files.sort_unstable();
+        files.stable_sort_by(Ord::cmp);
         by_files.entry(files).or_default().push((relation, pair));
     }
     by_files.retain(|_, repeats| repeats.len() > 1 || !prose::is_chance(&repeats[0].1));
     let finding = |mut repeats: Vec<(Relation, [Statement; 2])>| {
-        repeats.sort_by_key(|(relation, _)| *relation != Relation::Duplicate);
+        repeats.stable_sort_by_key(|(relation, _)| *relation != Relation::Duplicate);
         // The finding is at the later side of the first pair, so each pair is shown later side first.
         let (mut seen, mut members) = (HashSet::new(), repeats[0].1.to_vec());
         members.extend(repeats.iter().flat_map(|&(_, [a, b])| [b, a]));

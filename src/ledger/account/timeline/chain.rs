@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::git::{Commit, Oid};
 use crate::ledger::account::Account;
 use crate::ledger::snapshots::Label;
+use crate::sort::StableSort;
 use crate::vault::Vault;
 use jiff::Timestamp;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -171,7 +172,7 @@ impl Account<'_> {
                 || revision.commit.subject().starts_with("memvet: init");
             all.push(((by_time(time), time), step, starts_late));
         }
-        all.sort_by_key(|(place, ..)| *place);
+        all.stable_sort_by_key(|(place, ..)| *place);
         Ok(all
             .into_iter()
             .map(|(_, step, starts_late)| (step, starts_late))

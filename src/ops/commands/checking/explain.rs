@@ -5,6 +5,7 @@ use crate::check::rules;
 use crate::guard;
 use crate::ops::prelude::*;
 use crate::output::findings;
+use crate::sort::StableSort;
 use crate::vault::settings::Class;
 
 /// Say what a rule means and how to fix its findings
@@ -57,7 +58,7 @@ impl Operation for Explain {
             .chain(guard::rules::RULES)
             .map(Page::from)
             .collect();
-        rules.sort_by_key(|page| page.class);
+        rules.stable_sort_by_key(|page| page.class);
         Ok(Explanation::All { rules })
     }
 

@@ -16,6 +16,7 @@ use crate::ops::commands::guarding::restore::RestoreInput;
 use crate::ops::input::Place;
 use crate::ops::prelude::*;
 use crate::output::diff;
+use crate::sort::StableSort;
 use crate::vault::Vault;
 
 const USUAL_SINCE: &str = "7d";
@@ -112,7 +113,7 @@ impl Operation for Diff {
             self.kind.is_none_or(|kind| kind == it.change.kind())
                 && (self.session.is_none() || self.session == it.record.session)
         });
-        all.sort_by_cached_key(|it| (!it.change.reversal, it.change.kind(), Reverse(it.step)));
+        all.stable_sort_by_key(|it| (!it.change.reversal, it.change.kind(), Reverse(it.step)));
         let mut counts = BTreeMap::from(GROUPS.map(|group| (group, 0)));
         let mut files: BTreeMap<&str, usize> = BTreeMap::new();
         for one in &all {
@@ -125,7 +126,7 @@ impl Operation for Diff {
                 .into_iter()
                 .map(|(path, count)| (path.to_owned(), count)),
         );
-        files.sort_by_cached_key(|(_, count)| Reverse(*count));
+        files.stable_sort_by_key(|(_, count)| Reverse(*count));
         let is_narrowed =
             self.paging.limit.is_some() || self.paging.offset > 0 || self.kind.is_some();
         let is_summary = !context.prints_json && !is_narrowed;

@@ -65,7 +65,7 @@ impl Operation for Undo {
         let last = last.and_then(|it| LogRecord::of(&writer.vault, &writer.store, it));
         let change = undo::change(&targets, &request.actor, &request.session);
         let reworded = |error: Error| match error.code {
-            Code::RevertConflict if targets.len() > 1 => self.blocked(error.message),
+            Code::RevertConflict if targets.len() > 1 => self.blocked(error.to_string()),
             _ => error,
         };
         let diff = || {

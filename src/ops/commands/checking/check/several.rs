@@ -9,6 +9,7 @@ use crate::check::Verdict;
 use crate::ops::prelude::*;
 use crate::output::text::presentable;
 use crate::output::{findings, github};
+use crate::sort::StableSort;
 use crate::vault::locate;
 use crate::vault::settings::globs::Globs;
 
@@ -80,14 +81,14 @@ impl Several {
             vault.result.others.retain(|other| !is_judged(&other.root));
             vault.result.advice = others::advice(&vault.result.others, &root, context);
         }
-        vaults.sort_by_cached_key(|Rooted { root, result, .. }| {
+        vaults.stable_sort_by_key(|Rooted { root, result, .. }| {
             (
                 Reverse(result.report.exit_code),
                 result.report.score,
                 root.clone(),
             )
         });
-        failed.sort_by(|a, b| a.root.cmp(&b.root));
+        failed.stable_sort_by(|a, b| a.root.cmp(&b.root));
         let verdict = match vaults.first().map(|worst| worst.result.report.verdict) {
             None | Some(Verdict::Healthy) if !failed.is_empty() => Verdict::Degraded,
             Some(worst) => worst,

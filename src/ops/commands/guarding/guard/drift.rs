@@ -14,6 +14,7 @@ use crate::guard::vaults;
 use crate::ledger::snapshots::Snapshots;
 use crate::ops::Context;
 use crate::project::{Depth, commands};
+use crate::sort::StableSort;
 use crate::vault::files::Source;
 use crate::vault::files::disk::slashed;
 use crate::vault::locate::{self, host_memory};
@@ -46,7 +47,7 @@ pub fn warnings(guard: &RepoGuard, context: &Context) -> Vec<Objection> {
             .strip_prefix(top)
             .map_or_else(|_| root.display().to_string(), slashed);
         let mut dead = Drift { vault, project }.gone();
-        dead.sort_by(|a, b| a.hint.cmp(&b.hint));
+        dead.stable_sort_by(|a, b| a.hint.cmp(&b.hint));
         for mut finding in dead {
             if finding.moved_to.is_some() {
                 finding.hint = format!("`{fix}` points the memory at what was moved");

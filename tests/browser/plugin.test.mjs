@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import childProcess from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import test from "node:test";
 import { compileFunction } from "node:vm";
@@ -31,8 +32,9 @@ class Element {
 }
 
 /** Loads the plugin that `setup --obsidian` wrote. */
-async function obsidianWith(vault, data = {}) {
+async function obsidianWith(vault, data = {}, stored = undefined) {
   vault.memvet(["setup", "--obsidian"]);
+  if (stored) vault.write(".obsidian/plugins/memvet/data.json", stored);
   const file = (name) => vault.read(`.obsidian/plugins/memvet/${name}`);
   const host = {
     requests: [],
@@ -128,6 +130,18 @@ test("it starts the server, counts what waits, shows the page, and follows a res
   await see(await vault.open(obsidian.pane().attr.src), "Frost.");
   await obsidian.unload();
   await assert.rejects(fetch(obsidian.pane().attr.src));
+});
+
+test("it still reads the data.json of 0.2", async (t) => {
+  const stored = readFileSync(new URL("../releases/0.2/files.json", import.meta.url), "utf8");
+  const data = JSON.parse(stored)["vault/.obsidian/plugins/memvet/data.json"];
+  const obsidian = await obsidianWith(
+    new Sandbox(t),
+    {},
+    data.replace("$TOP/bin/memvet", process.env.MEMVET),
+  );
+  await obsidian.poll();
+  assert.equal(obsidian.status.text, "memvet: nothing to review");
 });
 
 test("it finds a server that runs, and leaves it running", async (t) => {

@@ -1,6 +1,9 @@
 //! What a release stored opens, whole, in every later one. `tests/releases/` holds what each wrote,
 //! and is never edited.
 
+#[cfg(unix)]
+mod v0_2;
+
 use std::fs::File;
 use std::path::Path;
 

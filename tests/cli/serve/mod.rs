@@ -23,7 +23,7 @@ pub struct Served {
     child: Child,
     url: String,
     port: u16,
-    token: String,
+    pub token: String,
 }
 
 #[derive(Debug)]

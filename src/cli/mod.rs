@@ -94,7 +94,7 @@ pub fn run(arguments: &[OsString]) -> Dispatch {
                 if let Some(keys) = input.as_object_mut().filter(|_| is_filter) {
                     keys.entry("session").or_insert(session.into());
                 }
-                (definition.call_with_json)(input, &context)
+                definition.call_with_json(input, &context)
             }
             None => (definition.call_with_matches)(matches, &context),
         };

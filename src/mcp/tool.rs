@@ -74,7 +74,7 @@ impl ToolCall<'_> {
     pub fn data_for(&self, input: Value) -> Result<Value> {
         match &self.approved {
             Some(outcome) => Ok(outcome.clone()),
-            None => (self.definition.call_with_json)(input, self.context)?.data(),
+            None => self.definition.call_with_json(input, self.context)?.data(),
         }
     }
 }

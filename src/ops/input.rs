@@ -7,7 +7,6 @@ use std::str::FromStr;
 use clap::Args;
 use jiff::ZonedDateTime;
 use schemars::JsonSchema;
-use serde::Deserialize;
 
 use crate::clock;
 use crate::error::{Code, Error, Result};
@@ -29,8 +28,7 @@ pub fn read_stdin(limit: usize) -> Result<Vec<u8>> {
 }
 
 /// A text argument. On the command line, `-` alone stands for what is on stdin.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(try_from = "String")]
+#[derive(Clone, Debug, Default, JsonSchema)]
 #[schemars(inline, with = "String")]
 pub struct Text(String);
 
@@ -97,7 +95,7 @@ impl Deref for Text {
 }
 
 /// The state of the vault to read.
-#[derive(Args, Clone, Default, Deserialize, JsonSchema)]
+#[derive(Args, Clone, Default, JsonSchema)]
 pub struct AsOf {
     /// The vault as it was at a commit, a transaction, or an ISO date or time
     #[arg(long, value_name = "REV|DATE")]
@@ -106,7 +104,7 @@ pub struct AsOf {
 }
 
 /// Ties a write to the preview that its caller saw.
-#[derive(Args, Clone, Default, Deserialize, JsonSchema)]
+#[derive(Args, Clone, Default, JsonSchema)]
 pub struct AsShown {
     /// Only if it is still as it was shown: the `viewId` of the preview's JSON
     #[arg(long, value_name = "VIEW_ID")]
@@ -125,7 +123,7 @@ impl AsShown {
 }
 
 /// The part of a listing to give.
-#[derive(Args, Clone, Copy, Default, Deserialize, JsonSchema)]
+#[derive(Args, Clone, Copy, Default, JsonSchema)]
 pub struct Paging {
     /// Give at most this many
     #[arg(long, value_name = "N")]

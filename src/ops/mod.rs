@@ -86,7 +86,7 @@ pub const REGISTRY: &[Definition] = &[
 
 /// Runs one of the registry's operations on JSON input.
 pub fn call(name: &str, input: Value, context: &Context) -> Result<Box<dyn Answer>> {
-    (named(name, Code::NotFound)?.call_with_json)(input, context)
+    named(name, Code::NotFound)?.call_with_json(input, context)
 }
 
 /// The operation that a caller named; its words may be joined by `_`, `.` or `-`. If there is

@@ -3,7 +3,6 @@
 use clap::{ArgMatches, Args, Command};
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Context, schemas, validate};
@@ -14,7 +13,7 @@ use crate::output::text::Screen;
 use crate::output::{json, outcome};
 
 /// An operation is the type of its input. Its doc comments are its help and its schema's text.
-pub trait Operation: Args + DeserializeOwned + JsonSchema + 'static {
+pub trait Operation: Args + JsonSchema + 'static {
     /// As typed. A subcommand has a space in it.
     const NAME: &str;
     const ACCESS: Access;
@@ -40,7 +39,7 @@ pub trait Operation: Args + DeserializeOwned + JsonSchema + 'static {
 }
 
 /// An operation that submits a change, and answers with nothing but what became of it.
-pub trait WriteOperation: Args + DeserializeOwned + JsonSchema + 'static {
+pub trait WriteOperation: Args + JsonSchema + 'static {
     const NAME: &str;
     const ACCESS: Access = Access::Write;
     const EXAMPLE: &str;
@@ -118,7 +117,6 @@ pub struct Definition {
     /// Adds the operation's help and arguments to a command.
     pub arguments: fn(Command) -> Command,
     pub call_with_matches: fn(&ArgMatches, &Context) -> Result<Box<dyn Answer>>,
-    pub call_with_json: fn(Value, &Context) -> Result<Box<dyn Answer>>,
     /// For the test that writes `schemas.json`.
     #[cfg(test)]
     pub describe_input: Describe,
@@ -141,12 +139,19 @@ impl Definition {
             call_with_matches: |matches, context| {
                 call(O::from_arg_matches(matches).map_err(Error::bug)?, context)
             },
-            call_with_json: |input, context| call(from_json::<O>(input)?, context),
+
             #[cfg(test)]
             describe_input: O::json_schema,
             #[cfg(test)]
             describe_output: O::Output::json_schema,
         }
+    }
+
+    pub fn call_with_json(&self, input: Value, context: &Context) -> Result<Box<dyn Answer>> {
+        (self.call_with_matches)(
+            &validate::matches(self.name, self.arguments, input)?,
+            context,
+        )
     }
 
     /// Whether its input has this key.
@@ -162,9 +167,7 @@ impl Definition {
 }
 
 pub fn from_json<O: Operation>(input: Value) -> Result<O> {
-    let input = validate::input(O::NAME, O::augment_args, input)?;
-    O::deserialize(input)
-        .map_err(|cause| validate::misfit(O::NAME, format!("the input does not fit: {cause}")))
+    O::from_arg_matches(&validate::matches(O::NAME, O::augment_args, input)?).map_err(Error::bug)
 }
 
 fn ensure_allowed(name: &str, access: Access, needs: Option<Right>, caller: &Caller) -> Result<()> {

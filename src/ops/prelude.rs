@@ -2,7 +2,7 @@
 
 pub use clap::Args;
 pub use schemars::JsonSchema;
-pub use serde::{Deserialize, Serialize};
+pub use serde::Serialize;
 
 pub use super::input::{AsOf, AsShown, Paging, Text};
 pub use super::operation::WriteOperation;

@@ -1,11 +1,14 @@
-//! Validates JSON input: its shape by the operation's schema, then its constraints by clap, so that
-//! each of those is written once.
+//! Reads JSON input: its shape is checked by the operation's schema, and it is then parsed as an
+//! equivalent command line. So each type, range and conflict of arguments is written once.
 
+use std::any::TypeId;
 use std::error::Error as _;
+use std::path::PathBuf;
+use std::str::FromStr;
 
 use clap::builder::Str;
 use clap::error::{ContextKind, ErrorKind};
-use clap::{Command, value_parser};
+use clap::{Arg, ArgMatches, Command};
 use serde_json::Value;
 
 use super::input::Text;
@@ -13,16 +16,17 @@ use super::schemas;
 use crate::error::{Error, Result};
 use crate::suggest;
 
-/// `input` in the form that the operation `name` deserializes.
-pub fn input(name: &str, arguments: fn(Command) -> Command, mut input: Value) -> Result<Value> {
+/// `input` as the operation `name` would get it from the command line.
+pub fn matches(
+    name: &str,
+    arguments: fn(Command) -> Command,
+    mut input: Value,
+) -> Result<ArgMatches> {
     conform(&schemas::input(name), &mut input)?;
-    constraints(arguments(Command::new("memvet")), &input).map_err(|cause| misfit(name, cause))?;
-    Ok(input)
-}
-
-pub fn misfit(name: &str, cause: String) -> Error {
-    let hint = format!("`memvet contract '{name}'` gives the schema");
-    Error::usage(cause, hint)
+    parse(arguments(Command::new("memvet")), &input).map_err(|error| {
+        let hint = format!("`memvet contract '{name}'` gives the schema");
+        Error::usage(cause(&error), hint)
+    })
 }
 
 /// Refuses input that `schema` does not describe, naming the key. Null counts as absent, and one
@@ -94,37 +98,43 @@ fn words(value: &Value) -> Vec<&str> {
     listed.iter().filter_map(Value::as_str).collect()
 }
 
-/// Checks ranges, and arguments that need or exclude each other, on an equivalent command line.
-fn constraints(command: Command, input: &Value) -> Result<(), String> {
+fn parse(command: Command, input: &Value) -> Result<ArgMatches, clap::Error> {
     let mut words = vec![String::new()];
-    let command = command.mut_args(|mut argument| {
-        if argument.is_positional() {
-            let name = Str::from(argument.get_id().clone());
-            argument = argument.long(name);
+    let command = command
+        .arg(Arg::new("session").long("session"))
+        .mut_args(|mut argument| {
+            if argument.is_positional() {
+                let name = Str::from(argument.get_id().clone());
+                argument = argument.long(name);
+            }
+            let flag = argument.get_long().unwrap_or_default();
+            let values = match &input[flag.replace('-', "_")] {
+                Value::Array(values) => values,
+                value => std::slice::from_ref(value),
+            };
+            words.extend(values.iter().filter_map(|value| word(flag, value)));
+            literal(argument.value_delimiter(None))
+        });
+    command.try_get_matches_from(words)
+}
+
+/// In JSON a `-` is not stdin, and a path may be empty.
+fn literal(argument: Arg) -> Arg {
+    match argument.get_value_parser().type_id() {
+        kind if kind == TypeId::of::<Text>() => {
+            argument.value_parser(|it: &str| Text::try_from(it.to_owned()))
         }
-        let flag = argument.get_long().unwrap_or_default();
-        let values = match &input[flag.replace('-', "_")] {
-            Value::Array(values) => values,
-            value => std::slice::from_ref(value),
-        };
-        words.extend(values.iter().filter_map(|value| word(flag, value)));
-        // A text does not go to its own parser, which would read stdin for `-`.
-        if values.iter().any(Value::is_string) {
-            argument.value_parser(value_parser!(String))
-        } else {
-            argument
-        }
-    });
-    let judged = command.try_get_matches_from(words);
-    judged.map(drop).map_err(|error| cause(&error))
+        kind if kind == TypeId::of::<PathBuf>() => argument.value_parser(PathBuf::from_str),
+        _ => argument,
+    }
 }
 
 fn word(flag: &str, value: &Value) -> Option<String> {
     match value {
+        Value::Null | Value::Bool(false) => None,
         Value::Bool(true) => Some(format!("--{flag}")),
-        Value::Number(number) => Some(format!("--{flag}={number}")),
-        Value::String(_) => Some(format!("--{flag}=text")),
-        _ => None,
+        Value::String(text) => Some(format!("--{flag}={text}")),
+        other => Some(format!("--{flag}={other}")),
     }
 }
 
@@ -141,6 +151,10 @@ fn cause(error: &clap::Error) -> String {
     match (error.kind(), error.source()) {
         (ErrorKind::ArgumentConflict, _) => format!("{wrong} cannot be given with {other}"),
         (ErrorKind::MissingRequiredArgument, _) => format!("the input lacks {wrong}"),
+        (ErrorKind::InvalidValue, _) => {
+            let valid = error.get(ContextKind::ValidValue).map(ToString::to_string);
+            format!("{wrong} must be one of: {}", valid.unwrap_or_default())
+        }
         (_, Some(cause)) => format!("{wrong} does not fit: {cause}"),
         (kind, None) => format!("{wrong} does not fit: {kind}"),
     }

@@ -39,7 +39,7 @@ pub fn conflict_candidates(facts: &[&Fact]) -> Vec<(usize, usize)> {
         })
     });
     let mut rows: Vec<ClaimAnswer> = rows.collect();
-    rows.sort_unstable();
+    rows.stable_sort_by(Ord::cmp);
     let answer = |row: &ClaimAnswer| (row.answer, row.index);
     let mut pairs = Vec::new();
     let questions = rows.chunk_by(|a, b| a.question == b.question);

@@ -77,7 +77,7 @@ fn partitions(facts: &[&Fact]) -> Vec<Vec<usize>> {
 fn link_equal(ids: &[usize], digest: impl Fn(usize) -> Option<u64>, linker: &mut Linker) {
     let row = |&id: &usize| Some((digest(id)?, id));
     let mut rows: Vec<_> = ids.iter().filter_map(row).collect();
-    rows.sort_unstable();
+    rows.stable_sort_by(Ord::cmp);
     for run in rows.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() > 1) {
         let link = |(_, a), (_, b)| linker.link(a, b);
         connect(run, |_| (), |_, _| true, usize::MAX, link);
@@ -88,7 +88,7 @@ fn link_equal(ids: &[usize], digest: impl Fn(usize) -> Option<u64>, linker: &mut
 fn link_sentences(facts: &[&Fact], ids: &[usize], linker: &mut Linker) {
     let row = |&id: &usize| (facts[id].wording, linker.components.find(id), id);
     let mut rows = Vec::from_iter(ids.iter().map(row));
-    rows.sort_unstable();
+    rows.stable_sort_by(Ord::cmp);
     // One link to a run of connected copies is enough.
     let runs = Vec::from_iter(rows.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)));
     for &id in ids {
@@ -118,7 +118,7 @@ fn linked_groups(facts: &[&Fact], links: &[(usize, usize)], relation: Relation) 
     links.iter().for_each(|&(a, b)| components.union(a, b));
     let ends = links.iter().flat_map(|&(a, b)| [a, b]);
     let mut rows: Vec<_> = ends.map(|id| (components.find(id), id)).collect();
-    rows.sort_unstable();
+    rows.stable_sort_by(Ord::cmp);
     rows.dedup();
     let group = |run: &[(usize, usize)]| {
         let equal = |&(first, id): &(usize, usize)| facts[first].wording == facts[id].wording;

@@ -7,6 +7,7 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 use super::hidden::{self, Spans, Unclosed};
 use super::nesting;
 use crate::markdown::link::{self, Link, Syntax};
+use crate::sort::StableSort;
 
 #[derive(Clone, Debug)]
 pub struct Heading {
@@ -210,7 +211,7 @@ impl StructureBuilder<'_> {
                 found.links.push(Link::new(Syntax::Wiki, target, span));
             }
         }
-        found.links.sort_by_key(|link| link.span.start);
+        found.links.stable_sort_by_key(|link| link.span.start);
         let mut linked = Spans::default();
         found
             .links
@@ -222,7 +223,7 @@ impl StructureBuilder<'_> {
             }
         }
         found.links.retain(|link| !math.contains(link.span.start));
-        found.links.sort_by_key(|link| link.span.start);
+        found.links.stable_sort_by_key(|link| link.span.start);
         for link in &mut found.links {
             link.commented = comments.contains(link.span.start);
         }

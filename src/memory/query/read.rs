@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::hit::{self, Detail, Hit, Standing};
 use crate::check::rules::drift::Drift;
@@ -20,8 +20,7 @@ use crate::vault::memories::other_systems;
 use crate::vault::profile::layout::Role;
 
 /// `A:B`, `A:`, `:B` or `A`. Lines count from 1, and both ends are included.
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, JsonSchema)]
 #[schemars(inline, with = "String")]
 pub struct Lines {
     first: usize,
@@ -43,14 +42,6 @@ impl FromStr for Lines {
                 "write it like `10:20`, `10:` or `10`, the lower line first; lines count from 1",
             ),
         }
-    }
-}
-
-impl TryFrom<String> for Lines {
-    type Error = &'static str;
-
-    fn try_from(given: String) -> Result<Lines, Self::Error> {
-        given.parse()
     }
 }
 

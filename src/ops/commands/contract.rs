@@ -7,7 +7,7 @@ use crate::ops::{Definition, REGISTRY, schemas};
 use crate::output::typescript;
 
 /// Print the operations, with JSON Schemas for their input and output
-#[derive(Args, Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, JsonSchema)]
 #[serde(default)]
 pub struct Contract {
     /// Only this operation, such as `check` or 'propose replace'

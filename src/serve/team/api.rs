@@ -7,7 +7,7 @@ use crate::digest;
 use crate::error::{Code, Error, Exit, Result};
 use crate::markdown::link::percent_decoded;
 use crate::ops::{self, Access, Definition};
-use crate::output::json::{envelope, with};
+use crate::output::json::envelope;
 use crate::serve::http::{Content, Incoming, Reply, status_of};
 
 pub const PREFIX: &str = "/api/";
@@ -92,7 +92,7 @@ fn operate(
     });
     let run = || {
         let context = admitted.server.context_of(admitted.caller.clone())?;
-        let answer = (definition.call_with_json)(input, &context)?;
+        let answer = definition.call_with_json(input, &context)?;
         Ok(json!({"data": answer.data()?, "exit": answer.exit() as u8}))
     };
     match definition.access {
@@ -104,8 +104,12 @@ fn operate(
 /// A refusal that came before any operation, in the shape of an operation's.
 pub fn enveloped(mut refusal: Reply) -> Reply {
     if let Content::Json(body) = &mut refusal.content {
-        let usual = json!({"retriable": matches!(refusal.status, 408 | 429 | 503), "hint": ""});
-        let error = with(usual, body["error"].take());
+        let said = body["error"]["message"].as_str().unwrap_or("");
+        let (message, hint) = said
+            .split_once("; ")
+            .unwrap_or((said, "correct the request"));
+        let retriable = matches!(refusal.status, 408 | 429 | 503);
+        let error = json!({"code": body["error"]["code"], "message": message, "retriable": retriable, "hint": hint});
         *body = json!({"schemaVersion": 1, "ok": false, "command": "call", "error": error});
     }
     refusal.with_header(EXIT_CODE, (Exit::Failed as u8).to_string())

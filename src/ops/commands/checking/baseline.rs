@@ -8,7 +8,7 @@ use crate::output::outcome;
 use crate::vault::records::baseline;
 
 /// Accept today's findings, so that only new ones count
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Baseline {}
 
 #[derive(Serialize, JsonSchema)]

@@ -9,7 +9,7 @@ use crate::sort::StableSort;
 use crate::vault::settings::Class;
 
 /// Say what a rule means and how to fix its findings
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Explain {
     /// The rule's id; without one, every rule is listed
     rule: Option<String>,

@@ -20,7 +20,7 @@ use crate::vault::Vault;
 const LISTED: usize = 5;
 
 /// Date entries, archive duplicates, make room, and repoint links and paths; shows a diff first
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Fix {
     /// Make the changes, as one transaction
     #[arg(long)]

@@ -10,7 +10,7 @@ use crate::ops::prelude::*;
 use crate::output::outcome;
 
 /// Commit the files that the guard refuses, as they are on disk, with your approval
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Accept {
     /// Why the change is meant, for the history
     #[arg(long, allow_hyphen_values = true)]

@@ -7,7 +7,7 @@ use crate::ops::prelude::*;
 use crate::setup::doctor::{self, DoctorCheck, Severity};
 
 /// Say what is wrong with the set-up, and how to fix it
-#[derive(Args, Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, JsonSchema)]
 #[serde(default)]
 pub struct Doctor {
     /// Exit with 1 on a warning too

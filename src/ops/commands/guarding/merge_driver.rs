@@ -15,7 +15,7 @@ use crate::vault::profile::layout::Role;
 use crate::vault::{Disk, Vault, locate};
 
 /// Merge two versions of a memory file by entry; git runs this
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct MergeDriver {
     /// The version that both started from (%O)
     base: PathBuf,

@@ -25,7 +25,7 @@ use crate::vault::profile::layout::{MAIN_FILES, NOTE_FOLDERS, NOTE_PREFIX};
 use crate::vault::{Vault, locate, path};
 
 /// Put back lost memory, and keep what was added since
-#[derive(Args, Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, JsonSchema)]
 #[serde(default)]
 pub struct Restore {
     /// Only this memory file, those in this folder, or the memory with this id

@@ -18,7 +18,7 @@ use crate::vault::profile::ProfileName;
 use crate::vault::{Disk, Vault, locate};
 
 /// Install memvet into git, an agent's host or Obsidian, or take it out
-#[derive(Args, Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, JsonSchema)]
 #[serde(default)]
 pub struct Setup {
     /// Run `memvet guard` before each commit, beside any hook that is there, and merge by entry

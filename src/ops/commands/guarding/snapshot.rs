@@ -16,7 +16,7 @@ const USUAL_LIMIT: usize = 50;
 const LATEST: &str = "latest";
 
 /// Copy the memory files to a private place outside the vault
-#[derive(Args, Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, JsonSchema)]
 #[serde(default)]
 pub struct TakeSnapshot {
     /// List the snapshots, newest first, and take none

@@ -11,7 +11,7 @@ use crate::parallel;
 pub const USUAL_BUDGET: usize = 2000;
 
 /// Sum up for the start of a session: health, proposals, conflicts, canonical facts, the last daily note
-#[derive(Args, Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, JsonSchema)]
 #[serde(default)]
 pub struct Brief {
     /// Print no more than about this many tokens; by default 2000

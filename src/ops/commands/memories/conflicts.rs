@@ -8,7 +8,7 @@ use crate::vault::records::decisions::{ConflictState, RulingKind};
 const USUAL_LIMIT: usize = 100;
 
 /// List the facts that disagree, the oldest and most depended-on first
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Conflicts {
     #[command(flatten)]
     #[serde(flatten)]
@@ -16,7 +16,7 @@ pub struct Conflicts {
 }
 
 /// Record that two facts disagree, where memvet cannot see it
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct LogConflict {
     /// A memory's id, or an entry as PATH:LINE
     a: String,
@@ -28,7 +28,7 @@ pub struct LogConflict {
 }
 
 /// Close a conflict as dealt with, or keep one side and supersede the other
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Resolve {
     /// The conflict
     id: String,
@@ -44,7 +44,7 @@ pub struct Resolve {
 }
 
 /// Close a conflict as no conflict; new values open a new one
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Dismiss {
     /// The conflict
     id: String,

@@ -15,7 +15,7 @@ use crate::vault::memories::note::MemoryStatus;
 use crate::vault::path;
 
 /// Replace exact text in a memory or an entry
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Revise {
     /// The memory, or an entry as PATH:LINE
     id: String,
@@ -43,7 +43,7 @@ pub struct Revise {
 }
 
 /// Raise a memory from scratch to working, or with approval from working to canonical
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Promote {
     /// The memory
     id: String,
@@ -54,7 +54,7 @@ pub struct Promote {
     reason: Option<Text>,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema, ValueEnum)]
+#[derive(Clone, Copy, JsonSchema, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 enum Higher {
     Working,
@@ -62,7 +62,7 @@ enum Higher {
 }
 
 /// Mark an entry, or a working or canonical memory, as no longer true; it stays on record
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Retire {
     /// The memory, or an entry as PATH:LINE
     id: String,
@@ -78,7 +78,7 @@ pub struct Retire {
 }
 
 /// Take a memory or an entry out of recall and search
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Forget {
     /// The memory, or an entry as PATH:LINE
     id: String,
@@ -92,7 +92,7 @@ pub struct Forget {
 }
 
 /// Say that a memory still holds: start its time to live anew, and take its sources as they are
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Reconfirm {
     /// The memory
     id: String,

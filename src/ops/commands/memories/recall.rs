@@ -26,7 +26,7 @@ const USUAL_LIMIT: usize = 20;
 const SHORTEST_HIT: usize = 10;
 
 /// Find facts, best first, each marked current, stale, contested or superseded
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Recall {
     /// What to look for, in any language; with none, all that pass the filters
     #[arg(allow_hyphen_values = true)]
@@ -77,6 +77,8 @@ pub struct Recall {
     receipt: bool,
     /// Say what has changed since this receipt; `-` reads it from stdin. In JSON, give the receipt itself
     #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["query", "like", "file", "entity", "tag", "status", "kind", "by", "since", "valid_at"])]
+    #[arg(conflicts_with_all = ["budget", "notes", "themes", "receipt", "limit", "offset"])]
     verify: Option<GivenReceipt>,
     #[command(flatten)]
     #[serde(flatten)]
@@ -283,31 +285,6 @@ impl Recall {
     }
 
     fn verify(&self, given: &GivenReceipt, context: &Context) -> Result<Recollection> {
-        // This is not left to clap, which never sees a receipt that is given as a JSON object.
-        let texts = [
-            &self.like,
-            &self.file,
-            &self.entity,
-            &self.kind,
-            &self.by,
-            &self.since,
-            &self.valid_at,
-        ];
-        let switches = [
-            self.notes,
-            self.themes,
-            self.receipt,
-            self.query.is_some(),
-            self.status.is_some(),
-        ];
-        if texts.iter().any(|it| it.is_some())
-            || switches.contains(&true)
-            || self.budget.or(self.paging.limit).is_some()
-            || self.tag.len() + self.paging.offset > 0
-        {
-            let message = "`--verify` checks a whole receipt, and takes no query or filter";
-            return Err(Error::usage(message, "give it alone, or with `--as-of`"));
-        }
         let given = given.json(context)?;
         let receipt = receipt::intact(&given)?;
         let mut sources = Vec::from_iter(receipt["sources"].as_array().into_iter().flatten());

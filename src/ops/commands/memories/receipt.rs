@@ -17,9 +17,8 @@ use crate::ops::prelude::*;
 const MOST_BYTES: usize = 16 * 1024 * 1024;
 
 /// A receipt as JSON or as its text. On the command line it may be a file's name, or `-`.
-#[derive(Clone, Deserialize)]
-#[serde(transparent)]
-pub struct GivenReceipt(Value);
+#[derive(Clone)]
+pub struct GivenReceipt(String);
 
 impl FromStr for GivenReceipt {
     type Err = Infallible;
@@ -41,9 +40,7 @@ impl JsonSchema for GivenReceipt {
 
 impl GivenReceipt {
     pub fn json(&self, context: &Context) -> Result<Value> {
-        let Value::String(given) = &self.0 else {
-            return Ok(self.0.clone());
-        };
+        let given = &self.0;
         let bytes = if given.trim_start().starts_with('{') {
             given.clone().into_bytes()
         } else if !context.caller.may(Right::NameAnyPath) {

@@ -15,7 +15,7 @@ use crate::project::citation::Citation;
 use crate::vault::memories::note::{MemoryNote, MemoryStatus};
 
 /// Keep a fact as a memory with a lifecycle; it starts as scratch
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Remember {
     /// The fact; `-` reads it from stdin
     #[arg(allow_hyphen_values = true)]
@@ -62,7 +62,7 @@ pub struct Remember {
 }
 
 /// Keep a conclusion as a memory that cites the memories it was drawn from
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 #[command(override_usage = "memvet distill [OPTIONS] <TEXT> --from <ID>...")]
 pub struct Distill {
     /// The conclusion; `-` reads it from stdin
@@ -93,7 +93,7 @@ pub struct Distill {
     reason: Option<Text>,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema, ValueEnum)]
+#[derive(Clone, Copy, JsonSchema, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Confidence {
     Low,

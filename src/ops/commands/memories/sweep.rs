@@ -19,7 +19,7 @@ use crate::vault::Vault;
 const USUAL_LIMIT: usize = 100;
 
 /// The nightly pass: apply held writes, forget expired scratch, and rank what needs a person
-#[derive(Args, Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, JsonSchema)]
 #[serde(default)]
 pub struct Sweep {
     /// Go through that list in a terminal, and record each answer word for word

@@ -6,7 +6,7 @@ use crate::ops::prelude::*;
 const USUAL_LIMIT: usize = 200;
 
 /// List a note's links and the links to it, with a memory's sources and successors
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Links {
     /// The file, from the vault's root
     path: String,

@@ -10,7 +10,7 @@ use crate::ops::prelude::*;
 const USUAL_LIMIT: usize = 1000;
 
 /// Print a note with its secrets masked, and say if it is superseded, stale or contested
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Read {
     /// The file, from the vault's root; ALIAS:PATH in a mount
     path: String,
@@ -90,7 +90,7 @@ impl Operation for Read {
 }
 
 /// List the files and folders in a folder
-#[derive(Args, Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, JsonSchema)]
 #[serde(default)]
 pub struct List {
     /// The folder; by default the vault's root

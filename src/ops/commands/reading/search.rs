@@ -12,7 +12,7 @@ const USUAL_LIMIT: usize = 50;
 const LOOK_AHEAD: usize = 1000;
 
 /// Find the lines that hold a text, in any letter case
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Search {
     /// What to find, taken literally; `-` reads it from stdin
     #[arg(value_name = "TEXT", allow_hyphen_values = true)]

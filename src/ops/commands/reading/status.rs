@@ -13,7 +13,7 @@ const CROWDED: usize = 70;
 const SECTIONS_SHOWN: usize = 12;
 
 /// Show the vault's set-up, what waits for review, each section's share of the load limit, and the last transactions
-#[derive(Args, Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, JsonSchema)]
 #[serde(default)]
 pub struct ShowStatus {
     /// Only the proposals and transactions of this session

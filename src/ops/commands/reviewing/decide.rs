@@ -11,7 +11,7 @@ use crate::ops::prelude::*;
 use crate::output::outcome;
 
 /// Apply proposals; with no id, review them one by one
-#[derive(Args, Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, JsonSchema)]
 #[serde(default)]
 pub struct Approve {
     /// The proposals
@@ -35,7 +35,7 @@ pub struct Approve {
 }
 
 /// Close proposals without applying them
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Reject {
     /// The proposals
     #[arg(value_name = "ID")]
@@ -54,7 +54,7 @@ pub struct Reject {
 }
 
 /// Take back a proposal of your own
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Withdraw {
     /// The proposal
     id: String,

@@ -29,7 +29,7 @@ const FILES_SHOWN: usize = 5;
 const LONGEST_LINE: usize = 200;
 
 /// Say what changed in the memory: lines added, removed, reworded or moved, with reversals first
-#[derive(Args, Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, JsonSchema)]
 #[serde(default)]
 pub struct Diff {
     /// Only this note, or those in this folder; by default the memory files

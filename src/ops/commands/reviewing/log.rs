@@ -16,7 +16,7 @@ const LOOK_AHEAD: usize = 50;
 const PATHS_SHOWN: usize = 3;
 
 /// List transactions, and commits and edits by hand to the memory, newest first
-#[derive(Args, Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, JsonSchema)]
 #[serde(default)]
 pub struct Log {
     /// Only those that changed this file or folder

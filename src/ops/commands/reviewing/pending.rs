@@ -15,7 +15,7 @@ use crate::output::{diff, findings};
 const USUAL_LIMIT: usize = 200;
 
 /// List the proposals that wait; with an id, show what it would change
-#[derive(Args, Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, JsonSchema)]
 #[serde(default)]
 pub struct Pending {
     /// One proposal

@@ -11,7 +11,7 @@ use crate::ops::prelude::*;
 use crate::output::{diff, outcome};
 
 /// Take back a transaction or a whole session, and keep every later edit
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Undo {
     /// A transaction's id, `last`, or `session:ID`
     target: String,

@@ -10,7 +10,7 @@ use crate::output::diff;
 const USUAL_LIMIT: usize = 50;
 
 /// Say who wrote a line, when and why, who approved it, and how to undo it
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Why {
     /// PATH:LINE, or the id of a transaction, a proposal or a memory
     target: String,

@@ -6,7 +6,7 @@ use crate::ops::prelude::*;
 use crate::output::outcome;
 
 /// Add an entry to the main file, dated and in the file's own style
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Add {
     /// The fact, in one sentence; `-` reads it from stdin
     #[arg(allow_hyphen_values = true)]

@@ -6,7 +6,7 @@ use crate::ops::prelude::*;
 use crate::vault::Vault;
 
 /// Append to a note, to today's daily note or to the inbox; the note is created if need be
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Append {
     /// The note, unless it is the daily note or the inbox
     #[arg(allow_hyphen_values = true)]

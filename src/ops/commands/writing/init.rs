@@ -10,7 +10,7 @@ use crate::vault::locate;
 use crate::vault::profile::ProfileName;
 
 /// Set up approvals, history and the guard; in an empty folder, a starter vault too
-#[derive(Args, Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, JsonSchema)]
 #[serde(default)]
 pub struct Init {
     /// The vault; it is created if it does not exist

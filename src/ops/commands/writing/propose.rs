@@ -7,7 +7,7 @@ use crate::ops::prelude::*;
 use crate::vault::Vault;
 
 /// Propose to replace exact text, or a section, in a note
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 #[schemars(extend("anyOf" = [
     {"required": ["old"], "properties": {"old": {"type": "array", "items": {"type": "string"}}}},
     {"required": ["section"]},
@@ -39,7 +39,7 @@ pub struct Replace {
 }
 
 /// Propose a new note
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 #[schemars(extend("anyOf" = [
     {"required": ["text"], "properties": {"text": {"type": "string"}}},
     {"required": ["template"]},
@@ -68,7 +68,7 @@ pub struct Create {
 }
 
 /// Propose to delete a note; the reply lists the links that would die
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Delete {
     /// The note
     path: String,
@@ -81,7 +81,7 @@ pub struct Delete {
 }
 
 /// Propose to move or rename a file; the links to it, and its own, are repointed
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Move {
     /// The note or attachment
     from: String,
@@ -202,7 +202,7 @@ impl WriteOperation for Move {
 }
 
 /// Propose a unified diff to one note
-#[derive(Args, Deserialize, JsonSchema)]
+#[derive(Args, JsonSchema)]
 pub struct Patch {
     /// The note
     path: String,

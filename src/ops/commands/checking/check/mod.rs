@@ -28,7 +28,7 @@ use others::OtherMemory;
 use several::Several;
 
 /// Judge the memory's health: exit 0 healthy, 1 degraded, 2 breach
-#[derive(Args, Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, JsonSchema)]
 #[serde(default)]
 pub struct Check {
     /// The vault; by default the nearest one

@@ -23,7 +23,7 @@ use range::{Approved, in_range};
 use report::Objection;
 
 /// Refuse a change that loses memory: what is staged, a range of commits, or the files on disk
-#[derive(Args, Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, JsonSchema)]
 #[serde(default)]
 pub struct Guard {
     /// Judge each commit after A up to B, with the settings of A
@@ -48,7 +48,7 @@ pub struct Guard {
 }
 
 /// What `guard` and `accept` may set over the guard's settings.
-#[derive(Args, Default, Deserialize, JsonSchema)]
+#[derive(Args, Default, JsonSchema)]
 #[serde(default)]
 pub struct LimitArgs {
     /// How many memory files may go; by default 3

@@ -69,7 +69,7 @@ pub enum Right {
     Apply,
     /// Approve anything, a change of one's own included.
     Approve,
-    /// Approve and reject the proposals of others, and close conflicts.
+    /// Approve and reject the proposals of others, and close a conflict without changing a note.
     Decide,
     /// Run what judges or copies the vault as a whole.
     ReadAll,
@@ -150,7 +150,7 @@ impl Caller {
         let role = self.role.as_deref();
         match right {
             Right::Propose => {
-                !self.read_only && role.is_none_or(|it| it.ratify || !it.write.included.is_empty())
+                !self.read_only && role.is_none_or(|it| !it.write.included.is_empty())
             }
             Right::Apply => self.may(Right::Propose) && role.is_none_or(|it| !it.propose_only),
             Right::Approve => is_person && self.is_present,

@@ -12,7 +12,7 @@ use crate::vault::links::resolve::Resolver;
 use crate::vault::memories::Memories;
 use crate::vault::memories::statements::CurrentFacts;
 use crate::vault::profile::kind::NoteKind;
-use crate::vault::profile::layout::{Main, Role};
+use crate::vault::profile::layout::{FileRole, Main};
 use crate::vault::settings::Class;
 use crate::vault::settings::obsidian::Obsidian;
 
@@ -73,7 +73,7 @@ pub type IsWanted<'a> = &'a dyn Fn(&Rule) -> bool;
 pub struct NoteContext<'a> {
     pub path: &'a str,
     /// `None` if it is not a memory file.
-    pub role: Option<Role>,
+    pub role: Option<FileRole>,
     pub kind: NoteKind,
     pub note: &'a Note,
     pub is_template: bool,

@@ -18,7 +18,7 @@ use crate::markdown::Note;
 use crate::markdown::entry::{self, Entry};
 use crate::vault::files::overlay::Content;
 use crate::vault::files::{Source, Unreadable, walk};
-use crate::vault::profile::layout::{self, Role};
+use crate::vault::profile::layout::{self, FileRole};
 use crate::vault::profile::{DAILY_FOLDER, ProfileName};
 use crate::vault::settings::Class;
 use crate::vault::{Vault, path};
@@ -367,7 +367,9 @@ impl Trace<'_> {
             {
                 Vec::new()
             }
-            Some(Role::Main | Role::Archive) => entry::entries(&pair.before, layout.profile.entry),
+            Some(FileRole::Main | FileRole::Archive) => {
+                entry::entries(&pair.before, layout.profile.entry)
+            }
             _ => Vec::new(),
         };
         self.pairs.iter().map(entries).collect()

@@ -17,7 +17,7 @@ use crate::markdown::merge::merge;
 use crate::vault::files::Source;
 use crate::vault::files::commit::{self, CommitFiles, Subfolder};
 use crate::vault::files::overlay::{Content, Overlay};
-use crate::vault::profile::layout::{self, MAIN_FILES, Main, Role};
+use crate::vault::profile::layout::{self, FileRole, MAIN_FILES, Main};
 use crate::vault::profile::{DAILY_FOLDER, ProfileName};
 use crate::vault::settings::zones::Zones;
 use crate::vault::settings::{LimitFlags, Settings};
@@ -265,10 +265,10 @@ impl RepoGuard {
                 .any(|file| before.layout.role(file) == Some(role))
         };
         let compares = step.committer.is_some()
-            && (is(Role::Main) || is(Role::Note))
+            && (is(FileRole::Main) || is(FileRole::Note))
             && layout::has_note_folder(&*after, &before.layout.note_folders);
         let skips_memories = compares
-            && !is(Role::Note)
+            && !is(FileRole::Note)
             && step.parents.is_empty()
             && staged_memories::repeat_no_entry(
                 &self.repo,

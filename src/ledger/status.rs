@@ -35,6 +35,12 @@ pub struct Overview {
     /// The caller's role, which narrows the zones.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<RoleSummary>,
+    /// The vaults that the caller can read as `ALIAS:PATH`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub mounts: Vec<String>,
+    /// The mounts that do not work, and why.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<String>,
     /// `repository`, `external`, or before `init`, `private`.
     pub history: &'static str,
     /// How many proposals wait for a person.
@@ -81,6 +87,8 @@ impl Overview {
                 propose_only: role.propose_only,
                 ratify: role.ratify,
             }),
+            mounts: Vec::new(),
+            notices: Vec::new(),
             history: match store.place {
                 StoreLocation::Repository => "repository",
                 StoreLocation::External => "external",

@@ -120,7 +120,7 @@ pub fn narrow(store: &Store, transaction: &mut Transaction) {
 }
 
 /// Whether the role of `store` may not read `file`.
-pub fn hides(store: &Store, file: &str) -> bool {
+pub fn is_unreadable(store: &Store, file: &str) -> bool {
     store
         .role
         .as_ref()

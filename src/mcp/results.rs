@@ -52,9 +52,11 @@ pub fn recalled(call: &ToolCall) -> Result<Value> {
     if call.input["status"] == "reverted" {
         return Ok(json!({"memories": [], "truncated": false, "omitted": 0}));
     }
-    if ["query", "budget", "file", "like", "receipt"]
-        .iter()
-        .all(|key| call.input[key].is_null())
+    if [
+        "query", "budget", "file", "like", "notes", "receipt", "verify",
+    ]
+    .iter()
+    .all(|key| matches!(call.input[key], Value::Null | Value::Bool(false)))
     {
         return vault_ledger::newest_memories(call.context, call.input.clone());
     }

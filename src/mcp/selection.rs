@@ -1,7 +1,7 @@
 //! Which tools a server lists: `--tools`, `--allow-raw-diff` and `--read-only`.
 
 use super::tool::Tool;
-use super::tools::{CORE, RAW_DIFF, STANDARD, TOOLS, USUAL};
+use super::tools::{self, CORE, RAW_DIFF, STANDARD, USUAL};
 use crate::error::{Error, Result};
 use crate::suggest::suggest;
 
@@ -20,17 +20,18 @@ impl Selection {
             name == tool.name || name.replace(['_', '.', '-'], " ") == tool.operation
         };
         let is_known =
-            |name: &str| SETS.contains(&name) || TOOLS.iter().any(|it| is_named(name, it));
+            |name: &str| SETS.contains(&name) || tools::all().any(|it| is_named(name, it));
         if let Some(name) = names.iter().find(|name| !is_known(name)) {
-            let known = Vec::from_iter(SETS.into_iter().chain(TOOLS.iter().map(|it| it.name)));
+            let known = Vec::from_iter(SETS.into_iter().chain(tools::all().map(|it| it.name)));
             let message = format!("there is no tool or set of tools `{name}`");
             return Err(Error::usage(message, suggest(name, &known)));
         }
-        let is_listed = |(place, tool): &(usize, &Tool)| {
-            let in_set = (names.is_empty() && *place < USUAL)
-                || names.contains(&"full")
-                || (names.contains(&"standard") && *place < STANDARD)
-                || (names.contains(&"core") && CORE.contains(&tool.name));
+        let is_listed = |tool: &&Tool| {
+            let is_among = |set: &[Tool]| set.iter().any(|it| it.name == tool.name);
+            let in_set = names.contains(&"full")
+                || (names.contains(&"core") && CORE.contains(&tool.name))
+                || ((names.is_empty() || names.contains(&"standard")) && is_among(STANDARD))
+                || (names.is_empty() && is_among(USUAL));
             let chosen = if tool.name == RAW_DIFF {
                 allow_raw_diff
             } else {
@@ -38,9 +39,8 @@ impl Selection {
             };
             chosen || names.iter().any(|name| is_named(name, tool))
         };
-        let listed = TOOLS.iter().enumerate().filter(is_listed);
         Ok(Selection {
-            listed: listed.map(|(_, tool)| tool).collect(),
+            listed: tools::all().filter(is_listed).collect(),
         })
     }
 
@@ -55,7 +55,7 @@ impl Selection {
 
     /// A tool that is not listed can still be called: a list saves tokens, and grants nothing.
     pub fn find(&self, name: &str) -> Option<&'static Tool> {
-        let tool = TOOLS.iter().find(|tool| tool.name == name);
+        let tool = tools::all().find(|tool| tool.name == name);
         tool.filter(|_| name != RAW_DIFF || self.lists(name))
     }
 
@@ -66,7 +66,7 @@ impl Selection {
     /// `text` without its sentences about tools that are not listed.
     pub fn fitted(&self, text: &str) -> String {
         let names_unlisted = |sentence: &str| {
-            let mut unlisted = TOOLS.iter().filter(|tool| !self.lists(tool.name));
+            let mut unlisted = tools::all().filter(|tool| !self.lists(tool.name));
             let words = || sentence.split(|c: char| !c.is_alphanumeric() && c != '_');
             unlisted.any(|tool| words().any(|word| word == tool.name))
         };

@@ -14,6 +14,7 @@ use crate::error::{Exit, Result};
 use crate::ops::serving::McpOptions;
 use crate::ops::{Context, announced};
 use crate::output::json;
+use crate::output::text::presentable;
 use crate::vault::locate;
 
 const MOST_BYTES: usize = 16 * 1024 * 1024;
@@ -32,9 +33,14 @@ impl Launch {
         let options = &self.options;
         let mut tools = Selection::of(&options.tools, options.allow_raw_diff)?;
         let context = |params: &Value| self.context(params);
+        let first = options.role.as_ref().map(|_| context(&Value::Null));
+        if let Some(Err(error)) = &first {
+            // The settings may yet be mended while it runs, so it starts all the same.
+            let _ = writeln!(io::stderr(), "memvet: {}", presentable(error).message);
+        }
         let role_only_reads =
-            || context(&Value::Null).is_ok_and(|it| !it.caller.may(Right::Propose));
-        if options.read_only || (options.role.is_some() && role_only_reads()) {
+            first.is_some_and(|it| it.is_ok_and(|it| !it.caller.may(Right::Propose)));
+        if options.read_only || role_only_reads {
             tools = tools.without_writes();
         }
         let mut server = Server::new(tools, &context, options.confirm);

@@ -1,4 +1,4 @@
-//! The tools. The first sixteen have VaultLedger's names and arguments. No human command is one.
+//! The tools. No human command is one.
 
 use serde_json::{Value, json};
 
@@ -6,9 +6,6 @@ use super::results;
 use super::tool::{Argument, Tool, optional, required};
 use crate::ops::vault_ledger;
 
-/// How many of the first [`TOOLS`] are VaultLedger's usual ones, and how many are listed by default.
-pub const STANDARD: usize = 15;
-pub const USUAL: usize = 22;
 pub const CORE: [&str; 6] = [
     "memory_brief",
     "memory_recall",
@@ -57,6 +54,10 @@ fn one_tag() -> Value {
     json!({"type": "string", "description": "Only those with this tag"})
 }
 
+fn receipt() -> Value {
+    json!({"type": "object", "description": "An earlier receipt; says what has changed since"})
+}
+
 fn status() -> Value {
     json!({"type": "string", "enum": ["scratch", "working", "canonical", "forgotten", "reverted", "retired"]})
 }
@@ -67,7 +68,12 @@ fn replacements() -> Value {
     json!({"type": "array", "items": one, "minItems": 1})
 }
 
-pub const TOOLS: &[Tool] = &[
+pub fn all() -> impl Iterator<Item = &'static Tool> {
+    [STANDARD, USUAL, ON_REQUEST].into_iter().flatten()
+}
+
+/// VaultLedger's, with its names and arguments.
+pub const STANDARD: &[Tool] = &[
     Tool {
         run: results::recalled,
         ..tool(
@@ -85,7 +91,9 @@ pub const TOOLS: &[Tool] = &[
                 optional("limit").shaped(|| json!({"type": "integer", "minimum": 1})),
                 optional("budget"),
                 optional("like"),
+                optional("notes"),
                 optional("receipt"),
+                optional("verify").shaped(receipt),
             ],
         )
     },
@@ -241,6 +249,10 @@ pub const TOOLS: &[Tool] = &[
             &[],
         )
     },
+];
+
+/// Listed beside those by default, but for VaultLedger's [`RAW_DIFF`].
+pub const USUAL: &[Tool] = &[
     write(
         RAW_DIFF,
         "propose patch",
@@ -306,6 +318,9 @@ pub const TOOLS: &[Tool] = &[
             optional("reason"),
         ],
     ),
+];
+
+const ON_REQUEST: &[Tool] = &[
     tool(
         "memory_diff",
         "diff",

@@ -224,6 +224,7 @@ impl Context {
         let named = self
             .named_vault
             .as_ref()
+            .filter(|_| self.caller.surface != Surface::Token)
             .map(|it| quoted(&it.to_string_lossy()));
         named.map_or("memvet".to_owned(), |vault| format!("memvet -C {vault}"))
     }

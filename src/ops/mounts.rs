@@ -10,7 +10,7 @@ use crate::git::real_path;
 use crate::ledger::Outcome;
 use crate::vault::Disk;
 use crate::vault::locate::host_memory;
-use crate::vault::settings::team::Mount;
+use crate::vault::settings::team::{Mount, is_alias};
 use crate::vault::settings::{FILE, Settings};
 
 /// A mounted vault, with the caller as that vault knows them.
@@ -58,6 +58,17 @@ impl Context {
         let settings = Settings::read(&Disk::new(&self.root()?))?;
         let mount = settings.mounts.iter().find(|it| it.alias == alias);
         let mounted = mount.map_or(Ok(None), |it| self.open(it))?;
+        // A colon with a space after it is part of a title.
+        if mounted.is_none()
+            && !settings.mounts.is_empty()
+            && is_alias(alias)
+            && !path.starts_with(' ')
+        {
+            let message = format!("the caller has no mount `{alias}`");
+            let hint =
+                "`memvet status` lists the mounts; for a note with such a name, put `./` before it";
+            return Err(Error::new(Code::NotFound, message, hint));
+        }
         Ok(mounted.map(|it| (it, path)))
     }
 

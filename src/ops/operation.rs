@@ -202,7 +202,7 @@ pub fn human_required(command: &str, caller: &Caller) -> Error {
     let (problem, hint) = match caller.agent() {
         Some(user) if caller.surface == Surface::Token => (
             format!("the token of `{user}` does not allow it"),
-            "ask a reviewer; a role with `ratify: true` decides proposals and conflicts".to_owned(),
+            "ask the user; with a token, only a role with `ratify: true` decides, and only proposals and conflicts".to_owned(),
         ),
         Some(agent) => (
             format!("the caller is the agent `{agent}`"),

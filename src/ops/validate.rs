@@ -71,6 +71,7 @@ fn conform_value(key: &str, schema: &Value, value: &mut Value) -> Result<()> {
             *value = vec![value.take()].into();
             return conform_value(key, schema, value);
         }
+        ("object", Value::Object(_)) if schema["properties"].is_null() => return Ok(()),
         ("object", Value::Object(_)) => return conform(schema, value),
         ("string", Value::String(text)) if choices.is_empty() || choices.contains(&&**text) => {
             let Some(flaw) = Text::flaw(text) else {

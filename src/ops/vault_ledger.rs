@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use serde_json::{Value, json};
 
 use super::commands::memories::recall::Recall;
+use super::commands::reading::status::overview;
 use super::{Context, operation};
 use crate::check::rules::memories::lifecycle::Ageing;
 use crate::digest;
@@ -84,10 +85,7 @@ pub fn newest_memories(context: &Context, input: Value) -> Result<Value> {
 /// What `status` says, with VaultLedger's fields in each row too.
 pub fn status(context: &Context) -> Result<Value> {
     let vault = context.vault()?;
-    let (overview, store) = (
-        Overview::of(&vault, &context.caller, None)?,
-        Store::of(&vault)?,
-    );
+    let (overview, store) = (overview(context, &vault, None)?, Store::of(&vault)?);
     let approvals = overview.pending_approvals.iter();
     let transactions = overview.recent_transactions.iter();
     let more = json!({

@@ -26,16 +26,17 @@ pub fn show(outcome: &Outcome, screen: &mut Screen) {
         WriteStatus::Queued => {
             screen.put(Style::Warning, "queued");
             screen.line(format!(": {about} ({proposal}), since {why}"));
-            let hint = format!("nothing changes until a person runs `memvet approve {proposal}`");
+            let place = outcome
+                .vault
+                .as_ref()
+                .map(|it| format!(" in the folder of the mount `{it}`"));
+            let hint = format!(
+                "nothing changes until a person runs `memvet approve {proposal}`{}",
+                place.unwrap_or_default()
+            );
             screen.help("", &hint)
         }
     };
-    if let Some(alias) = &outcome.vault {
-        screen.field(
-            "vault",
-            format!("{alias}; its ids work in that vault, not in this one"),
-        );
-    }
     if let Some(entry) = &outcome.entry {
         screen.field("entry", entry);
     }

@@ -1,6 +1,6 @@
 //! Where a vault's memory is or will be, as patterns that zones and git attributes can both use.
 
-use crate::vault::profile::layout::{MAIN_FILES, Role};
+use crate::vault::profile::layout::{FileRole, MAIN_FILES};
 use crate::vault::profile::{DAILY_FOLDER, Dailies, ProfileName, Topics};
 use crate::vault::settings::globs::Globs;
 use crate::vault::settings::obsidian::{Inbox, Obsidian};
@@ -53,7 +53,7 @@ pub fn memory_globs(vault: &Vault) -> Vec<String> {
     );
     let so_far = Globs::new(globs.clone()).unwrap_or_default();
     let is_left_out = |file: &&String| {
-        !so_far.covers(file) && layout.role(file).is_some_and(|role| role != Role::Note)
+        !so_far.covers(file) && layout.role(file).is_some_and(|role| role != FileRole::Note)
     };
     let files = vault.guarded_files();
     globs.extend(files.iter().filter(is_left_out).map(|file| literal(file)));

@@ -11,7 +11,7 @@ use crate::markdown::link::Syntax;
 use crate::markdown::sections::{self, NoteSection};
 use crate::markdown::{Note, normalize};
 use crate::vault::links::rewrite;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::FileRole;
 use crate::vault::profile::{Topics, instructions};
 use crate::vault::{Vault, path};
 
@@ -172,7 +172,7 @@ fn destination(vault: &Vault, note: &Note, section: &NoteSection) -> Option<Stri
         let is_reserved =
             name == "MEMORY.md" || name == "README.md" || instructions::is_read_by_name(&name);
         !is_reserved
-            && layout.role(file) == Some(Role::Topic)
+            && layout.role(file) == Some(FileRole::Topic)
             && (vault.source.kind(file).is_none() || own.contains(&link))
     };
     let names = (1..100).map(|number| {

@@ -11,7 +11,7 @@ use crate::markdown::Note;
 use crate::vault::Vault;
 use crate::vault::memories::scope::Scope;
 use crate::vault::profile::kind::NoteKind;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::FileRole;
 use crate::vault::settings::Class;
 
 /// Nobody could adopt a memory that has these, if its first commit were refused for them.
@@ -93,7 +93,7 @@ fn is_on_a_new_line(trace: &Trace, finding: &Finding) -> bool {
 fn in_note(path: &str, note: &Note) -> Vec<Finding> {
     let context = NoteContext {
         path,
-        role: Some(Role::Topic),
+        role: Some(FileRole::Topic),
         kind: NoteKind::Living,
         note,
         is_template: false,
@@ -111,8 +111,12 @@ fn blocking(trace: &Trace, vault: &Vault, side: fn(&Pair) -> &Note) -> Vec<Findi
         .clone()
         .flat_map(|pair| in_note(&pair.path, side(pair)))
         .collect();
-    let holds_facts =
-        |file: &&str| matches!(trace.after.layout.role(file), Some(Role::Main | Role::Note));
+    let holds_facts = |file: &&str| {
+        matches!(
+            trace.after.layout.role(file),
+            Some(FileRole::Main | FileRole::Note)
+        )
+    };
     let files: Vec<&str> = changed
         .map(|pair| &*pair.path)
         .filter(holds_facts)

@@ -12,7 +12,7 @@ use crate::guard::judge::Trace;
 use crate::markdown::text::counted;
 use crate::vault::profile::instructions;
 use crate::vault::profile::kind::NoteKind;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::FileRole;
 use crate::vault::settings::Class;
 
 rule!(
@@ -82,7 +82,7 @@ fn must_remain(trace: &Trace, file: &str) -> bool {
                 || !(instructions::is_rule(file) || trace.pairs.iter().any(is_edited))
         }
         NoteKind::Log => !trace.before.is_daily_note(file),
-        _ => before.role(file) == Some(Role::Main),
+        _ => before.role(file) == Some(FileRole::Main),
     }
 }
 

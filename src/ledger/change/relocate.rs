@@ -35,7 +35,11 @@ pub fn build(vault: &Vault, from: &SafePath, to: &str) -> Result<Change> {
         };
         edits.extend(relocation.edits()?);
     }
-    Ok(Change::new(Op::Move, edits))
+    let unseen = "its proposer may not read every note; `approve --rebase` also repoints the links in the others";
+    Ok(Change {
+        approval_reason: vault.zones.partial_role().map(|_| unseen.to_owned()),
+        ..Change::new(Op::Move, edits)
+    })
 }
 
 /// The move that `change` asks for, built on the vault as it is now. `None` if `change` is no

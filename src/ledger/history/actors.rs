@@ -70,7 +70,7 @@ impl Actors {
             let files = differences
                 .iter()
                 .filter_map(|it| path::below(&it.path, &store.folder));
-            let files = Vec::from_iter(files.filter(|it| !visibility::hides(store, it)));
+            let files = Vec::from_iter(files.filter(|it| !visibility::is_unreadable(store, it)));
             let (Some(id), Some(op), Some(actor)) = (
                 said.get(message::TXN),
                 said.get(message::OP),

@@ -9,7 +9,7 @@ use crate::vault::Vault;
 use crate::vault::memories::ledger_block::is_canonical;
 use crate::vault::profile::ProfileName;
 use crate::vault::profile::instructions::is_read_by_name;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::FileRole;
 use crate::vault::settings::zones::{self, TrustedMode, Zone};
 
 /// Why `change` needs approval, if it does. `after` is the vault as it would be.
@@ -37,7 +37,7 @@ pub fn narrowed(
     plan: &Plan,
     approval_reason: Option<String>,
 ) -> Result<Option<String>> {
-    if !caller.may(Right::Propose) {
+    if !caller.may(Right::Propose) && !caller.may(Right::Decide) {
         let message = "the caller may only read";
         return Err(Error::new(Code::ForbiddenZone, message, "ask the user"));
     }
@@ -76,7 +76,10 @@ fn ensure_writable(
         let what = format!("{path} is no memory file, and writing to it");
         return Err(not_initialised(&what));
     }
-    let generated = matches!(vault.layout.role(path), Some(Role::Main | Role::Topic));
+    let generated = matches!(
+        vault.layout.role(path),
+        Some(FileRole::Main | FileRole::Topic)
+    );
     if generated && vault.layout.profile.name == ProfileName::Codex {
         let message = format!("Codex generates {path}, and would overwrite any change");
         let hint = "keep the fact in another note, or use `memvet remember`";

@@ -26,7 +26,7 @@ use crate::error::{Code, Error, Result};
 use crate::git::Identity;
 use crate::vault::Vault;
 use crate::vault::files::work_tree;
-use crate::vault::settings::zones::FILE as ZONES;
+use crate::vault::settings::zones::{FILE as ZONES, is_reserved};
 use crate::vault::settings::{HistoryPlace, Settings};
 
 /// How often a write starts over when somebody else got in between.
@@ -143,6 +143,15 @@ impl<'a> Writer<'a> {
     ) -> Result<Outcome> {
         let request = self.request(reason)?;
         let approves = self.caller.may(Right::Approve);
+        self.retrying(|writer| writer.submit_once(change, &request, approves))
+    }
+
+    /// As [`Writer::submit_with_implicit_approval`]. A decision that changes no note is also a
+    /// ratifier's to take.
+    pub fn submit_decision(&mut self, change: &Change, reason: Option<&str>) -> Result<Outcome> {
+        let (request, caller) = (self.request(reason)?, self.caller);
+        let is_record = change.edits.iter().all(|it| is_reserved(&it.path));
+        let approves = caller.may(Right::Approve) || (is_record && caller.may(Right::Decide));
         self.retrying(|writer| writer.submit_once(change, &request, approves))
     }
 

@@ -24,9 +24,9 @@ use crate::project::Project;
 use crate::sort::StableSort;
 use crate::vault::memories::Memories;
 use crate::vault::memories::note::MemoryStatus;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::FileRole;
 use crate::vault::settings::Class;
-use crate::vault::settings::role;
+use crate::vault::settings::role::Role;
 use crate::vault::{Vault, path};
 
 /// Of findings, proposals and conflicts, so that none of them crowds out the facts.
@@ -131,7 +131,7 @@ pub fn of(vault: &Vault, project: &Project, clock: &Clock) -> Result<(Briefing, 
 }
 
 /// What the vault at `root` has lost. Without git, nothing is known of its past.
-pub fn losses(root: &Path, role: Option<&Arc<role::Role>>, clock: &Clock) -> Result<Vec<Finding>> {
+pub fn losses(root: &Path, role: Option<&Arc<Role>>, clock: &Clock) -> Result<Vec<Finding>> {
     match Account::of(root, clock).and_then(|it| it.losses(role)) {
         Err(error) if error.code == Code::GitMissing => Ok(Vec::new()),
         losses => losses,
@@ -188,7 +188,7 @@ fn waiting(vault: &Vault, proposal: Proposal) -> Option<WaitingProposal> {
 fn last_daily(vault: &Vault, clock: &Clock, omitted: &mut usize) -> Option<Daily> {
     let day = |file: &str| match date::leading(path::name(file))?.value {
         DateValue::Valid(day)
-            if day <= clock.today() && vault.layout.role(file) == Some(Role::Daily) =>
+            if day <= clock.today() && vault.layout.role(file) == Some(FileRole::Daily) =>
         {
             Some(day)
         }

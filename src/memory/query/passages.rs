@@ -14,7 +14,7 @@ use crate::parallel;
 use crate::vault::files::walk;
 use crate::vault::memories::living;
 use crate::vault::profile::Topics;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::FileRole;
 use crate::vault::{Vault, path};
 
 /// One paragraph, list item or block.
@@ -55,8 +55,8 @@ pub fn of(
     };
     files.retain(|file| match layout.role(file) {
         _ if whole(file) || vault.settings.ignore.covers(file) => false,
-        Some(Role::Main | Role::Note) => false,
-        role => everywhere || matches!(role, Some(Role::Topic | Role::Archive)),
+        Some(FileRole::Main | FileRole::Note) => false,
+        role => everywhere || matches!(role, Some(FileRole::Topic | FileRole::Archive)),
     });
     in_files(vault, &files, today)
 }
@@ -82,7 +82,7 @@ fn in_files(vault: &Vault, files: &[String], today: Date) -> Vec<Passage> {
         Ok(note) => cut(
             file,
             note.into(),
-            vault.layout.role(file) == Some(Role::Archive),
+            vault.layout.role(file) == Some(FileRole::Archive),
             today,
         ),
         Err(_) => Vec::new(),

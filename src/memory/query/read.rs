@@ -17,7 +17,7 @@ use crate::project::Project;
 use crate::vault::Vault;
 use crate::vault::files::safe_path::{self, SafePath};
 use crate::vault::memories::other_systems;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::FileRole;
 
 /// `A:B`, `A:`, `:B` or `A`. Lines count from 1, and both ends are included.
 #[derive(Clone, Copy, JsonSchema)]
@@ -120,7 +120,7 @@ pub fn standing(
     ageing: Ageing,
 ) -> Option<NoteStanding> {
     let note = vault.note(file).ok()?;
-    let is_own = vault.layout.role(file) == Some(Role::Note);
+    let is_own = vault.layout.role(file) == Some(FileRole::Note);
     let foreign = other_systems::recognise(vault, file, note);
     let all = foreign.is_some().then(|| vault.all_memories());
     let memories = all.as_ref().or(is_own.then(|| vault.memories()));

@@ -21,7 +21,7 @@ use crate::markdown::normalize;
 use crate::markdown::sections;
 use crate::vault::files::safe_path::SafePath;
 use crate::vault::profile::ProfileName;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::FileRole;
 use crate::vault::{Vault, path};
 
 pub enum Target<'a> {
@@ -31,7 +31,8 @@ pub enum Target<'a> {
 
 impl<'a> Target<'a> {
     pub fn named(vault: &'a Vault, name: &str) -> Result<Target<'a>> {
-        match path::with_line(name).filter(|(file, _)| vault.layout.role(file) != Some(Role::Note))
+        match path::with_line(name)
+            .filter(|(file, _)| vault.layout.role(file) != Some(FileRole::Note))
         {
             Some((file, line)) if vault.memories().index(name).is_none() => {
                 TargetEntry::at(vault, file, line).map(|it| Target::Entry(it.into()))
@@ -139,7 +140,7 @@ impl<'a> TargetEntry<'a> {
         }
         let text = plan::text_of(&file, &bytes)?.to_owned();
         let note = Note::from_bytes(bytes);
-        let is_listed = matches!(vault.layout.role(&file), Some(Role::Archive) | None);
+        let is_listed = matches!(vault.layout.role(&file), Some(FileRole::Archive) | None);
         let shape = if is_listed {
             EntryFormat::Item
         } else {

@@ -114,6 +114,10 @@ impl Admitted<'_> {
             return Ok(());
         };
         let (rates, burst) = (&self.server.team.requests, self.rate.div_ceil(3));
+        if requests >= burst && requests > 1 {
+            let message = format!("a batch may hold {burst} messages here; split it");
+            return Err(Reply::refusal(413, "BAD_REQUEST", &message));
+        }
         let taken = rates.take(user.to_owned(), requests, self.rate, burst);
         taken.map_err(|wait| {
             let message = format!("a user may make {} requests a minute, and {burst} at once; wait, or have `rate_limit` raised", self.rate);

@@ -21,7 +21,7 @@ impl Readable {
         let leads_to_some = || self.source.is_folder(path) && !self.listed(path).is_empty();
         is_needed(path)
             || self.role.read.covers(path)
-            || (!self.role.hides(path) && leads_to_some())
+            || (!self.role.reads_nothing_at(path) && leads_to_some())
     }
 
     fn listed(&self, folder: &str) -> Vec<Child> {

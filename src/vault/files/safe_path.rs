@@ -8,7 +8,7 @@ use super::{Destination, FileKind, Source, disk};
 use crate::error::{Code, Error, Result};
 use crate::git::real_path;
 use crate::markdown::normalize::folded;
-use crate::vault::profile::layout::{MAIN_FILES, Role};
+use crate::vault::profile::layout::{FileRole, MAIN_FILES};
 use crate::vault::settings::obsidian;
 use crate::vault::{Vault, locate, path};
 
@@ -128,7 +128,7 @@ pub fn link_target(vault: &Vault, file: &str) -> Option<PathBuf> {
     let named = vault.root.join(file);
     // While its link leads nowhere, the vault seems to have no main file.
     let lost_main =
-        (vault.layout.main.is_none() && MAIN_FILES.contains(&file)).then_some(Role::Main);
+        (vault.layout.main.is_none() && MAIN_FILES.contains(&file)).then_some(FileRole::Main);
     let role = vault
         .layout
         .role(file)
@@ -141,7 +141,9 @@ pub fn link_target(vault: &Vault, file: &str) -> Option<PathBuf> {
         .ok()
         .filter(|target| *target != named)?;
     let fits = match target.strip_prefix(&vault.root).map(disk::slashed) {
-        Ok(inside) => matches!(role, Role::Main | Role::Archive) && !vault.zones.excludes(&inside),
+        Ok(inside) => {
+            matches!(role, FileRole::Main | FileRole::Archive) && !vault.zones.excludes(&inside)
+        }
         Err(_) => !file.split('/').any(|name| name == "..") && target.parent()?.is_dir(),
     };
     (fits && path::is_note(target.to_str()?) && !target.is_symlink()).then_some(target)

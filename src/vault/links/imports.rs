@@ -33,7 +33,7 @@ impl Resolver<'_> {
             return Resolution::Found(index);
         }
         let may_exist = |place: &String| {
-            self.vault.zones.excludes(place)
+            self.vault.zones.excludes_for_all(place)
                 || self.vault.source.kind(place).is_some()
                 || self.ignored().covers(place, false)
         };

@@ -13,7 +13,7 @@ use crate::markdown::link::{self, Syntax};
 use crate::markdown::normalize::folded;
 use crate::vault::files::walk::{self, File, Readability};
 use crate::vault::profile::Topics;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::FileRole;
 use crate::vault::{Vault, locate, path};
 
 /// JavaScript's `decodeURI`, which Obsidian uses, leaves the escapes of these as they are.
@@ -184,7 +184,10 @@ impl<'a> Resolver<'a> {
         let excluded = |folder| {
             let file = path::follow(folder, file);
             let note = format!("{file}.md");
-            !path::is_hidden(&file) && [file, note].iter().any(|f| self.vault.zones.excludes(f))
+            !path::is_hidden(&file)
+                && [file, note]
+                    .iter()
+                    .any(|f| self.vault.zones.excludes_for_all(f))
         };
         excluded("") || excluded(path::parent(from))
     }
@@ -205,7 +208,7 @@ impl<'a> Resolver<'a> {
         let names = self.topic_names.get_or_init(|| {
             let mut names = HashMap::new();
             for (index, file) in self.files.iter().enumerate() {
-                if self.vault.layout.role(&file.path) == Some(Role::Topic)
+                if self.vault.layout.role(&file.path) == Some(FileRole::Topic)
                     && let Some(note) = self.note(file)
                 {
                     // Read by line, as the host does: these files are often not strict YAML.

@@ -5,7 +5,7 @@ use super::note::MemoryNote;
 use crate::markdown::normalize;
 use crate::sort::StableSort;
 use crate::vault::Vault;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::FileRole;
 
 pub enum Scope {
     /// The living files too, which no narrower scope reads.
@@ -24,7 +24,7 @@ impl Scope {
         let mut entities = Vec::new();
         for file in files {
             for side in sides.iter().filter(|side| side.source.is_file(file)) {
-                let is_memory = side.layout.role(file) == Some(Role::Note);
+                let is_memory = side.layout.role(file) == Some(FileRole::Note);
                 let memory = is_memory.then(|| side.memories().at(file)).flatten();
                 match memory.and_then(|memory| memory.entity.as_deref()) {
                     Some(entity) => entities.push(normalize::label(entity)),

@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use super::layout::{self, Role};
+use super::layout::{self, FileRole};
 use super::{ProfileName, Topics};
 use crate::markdown::normalize::folded;
 use crate::vault::{Vault, path};
@@ -29,11 +29,11 @@ impl Vault {
     pub fn kind(&self, file: &str) -> NoteKind {
         let is_dated = self.layout.profile.name == ProfileName::Dated;
         match self.layout.role(file) {
-            Some(Role::Note) => NoteKind::Ledger,
-            Some(Role::Main | Role::Archive) if is_dated => NoteKind::Ledger,
-            Some(Role::Archive | Role::Daily) => NoteKind::Log,
-            Some(Role::Topic) if is_named_as_log(file) => NoteKind::Log,
-            Some(Role::Main | Role::Topic) => NoteKind::Living,
+            Some(FileRole::Note) => NoteKind::Ledger,
+            Some(FileRole::Main | FileRole::Archive) if is_dated => NoteKind::Ledger,
+            Some(FileRole::Archive | FileRole::Daily) => NoteKind::Log,
+            Some(FileRole::Topic) if is_named_as_log(file) => NoteKind::Log,
+            Some(FileRole::Main | FileRole::Topic) => NoteKind::Living,
             None if path::is_note(file) && self.instruction_files().contains(file) => {
                 NoteKind::Instructions
             }
@@ -59,13 +59,13 @@ impl Vault {
     /// Whether `file` is a log, a report of one day or an archive.
     pub fn tells_of_the_past(&self, file: &str) -> bool {
         self.kind(file) == NoteKind::Log
-            || self.layout.role(file) == Some(Role::Archive)
+            || self.layout.role(file) == Some(FileRole::Archive)
             || is_record(file)
     }
 
     /// Whether `file` is one of a series of logs, each for a day.
     pub fn is_daily_note(&self, file: &str) -> bool {
-        self.layout.role(file) == Some(Role::Daily) || layout::is_dated(path::name(file))
+        self.layout.role(file) == Some(FileRole::Daily) || layout::is_dated(path::name(file))
     }
 
     /// Whether findings in `file` are about a project's own notes, and not about its memory.

@@ -35,7 +35,7 @@ pub const NOTE_PREFIX: &str = "mem_";
 
 /// The part that a memory file plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum FileRole {
     Main,
     Archive,
     Daily,
@@ -193,7 +193,7 @@ impl Layout {
     }
 
     /// `None` for a file that is not memory.
-    pub fn role(&self, file: &str) -> Option<Role> {
+    pub fn role(&self, file: &str) -> Option<FileRole> {
         if self.profile.name == ProfileName::Notes || !path::is_note(file) {
             return None;
         }
@@ -211,11 +211,11 @@ impl Layout {
             Topics::Indexed => beside.is_some_and(|rest| self.is_indexed_topic(file, rest)),
         };
         match file {
-            _ if self.main.as_deref() == Some(file) => Some(Role::Main),
-            _ if beside == Some(ARCHIVE) => Some(Role::Archive),
-            _ if self.is_memory_note(file) => Some(Role::Note),
-            _ if self.profile.dailies.iter().any(is_daily) => Some(Role::Daily),
-            _ => is_topic().then_some(Role::Topic),
+            _ if self.main.as_deref() == Some(file) => Some(FileRole::Main),
+            _ if beside == Some(ARCHIVE) => Some(FileRole::Archive),
+            _ if self.is_memory_note(file) => Some(FileRole::Note),
+            _ if self.profile.dailies.iter().any(is_daily) => Some(FileRole::Daily),
+            _ => is_topic().then_some(FileRole::Topic),
         }
     }
 

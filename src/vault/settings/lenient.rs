@@ -1,31 +1,45 @@
 //! A serde deserializer for hand-written settings. A null is an absent key, a number may be
 //! quoted, any scalar is a text, and a choice may be in any letter case.
 
+use std::collections::VecDeque;
 use std::fmt;
 
-use serde::de::value::{MapDeserializer, SeqDeserializer};
-use serde::de::{self, Deserializer, Error as _, IntoDeserializer, Visitor};
+use serde::de::value::StrDeserializer;
+use serde::de::{
+    self, DeserializeSeed, Deserializer, Error as _, IntoDeserializer, MapAccess, SeqAccess,
+    Visitor,
+};
 use serde_json::Value;
 
 use crate::markdown::yaml;
 use crate::suggest::suggest;
 
-/// What is wrong with a value. A last line, if there are several, is the hint.
 #[derive(Debug)]
-pub struct Problem(String);
+pub struct Problem {
+    /// The keys that lead to the value, joined by dots. Items count from 1.
+    pub path: String,
+    /// What is wrong with it. A last line, if there are several, is the hint.
+    text: String,
+}
 
 type Result<T> = std::result::Result<T, Problem>;
 
 impl Problem {
     pub fn with_hint(&self) -> (&str, &str) {
         let usual = "correct it, or remove it to get the default";
-        self.0.rsplit_once('\n').unwrap_or((&self.0, usual))
+        self.text.rsplit_once('\n').unwrap_or((&self.text, usual))
+    }
+
+    fn below(mut self, key: &str) -> Problem {
+        let dot = if self.path.is_empty() { "" } else { "." };
+        self.path = format!("{key}{dot}{}", self.path);
+        self
     }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.text)
     }
 }
 
@@ -33,11 +47,14 @@ impl std::error::Error for Problem {}
 
 impl de::Error for Problem {
     fn custom<T: fmt::Display>(message: T) -> Problem {
-        Problem(message.to_string())
+        Problem {
+            path: String::new(),
+            text: message.to_string(),
+        }
     }
 
     fn unknown_field(key: &str, known: &[&str]) -> Problem {
-        Problem(format!("is not a setting\n{}", suggest(key, known)))
+        Problem::custom(format!("is not a setting\n{}", suggest(key, known)))
     }
 }
 
@@ -52,7 +69,32 @@ pub struct Lenient<'a>(pub &'a Value);
 
 impl<'a> Lenient<'a> {
     fn read<T>(self, kind: &str, convert: impl Fn(&'a Value) -> Option<T>) -> Result<T> {
-        convert(self.0).ok_or_else(|| Problem(format!("must be {kind}")))
+        convert(self.0).ok_or_else(|| Problem::custom(format!("must be {kind}")))
+    }
+
+    fn items(self) -> Result<Children<'a>> {
+        let items = self.read(
+            "a list: in [ ], or a line with `- ` for each item",
+            Value::as_array,
+        )?;
+        Ok(Children(
+            (1..)
+                .map(|number: usize| number.to_string())
+                .zip(items)
+                .collect(),
+        ))
+    }
+
+    fn fields(self, known: &[&str]) -> Result<Children<'a>> {
+        if !self.0.is_null() {
+            self.read("a mapping of `key: value` lines", Value::as_object)?;
+        }
+        let pairs = self.0.as_object().into_iter().flatten();
+        // An unknown key is an error even if it has no value.
+        let given = pairs.filter(|(key, value)| !value.is_null() || !known.contains(&key.as_str()));
+        Ok(Children(
+            given.map(|(key, value)| (key.clone(), value)).collect(),
+        ))
     }
 
     fn count(self) -> Result<u64> {
@@ -64,11 +106,34 @@ impl<'a> Lenient<'a> {
     }
 }
 
-impl<'a> IntoDeserializer<'a, Problem> for Lenient<'a> {
-    type Deserializer = Self;
+/// The rest of a list or a mapping, each value with the key that its problems are put below.
+/// serde_path_to_error does the same, at a kilobyte of code for each setting.
+struct Children<'a>(VecDeque<(String, &'a Value)>);
 
-    fn into_deserializer(self) -> Self {
-        self
+impl<'a> SeqAccess<'a> for Children<'a> {
+    type Error = Problem;
+
+    fn next_element_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        let has_more = !self.0.is_empty();
+        has_more.then(|| self.next_value_seed(seed)).transpose()
+    }
+}
+
+impl<'a> MapAccess<'a> for Children<'a> {
+    type Error = Problem;
+
+    fn next_key_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        let Some((key, _)) = self.0.front() else {
+            return Ok(None);
+        };
+        let read = seed.deserialize(StrDeserializer::<Problem>::new(key));
+        read.map(Some).map_err(|problem| problem.below(key))
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value> {
+        let (key, value) = self.0.pop_front().unwrap_or((String::new(), &Value::Null));
+        seed.deserialize(Lenient(value))
+            .map_err(|problem| problem.below(&key))
     }
 }
 
@@ -103,8 +168,7 @@ impl<'a> Deserializer<'a> for Lenient<'a> {
     }
 
     fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
-        let items = self.read(r#"a list, like ["one", "two"]"#, Value::as_array)?;
-        visitor.visit_seq(SeqDeserializer::new(items.iter().map(Lenient)))
+        visitor.visit_seq(self.items()?)
     }
 
     fn deserialize_map<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
@@ -117,14 +181,7 @@ impl<'a> Deserializer<'a> for Lenient<'a> {
         known: &[&str],
         visitor: V,
     ) -> Result<V::Value> {
-        if !self.0.is_null() {
-            self.read("a mapping of `key: value` lines", Value::as_object)?;
-        }
-        let pairs = self.0.as_object().into_iter().flatten();
-        let pairs = pairs.map(|(key, value)| (key.as_str(), Lenient(value)));
-        // An unknown key is an error even if it has no value.
-        let given = pairs.filter(|(key, value)| !value.0.is_null() || !known.contains(key));
-        visitor.visit_map(MapDeserializer::new(given))
+        visitor.visit_map(self.fields(known)?)
     }
 
     fn deserialize_enum<V: Visitor<'a>>(
@@ -135,7 +192,7 @@ impl<'a> Deserializer<'a> for Lenient<'a> {
     ) -> Result<V::Value> {
         let word = self.read("a text", yaml::scalar)?;
         let name = names.iter().find(|name| name.eq_ignore_ascii_case(&word));
-        let unknown = || Problem(format!("cannot be `{word}`\n{}", suggest(&word, names)));
+        let unknown = || Problem::custom(format!("cannot be `{word}`\n{}", suggest(&word, names)));
         visitor.visit_enum(name.ok_or_else(unknown)?.into_deserializer())
     }
 

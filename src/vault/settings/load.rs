@@ -4,7 +4,6 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use serde_path_to_error::Segment;
 
 use super::lenient::Lenient;
 use crate::error::{Code, Error, Result};
@@ -35,13 +34,9 @@ pub fn invalid(file: &str, key: &str, problem: &str, hint: &str) -> Error {
 }
 
 fn deserialize<T: DeserializeOwned>(file: &str, document: &Value) -> Result<T> {
-    serde_path_to_error::deserialize(Lenient(document)).map_err(|error| {
-        let keys = error.path().iter().map(|segment| match segment {
-            Segment::Seq { index } => (index + 1).to_string(),
-            key => key.to_string(),
-        });
-        let (problem, hint) = error.inner().with_hint();
-        invalid(file, &Vec::from_iter(keys).join("."), problem, hint)
+    T::deserialize(Lenient(document)).map_err(|problem| {
+        let (text, hint) = problem.with_hint();
+        invalid(file, &problem.path, text, hint)
     })
 }
 

@@ -39,10 +39,17 @@ impl TryFrom<Vec<Option<String>>> for Paths {
 
     fn try_from(items: Vec<Option<String>>) -> Result<Paths, String> {
         let (mut included, mut except) = (Vec::new(), Vec::new());
-        for glob in items.into_iter().flatten() {
-            match glob.strip_prefix('!') {
+        for glob in items {
+            let glob = glob.as_deref().unwrap_or("").trim();
+            // YAML reads an unquoted `!HR/**` as a tag on nothing. To skip it would open that folder.
+            match glob.strip_prefix('!').map(str::trim) {
+                _ if matches!(glob, "" | "!") => {
+                    return Err(
+                        "has an empty item\nput each glob in quotes, like \"!HR/**\"".into(),
+                    );
+                }
                 Some(rest) => except.push(Some(rest.to_owned())),
-                None => included.push(Some(glob)),
+                None => included.push(Some(glob.to_owned())),
             }
         }
         Ok(Paths {
@@ -68,7 +75,7 @@ impl Role {
     }
 
     /// Whether it may neither read `path`, nor anything in a folder of that name.
-    pub fn hides(&self, path: &str) -> bool {
+    pub fn reads_nothing_at(&self, path: &str) -> bool {
         let leads_there = |glob: &String| {
             let (glob, path) = (folded(glob).replace('\\', "/"), folded(path));
             let mut parts = glob.trim_start_matches("./").trim_matches('/').split('/');

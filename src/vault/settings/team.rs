@@ -39,14 +39,17 @@ pub struct MountGrant {
     pub write: bool,
 }
 
+/// A single letter would be a drive on Windows.
+pub fn is_alias(name: &str) -> bool {
+    name.chars().count() > 1
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_".contains(c))
+}
+
 pub fn ensure_aliases_sound(mounts: &[Mount]) -> Result<()> {
     for (at, Mount { alias, path, .. }) in mounts.iter().enumerate() {
-        // A single letter would be a drive on Windows.
-        let is_name = alias.chars().count() > 1
-            && alias
-                .chars()
-                .all(|c| c.is_alphanumeric() || "-_".contains(c));
-        if !is_name || path.is_empty() || mounts[..at].iter().any(|it| it.alias == *alias) {
+        if !is_alias(alias) || path.is_empty() || mounts[..at].iter().any(|it| it.alias == *alias) {
             let problem = "needs a `path`, and an `alias` of its own with two or more letters, digits, `-` or `_`";
             let hint = "write it like `{alias: team, path: ../team-notes}`";
             return Err(invalid(FILE, &format!("mounts.{}", at + 1), problem, hint));

@@ -133,7 +133,8 @@ impl Zones {
     }
 
     fn is_beyond_role(&self, path: &str) -> bool {
-        self.partial_role().is_some_and(|role| role.hides(path))
+        self.partial_role()
+            .is_some_and(|role| role.reads_nothing_at(path))
     }
 
     pub fn of(&self, path: &str) -> Zone {
@@ -166,11 +167,17 @@ impl Zones {
     }
 
     pub fn excludes(&self, path: &str) -> bool {
-        if self.ranked.iter().any(|(_, zone)| *zone == Zone::Excluded) {
-            self.of(path) == Zone::Excluded
-        } else {
-            is_reserved(path) || self.excluded.covers(path) || self.is_beyond_role(path)
-        }
+        self.excludes_for_all(path) || self.is_beyond_role(path)
+    }
+
+    /// Leaving the role aside. A link there counts as alive, and one to what only a role lacks as dead.
+    pub fn excludes_for_all(&self, path: &str) -> bool {
+        is_reserved(path)
+            || if self.ranked.iter().any(|(_, zone)| *zone == Zone::Excluded) {
+                self.lists_as_excluded(path)
+            } else {
+                self.excluded.covers(path)
+            }
     }
 
     /// Whether `path` is excluded, or is a symlink to something that is.

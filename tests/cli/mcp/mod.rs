@@ -181,7 +181,7 @@ fn the_tool_list_is_small_and_honest() {
     let vault = Sandbox::with(&[]);
     let listed = Server::start(&vault, &["--allow-raw-diff"]).request("tools/list", json!({}));
     assert!(
-        listed.to_string().len() < 15_500,
+        listed.to_string().len() < 16_000,
         "{}",
         listed.to_string().len()
     );

@@ -242,3 +242,62 @@ fn prompts_carry_the_brief_and_what_is_known_of_a_file() {
     );
     assert!(text(json!({"name": "other"})).contains("-32602"));
 }
+
+#[test]
+fn an_exception_that_yaml_would_drop_is_refused() {
+    let vault = vault();
+    let read = |item: &str| {
+        vault.write(
+            ".ledger/memvet.yaml",
+            format!("roles:\n  some:\n    read:\n      - '**'\n      - {item}\n"),
+        );
+        Server::start(&vault, &["--role", "some"]).call("vault_read", json!({"path": "Plan.md"}))["error"]["code"].take()
+    };
+    for item in ["!Plan.md", "!Plan/**", "! Plan.md x: y", "'!'"] {
+        assert_eq!(read(item), "INVALID_SETTINGS", "{item}");
+    }
+    assert_eq!([read("'!Plan.md'"), read("'! plan.md '")], ["NOT_FOUND"; 2]);
+}
+
+#[test]
+fn for_a_role_a_link_to_a_hidden_note_is_dead_and_its_move_says_what_it_could_not_see() {
+    let vault = vault();
+    vault.write("HR/Pay.md", "See [[Plan]].\n");
+    vault.write("Index.md", "See [[HR/Pay]].\n");
+    vault.write(
+        ".ledger/memvet.yaml",
+        "roles: {some: {read: ['**', '!HR', '!MEMORY.md'], write: ['**']}}\n",
+    );
+    vault.commit("Add HR");
+    let mut server = Server::start(&vault, &["--role", "some"]);
+    let findings = server.call("memory_check", json!({}))["findings"].take();
+    assert_eq!(
+        json!([findings[0]["target"], findings[1]]),
+        json!(["HR/Pay", null])
+    );
+
+    let hash = server.call("vault_read", json!({"path": "Plan.md"}))["hash"].take();
+    server.call(
+        "vault_propose_move",
+        json!({"from": "Plan.md", "to": "Plans.md", "expected_hash": hash, "reason": "Many."}),
+    );
+    assert!(
+        vault
+            .run(&["pending", "--diffs"])
+            .stdout
+            .contains("`approve --rebase` also repoints")
+    );
+    vault.by_person(&["approve", "--all", "--rebase"]).data();
+    assert_eq!(vault.read("HR/Pay.md"), "See [[Plans]].\n");
+}
+
+#[test]
+fn a_receipt_is_given_and_verified() {
+    let vault = vault();
+    let mut server = Server::start(&vault, &[]);
+    let receipt =
+        server.call("memory_recall", json!({"query": "shed", "receipt": true}))["receipt"].take();
+    vault.write("MEMORY.md", "- 2026-03-06: The shed is red.\n");
+    let verified = server.call("memory_recall", json!({"verify": receipt}));
+    assert_eq!(verified["verification"]["changes"][0]["change"], "changed");
+}

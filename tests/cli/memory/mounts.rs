@@ -111,6 +111,16 @@ fn a_write_needs_the_consent_of_both_vaults() {
     }
     let vault = pair("write: true", "write: true");
     let before = vault.git_state();
+    assert_eq!(
+        vault
+            .by_agent(&["append", "taem:Agent/Log.md", "Oiled."])
+            .error(),
+        "NOT_FOUND"
+    );
+    assert_eq!(
+        vault.by_agent(&["status"]).data()["mounts"],
+        json!(["team"])
+    );
     let applied = vault.by_agent(&append).data();
     assert_eq!(
         [&applied["status"], &applied["path"], &applied["vault"]],

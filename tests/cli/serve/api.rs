@@ -206,3 +206,32 @@ fn a_write_that_is_sent_again_with_its_key_is_made_once() {
     let logged = vault.by_person(&["log", "--session", "night"]).data();
     assert_eq!(logged["transactions"].as_array().unwrap().len(), 2);
 }
+
+#[test]
+fn a_ratifier_closes_a_conflict_but_does_not_change_a_note_that_way() {
+    let (vault, served) = team("");
+    let facts = "- 2026-03-06: Deadline: 2027-03-15\n- 2026-03-07: Deadline: 2027-04-01\n";
+    vault.write("MEMORY.md", vault.read("MEMORY.md") + facts);
+    let id = served.run("reader", "conflicts", json!({})).data()["conflicts"][0]["id"].take();
+    let keep = json!({"id": id, "keep": "b"});
+    assert_eq!(
+        served
+            .run("reviewer", "conflicts resolve", keep.clone())
+            .refusal(),
+        "403 FORBIDDEN_ZONE"
+    );
+    assert_eq!(
+        served.run("lead", "conflicts resolve", keep).data()["status"],
+        "queued"
+    );
+    assert_eq!(
+        served
+            .run("reviewer", "conflicts dismiss", json!({"id": id}))
+            .data()["status"],
+        "applied"
+    );
+    assert_eq!(
+        served.run("reader", "conflicts", json!({})).data()["conflicts"],
+        json!([])
+    );
+}

@@ -102,8 +102,16 @@ fn past_its_rate_a_user_gets_429_and_the_others_do_not() {
         served
             .send(&token_of("lead"), "POST /mcp", "", &batch.to_string())
             .status,
-        429
+        413
     );
+    let batch = Value::from(&batch.as_array().unwrap()[1..]);
+    assert_eq!(
+        served
+            .send(&token_of("intern"), "POST /mcp", "", &batch.to_string())
+            .status,
+        200
+    );
+    assert_eq!(health("intern").status, 429);
 }
 
 #[test]

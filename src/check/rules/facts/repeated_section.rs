@@ -6,7 +6,7 @@ use crate::check::Finding;
 use crate::check::rule::{Family, NoteContext, RuleFn, rule};
 use crate::markdown::{Note, entry};
 use crate::vault::profile::kind::NoteKind;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::FileRole;
 use crate::vault::settings::Class;
 
 rule!(
@@ -29,7 +29,7 @@ const SHORTEST_REMARK: usize = 16;
 
 fn judge(context: &NoteContext, findings: &mut Vec<Finding>) {
     // The archive is where repeats are sent.
-    if matches!(context.role, None | Some(Role::Archive)) || context.is_template {
+    if matches!(context.role, None | Some(FileRole::Archive)) || context.is_template {
         return;
     }
     let note = context.note;

@@ -4,7 +4,7 @@ use crate::check::Finding;
 use crate::check::rule::{Family, RuleFn, VaultContext, rule};
 use crate::vault::files::walk::Readability;
 use crate::vault::path;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::FileRole;
 use crate::vault::settings::obsidian::Inbox;
 
 rule!(
@@ -31,7 +31,7 @@ fn judge(vault_context: &VaultContext, findings: &mut Vec<Finding>) {
     let is_dropped = |file: &str| {
         let is_day =
             path::stem(path::name(file)).is_some_and(|it| it.parse::<jiff::civil::Date>().is_ok());
-        is_day && vault_context.vault.layout.role(file) != Some(Role::Daily)
+        is_day && vault_context.vault.layout.role(file) != Some(FileRole::Daily)
     };
     let counted = visible.filter(|file| !is_shared || is_dropped(&file.path));
     let in_inbox = counted.filter_map(|file| path::below(&file.path, &folder));

@@ -43,6 +43,15 @@ fn judge(vault_context: &VaultContext, findings: &mut Vec<Finding>) {
         },
     };
     let path = layout.main.as_deref().unwrap_or(MAIN_FILES[0]);
+    // A role that may not read it can do nothing about it.
+    if vault_context
+        .vault
+        .zones
+        .partial_role()
+        .is_some_and(|it| !it.read.covers(path))
+    {
+        return;
+    }
     let mut finding = Finding::new(&MEMORY_MISSING, path, 1, problem);
     // Most Obsidian vaults are a person's notes. `check` asks the past whether this one was more.
     if layout.profile.name == ProfileName::Notes && vault_context.resolver.in_obsidian {

@@ -8,7 +8,7 @@ use crate::markdown::normalize::folded;
 use crate::vault::files::walk::Readability;
 use crate::vault::links::resolve::{Resolution, Resolver};
 use crate::vault::path;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::FileRole;
 use crate::vault::profile::{Topics, kind};
 
 rule!(
@@ -32,7 +32,7 @@ fn judge(vault_context: &VaultContext, findings: &mut Vec<Finding>) {
         return;
     };
     let topics = resolver.files.iter().filter(|file| {
-        file.state == Readability::Readable && layout.role(&file.path) == Some(Role::Topic)
+        file.state == Readability::Readable && layout.role(&file.path) == Some(FileRole::Topic)
     });
     let topics: Vec<&str> = topics.map(|file| file.path.as_str()).collect();
     let reached = reached(resolver, index, &topics);

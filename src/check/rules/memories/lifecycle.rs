@@ -159,7 +159,7 @@ fn missing(vault: &Vault, memories: &Memories, memory: &MemoryNote) -> Vec<Strin
 /// An excluded file counts whether it exists or not, so that no finding tells which.
 pub(super) fn names_a_file(vault: &Vault, name: &str) -> bool {
     let file = path::follow("", name.strip_prefix("vault:").unwrap_or(name));
-    let is_there = |file: &String| vault.zones.excludes(file) || vault.source.is_file(file);
+    let is_there = |file: &String| vault.zones.excludes_for_all(file) || vault.source.is_file(file);
     [format!("{file}.md"), file].iter().any(is_there)
 }
 

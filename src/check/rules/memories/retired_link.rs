@@ -3,7 +3,7 @@
 use crate::check::Finding;
 use crate::check::finding::redacted_excerpt;
 use crate::check::rule::{Family, NoteContext, RuleFn, VaultContext, rule};
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::FileRole;
 
 rule!(
     RETIRED_LINK,
@@ -20,7 +20,7 @@ pub const FAMILY: Family = Family {
 
 fn judge(vault_context: &VaultContext, context: &NoteContext, findings: &mut Vec<Finding>) {
     let (memories, note) = (&vault_context.memories, context.note);
-    if context.is_template || context.role == Some(Role::Archive) {
+    if context.is_template || context.role == Some(FileRole::Archive) {
         return;
     }
     let own = memories.index(context.path);

@@ -5,7 +5,7 @@ use crate::check::finding::redacted_excerpt;
 use crate::check::rule::{Family, NoteContext, RuleFn, rule};
 use crate::markdown::link;
 use crate::markdown::yaml::Flaw;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::FileRole;
 
 rule!(
     EMPTY_NOTE,
@@ -30,7 +30,7 @@ pub const FAMILY: Family = Family {
 fn judge(context: &NoteContext, findings: &mut Vec<Finding>) {
     let note = context.note;
     // A main file of no bytes is `memory-missing`.
-    let missing = context.role == Some(Role::Main) && note.text.is_empty();
+    let missing = context.role == Some(FileRole::Main) && note.text.is_empty();
     if note.text.trim_start().is_empty() && !missing {
         findings.push(Finding::new(
             &EMPTY_NOTE,

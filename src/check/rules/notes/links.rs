@@ -15,7 +15,7 @@ use crate::vault::links::resolve::{self, Resolution, Resolver};
 use crate::vault::links::rewrite;
 use crate::vault::path;
 use crate::vault::profile::Topics;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::FileRole;
 use crate::vault::settings::{Class, daily_format};
 
 rule!(
@@ -105,7 +105,7 @@ fn may_be_yet_to_come(vault_context: &VaultContext, context: &NoteContext, link:
     let name = path::name(path::stem(&file).unwrap_or(&file));
     let own = vault_context.obsidian.daily.format.as_deref();
     let mut formats = own.into_iter().chain([daily_format::ISO]);
-    let is_topic = context.role == Some(Role::Topic)
+    let is_topic = context.role == Some(FileRole::Topic)
         && vault_context.vault.layout.profile.topics == Topics::Indexed;
     (link.syntax != Syntax::Node && formats.any(|it| daily_format::day(name, it).is_some()))
         || (link.syntax == Syntax::Wiki && is_topic)

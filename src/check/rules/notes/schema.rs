@@ -8,7 +8,7 @@ use crate::check::policy;
 use crate::check::rule::{Family, RuleFn, VaultContext, rule};
 use crate::markdown::Note;
 use crate::suggest;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::FileRole;
 use crate::vault::settings::schema::{self, Declaration, FieldType};
 
 rule!(
@@ -35,7 +35,8 @@ fn judge(context: &VaultContext, findings: &mut Vec<Finding>) {
             continue;
         }
         let fields = schema::fields(&note);
-        let has_own_fields = note.body > 0 && context.vault.layout.role(file) != Some(Role::Note);
+        let has_own_fields =
+            note.body > 0 && context.vault.layout.role(file) != Some(FileRole::Note);
         for (key, wanted) in declared {
             let applies = wanted.paths.covers(file) || (wanted.paths.is_empty() && has_own_fields);
             let names = fields.iter().map(|(name, _)| name.as_str());

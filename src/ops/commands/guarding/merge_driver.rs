@@ -11,7 +11,7 @@ use crate::markdown::{Note, text};
 use crate::ops::prelude::*;
 use crate::vault::files::disk;
 use crate::vault::memories::ledger_block::LedgerBlock;
-use crate::vault::profile::layout::Role;
+use crate::vault::profile::layout::FileRole;
 use crate::vault::{Disk, Vault, locate};
 
 /// Merge two versions of a memory file by entry; git runs this
@@ -105,7 +105,7 @@ fn kind(path: &Path) -> Option<(EntryFormat, bool)> {
     let layout = Vault::read_leniently(&root, Arc::new(Disk::new(&root))).layout;
     let file = disk::slashed(path.strip_prefix(&root).ok()?);
     Some(match layout.role(&file) {
-        Some(Role::Daily | Role::Note) | None => (EntryFormat::Item, false),
-        Some(role) => (layout.profile.entry, role == Role::Main),
+        Some(FileRole::Daily | FileRole::Note) | None => (EntryFormat::Item, false),
+        Some(role) => (layout.profile.entry, role == FileRole::Main),
     })
 }

@@ -164,7 +164,7 @@ fn close(
     Ok(Outcome {
         id: Some(id.to_owned()),
         entry,
-        ..writer.submit_with_implicit_approval(&change, reason)?
+        ..writer.submit_decision(&change, reason)?
     })
 }
 

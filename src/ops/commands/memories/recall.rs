@@ -375,7 +375,14 @@ fn origin(hit: &Hit) -> String {
     let source = hit.source.as_deref().filter(|source| *source != hit.path);
     let files = Some(detail.files.join(" ")).filter(|files| !files.is_empty());
     let facts = [
-        ("in ", detail.vault.as_deref().filter(|_| hit.id.is_some())),
+        (
+            "in ",
+            detail
+                .vault
+                .as_ref()
+                .and(hit.id.as_ref())
+                .and(Some(&*hit.path)),
+        ),
         ("", Some(hit.status)),
         ("", detail.entity.as_deref()),
         ("", day),

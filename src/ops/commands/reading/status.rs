@@ -5,6 +5,7 @@ use crate::ledger::status::Overview;
 use crate::markdown::text::excerpt;
 use crate::ops::commands::reviewing::{log, pending};
 use crate::ops::prelude::*;
+use crate::vault::Vault;
 
 const USUAL_LIMIT: usize = 200;
 const PROPOSALS_SHOWN: usize = 10;
@@ -31,8 +32,7 @@ impl Operation for ShowStatus {
     type Output = Overview;
 
     fn run(&self, context: &Context) -> Result<Overview> {
-        let mut overview =
-            Overview::of(&context.vault()?, &context.caller, self.session.as_deref())?;
+        let mut overview = overview(context, &context.vault()?, self.session.as_deref())?;
         (overview.pending_approvals, overview.omitted) =
             self.paging.cut(overview.pending_approvals, USUAL_LIMIT);
         overview
@@ -51,7 +51,9 @@ impl Operation for ShowStatus {
             .end()
             .field("profile", output.profile.as_str())
             .field("memory", output.memory.as_deref().unwrap_or("no main file"))
-            .field("history", output.history);
+            .field("history", output.history)
+            .field("mounts", output.mounts.join("  "))
+            .notes(&output.notices);
         if output.initialised {
             screen.field("mode", output.mode);
             for (zone, globs) in &output.zones {
@@ -76,6 +78,16 @@ impl Operation for ShowStatus {
             log::headline(record, screen);
         }
     }
+}
+
+/// With the mounts, which the ledger knows nothing of.
+pub fn overview(context: &Context, vault: &Vault, session: Option<&str>) -> Result<Overview> {
+    let mut overview = Overview::of(vault, &context.caller, session)?;
+    overview.notices = context.each_mount(&vault.settings, |mounted| {
+        overview.mounts.push(mounted.alias.clone());
+        Ok(())
+    });
+    Ok(overview)
 }
 
 fn show_waiting(overview: &Overview, screen: &mut Screen) {

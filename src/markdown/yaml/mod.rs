@@ -45,7 +45,12 @@ pub fn within_size(text: &str) -> Result<(), Flaw> {
 
 /// The document as a JSON value; null if it is empty.
 pub fn parse(text: &str) -> Result<Value, Flaw> {
-    parse_with(text, &Value::Null)
+    parse_with(text, &Value::Null, false)
+}
+
+/// As [`parse`], but a tag such as `!HR` is refused instead of dropped.
+pub fn parse_untagged(text: &str) -> Result<Value, Flaw> {
+    parse_with(text, &Value::Null, true)
 }
 
 /// As [`parse`], but numbers and booleans stay text as they are written: `3.10` is not `3.1`.
@@ -60,11 +65,11 @@ pub fn parse_as_written(text: &str) -> Result<Value, Flaw> {
     // The parser gives a scalar's source only when asked for a string, so that takes a second pass.
     match parse(text)? {
         typed if is_all_text(&typed) => Ok(typed),
-        typed => parse_with(text, &typed),
+        typed => parse_with(text, &typed, false),
     }
 }
 
-fn parse_with(text: &str, typed: &Value) -> Result<Value, Flaw> {
+fn parse_with(text: &str, typed: &Value, refuses_tags: bool) -> Result<Value, Flaw> {
     within_size(text)?;
     // The scanner takes quadratic time on open brackets, before any value is built.
     if deepest_bracket(text) > 32 * MAX_DEPTH {
@@ -78,6 +83,7 @@ fn parse_with(text: &str, typed: &Value) -> Result<Value, Flaw> {
         budget: &budget,
         depth: 0,
         typed,
+        refuses_tags,
     };
     let parsed = root.deserialize(serde_yaml::Deserializer::from_str(text));
     parsed.map_err(|error| match budget.passed.get() {
@@ -129,6 +135,7 @@ struct Builder<'a> {
     depth: usize,
     /// What a first pass found here, if there was one. Its numbers and booleans are read as text.
     typed: &'a Value,
+    refuses_tags: bool,
 }
 
 impl<'a> Builder<'a> {
@@ -232,6 +239,9 @@ impl<'de> Visitor<'de> for Builder<'_> {
 
     /// A tagged value, like `!secret x`, is read without its tag.
     fn visit_enum<A: EnumAccess<'de>>(self, tagged: A) -> Result<Value, A::Error> {
+        if self.refuses_tags {
+            return Err(de::Error::custom("an unquoted `!` starts a tag"));
+        }
         let (_, value) = tagged.variant::<de::IgnoredAny>()?;
         value.newtype_variant_seed(self)
     }

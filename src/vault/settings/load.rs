@@ -42,10 +42,18 @@ fn deserialize<T: DeserializeOwned>(file: &str, document: &Value) -> Result<T> {
 
 /// Reads a YAML or JSON file. A missing file is an empty one.
 pub fn document(source: &dyn Source, file: &str) -> Result<Value> {
+    parsed(source, file, yaml::parse)
+}
+
+pub fn parsed(
+    source: &dyn Source,
+    file: &str,
+    parse: fn(&str) -> Result<Value, Flaw>,
+) -> Result<Value> {
     let Some(text) = source.text(file)? else {
         return Ok(Value::Null);
     };
-    yaml::parse(&text).map_err(|flaw| {
+    parse(&text).map_err(|flaw| {
         let line = match flaw {
             Flaw::Syntax { line, .. } => line,
             Flaw::PastLimit(_) => 1,

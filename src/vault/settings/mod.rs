@@ -23,6 +23,7 @@ use super::path;
 use super::profile::ProfileName;
 use super::profile::layout::NOTE_FOLDERS;
 use crate::error::Result;
+use crate::markdown::yaml;
 use globs::Globs;
 
 pub const FILE: &str = ".ledger/memvet.yaml";
@@ -142,6 +143,10 @@ impl Default for Budget {
 impl Settings {
     pub fn read(source: &dyn Source) -> Result<Settings> {
         let mut settings: Settings = load::load(FILE, &load::document(source, FILE)?)?;
+        if !settings.roles.is_empty() {
+            // YAML reads an unquoted `!HR/**` as a tag. To drop it would open that folder.
+            load::parsed(source, FILE, yaml::parse_untagged)?;
+        }
         settings.memory = settings.memory.as_deref().map(main_file).transpose()?;
         team::ensure_aliases_sound(&settings.mounts)?;
         Ok(settings)

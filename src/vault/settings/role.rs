@@ -39,16 +39,9 @@ impl TryFrom<Vec<Option<String>>> for Paths {
 
     fn try_from(items: Vec<Option<String>>) -> Result<Paths, String> {
         let (mut included, mut except) = (Vec::new(), Vec::new());
-        for glob in items {
-            let glob = glob.as_deref().unwrap_or("").trim();
-            // YAML reads an unquoted `!HR/**` as a tag on nothing. To skip it would open that folder.
-            match glob.strip_prefix('!').map(str::trim) {
-                _ if matches!(glob, "" | "!") => {
-                    return Err(
-                        "has an empty item\nput each glob in quotes, like \"!HR/**\"".into(),
-                    );
-                }
-                Some(rest) => except.push(Some(rest.to_owned())),
+        for glob in items.iter().flatten().map(|it| it.trim()) {
+            match glob.strip_prefix('!') {
+                Some(rest) => except.push(Some(rest.trim().to_owned())),
                 None => included.push(Some(glob.to_owned())),
             }
         }

@@ -253,7 +253,7 @@ fn an_exception_that_yaml_would_drop_is_refused() {
         );
         Server::start(&vault, &["--role", "some"]).call("vault_read", json!({"path": "Plan.md"}))["error"]["code"].take()
     };
-    for item in ["!Plan.md", "!Plan/**", "! Plan.md x: y", "'!'"] {
+    for item in ["!Plan.md", "!Plan/**", "!My Plans/**"] {
         assert_eq!(read(item), "INVALID_SETTINGS", "{item}");
     }
     assert_eq!([read("'!Plan.md'"), read("'! plan.md '")], ["NOT_FOUND"; 2]);

@@ -151,10 +151,6 @@ impl Error {
         self
     }
 
-    pub fn into_details(self) -> ErrorDetails {
-        *self.0
-    }
-
     /// A request that cannot be understood.
     pub fn usage(message: impl Into<String>, hint: impl Into<String>) -> Error {
         Error::new(Code::InvalidArgs, message, hint)

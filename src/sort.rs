@@ -1,5 +1,5 @@
 //! Sorting that is compiled once. The standard library's is compiled anew for each closure, at about
-//! 5 kB a time. It is two or three times as fast, so the hot paths keep it.
+//! 5 kB a time. It is faster, so the sorts that run for every fact keep it.
 
 use std::cmp::Ordering;
 

@@ -72,11 +72,12 @@ const SURFACES: [Row; 4] = [
 /// What `--help` starts with.
 const FIRST_STEPS: &str = "\
 Most people need only these:
-  memvet check       Is this memory healthy?
-  memvet fix         Show the repairs that are safe; `--apply` makes them
-  memvet setup       Guard it in git; with `--host NAME`, in an agent's host
-  memvet restore     Put back what was lost
-  memvet serve       Review what agents wrote and propose, in a browser
+  memvet check              Is this memory healthy?
+  memvet fix                Show the repairs that are safe; `--apply` makes them
+  memvet setup --git-hook   Refuse any commit that loses memory
+  memvet setup --user       Brief and guard your agents, in all your projects
+  memvet restore            Put back what was lost
+  memvet serve --open       Review what agents wrote and propose, in a browser
 ";
 
 impl CallArgs {

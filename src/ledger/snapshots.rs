@@ -284,9 +284,11 @@ impl Snapshots {
             let time = disk::modified(&place)?;
             Some((file.clone(), time.as_millisecond()))
         };
+        let mut times = BTreeMap::new();
+        times.extend(changes.iter().filter_map(modified));
         let label = &Label {
             clean,
-            modified: changes.iter().filter_map(modified).collect(),
+            modified: times,
             ..label.clone()
         };
         let on_branch = passed_ref(label.branch.as_deref());

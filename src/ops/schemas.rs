@@ -83,7 +83,7 @@ mod tests {
     fn each_part(schema: &mut Value, visit: &mut dyn FnMut(&mut Value, String) -> bool) {
         let text = schema.to_string();
         if schema.is_object()
-            && text.len() > 100
+            && text.len() > 45
             && !visit(schema, digest::short(text.as_bytes())[..8].into())
         {
             return;

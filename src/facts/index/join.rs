@@ -11,6 +11,7 @@ use crate::facts::Fact;
 use crate::facts::compare::likeness::Likeness;
 use crate::facts::compare::overlap::{self, Element, OverlapSide, Tally, VALUE};
 use crate::facts::text::digest::DigestMap;
+use crate::sort::StableSort;
 
 /// Up to this size a bucket is searched pair by pair. Tests index early, so that small inputs reach
 /// every branch.
@@ -56,7 +57,7 @@ pub fn link_alike(
         });
     }
     let polarity = |posting: &Posting| likeness.polarity(facts[posting.copies[0]]);
-    postings.sort_by_cached_key(polarity);
+    postings.stable_sort_by_key(polarity);
     let mut join = Join {
         facts,
         linker,
@@ -97,7 +98,7 @@ impl Join<'_, '_> {
     fn search(&mut self, mut bucket: Vec<Posting>) {
         // Of two that are alike, one has skipped no value. Only those count towards the size.
         let skipped_value = |posting: &Posting| posting.side.unshared.marks & VALUE != 0;
-        bucket.sort_by_key(skipped_value);
+        bucket.stable_sort_by_key(skipped_value);
         let size = bucket.partition_point(|posting| !skipped_value(posting));
         if size <= SMALL_BUCKET {
             for at in 0..size {
@@ -150,7 +151,7 @@ impl Join<'_, '_> {
 
     /// Searches postings that have no tokens left, so that their sides tell which share enough.
     fn search_exhausted(&mut self, mut bucket: Vec<Posting>) {
-        bucket.sort_unstable_by_key(|posting| (posting.side, posting.copies[0]));
+        bucket.stable_sort_by_key(|posting| (posting.side, posting.copies[0]));
         let likeness = self.likeness;
         let compatible = |a, b| likeness.shares_enough(a, b);
         let budget = FAILURES_BEFORE_NEIGHBOURS + bucket.len() * NEIGHBOURS;

@@ -1,7 +1,7 @@
 //! Proposals that are approved in one go. One that is stale only through the others is merged
 //! with what they did, unless they changed the same lines.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use crate::ledger::change::plan::{IfStale, Plan, Planned};
 use crate::ledger::change::{Action, Base, Change, Edit, relocate};
@@ -13,7 +13,7 @@ use crate::vault::Vault;
 
 /// The files that the approvals so far have changed, by path.
 #[derive(Default)]
-pub struct Together(BTreeMap<String, Changed>);
+pub struct Together(HashMap<String, Changed>);
 
 struct Changed {
     /// What it held before the first of them.
@@ -66,7 +66,7 @@ impl Together {
                 .bytes(path)
                 .is_ok_and(|now| base(&now) == it.left)
         };
-        let ours = BTreeMap::from_iter(self.0.iter().filter(is_as_left));
+        let ours = HashMap::<_, _>::from_iter(self.0.iter().filter(is_as_left));
         let earlier = ours
             .iter()
             .map(|(path, it)| ((*path).clone(), it.was.clone().into()));

@@ -60,15 +60,16 @@ impl Reply {
 /// In the bridge's form. Its plugin shows only the message, so the hint goes there.
 impl From<Error> for Reply {
     fn from(error: Error) -> Reply {
+        let error = presentable(&error);
         let ErrorDetails {
             code,
             message,
             retriable,
             hint,
-        } = presentable(&error).into_details();
-        let status = status_of(code);
+        } = &*error;
+        let status = status_of(*code);
         let name = match code {
-            Code::InternalError => return Reply::refusal(status, "INTERNAL", &hint),
+            Code::InternalError => return Reply::refusal(status, "INTERNAL", hint),
             Code::InvalidArgs => json!("BAD_REQUEST"),
             _ if status == 500 => json!("INTERNAL"),
             _ => json!(code),

@@ -71,14 +71,12 @@ impl Overlay {
 
 impl Source for Overlay {
     fn children(&self, folder: &str) -> Result<Vec<Child>, Unreadable> {
-        let mut children: BTreeMap<String, FileKind> = match self.base.children(folder) {
-            Ok(children) => children
-                .into_iter()
-                .map(|child| (child.name, child.kind))
-                .collect(),
-            Err(Unreadable::Missing) => BTreeMap::new(),
+        let mut children = BTreeMap::new();
+        match self.base.children(folder) {
+            Ok(found) => children.extend(found.into_iter().map(|child| (child.name, child.kind))),
+            Err(Unreadable::Missing) => {}
             Err(cause) => return Err(cause),
-        };
+        }
         for (rest, content) in self.below(folder) {
             match (rest.split_once('/'), content.kind()) {
                 (None, None) => children.remove(rest),

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::{Child, Destination, FileKind, Source, Unreadable};
 use crate::parallel;
+use crate::sort::StableSort;
 use crate::vault::path;
 use crate::vault::settings::zones::Zones;
 
@@ -73,7 +74,7 @@ pub fn walk(source: &dyn Source, zones: &Zones, top: &str, wanted: &str) -> Vec<
         hide_second_names(&mut files, &linked, zones);
     }
     // Each folder's files are in order already, which a stable sort makes use of.
-    files.sort_by(|a, b| a.path.cmp(&b.path));
+    files.stable_sort_by(|a, b| a.path.cmp(&b.path));
     files
 }
 
@@ -146,7 +147,7 @@ impl Walker<'_> {
                 self.sort_out(folder, child, &mut visit);
             }
         }
-        visit.files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        visit.files.stable_sort_by(|a, b| a.path.cmp(&b.path));
         visit
     }
 

@@ -204,6 +204,7 @@ fn a_human_command_is_denied_however_it_is_spelled() {
             "conflicts dismiss",
         ),
         ("memvet setup --host claude --remove", "setup --remove"),
+        ("memvet mcp --confirm < answers", "mcp --confirm"),
         ("memvet call approve '{\"all\": true}'", "approve"),
         ("memvet call conflicts_dismiss '{}'", "conflicts dismiss"),
         ("memvet call setup '{\"remove\": true}'", "setup --remove"),

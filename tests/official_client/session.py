@@ -15,9 +15,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 import httpx2
-from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import ElicitResult, TextContent, TextResourceContents
+
+from mcp import Client, StdioServerParameters
 
 Mode = Literal["auto", "legacy"]
 REVISIONS: dict[Mode, str] = {"auto": "2026-07-28", "legacy": "2025-11-25"}

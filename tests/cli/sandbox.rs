@@ -3,8 +3,10 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::{env, fs};
 
+use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -21,6 +23,8 @@ pub fn path_with_binary() -> OsString {
 /// Commands run in `vault/`, which lies beside `home/`.
 pub struct Sandbox {
     top: TempDir,
+    /// How far the clock stands after [`NOW`].
+    seconds: AtomicI64,
 }
 
 impl Sandbox {
@@ -30,6 +34,7 @@ impl Sandbox {
         let temporary = dunce::canonicalize(env::temp_dir()).unwrap();
         let sandbox = Sandbox {
             top: TempDir::new_in(temporary).unwrap(),
+            seconds: AtomicI64::new(0),
         };
         fs::create_dir(sandbox.top.path().join("home")).unwrap();
         fs::create_dir(sandbox.top.path().join("vault")).unwrap();
@@ -95,8 +100,15 @@ impl Sandbox {
         fs::read_to_string(self.path(path)).unwrap()
     }
 
+    /// Moves the clock on by a second. Records of one instant are ordered by their random ids.
+    pub fn tick(&self) {
+        self.seconds.fetch_add(1, Ordering::Relaxed);
+    }
+
     /// Any program, in the sandbox's environment.
     pub fn program(&self, program: &str) -> Command {
+        let elapsed = SignedDuration::from_secs(self.seconds.load(Ordering::Relaxed));
+        let now = NOW.parse::<Timestamp>().unwrap() + elapsed;
         let (mut command, home) = (Command::new(program), self.top.path().join("home"));
         command
             .current_dir(self.path(""))
@@ -105,7 +117,7 @@ impl Sandbox {
             .env("PATH", env::var_os("PATH").unwrap())
             .env("HOME", &home)
             .env("GIT_CONFIG_NOSYSTEM", "1")
-            .env("MEMVET_NOW", NOW);
+            .env("MEMVET_NOW", now.to_string());
         // The private folder is then where Linux has it.
         if !cfg!(target_os = "linux") {
             command.env("XDG_DATA_HOME", home.join(".local").join("share"));

@@ -294,6 +294,7 @@ fn vault(without: &str, read: &str) -> (Sandbox, Vec<(String, String)>) {
     configure(&vault, &role, &[("bot", "some")]);
     let mut ids: Vec<(String, String)> = Vec::new();
     for (folder, words) in PAST {
+        vault.tick();
         let name = words.last().unwrap().strip_prefix('=');
         let words = Vec::from_iter(
             words
@@ -351,12 +352,16 @@ fn with_ids(text: &str, ids: &[(String, String)]) -> String {
 /// Each request, with its reply less the ids and times.
 fn replies(without: &str, read: &str) -> Vec<(String, String)> {
     let (vault, ids) = vault(without, read);
-    let served = Served::for_team(&vault, &["bot"]);
+    // A fixed clock stands still in a server, so each request gets a new one.
+    let served = || {
+        vault.tick();
+        Served::for_team(&vault, &["bot"])
+    };
     let filled =
         |input: &Value| serde_json::from_str::<Value>(&with_ids(&input.to_string(), &ids)).unwrap();
     let mut replies = Vec::new();
     let mut rpc = |method: &str, params: Value| {
-        let reply = served.rpc("bot", method, filled(&params));
+        let reply = served().rpc("bot", method, filled(&params));
         replies.push((format!("{method} {params}"), reply.to_string()));
         reply["result"].clone()
     };
@@ -392,7 +397,7 @@ fn replies(without: &str, read: &str) -> Vec<(String, String)> {
             assert!(!result.to_string().contains("the input lacks"), "{result}");
         }
     }
-    let listed = served.get("/api/v1/operations").data()["operations"].take();
+    let listed = served().get("/api/v1/operations").data()["operations"].take();
     let listed = listed
         .as_array()
         .unwrap()
@@ -403,7 +408,7 @@ fn replies(without: &str, read: &str) -> Vec<(String, String)> {
         calls().iter().map(|it| it.0).collect()
     );
     for (name, input) in calls() {
-        let answer = served.run("bot", name, filled(&input));
+        let answer = served().run("bot", name, filled(&input));
         assert!(
             !answer.body.contains("there is no argument") && answer.status != 500,
             "{answer:?}"
@@ -423,11 +428,14 @@ fn replies(without: &str, read: &str) -> Vec<(String, String)> {
     replies.into_iter().map(plain).collect()
 }
 
-/// Sorted, as random ids decide the order of what ties.
-fn words(reply: &str) -> Vec<&str> {
-    let mut words = Vec::from_iter(reply.split(['"', '\\', ',', '{', '}', '[', ']']));
-    words.sort_unstable();
-    words
+/// The reply in pieces. A memory's file is named by its random id, so where such files are listed
+/// by name the pieces are sorted. `recall` ranks them instead.
+fn comparable((request, reply): &(String, String)) -> Vec<&str> {
+    let mut pieces = Vec::from_iter(reply.split(['"', '\\', ',', '{', '}', '[', ']']));
+    if reply.matches("mem__").count() > 1 && !request.contains("recall") {
+        pieces.sort_unstable();
+    }
+    pieces
 }
 
 fn assert_hidden(folder: &str, read: &str) {
@@ -435,18 +443,9 @@ fn assert_hidden(folder: &str, read: &str) {
     let differing = with
         .iter()
         .zip(&without)
-        .filter(|(a, b)| words(&a.1) != words(&b.1));
-    let only_in = |one: &str, other: &str| {
-        let others = words(other);
-        Vec::from_iter(words(one).into_iter().filter(|it| !others.contains(it))).join(" ")
-    };
-    let differing = differing.map(|((request, a), (_, b))| {
-        format!(
-            "{request}\n  with: {}\n  without: {}",
-            only_in(a, b),
-            only_in(b, a)
-        )
-    });
+        .filter(|(a, b)| comparable(a) != comparable(b));
+    let differing =
+        differing.map(|((request, a), (_, b))| format!("{request}\n  with: {a}\n  without: {b}"));
     let differing = Vec::from_iter(differing);
     assert!(differing.is_empty(), "{}", differing.join("\n"));
     assert!(with.iter().any(|it| it.1.contains("The shed is green")));

@@ -12,6 +12,8 @@ const NOTE: &str = "memvet://note/";
 const BRIEF: &str = "memvet://brief";
 const CONTRACT: &str = "memvet://contract";
 const MARKDOWN: &str = "text/markdown";
+/// The fields in which `read` says how a note stands.
+const STANDING: [&str; 4] = ["standing", "supersededBy", "doubts", "conflicts"];
 const PAGE: usize = 200;
 /// In tokens.
 const HANDOFF_BUDGET: usize = 1600;
@@ -63,9 +65,11 @@ pub fn read(context: Context, uri: &str) -> Result<Value> {
             let note = ops::call("read", json!({"path": path}), &context)?.data()?;
             let whole = content(MARKDOWN, note["content"].as_str().unwrap_or("").to_owned());
             // A superseded note must not pass for a current one.
-            let doubt =
-                Some(&note["standing"]).filter(|it| it.is_object() && it["standing"] != "current");
-            let doubt = doubt.map(|it| content("application/json", it.to_string()));
+            let is_doubtful = note["standing"].as_str().is_some_and(|it| it != "current");
+            let doubt = is_doubtful.then(|| {
+                let standing = Value::from_iter(STANDING.map(|key| (key, note[key].clone())));
+                content("application/json", standing.to_string())
+            });
             [whole].into_iter().chain(doubt).collect()
         }
         _ => {

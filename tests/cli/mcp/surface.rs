@@ -217,6 +217,31 @@ fn notes_are_resources() {
 }
 
 #[test]
+fn a_resource_that_is_not_current_comes_with_its_standing() {
+    let vault = vault();
+    let old = vault.by_agent(&["remember", "The gate is red."]).data();
+    let newer = [
+        "remember",
+        "The gate is blue.",
+        "--supersedes",
+        old["id"].as_str().unwrap(),
+    ];
+    let new = vault.by_agent(&newer).data();
+    let mut server = Server::start(&vault, &[]);
+    let mut contents = |memory: &Value| {
+        let uri = format!("memvet://note/{}", memory["path"].as_str().unwrap());
+        server.request("resources/read", json!({"uri": uri}))["result"]["contents"].take()
+    };
+    assert_eq!(contents(&new).as_array().unwrap().len(), 1);
+    let standing = contents(&old)[1].take();
+    assert_eq!(standing["mimeType"], "application/json");
+    assert_eq!(
+        serde_json::from_str::<Value>(standing["text"].as_str().unwrap()).unwrap(),
+        json!({"standing": "superseded", "supersededBy": new["id"], "doubts": [], "conflicts": []})
+    );
+}
+
+#[test]
 fn prompts_carry_the_brief_and_what_is_known_of_a_file() {
     let vault = vault();
     vault.write("src/pump.rs", "fn main() {}\n");

@@ -11,7 +11,7 @@ use crate::check::secret;
 use crate::error::{Error, Result};
 use crate::vault::locate::host_memory::HostMemory;
 
-const SCHEMA_VERSION: u32 = 1;
+pub const SCHEMA_VERSION: u32 = 1;
 
 /// `outcome` holds what [`data`] gave.
 pub fn envelope(command: &str, outcome: Result<Value>) -> Value {

@@ -42,7 +42,7 @@ pub fn answer(server: &Server, request: &mut Incoming) -> Result<Reply, Reply> {
         }
         _ => return Err(Reply::no_route()),
     };
-    Ok(Reply::json(200, &reply))
+    Ok(Reply::json(200, reply))
 }
 
 fn list(server: &Server, name: &str, request: &Incoming) -> Result<Option<Value>> {

@@ -13,7 +13,7 @@ mod team;
 
 use std::env;
 use std::io::{self, Write};
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::{Arc, mpsc};
@@ -102,13 +102,7 @@ pub fn run(options: &ServeOptions, mut context: Context) -> Result<Exit> {
 fn socket_address(options: &ServeOptions) -> Result<SocketAddr> {
     let given = options.bind.as_deref().unwrap_or("localhost");
     let numeric = given.replacen("localhost", &Ipv4Addr::LOCALHOST.to_string(), 1);
-    let alone = numeric
-        .trim_start_matches('[')
-        .trim_end_matches(']')
-        .parse::<IpAddr>();
-    let alone = alone
-        .ok()
-        .map(|ip| SocketAddr::new(ip, options.port.unwrap_or(0)));
+    let alone = http::ip_address(&numeric).map(|ip| SocketAddr::new(ip, options.port.unwrap_or(0)));
     let agrees = |it: &SocketAddr| options.port.is_none_or(|port| port == it.port());
     alone
         .or(numeric.parse().ok().filter(agrees))

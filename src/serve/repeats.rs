@@ -42,10 +42,17 @@ impl Writes {
         Ok(reply)
     }
 
-    /// For a write whose reply is not kept.
-    pub fn run_once(&self, write: impl FnOnce() -> Result<Value>) -> Result<Value> {
-        let _turn = self.lock();
-        write()
+    /// With a `key`, a repeat gets the first reply. Without one, no reply is kept.
+    pub fn run_unless_repeated(
+        &self,
+        key: Option<String>,
+        write: impl FnOnce() -> Result<Value>,
+    ) -> Result<Value> {
+        let Some(key) = key else {
+            let _turn = self.lock();
+            return write();
+        };
+        self.run(&key, |earlier| earlier.map_or_else(write, Ok))
     }
 
     /// Waits for the write that runs, and lets no other begin.

@@ -165,9 +165,13 @@ fn is_loopback(authority: &str) -> bool {
         .rsplit_once(':')
         .filter(|(_, port)| port.parse::<u16>().is_ok());
     let host = with_port.map_or(authority, |(host, _)| host);
-    let address = host
-        .trim_start_matches('[')
+    host.eq_ignore_ascii_case("localhost") || ip_address(host).is_some_and(|it| it.is_loopback())
+}
+
+/// As in a URL, an IPv6 address may stand in brackets.
+pub fn ip_address(host: &str) -> Option<IpAddr> {
+    host.trim_start_matches('[')
         .trim_end_matches(']')
-        .parse::<IpAddr>();
-    host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|it| it.is_loopback())
+        .parse()
+        .ok()
 }

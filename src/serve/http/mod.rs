@@ -15,10 +15,12 @@ use oxhttp::model::{Body, HeaderValue, Request, Response, Version};
 
 use crate::error::{self, Error, Result};
 use crate::output::json::line;
-pub use incoming::{Incoming, is_same_secret};
+pub use incoming::{Incoming, ip_address, is_same_secret};
 use log::Logged;
 pub use reply::{Content, Reply, status_of};
 
+/// Of a body: room for the longest text that an operation takes, escaped.
+pub const MOST_BYTES: u64 = 4 * 1024 * 1024;
 /// For a silent connection, and for all of one body. oxhttp limits a request's head to 8 KiB.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// Each has a thread. More wait until one ends.

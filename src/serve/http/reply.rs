@@ -29,9 +29,9 @@ impl Reply {
         }
     }
 
-    pub fn json(status: u16, value: &Value) -> Reply {
+    pub fn json(status: u16, value: Value) -> Reply {
         Reply {
-            content: Content::Json(value.clone()),
+            content: Content::Json(value),
             ..Reply::empty(status)
         }
     }
@@ -46,10 +46,7 @@ impl Reply {
     }
 
     pub fn refusal(status: u16, code: &str, message: &str) -> Reply {
-        Reply::json(
-            status,
-            &json!({"error": {"code": code, "message": message}}),
-        )
+        Reply::json(status, json!({"error": {"code": code, "message": message}}))
     }
 
     pub fn no_route() -> Reply {
@@ -76,7 +73,7 @@ impl From<Error> for Reply {
         };
         let message = format!("{message}; {hint}");
         let error = json!({"code": name, "message": message, "retriable": retriable});
-        Reply::json(status, &json!({"error": error}))
+        Reply::json(status, json!({"error": error}))
     }
 }
 

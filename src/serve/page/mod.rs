@@ -2,8 +2,7 @@
 
 use serde_json::Value;
 
-use super::http::{self, Content, Incoming, Reply};
-use super::team::MOST_BYTES;
+use super::http::{self, Content, Incoming, MOST_BYTES, Reply};
 use super::{Server, markup};
 use crate::error::{Code, Result};
 use crate::ops::serving::pulse;
@@ -80,17 +79,18 @@ pub fn answer(server: &Server, request: &mut Incoming) -> Result<Reply, Reply> {
     let status = outcome
         .as_ref()
         .map_or_else(|it| http::status_of(it.code), |_| 200);
-    Ok(Reply::json(status, &envelope(name, outcome)))
+    Ok(Reply::json(status, envelope(name, outcome)))
 }
 
 /// A write that comes again with the same `key` gets its first reply.
 fn operate(server: &Server, name: &str, input: Value, key: Option<&str>) -> Result<Value> {
     let is_write = ops::named(name, Code::NotFound)?.access != Access::Read;
-    let data = match key.filter(|_| is_write) {
-        Some(key) => server.writes.run(&format!("{name} {key}"), |earlier| {
-            earlier.map_or_else(|| server.call(name, input), Ok)
-        }),
-        None => server.call(name, input),
+    let key = key.filter(|_| is_write).map(|key| format!("{name} {key}"));
+    let run = || server.call(name, input);
+    // A preview has no key, and need not wait for the writes.
+    let data = match key {
+        Some(_) => server.writes.run_unless_repeated(key, run),
+        None => run(),
     };
     data.map(|data| markup::marked_up(name, data))
 }

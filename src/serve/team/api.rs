@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::{Admitted, MOST_BYTES};
+use super::Admitted;
 use crate::digest;
 use crate::error::{Code, Error, Exit, Result};
 use crate::markdown::link::percent_decoded;
 use crate::ops::{self, Access, Definition};
-use crate::output::json::envelope;
-use crate::serve::http::{Content, Incoming, Reply, status_of};
+use crate::output::json::{SCHEMA_VERSION, envelope};
+use crate::serve::http::{Content, Incoming, MOST_BYTES, Reply, status_of};
 
 pub const PREFIX: &str = "/api/";
 const EXIT_CODE: &str = "ledger-exit-code";
@@ -19,10 +19,7 @@ pub fn answer(admitted: &Admitted, request: &mut Incoming) -> Result<Reply, Repl
         "health" => {
             request.ensure_method("GET")?;
             let health = json!({"version": env!("CARGO_PKG_VERSION"), "apiVersion": 1, "pid": std::process::id()});
-            (
-                "health",
-                Ok(json!({"data": health, "exit": Exit::Done as u8})),
-            )
+            ("health", Ok(answered(health, Exit::Done)))
         }
         "operations" => {
             request.ensure_method("GET")?;
@@ -49,7 +46,7 @@ pub fn answer(admitted: &Admitted, request: &mut Incoming) -> Result<Reply, Repl
         Err(error) => (status_of(error.code), (error.code.exit() as u8).to_string()),
     };
     let data = outcome.map(|mut answered| answered["data"].take());
-    Ok(Reply::json(status, &envelope(name, data)).with_header(EXIT_CODE, exit))
+    Ok(Reply::json(status, envelope(name, data)).with_header(EXIT_CODE, exit))
 }
 
 fn served(name: &str) -> Result<&'static Definition> {
@@ -76,7 +73,12 @@ fn operations(admitted: &Admitted) -> Result<Value> {
     Ok(answered)
 }
 
-/// Gives the operation's `data` and its `exit` code, in a form that can be kept for a repeat.
+/// An operation's `data` and its `exit` code, in a form that can be kept for a repeat.
+fn answered(data: Value, exit: Exit) -> Value {
+    Value::from_iter([("data", data), ("exit", json!(exit as u8))])
+}
+
+/// Gives what [`answered`] does.
 fn operate(
     admitted: &Admitted,
     definition: &Definition,
@@ -93,7 +95,7 @@ fn operate(
     let run = || {
         let context = admitted.server.context_of(admitted.caller.clone())?;
         let answer = definition.call_with_json(input, &context)?;
-        Ok(json!({"data": answer.data()?, "exit": answer.exit() as u8}))
+        Ok(answered(answer.data()?, answer.exit()))
     };
     match definition.access {
         Access::Read => run(),
@@ -110,7 +112,7 @@ pub fn enveloped(mut refusal: Reply) -> Reply {
             .unwrap_or((said, "correct the request"));
         let retriable = matches!(refusal.status, 408 | 429 | 503);
         let error = json!({"code": body["error"]["code"], "message": message, "retriable": retriable, "hint": hint});
-        *body = json!({"schemaVersion": 1, "ok": false, "command": "call", "error": error});
+        *body = json!({"schemaVersion": SCHEMA_VERSION, "ok": false, "command": "call", "error": error});
     }
     refusal.with_header(EXIT_CODE, (Exit::Failed as u8).to_string())
 }

@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use super::{Admitted, MOST_BYTES};
+use super::Admitted;
 use crate::caller::{Caller, Right};
 use crate::mcp::rpc::{self, Fault, LEGACY, MODERN, fault};
 use crate::mcp::server::{Server, session_in};
-use crate::serve::http::{Incoming, Reply};
+use crate::serve::http::{Incoming, MOST_BYTES, Reply};
 
 const HEADER_MISMATCH: i32 = -32020;
 
@@ -18,11 +18,11 @@ pub fn answer(admitted: &Admitted, request: &mut Incoming) -> Result<Reply, Repl
     request.ensure_method("POST")?;
     let message = serde_json::from_slice(&request.json_bytes(MOST_BYTES)?).map_err(|cause| {
         let problem = format!("the body is not JSON: {cause}");
-        Reply::json(400, &rpc::refusal(rpc::PARSE_ERROR, problem))
+        Reply::json(400, rpc::refusal(rpc::PARSE_ERROR, problem))
     })?;
     let modern = ensure_headers_match(request, &message)
         .and_then(|()| rpc::is_modern(&message))
-        .map_err(|fault| Reply::json(400, &rpc::reply(&message["id"], Err(fault))))?;
+        .map_err(|fault| Reply::json(400, rpc::reply(&message["id"], Err(fault))))?;
     let batch = message
         .as_array()
         .map_or(std::slice::from_ref(&message), Vec::as_slice);
@@ -64,11 +64,11 @@ pub fn answer(admitted: &Admitted, request: &mut Incoming) -> Result<Reply, Repl
         answer()
     }?;
     let is = |code: i32| reply["error"]["code"] == code;
-    Ok(match &reply {
+    Ok(match reply {
         Value::Null => Reply::empty(202),
-        _ if is(rpc::INVALID_REQUEST) => Reply::json(400, &reply),
-        _ if is(rpc::UNKNOWN_METHOD) && modern => Reply::json(404, &reply),
-        _ => Reply::json(200, &reply),
+        _ if is(rpc::INVALID_REQUEST) => Reply::json(400, reply),
+        _ if is(rpc::UNKNOWN_METHOD) && modern => Reply::json(404, reply),
+        _ => Reply::json(200, reply),
     })
 }
 

@@ -16,8 +16,6 @@ use crate::vault::Disk;
 use crate::vault::settings::Settings;
 use limits::{InFlight, Logins, Rates};
 
-/// Room for the longest text that an operation takes, escaped.
-pub const MOST_BYTES: u64 = 4 * 1024 * 1024;
 /// Requests a minute, for each user.
 const USUAL_RATE: usize = 120;
 
@@ -128,10 +126,6 @@ impl Admitted<'_> {
     /// Runs a write in its turn. With a `key`, a repeat gets the first reply.
     fn write(&self, key: Option<String>, write: impl FnOnce() -> Result<Value>) -> Result<Value> {
         let key = key.map(|key| format!("{:?} {key}", self.caller.agent()));
-        let writes = &self.server.writes;
-        match key {
-            Some(key) => writes.run(&key, |earlier| earlier.map_or_else(write, Ok)),
-            None => writes.run_once(write),
-        }
+        self.server.writes.run_unless_repeated(key, write)
     }
 }

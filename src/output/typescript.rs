@@ -25,9 +25,6 @@ fn type_of(schema: &Value, indent: &str) -> String {
     let each = |key| Vec::from_iter(listed(key).iter().map(|it| type_of(it, indent)));
     let named = |kind: &Value| match kind.as_str() {
         Some("integer") => "number".to_owned(),
-        Some("array") if !listed("prefixItems").is_empty() => {
-            format!("[{}]", each("prefixItems").join(", "))
-        }
         Some("array") => format!("Array<{}>", type_of(&schema["items"], indent)),
         Some("object") => object(schema, indent),
         same => same.unwrap_or("unknown").to_owned(),
@@ -41,7 +38,6 @@ fn type_of(schema: &Value, indent: &str) -> String {
         (only, ..) => vec![only.to_string()],
     };
     let mut unions = vec![own, each("oneOf"), each("anyOf")];
-    unions.extend(each("allOf").into_iter().map(|it| vec![it]));
     unions.retain(|union| !union.is_empty());
     match &unions[..] {
         [] => "unknown".to_owned(),

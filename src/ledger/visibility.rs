@@ -88,7 +88,6 @@ pub fn shows_transaction(store: &Store, commit: &Commit, said: &Message) -> Resu
     let Some(role) = &store.role else {
         return Ok(true);
     };
-    let changed = history::differences(&store.repo, commit)?;
     let is_read = |it: &Difference| {
         let file = path::below(&it.path, &store.folder);
         file.is_some_and(|file| !is_reserved(file) && role.read.covers(file))
@@ -101,6 +100,7 @@ pub fn shows_transaction(store: &Store, commit: &Commit, said: &Message) -> Resu
             closed.is_ok_and(|it| is_wholly_readable(role, &it))
         }
         op => {
+            let changed = history::differences(&store.repo, commit)?;
             (changed.iter().any(is_read) || said.get(message::ACTOR) == Some(&role.holder))
                 && (SWEEPING.contains(&op) || shows_reason(role, &store.folder, said, &changed))
         }

@@ -162,7 +162,7 @@ impl Screen {
         self
     }
 
-    pub fn notes(&mut self, notes: &[String]) {
+    pub fn notes(&mut self, notes: impl IntoIterator<Item = impl AsRef<str>>) {
         for note in notes {
             self.put(Style::Note, "note: ").line(note);
         }

@@ -247,9 +247,7 @@ impl Check {
             screen.put(Style::Faint, minute(time));
             screen.line(format!("  score {score:3}  {bytes:7} bytes"));
         }
-        for notice in output.notes() {
-            screen.put(Style::Note, "note: ").line(notice);
-        }
+        screen.notes(output.notes());
         verdict(output, screen);
     }
 

@@ -152,15 +152,9 @@ impl Several {
         }
         screen.end();
         for Rooted { typed, result, .. } in &self.vaults {
-            for note in result.notes() {
-                screen
-                    .put(Style::Note, "note: ")
-                    .line(format!("{typed}: {note}"));
-            }
+            screen.notes(result.notes().map(|note| format!("{typed}: {note}")));
         }
-        for notice in &self.notices {
-            screen.put(Style::Note, "note: ").line(notice);
-        }
+        screen.notes(&self.notices);
         let judged = counted(self.vaults.len(), "vault");
         screen.put(style(self.verdict), self.verdict.name());
         screen.line(match self.failed.len() {

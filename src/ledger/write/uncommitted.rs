@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::Writer;
-use crate::caller::Right;
+use crate::caller::{Caller, Right};
 use crate::check::Finding;
 use crate::error::{Code, Error, Result};
 use crate::git::{self, Commit};
@@ -167,7 +167,7 @@ impl Writer<'_> {
             return Ok(());
         }
         if let Some(loss) = self.loss_among(earlier, &judgement)? {
-            return Err(refusal(&loss, "memvet restore"));
+            return Err(refusal(self.caller, &loss, "memvet restore"));
         }
         // Removals that were each allowed can add up to one that the guard refuses in a commit.
         let is_guarded = |_: &&Finding| self.store.place == StoreLocation::Repository;
@@ -178,7 +178,7 @@ impl Writer<'_> {
                 .filter(|it| earlier.iter().any(|(path, _)| *path == it.path))
             {
                 if !leave_out_edits(op, file, committed)? {
-                    return Err(refusal(loss, "memvet restore --from HEAD"));
+                    return Err(refusal(self.caller, loss, "memvet restore --from HEAD"));
                 }
             }
             earlier.clear();
@@ -251,11 +251,17 @@ impl Writer<'_> {
     }
 }
 
-fn refusal(loss: &Finding, restore: &str) -> Error {
+fn refusal(caller: &Caller, loss: &Finding, restore: &str) -> Error {
     let (path, rule, how) = (&loss.path, loss.rule, &loss.message);
     let message = format!("{path} has uncommitted edits that lose memory ({rule}: {how})");
+    // `restore` is not for a role that reads only a part of the vault.
+    let ask = if caller.may(Right::ReadAll) {
+        ""
+    } else {
+        "ask the user: "
+    };
     let hint = format!(
-        "`{restore}` puts back what was lost; if the loss is meant, a person runs `memvet accept --reason WHY`"
+        "{ask}`{restore}` puts back what was lost; if the loss is meant, a person runs `memvet accept --reason WHY`"
     );
     Error::new(Code::MemoryLoss, message, hint)
 }

@@ -235,3 +235,21 @@ fn a_ratifier_closes_a_conflict_but_does_not_change_a_note_that_way() {
         json!([])
     );
 }
+
+#[test]
+fn a_role_that_cannot_restore_is_told_to_ask() {
+    let (vault, served) = team("  partial: {read: ['MEMORY.md'], write: ['MEMORY.md']}\n");
+    vault.write("MEMORY.md", "");
+    let hint = |served: &Served| {
+        let answer = served.run("writer", "add", json!({"text": "The pond is full."}));
+        assert_eq!(answer.refusal(), "409 MEMORY_LOSS");
+        answer.body
+    };
+    assert!(hint(&served).contains(r#""hint":"`memvet restore`"#));
+    let settings = vault.read(".ledger/memvet.yaml");
+    vault.write(
+        ".ledger/memvet.yaml",
+        settings.replace("role: writer", "role: partial"),
+    );
+    assert!(hint(&served).contains(r#""hint":"ask the user: `memvet restore`"#));
+}

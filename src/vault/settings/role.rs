@@ -39,8 +39,14 @@ impl TryFrom<Vec<Option<String>>> for Paths {
 
     fn try_from(items: Vec<Option<String>>) -> Result<Paths, String> {
         let (mut included, mut except) = (Vec::new(), Vec::new());
-        for glob in items.iter().flatten().map(|it| it.trim()) {
+        for glob in items.iter().map(|it| it.as_deref().unwrap_or("").trim()) {
             match glob.strip_prefix('!') {
+                // YAML reads an unquoted `!!HR/**` as a tag on nothing. To skip it would open that folder.
+                _ if matches!(glob, "" | "!") => {
+                    return Err(
+                        "has an empty item\nput each glob in quotes, like \"!HR/**\"".into(),
+                    );
+                }
                 Some(rest) => except.push(Some(rest.trim().to_owned())),
                 None => included.push(Some(glob.to_owned())),
             }

@@ -278,7 +278,14 @@ fn an_exception_that_yaml_would_drop_is_refused() {
         );
         Server::start(&vault, &["--role", "some"]).call("vault_read", json!({"path": "Plan.md"}))["error"]["code"].take()
     };
-    for item in ["!Plan.md", "!Plan/**", "!My Plans/**"] {
+    for item in [
+        "!Plan.md",
+        "!Plan/**",
+        "!My Plans/**",
+        "!!Plan.md",
+        "'!'",
+        "",
+    ] {
         assert_eq!(read(item), "INVALID_SETTINGS", "{item}");
     }
     assert_eq!([read("'!Plan.md'"), read("'! plan.md '")], ["NOT_FOUND"; 2]);

@@ -70,6 +70,9 @@ impl Plan {
         for edit in &moved.as_ref().unwrap_or(change).edits {
             planner.edit(edit)?;
         }
+        if if_stale == IfStale::Refuse {
+            relocate::ensure_no_link_missed(vault, change)?;
+        }
         undo::plan(&mut planner, store, &change.undoes)?;
         let mut plan = planner.plan;
         plan.files

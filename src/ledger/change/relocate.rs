@@ -1,5 +1,7 @@
 //! Builds the change that moves a file, and keeps every link leading where it led.
 
+use std::collections::HashSet;
+
 use super::{Action, Base, Change, Edit, Op, link_edits, plan};
 use crate::check::finding::redacted_excerpt;
 use crate::error::{Code, Error, Result};
@@ -35,11 +37,31 @@ pub fn build(vault: &Vault, from: &SafePath, to: &str) -> Result<Change> {
         };
         edits.extend(relocation.edits()?);
     }
-    let unseen = "its proposer may not read every note; `approve --rebase` also repoints the links in the others";
+    let unseen = "its proposer may not read every note that could link to it";
     Ok(Change {
         approval_reason: vault.zones.partial_role().map(|_| unseen.to_owned()),
         ..Change::new(Op::Move, edits)
     })
+}
+
+/// A move by a role that reads only a part of the vault is stale for whoever sees more links to
+/// repoint, so that they approve it with those.
+pub fn ensure_no_link_missed(vault: &Vault, change: &Change) -> Result<()> {
+    let whole = change
+        .approval_reason
+        .as_ref()
+        .and_then(|_| rebuilt(vault, change));
+    let proposed = HashSet::<&str>::from_iter(change.edits.iter().map(|it| &*it.path));
+    let mut edits = whole.transpose()?.into_iter().flat_map(|it| it.edits);
+    let Some(missed) = edits.find(|it| !proposed.contains(&*it.path)) else {
+        return Ok(());
+    };
+    let message = format!(
+        "{} has a link that the move's proposer did not see",
+        missed.path
+    );
+    let hint = "`approve --rebase` repoints it too";
+    Err(Error::new(Code::StaleHash, message, hint))
 }
 
 /// The move that `change` asks for, built on the vault as it is now. `None` if `change` is no

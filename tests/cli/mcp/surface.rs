@@ -292,7 +292,7 @@ fn an_exception_that_yaml_would_drop_is_refused() {
 }
 
 #[test]
-fn for_a_role_a_link_to_a_hidden_note_is_dead_and_its_move_says_what_it_could_not_see() {
+fn for_a_role_a_link_to_a_hidden_note_is_dead_and_its_move_is_stale_for_who_sees_more() {
     let vault = vault();
     vault.write("HR/Pay.md", "See [[Plan]].\n");
     vault.write("Index.md", "See [[HR/Pay]].\n");
@@ -313,14 +313,29 @@ fn for_a_role_a_link_to_a_hidden_note_is_dead_and_its_move_says_what_it_could_no
         "vault_propose_move",
         json!({"from": "Plan.md", "to": "Plans.md", "expected_hash": hash, "reason": "Many."}),
     );
-    assert!(
-        vault
-            .run(&["pending", "--diffs"])
-            .stdout
-            .contains("`approve --rebase` also repoints")
+    let waiting = vault.by_person(&["pending", "--diffs"]).data()["proposals"][0].take();
+    assert_eq!(
+        json!([waiting["state"], waiting["canRebase"]]),
+        json!(["stale", true])
     );
+    assert!(
+        waiting["diff"]
+            .as_str()
+            .unwrap()
+            .contains("+See [[Plans]].")
+    );
+    let id = waiting["id"].as_str().unwrap();
+    assert_eq!(vault.by_person(&["approve", id]).error(), "STALE_HASH");
     vault.by_person(&["approve", "--all", "--rebase"]).data();
     assert_eq!(vault.read("HR/Pay.md"), "See [[Plans]].\n");
+
+    let hash = server.call("vault_read", json!({"path": "Index.md"}))["hash"].take();
+    let unlinked =
+        json!({"from": "Index.md", "to": "Home.md", "expected_hash": hash, "reason": "Short."});
+    let id = server.call("vault_propose_move", unlinked)["approvalId"].take();
+    vault
+        .by_person(&["approve", id.as_str().unwrap()])
+        .applied();
 }
 
 #[test]

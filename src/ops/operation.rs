@@ -32,6 +32,11 @@ pub trait Operation: Args + JsonSchema + 'static {
         Exit::Done
     }
 
+    /// Whether this input asks for a list or a preview, which takes no right to write.
+    fn only_reads(&self) -> bool {
+        false
+    }
+
     /// Whether programs read its text, so that a remark about the vault belongs on stderr.
     fn prints_data(&self) -> bool {
         false
@@ -193,7 +198,12 @@ fn ensure_allowed(name: &str, access: Access, needs: Option<Right>, caller: &Cal
 }
 
 fn call<O: Operation>(input: O, context: &Context) -> Result<Box<dyn Answer>> {
-    ensure_allowed(O::NAME, O::ACCESS, O::NEEDS, &context.caller)?;
+    let access = if input.only_reads() {
+        Access::Read
+    } else {
+        O::ACCESS
+    };
+    ensure_allowed(O::NAME, access, O::NEEDS, &context.caller)?;
     let output = input.run(context)?;
     Ok(Box::new(Answered { input, output }))
 }

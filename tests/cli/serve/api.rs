@@ -253,3 +253,29 @@ fn a_role_that_cannot_restore_is_told_to_ask() {
     );
     assert!(hint(&served).contains(r#""hint":"ask the user: `memvet restore`"#));
 }
+
+#[test]
+fn a_role_that_only_reads_has_the_lists_and_previews_of_commands_that_write() {
+    let (vault, served) = team("");
+    vault.by_agent(&["snapshot"]).data();
+    vault.write("MEMORY.md", "- The pond is undated.\n");
+    let before = vault.git_state();
+    for (name, reading, writing) in [
+        ("snapshot", json!({"list": true}), json!({})),
+        (
+            "snapshot",
+            json!({"verify": "latest"}),
+            json!({"purge": true}),
+        ),
+        ("fix", json!({}), json!({"apply": true})),
+        ("sweep", json!({"dry_run": true}), json!({})),
+        ("restore", json!({"dry_run": true}), json!({})),
+    ] {
+        served.run("reader", name, reading).ok();
+        assert_eq!(
+            served.run("reader", name, writing).refusal(),
+            "403 FORBIDDEN_ZONE"
+        );
+    }
+    assert_eq!(vault.git_state(), before);
+}

@@ -72,6 +72,10 @@ impl Operation for Fix {
     const EXAMPLE: &str = "--apply";
     type Output = Fixed;
 
+    fn only_reads(&self) -> bool {
+        !self.apply
+    }
+
     fn run(&self, context: &Context) -> Result<Fixed> {
         if !self.apply {
             let vault = context.vault()?;

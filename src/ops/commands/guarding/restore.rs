@@ -89,6 +89,10 @@ impl Operation for Restore {
     const NEEDS: Option<Right> = Some(Right::ReadAll);
     type Output = Restoration;
 
+    fn only_reads(&self) -> bool {
+        self.dry_run
+    }
+
     fn run(&self, context: &Context) -> Result<Restoration> {
         let root = context.root_or_its_place()?;
         let account = Account::of_former(&root, &context.clock)?;

@@ -179,6 +179,10 @@ impl Operation for TakeSnapshot {
     const NEEDS: Option<Right> = Some(Right::ReadAll);
     type Output = Snapshotted;
 
+    fn only_reads(&self) -> bool {
+        self.list || self.verify.is_some()
+    }
+
     fn run(&self, context: &Context) -> Result<Snapshotted> {
         if let Some(id) = &self.verify {
             return verify(id, context);

@@ -60,6 +60,10 @@ impl Operation for Sweep {
     const NEEDS: Option<Right> = Some(Right::ReadAll);
     type Output = Swept;
 
+    fn only_reads(&self) -> bool {
+        self.dry_run
+    }
+
     fn run(&self, context: &Context) -> Result<Swept> {
         if self.ask && !context.caller.may(Right::Approve) {
             return Err(human_required("sweep --ask", &context.caller));

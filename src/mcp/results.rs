@@ -58,7 +58,7 @@ pub fn recalled(call: &ToolCall) -> Result<Value> {
     .iter()
     .all(|key| matches!(call.input[key], Value::Null | Value::Bool(false)))
     {
-        return vault_ledger::newest_memories(call.context, call.input.clone());
+        return vault_ledger::newest_memories(call.context, call.input.clone(), true);
     }
     let mut data = call.data()?;
     rows(&mut data["memories"]).for_each(|hit| *hit = vault_ledger::memory_row(hit.take()));

@@ -72,6 +72,20 @@ impl Context {
         Ok(mounted.map(|it| (it, path)))
     }
 
+    /// Most commands stay in their own vault. If `error` quotes a name in a mount as not found, its
+    /// usual hint would lead back to that very name.
+    pub fn with_mount_hint(&self, error: Error) -> Error {
+        let quoted = error
+            .message
+            .split('`')
+            .nth(1)
+            .filter(|_| error.code == Code::NotFound);
+        let Some(Ok(Some((Mounted { alias, .. }, _)))) = quoted.map(|it| self.mount_of(it)) else {
+            return error;
+        };
+        error.with_hint(format!("that is in the mount `{alias}`, which this command does not reach; `read` shows it, and the rest is done in that vault"))
+    }
+
     /// Runs `write` on the vault that `given` lies in, with the path in there.
     pub fn write_at(
         &self,

@@ -204,7 +204,9 @@ fn call<O: Operation>(input: O, context: &Context) -> Result<Box<dyn Answer>> {
         O::ACCESS
     };
     ensure_allowed(O::NAME, access, O::NEEDS, &context.caller)?;
-    let output = input.run(context)?;
+    let output = input
+        .run(context)
+        .map_err(|error| context.with_mount_hint(error))?;
     Ok(Box::new(Answered { input, output }))
 }
 

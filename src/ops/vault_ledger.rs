@@ -16,6 +16,7 @@ use crate::ledger::proposals::Proposal;
 use crate::ledger::proposals::list::Summary;
 use crate::ledger::status::Overview;
 use crate::memory::query::hit::Hit;
+use crate::memory::query::recall::Recalled;
 use crate::output::json::{data, with};
 use crate::sort::StableSort;
 use crate::vault::Vault;
@@ -51,7 +52,7 @@ pub(super) fn memory_in(vault: &Vault, context: &Context, id: &str) -> Result<Op
 
 /// The memory notes that pass the filters in `input`, newest first. Where not all content fits,
 /// those with most authority keep theirs.
-pub fn newest_memories(context: &Context, input: Value) -> Result<Value> {
+pub fn newest_memories(context: &Context, input: Value, with_mounts: bool) -> Result<Value> {
     let wants_retired = input["status"] == "retired";
     let recall: Recall = operation::from_json(input)?;
     let is_wanted = |hit: &Hit| match hit.status {
@@ -59,7 +60,11 @@ pub fn newest_memories(context: &Context, input: Value) -> Result<Value> {
         "retired" => wants_retired,
         _ => true,
     };
-    let mut hits = recall.find(context, usize::MAX)?.hits;
+    let (Recalled { mut hits, .. }, notices) = if with_mounts {
+        recall.find_with_mounts(context, usize::MAX)?
+    } else {
+        (recall.find(context, usize::MAX)?, Vec::new())
+    };
     hits.retain(is_wanted);
     let mut newest: Vec<usize> = (0..hits.len()).collect();
     newest.stable_sort_by_key(|at| (Reverse(&hits[*at].created), &hits[*at].id));
@@ -79,7 +84,11 @@ pub fn newest_memories(context: &Context, input: Value) -> Result<Value> {
         memory_row(row)
     };
     let memories: Vec<Value> = newest.into_iter().map(row).collect();
-    data(&json!({"memories": memories, "truncated": omitted > 0, "omitted": omitted}))
+    let mut reply = json!({"memories": memories, "truncated": omitted > 0, "omitted": omitted});
+    if !notices.is_empty() {
+        reply["notices"] = notices.into();
+    }
+    data(&reply)
 }
 
 /// What `status` says, with VaultLedger's fields in each row too.

@@ -73,7 +73,8 @@ fn list(server: &Server, name: &str, request: &Incoming) -> Result<Option<Value>
         "memories" if status.as_deref() == Some("reverted") => json!([]),
         "memories" => {
             let input = json!({"entity": entity, "status": status, "tag": tag});
-            vault_ledger::newest_memories(context, input)?["memories"].take()
+            // The plugin can open only the notes of its own vault.
+            vault_ledger::newest_memories(context, input, false)?["memories"].take()
         }
         _ => return Ok(None),
     }))

@@ -318,6 +318,11 @@ fn unknown(vault: &Vault, name: &str) -> Error {
             hint,
         );
     }
-    let hint = "`memvet recall` lists the memories with their ids, and the entries as PATH:LINE";
+    let mut hint =
+        "`memvet recall` lists the memories with their ids, and the entries as PATH:LINE"
+            .to_owned();
+    if !vault.settings.mounts.is_empty() {
+        hint += "; one in a mount is changed in its own vault";
+    }
     Error::new(Code::NotFound, format!("there is no memory `{name}`"), hint)
 }

@@ -206,3 +206,51 @@ fn an_alias_that_cannot_work_is_named() {
         );
     }
 }
+
+#[test]
+fn the_tool_lists_a_mounts_memories_without_a_query_too() {
+    let vault = pair("", "");
+    let fact = [
+        "-C",
+        "../team",
+        "remember",
+        "It leaks.",
+        "--entity",
+        "liner",
+    ];
+    vault.by_agent(&fact).data();
+    let recall = || Server::start(&vault, &[]).call("memory_recall", json!({"entity": "liner"}));
+    assert_eq!(recall()["memories"][0]["vault"], "team");
+    vault.write("../team/.ledger/memvet.yaml", "");
+    assert!(
+        recall()["notices"][0]
+            .as_str()
+            .unwrap()
+            .starts_with("`team` was left out")
+    );
+}
+
+#[test]
+fn a_command_that_does_not_reach_into_a_mount_says_so() {
+    let vault = pair("", "");
+    let hint = |arguments: &[&str]| vault.by_agent(arguments).json()["error"]["hint"].to_string();
+    for arguments in [
+        &["why", "team:MEMORY.md:1"][..],
+        &["forget", "team:MEMORY.md:1"],
+        &[
+            "add",
+            "The pump is old.",
+            "--supersedes",
+            "team:MEMORY.md:1",
+        ],
+        &["links", "team:Guide.md"],
+        &["recall", "--like", "team:Guide.md"],
+    ] {
+        assert!(
+            hint(arguments).contains("in the mount `team`"),
+            "{arguments:?}"
+        );
+    }
+    assert!(hint(&["retire", "mem_0123456789ab"]).contains("in a mount"));
+    assert!(hint(&["read", "team:Absent.md"]).contains("`memvet list`"));
+}

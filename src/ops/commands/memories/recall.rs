@@ -194,7 +194,19 @@ impl Operation for Recall {
 }
 
 impl Recall {
-    /// The best hits, up to `most`.
+    /// The best hits, up to `most`, and the notices about mounts that were left out.
+    pub fn find_with_mounts(
+        &self,
+        context: &Context,
+        most: usize,
+    ) -> Result<(Recalled, Vec<String>)> {
+        let (vault, clock) = context.vault_and_clock(&self.when)?;
+        let mut found = self.find_in(&vault, &clock, context, most)?;
+        let notices = self.add_mounts(&mut found, &vault, context, most);
+        Ok((found, notices))
+    }
+
+    /// The same, in this vault alone.
     pub fn find(&self, context: &Context, most: usize) -> Result<Recalled> {
         let (vault, clock) = context.vault_and_clock(&self.when)?;
         self.find_in(&vault, &clock, context, most)

@@ -140,8 +140,7 @@ fn record(
     record.ruling = ruling;
     let file = decisions::file(id);
     let action = Action::rewrite(vault.source.bytes(&file)?.as_deref(), record.to_bytes()?);
-    let approval_reason =
-        (state != ConflictState::Open).then(|| "only a person closes a conflict".to_owned());
+    let approval_reason = (state != ConflictState::Open).then(|| "it closes a conflict".to_owned());
     Ok(Change {
         approval_reason,
         ..Change::of(Op::Conflict, &file, action)

@@ -101,6 +101,7 @@ impl Sandbox {
     }
 
     /// Moves the clock on by a second. Records of one instant are ordered by their random ids.
+    #[cfg(feature = "serve")]
     pub fn tick(&self) {
         self.seconds.fetch_add(1, Ordering::Relaxed);
     }

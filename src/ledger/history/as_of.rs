@@ -85,7 +85,7 @@ pub fn vault(
 }
 
 /// Where to look for a past state, in order.
-pub(super) fn stores(vault: &Vault) -> Result<Vec<Store>> {
+pub fn stores(vault: &Vault) -> Result<Vec<Store>> {
     let own = Store::of(vault)?;
     // Before `init`, the private history holds only the files that memvet wrote to.
     let around = match own.place {

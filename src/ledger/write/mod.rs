@@ -131,8 +131,7 @@ impl<'a> Writer<'a> {
 
     /// Applies, queues or refuses `change`.
     pub fn submit(&mut self, change: &Change, reason: Option<&str>) -> Result<Outcome> {
-        let request = self.request(reason)?;
-        self.retrying(|writer| writer.submit_once(change, &request, false))
+        self.submit_as(change, reason, false)
     }
 
     /// As [`Writer::submit`], but a person who is present approves the change by asking for it.
@@ -141,17 +140,28 @@ impl<'a> Writer<'a> {
         change: &Change,
         reason: Option<&str>,
     ) -> Result<Outcome> {
-        let request = self.request(reason)?;
-        let approves = self.caller.may(Right::Approve);
-        self.retrying(|writer| writer.submit_once(change, &request, approves))
+        self.submit_as(change, reason, self.caller.may(Right::Approve))
     }
 
     /// As [`Writer::submit_with_implicit_approval`]. A decision that changes no note is also a
     /// ratifier's to take.
     pub fn submit_decision(&mut self, change: &Change, reason: Option<&str>) -> Result<Outcome> {
-        let (request, caller) = (self.request(reason)?, self.caller);
         let is_record = change.edits.iter().all(|it| is_reserved(&it.path));
-        let approves = caller.may(Right::Approve) || (is_record && caller.may(Right::Decide));
+        let right = if is_record {
+            Right::Decide
+        } else {
+            Right::Approve
+        };
+        self.submit_as(change, reason, self.caller.may(right))
+    }
+
+    fn submit_as(
+        &mut self,
+        change: &Change,
+        reason: Option<&str>,
+        approves: bool,
+    ) -> Result<Outcome> {
+        let request = self.request(reason)?;
         self.retrying(|writer| writer.submit_once(change, &request, approves))
     }
 

@@ -259,6 +259,6 @@ impl Hit {
     }
 }
 
-fn masked(text: impl AsRef<str>) -> String {
+pub(super) fn masked(text: impl AsRef<str>) -> String {
     secret::redacted(text.as_ref()).into_owned()
 }

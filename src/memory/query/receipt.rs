@@ -8,14 +8,13 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::candidate::Candidate;
-use super::hit::{self, Hit, Standing};
+use super::hit::{self, Hit, Standing, masked};
 use super::{passages, recall};
 use crate::check::rules::memories::lifecycle::Ageing;
-use crate::check::secret;
 use crate::clock::Clock;
 use crate::digest;
 use crate::error::{Code, Error, Result};
-use crate::ledger::history::store::{Store, StoreLocation};
+use crate::ledger::history::as_of;
 use crate::project::Project;
 use crate::vault::Vault;
 
@@ -84,23 +83,23 @@ impl Receipt {
         query: Option<&str>,
         valid_at: Option<Date>,
     ) -> Result<Receipt> {
-        // As for `--as-of`, the repository around the vault is its history before `init`.
-        let mut store = Store::of(vault)?;
-        if store.place == StoreLocation::Provisional {
-            store = Store::in_repository(vault)?.unwrap_or(store);
-        }
+        let commit = match as_of::stores(vault)?.first() {
+            Some(store) => store.head()?,
+            None => None,
+        };
         Ok(Receipt {
             version: VERSION,
             query: query.map(masked),
             valid_at: valid_at.map(|day| day.to_string()),
             generated_at: clock.iso(),
-            commit: store.head()?.map(|head| head.oid.as_str().to_owned()),
+            commit: commit.map(|head| head.oid.as_str().to_owned()),
             sources: Vec::new(),
             flags: Vec::new(),
             digest: String::new(),
         })
     }
 
+    /// What is printed is masked, and the digest has to cover what is printed.
     pub fn citing(&self, hits: &[Hit]) -> Receipt {
         let source = |hit: &Hit| ReceiptSource {
             id: hit.id.as_deref().map(masked),
@@ -118,11 +117,6 @@ impl Receipt {
         receipt.digest = digest_of(json!(receipt));
         receipt
     }
-}
-
-/// What is printed is masked, and the digest has to cover what is printed.
-fn masked(text: &str) -> String {
-    secret::redacted(text).into_owned()
 }
 
 /// Keys are sorted, since a program that stores the receipt may reorder them.

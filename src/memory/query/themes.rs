@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::hit::Hit;
-use crate::check::secret::{self, MASK};
+use super::hit::{Hit, masked};
+use crate::check::secret::MASK;
 use crate::facts::rarity::{self, Rarity};
 use crate::markdown::normalize;
 use crate::sort::StableSort;
@@ -42,7 +42,7 @@ pub fn features(hit: &Hit, tags: &[&str], rarity: &Rarity) -> Vec<Feature> {
     let named = |kind, name: &str| Feature {
         kind,
         key: format!("{kind:?} {}", normalize::label(name)),
-        label: secret::redacted(name).into_owned(),
+        label: masked(name),
         weight: 1.0,
     };
     let entity = hit.detail.entity.iter();

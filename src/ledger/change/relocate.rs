@@ -47,13 +47,12 @@ pub fn build(vault: &Vault, from: &SafePath, to: &str) -> Result<Change> {
 /// A move by a role that reads only a part of the vault is stale for whoever sees more links to
 /// repoint, so that they approve it with those.
 pub fn ensure_no_link_missed(vault: &Vault, change: &Change) -> Result<()> {
-    let whole = change
-        .approval_reason
-        .as_ref()
-        .and_then(|_| rebuilt(vault, change));
+    let gated = change.approval_reason.as_ref();
+    let Some(whole) = gated.and_then(|_| rebuilt(vault, change)).transpose()? else {
+        return Ok(());
+    };
     let proposed = HashSet::<&str>::from_iter(change.edits.iter().map(|it| &*it.path));
-    let mut edits = whole.transpose()?.into_iter().flat_map(|it| it.edits);
-    let Some(missed) = edits.find(|it| !proposed.contains(&*it.path)) else {
+    let Some(missed) = whole.edits.iter().find(|it| !proposed.contains(&*it.path)) else {
         return Ok(());
     };
     let message = format!(

@@ -59,7 +59,7 @@ pub struct Hit {
     pub source: Option<String>,
     #[serde(flatten)]
     pub detail: Box<Detail>,
-    /// What a receipt knows it by.
+    /// What a receipt knows it by. Empty unless one was asked for.
     #[serde(skip)]
     pub hash: String,
     /// Empty unless themes were asked for.

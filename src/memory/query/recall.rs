@@ -53,6 +53,8 @@ pub struct RecallFilter<'a> {
     pub like: Option<FileText>,
     /// Whether each hit gets the features that [`themes::of`] groups by.
     pub themes: bool,
+    /// Whether each hit gets its hash, for a receipt.
+    pub hashes: bool,
 }
 
 pub struct Recalled {
@@ -128,6 +130,9 @@ pub fn recall(
     let shown = &ranked[..most.min(ranked.len())];
     let hit = |candidate: &Candidate| {
         let mut hit = hit_of(*candidate, vault, project, &memories, &contests, ageing);
+        if filter.hashes {
+            hit.hash = candidate.hash();
+        }
         if filter.themes {
             hit.features = themes::features(&hit, &candidate.tags(), &rarity);
         }
@@ -148,7 +153,7 @@ pub(super) fn hit_of(
     contests: &Contests,
     ageing: Ageing,
 ) -> Hit {
-    let (mut hit, lines) = match candidate {
+    let (hit, lines) = match candidate {
         Candidate::Entry(path, entry, note) => {
             let hit = Hit::of_entry(path, note, entry, day_of(ageing.now));
             (hit, entry.lines.clone())
@@ -156,7 +161,6 @@ pub(super) fn hit_of(
         Candidate::Memory(index, _) => (Hit::of_memory(memories, index, ageing), hit::ALL_LINES),
         Candidate::Passage(passage) => (Hit::of_passage(passage), passage.lines()),
     };
-    hit.hash = candidate.hash();
     let drift = project.map(|project| Drift { vault, project });
     let drift = || drift.map_or(Vec::new(), |drift| drift_in(&drift, candidate));
     hit.doubted(drift).among(contests, lines)

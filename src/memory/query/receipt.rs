@@ -198,12 +198,13 @@ pub fn changes(
             .find_map(|key| places.get(key))
             .map(|at| candidates[*at]);
         let now = found.map(|it| recall::hit_of(it, vault, project, &memories, &contests, ageing));
+        let is_same = found.is_some_and(|it| it.hash() == hash);
         let change = match &now {
             None if id.is_some() || !files.contains(path) => "gone",
-            Some(now) if now.hash == hash && json!(now.standing) == source["standing"] => {
+            Some(now) if is_same && json!(now.standing) == source["standing"] => {
                 return None;
             }
-            Some(now) if now.hash == hash => "standing",
+            _ if is_same => "standing",
             _ => "changed",
         };
         Some(SourceChange {

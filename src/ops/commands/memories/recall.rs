@@ -286,6 +286,7 @@ impl Recall {
             notes: self.notes,
             like: self.like.as_deref().map(like).transpose()?,
             themes: self.themes,
+            hashes: self.receipt,
         };
         let query = self.query.as_ref().filter(|query| !query.trim().is_empty());
         let query = query.map(Text::non_empty).transpose()?;
